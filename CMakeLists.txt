@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(skills VERSION 0.1.0 DESCRIPTION "A package manager for Agent Skills" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(BUILD_TESTING "Build the tests and the mock registry" ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# Each folder depends only on those before it.
+add_subdirectory(support)
+add_subdirectory(registry-schema)
+add_subdirectory(cache)
+add_subdirectory(index)
+add_subdirectory(client)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(mock-registry)
+  add_subdirectory(tests)
+endif()

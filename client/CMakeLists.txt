@@ -1,0 +1,9 @@
+# Each folder depends only on some of those before it.
+foreach(folder settings installer audit starter sources resolver project agents peer ui operations doctor browse
+               cli commands)
+  add_subdirectory(${folder})
+endforeach()
+
+add_executable(skills main.cpp)
+target_link_libraries(skills PRIVATE skills_commands)
+install(TARGETS skills)

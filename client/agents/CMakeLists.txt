@@ -1,0 +1,1 @@
+skills_library(skills_agents PUBLIC skills_project skills_audit)

@@ -1,0 +1,1 @@
+skills_library(skills_audit PUBLIC skills_schema)

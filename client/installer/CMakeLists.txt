@@ -1,0 +1,1 @@
+skills_library(skills_installer PUBLIC skills_schema skills_settings)

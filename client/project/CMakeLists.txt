@@ -1,0 +1,1 @@
+skills_library(skills_project PUBLIC skills_sources skills_installer)

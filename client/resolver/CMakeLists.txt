@@ -1,0 +1,1 @@
+skills_library(skills_resolver PUBLIC skills_schema)

@@ -1,0 +1,1 @@
+skills_library(skills_sources PUBLIC skills_index skills_starter)

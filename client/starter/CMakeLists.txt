@@ -1,0 +1,1 @@
+skills_library(skills_starter PUBLIC skills_index)

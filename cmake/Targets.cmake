@@ -1,0 +1,37 @@
+option(SKILLS_WERROR "Treat compiler warnings as errors" OFF)
+
+add_library(skills_options INTERFACE)
+target_include_directories(skills_options INTERFACE "${PROJECT_SOURCE_DIR}")
+# Designated initialisers leave out members on purpose, to take their defaults.
+target_compile_options(skills_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                       $<$<BOOL:${SKILLS_WERROR}>:-Werror>)
+target_link_libraries(skills_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+
+# A static library of every .cpp file in and below FOLDERS (default: the current folder).
+function(skills_library name)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT ARG_FOLDERS)
+    set(ARG_FOLDERS .)
+  endif()
+  list(TRANSFORM ARG_FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  # Every library holds this unit, so that one whose code is all in headers is still a target.
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/empty.cpp" CONTENT "")
+  add_library(${name} STATIC ${sources} "${PROJECT_BINARY_DIR}/generated/empty.cpp")
+  target_link_libraries(${name} PUBLIC skills_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# Compiles FILE into TARGET as `std::string_view skills::embedded::SYMBOL()`.
+function(skills_embed target symbol file)
+  cmake_path(ABSOLUTE_PATH file)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cpp")
+  set(script "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
+  add_custom_command(
+    OUTPUT "${source}"
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${file}" "-DOUTPUT=${source}" "-DSYMBOL=${symbol}" -P "${script}"
+    DEPENDS "${file}" "${script}"
+    COMMENT "Embedding ${symbol}"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${source}")
+endfunction()

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace skills {
+
+std::string_view trim(std::string_view text);
+std::string lowerAscii(std::string_view text);
+bool equalsIgnoringCase(std::string_view left, std::string_view right);
+/// Keeps empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// Lines without their LF or CRLF. A final line break starts no further line.
+std::vector<std::string_view> splitLines(std::string_view text);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
+std::optional<std::uint64_t> parseUnsigned(std::string_view text);
+
+bool isValidUtf8(std::string_view text);
+/// Reads the code point at `position` and moves past it. A malformed byte reads as U+FFFD.
+char32_t nextCodePoint(std::string_view text, std::size_t& position);
+void appendUtf8(std::string& text, char32_t codePoint);
+std::size_t countCodePoints(std::string_view text);
+
+enum class Encoding { Utf8, Utf8WithBom, Utf16, Windows1252 };
+struct DecodedText {
+  std::string utf8;
+  Encoding encoding = Encoding::Utf8;
+};
+/// A text file as an editor may have saved it, as UTF-8 without a BOM. Line endings stay.
+DecodedText decodeText(std::string_view bytes);
+
+/// Makes outside text safe for a terminal: escape sequences, control characters and direction overrides go.
+/// Line breaks and tabs stay.
+std::string printable(std::string_view text);
+/// As `printable`, on one trimmed line.
+std::string printableLine(std::string_view text);
+/// At most `limit` code points, ending in "…" when cut.
+std::string shorten(std::string_view text, std::size_t limit);
+/// One shell word, for commands that a hint invites people to copy.
+std::string shellQuote(std::string_view word);
+
+/// "1 skill", "4 skills".
+std::string countOf(std::size_t count, std::string_view noun);
+/// "512 B", "1.4 MiB".
+std::string formatBytes(std::uint64_t bytes);
+
+/// Edits that turn one text into the other; swapping two neighbours is one edit.
+std::size_t editDistance(std::string_view left, std::string_view right);
+/// "did you mean `x`? " for the candidate nearest to a mistyped word, or "" if none is near.
+std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates);
+
+std::string percentEncode(std::string_view text);
+std::string percentDecode(std::string_view text);
+
+}  // namespace skills

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+skills_library(skills_test_harness FOLDERS harness PUBLIC skills_mock_registry GTest::gmock GTest::gtest)
+set_source_files_properties(harness/locations.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SKILLS_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";SKILLS_PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+
+# One test program for each folder under unit/ and end-to-end/, named like unit-support or end-to-end-install.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" unit/*.cpp end-to-end/*.cpp)
+foreach(source IN LISTS test_sources)
+  string(REGEX MATCH "^([^/]+)/([^/]+)/" folder "${source}")
+  set(program "${CMAKE_MATCH_1}-${CMAKE_MATCH_2}")
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE skills_test_harness GTest::gtest_main)
+    if(CMAKE_MATCH_1 STREQUAL "end-to-end")
+      add_dependencies(${program} skills)
+    elseif(TARGET skills_${CMAKE_MATCH_2})
+      target_link_libraries(${program} PRIVATE skills_${CMAKE_MATCH_2})
+    endif()
+    gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  endif()
+  target_sources(${program} PRIVATE "${source}")
+endforeach()
+
+# Test programs and libraries with rules of their own.
+file(GLOB tool_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(tool_list IN LISTS tool_lists)
+  cmake_path(GET tool_list PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()
