@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/ui/styled_text.hpp"
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/json_fwd.hpp"
+#include "support/reporter.hpp"
+
+namespace skills {
+
+struct Table {
+  /// May be empty.
+  std::vector<std::string> headings;
+  std::vector<std::vector<StyledText>> rows;
+  std::size_t indent = 0;
+};
+
+/// One row of a picker.
+struct Choice {
+  std::string label;
+  std::string detail;
+  /// Ticked at the start; in a single choice, where the cursor starts.
+  bool selected = false;
+};
+
+/// The user's side of a command: results go to stdout, everything else to stderr. All text but that of `raw`
+/// and `json` is made printable. Colour and progress bars appear on a terminal only.
+class Terminal : public Reporter {
+ public:
+  explicit Terminal(const Environment& environment);
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() override;
+
+  /// A result and a line break, on stdout.
+  void print(const StyledText& line = {});
+  /// Aligned columns, one line a row. On a terminal the last column is cut to fit.
+  void print(const Table& table);
+  /// Indented JSON on stdout.
+  void json(const Json& value);
+  /// Exactly these bytes on stdout. On a terminal, they too are made printable.
+  void raw(std::string_view bytes);
+  /// Sends what `print` gets to stderr from now on, so that stdout holds nothing but JSON. `--json` does
+  /// this.
+  void reserveOutput();
+
+  /// A line on stderr.
+  void say(const StyledText& line = {});
+  void note(std::string_view message) override;
+  /// "warning: message".
+  void warn(std::string_view message) override;
+  /// "error: cause", then "hint: next step".
+  void error(const Error& failure);
+  void progress(std::string_view task, std::uint64_t done, std::uint64_t total) override;
+
+  /// Whether there is someone to ask: stdin and stderr are terminals.
+  bool interactive() const { return interactive_; }
+  /// The width of stdout, if that is a terminal.
+  std::optional<std::size_t> columns() const;
+  /// Call before another program writes to the same streams.
+  void flush();
+
+  /// Without a terminal, the questions below throw a `Usage` error: check `interactive()` first to give a
+  /// better hint. Escape or Ctrl-C throws a `Failed` error.
+  bool confirm(std::string_view question, bool byDefault = false);
+  /// A line that is not shown while it is typed.
+  std::string askSecret(std::string_view prompt);
+  /// A list that typing filters. Gives positions in `choices`, in order: at least one.
+  std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices);
+  std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices);
+
+ private:
+  std::vector<std::size_t> pick(std::string_view question, const std::vector<Choice>& choices, bool many);
+  void beginQuestion(std::string_view question);
+  void clearProgress();
+
+  bool outputIsTerminal_;
+  bool errorsAreTerminal_;
+  bool interactive_;
+  bool colour_;
+  bool canRedraw_;
+  bool outputReserved_ = false;
+  std::string pendingOutput_;
+  bool progressShown_ = false;
+  std::optional<std::chrono::steady_clock::time_point> nextProgress_;
+};
+
+}  // namespace skills
