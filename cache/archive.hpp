@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "support/blob.hpp"
+#include "support/file_tree.hpp"
+#include "support/source_tree.hpp"
+
+namespace skills {
+
+/// Writes a tar.gz that depends on nothing but the files' paths, bytes and executable bits.
+void packTree(const FileTree& files, const ChunkSink& sink);
+Blob packTree(const FileTree& files, Spool& spool);
+
+/// Whether the first bytes are those of a zip, a tar or a gzip stream.
+bool looksLikeArchive(const Blob& content);
+
+enum class TopFolder {
+  Keep,
+  Strip,  ///< If all lies in one folder, that folder is the root. `__MACOSX` is left out.
+};
+
+/// Reads a zip, tar or tar.gz, told by its content. Nothing is written but to `spool`. Of a mode, only the
+/// executable bit is kept. Throws an `Unverified` error that starts with `name` for an archive that is
+/// damaged or past a limit, or holds an absolute path, "..", a link that leaves it, a device, or names that
+/// would collide on a disk that ignores case.
+std::shared_ptr<SourceTree> unpackArchive(const Blob& archive, Spool& spool, std::string_view name,
+                                          TopFolder topFolder = TopFolder::Keep);
+
+/// The reverse of `packTree`: as `unpackArchive`, but refuses every symbolic link.
+FileTree unpackFiles(const Blob& archive, Spool& spool, std::string_view name);
+
+}  // namespace skills

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace skills {
+
+struct CatalogSkill {
+  std::string name;
+  std::string description;
+
+  bool operator==(const CatalogSkill&) const = default;
+};
+
+/// What search and browse show of a plugin: its newest release that may be installed.
+struct CatalogEntry {
+  std::string name;
+  std::string version;
+  std::string description;
+  std::string category;
+  std::vector<std::string> keywords;
+  std::vector<CatalogSkill> skills;
+
+  bool operator==(const CatalogEntry&) const = default;
+};
+
+}  // namespace skills
