@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "client/sources/marketplace.hpp"
+#include "support/environment.hpp"
+
+namespace skills {
+
+/// The user's `config.json`.
+struct Config {
+  std::vector<MarketplaceSpec> marketplaces;
+  /// The runtimes to install for when a command names none. Empty leaves it to detection.
+  std::vector<std::string> defaultRuntimes;
+  /// Whether `find` may send its words to the public directory.
+  bool publicDirectory = true;
+  /// Past this size the cache prunes itself.
+  std::uint64_t cacheBytes = 1ULL << 30;
+};
+
+fs::path configFile(const Environment& environment);
+/// The defaults if there is no file. A damaged or newer file is an error, never read as empty.
+Config loadConfig(const Environment& environment);
+/// Reads, changes and writes the file under a lock. Keys that this version does not know stay.
+void updateConfig(const Environment& environment, const std::function<void(Config&)>& change);
+
+/// "500MB", "2 GiB", "1024". Units count in 1024s.
+std::optional<std::uint64_t> parseByteSize(std::string_view text);
+
+}  // namespace skills

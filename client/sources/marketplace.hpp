@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/sources/source.hpp"
+#include "support/json_fwd.hpp"
+
+namespace skills {
+
+class JsonReader;
+
+/// The marketplace that is built into the program. No other may take this name.
+constexpr std::string_view starterMarketplace = "starter";
+
+/// A marketplace as the user's config or a project's manifest lists it.
+struct MarketplaceSpec {
+  std::string name;
+  /// A URL, git source text or a folder. A folder is absolute here, also where a file stores it as relative.
+  std::string source;
+  /// The SHA-256, in hex, of a signed registry's first root. Empty for a git or local marketplace.
+  std::string fingerprint;
+  std::vector<std::string> mirrors;
+  /// The variable that holds a bearer token. Only the user's own config may name one.
+  std::string tokenEnv;
+
+  bool isSigned() const { return !fingerprint.empty(); }
+  bool operator==(const MarketplaceSpec&) const = default;
+};
+
+/// Letters, digits, '.', '_' and '-', and not readable as a version range.
+bool isMarketplaceName(std::string_view name);
+
+/// Reads `{source, fingerprint?, mirrors?, tokenEnv?}`. Relative folders start at `folder`.
+MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder);
+/// Writes that shape into `value`, and keeps its other keys.
+void writeMarketplaceSpec(const MarketplaceSpec& spec, Json& value);
+
+/// A marketplace that a command can use.
+struct KnownMarketplace {
+  enum class Origin { User, Project, Starter };
+  MarketplaceSpec spec;
+  Origin origin = Origin::User;
+  Trust trust = Trust::Local;
+};
+
+/// One plugin, as a marketplace's catalogue shows it.
+struct Listing {
+  std::string name;
+  std::string marketplace;
+  std::string version;
+  std::string description;
+  std::string category;
+  std::vector<std::string> skills;
+  Trust trust = Trust::Local;
+};
+
+struct ListingQuery {
+  std::string words;        ///< Empty lists everything.
+  std::string category;     ///< Empty for all.
+  std::string marketplace;  ///< Empty for all.
+  std::size_t limit = 20;
+};
+
+}  // namespace skills

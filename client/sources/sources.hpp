@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/sources/config.hpp"
+#include "client/sources/marketplace.hpp"
+#include "client/sources/package.hpp"
+#include "client/sources/source.hpp"
+#include "support/reporter.hpp"
+
+namespace skills {
+
+/// What a command is about to do with its sources. It decides how requests are batched, never a result.
+struct Demand {
+  enum class Extent {
+    Versions,    ///< Probably only compares pins: `outdated`, `update`.
+    SomeSkills,  ///< Reads what the skills are, and then the files of a few.
+    AllSkills,
+  };
+  Extent extent = Extent::SomeSkills;
+  /// Names, folders or paths of the few, where they are known.
+  std::vector<std::string> skills;
+};
+
+struct RevocationStatus {
+  std::optional<std::string> reason;
+  /// False if a registry could not be asked, so that only remembered revocations count. True for sources
+  /// that cannot revoke.
+  bool checkedOnline = true;
+};
+
+/// The one way to reach registries, marketplaces, git, folders, archives and well-known indexes.
+/// Answers are remembered for the object's life. For one thread.
+class Sources {
+ public:
+  struct Options {
+    bool offline = false;
+    /// Lets ssh ask for a passphrase on the terminal.
+    bool interactive = false;
+    /// From a project's manifest: outside input. Their `tokenEnv` is ignored.
+    std::vector<MarketplaceSpec> projectMarketplaces;
+    /// Called before any contact, to throw if policy bars it. `location` is a source's `identity()`, a
+    /// marketplace's `source`, or "starter". A git marketplace's entry that points elsewhere is asked too.
+    std::function<void(const std::string& location, Trust trust)> permit;
+  };
+
+  /// The three references must outlive this object and its packages.
+  Sources(const Environment& environment, Spool& spool, Reporter& reporter, Options options);
+  ~Sources();
+
+  void expect(Demand demand);
+
+  /// Newest first and never empty: all versions of a registry's plugin whatever the range, else just one.
+  /// A name that is unknown or ambiguous is `Refused`; a source that cannot be reached is `Failed`.
+  const std::vector<Release>& releases(const Source& source);
+  /// These fetch side by side what `releases` and `open` will need. Failures are left for those to report.
+  void prefetch(const std::vector<Source>& sources);
+  void prefetch(const std::vector<Release>& releases);
+  /// Refuses a revoked release.
+  Package open(const Release& release);
+  /// Exactly what `pin` names, with no network if the cache holds it. A folder is read as it is now.
+  /// Does not ask for revocations: see `revocation`.
+  Package restore(const Source& source, const Pin& pin);
+  RevocationStatus revocation(const Source& source, const Pin& pin);
+
+  const Config& config();
+  /// The project's, the user's, then the starter.
+  const std::vector<KnownMarketplace>& marketplaces();
+  /// Best first. Refreshes each catalogue once, unless offline; one that cannot be reached is named in a
+  /// warning and its last copy serves.
+  std::vector<Listing> search(const ListingQuery& query);
+  std::vector<std::string> categories();
+  /// Brings one marketplace's catalogue up to date, or throws. Returns how many plugins it lists.
+  std::uint64_t refresh(const std::string& marketplace);
+
+  struct Parts;
+
+ private:
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace skills
