@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "index/submission.hpp"
+#include "support/reporter.hpp"
+
+namespace skills {
+
+/// Gives the passphrase of an encrypted key file.
+using PassphraseSource = std::function<std::string(const fs::path& keyFile)>;
+
+struct PublisherOptions {
+  fs::path folder;  ///< What is served.
+  fs::path keys;    ///< Never inside `folder`.
+  PassphraseSource passphrase;
+  Time now = currentTime();
+  /// Checks everything and writes nothing.
+  bool dryRun = false;
+  /// How long the timestamp lasts from now on. Unset keeps the registry's own: 30 days at first.
+  std::optional<std::chrono::seconds> timestampLifetime;
+  /// How long superseded files stay, for readers and mirrors that are behind.
+  std::chrono::seconds gracePeriod = std::chrono::days(7);
+};
+
+struct NewRegistry {
+  std::string name;
+  int rootKeys = 1;
+  int rootThreshold = 1;
+  /// Encrypts the new keys with what `passphrase` gives.
+  bool encryptKeys = false;
+};
+
+/// Makes the keys and an empty registry. Returns the fingerprint of its root.
+Digest createRegistry(const PublisherOptions& options, const NewRegistry& registry);
+
+/// Changes a registry. Other publishers wait while it lives, and readers see nothing until `commit`.
+class Publisher {
+ public:
+  Publisher(PublisherOptions options, Reporter& reporter);
+  ~Publisher();
+
+  /// As it stands, with the changes not yet committed.
+  std::optional<PluginDocument> plugin(const std::string& name);
+
+  /// False if this version is already published with these files. Other files are `Refused`.
+  bool add(const Submission& submission);
+  /// Packs an archive that any number of `addDocument` calls may name.
+  ArchiveReference addArchive(const FileTree& files);
+  /// Adds a new plugin whose archives are already there. Memory grows with what is uncommitted: commit about
+  /// every 100,000 plugins.
+  void addDocument(const PluginDocument& document);
+
+  /// These return false if the version was in that state already.
+  bool setYanked(const std::string& name, const std::string& version, bool yanked);
+  bool revoke(const std::string& name, const std::string& version, const std::string& reason);
+
+  /// Signs what changed, writes the timestamp last, then prunes. Does nothing if nothing changed.
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace skills

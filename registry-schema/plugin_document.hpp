@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/digest.hpp"
+#include "support/relative_path.hpp"
+#include "support/time.hpp"
+
+/// What a registry signs about one plugin: `targets/plugins/NAME.json`.
+namespace skills {
+
+struct ArchiveReference {
+  Digest digest;
+  std::uint64_t size = 0;
+};
+
+struct PublishedSkill {
+  std::string name;  ///< Of the folder that it installs as.
+  std::string description;
+  RelativePath path;  ///< Its folder in the archive.
+  Digest treeDigest;
+};
+
+struct PublishedDependency {
+  std::string name;
+  std::string marketplace;  ///< Empty means the same registry.
+  std::string range;
+};
+
+/// What the audit said when the version was published.
+struct PublishedFinding {
+  std::string id;
+  std::string level;  ///< "error", "warning" or "info".
+  std::string skill;
+  std::string file;
+  std::int64_t line = 0;
+  std::string message;
+};
+
+struct PublishedVersion {
+  std::string version;  ///< A semantic version.
+  Time date;
+  ArchiveReference archive;
+  std::vector<PublishedSkill> skills;
+  std::vector<PublishedDependency> dependencies;
+  std::vector<PublishedFinding> findings;
+  /// For an imported release: where it came from, and a digest of its content there.
+  std::string upstream;
+  std::string upstreamDigest;
+  bool yanked = false;
+  std::optional<std::string> revoked;  ///< The reason.
+};
+
+/// What describes a plugin, whatever the version.
+struct PluginListing {
+  std::string name;
+  std::string description;
+  std::vector<std::string> keywords;
+  std::string category;
+  std::string license;
+  std::string author;
+  std::string homepage;
+};
+
+struct PluginDocument {
+  PluginListing listing;
+  std::vector<PublishedVersion> versions;  ///< Newest first.
+
+  /// Null if there is no such version.
+  const PublishedVersion* find(std::string_view version) const;
+  /// The newest version that is neither yanked nor revoked, a pre-release only if there is no other. Or null.
+  const PublishedVersion* latest() const;
+};
+
+/// Lower-case ASCII letters, digits, '.', '_' and '-', starting with a letter or digit; at most 128 bytes.
+bool isRegistryName(std::string_view name);
+
+/// Throws `Unverified` for a malformed document, and `Failed` for one of a newer format.
+PluginDocument parsePluginDocument(std::string_view json, std::string_view origin);
+std::string writePluginDocument(const PluginDocument& document);
+
+}  // namespace skills
