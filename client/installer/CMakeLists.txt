@@ -1,1 +1,2 @@
 skills_library(skills_installer PUBLIC skills_schema skills_settings)
+skills_embed(skills_installer runtimeRows runtimes.tsv)

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/installer/history_entry.hpp"
+#include "client/installer/inspection.hpp"
+#include "client/installer/plan.hpp"
+#include "client/installer/request.hpp"
+#include "client/installer/scope.hpp"
+#include "support/reporter.hpp"
+
+namespace skills {
+
+/// One scope's records, and the one way to change what it holds.
+class Installer {
+ public:
+  /// `Write` waits for the scope's lock and holds it. `Read` takes none and creates nothing, and can do all
+  /// but `apply` and `removeBackups`. Both first finish a transaction that was interrupted.
+  enum class Access { Read, Write };
+
+  /// The environment, the spool and the reporter must outlive the installer.
+  Installer(const Environment& environment, const Scope& scope, Spool& spool, Reporter& reporter,
+            Access access);
+  Installer(Installer&&) noexcept;
+  ~Installer();
+
+  const Scope& scope() const;
+  /// In order of id. `assume` and `apply` end the life of references into it.
+  const std::vector<FamilyState>& families() const;
+
+  /// Lets what a lock or another tool says is there stand in for the records of those ids, and forgets the
+  /// records of `forget`. Whatever is at such a skill's destination counts as ours, and as edited unless it
+  /// matches the digest, or the version that the records held. Stored by the next `apply`.
+  void assume(std::vector<FamilyState> families, const std::vector<std::string>& forget = {});
+
+  /// One report for each place. A skill whose digest is unknown is intact wherever it is present.
+  std::vector<PlaceReport> inspect(const FamilyState& family, const SkillState& skill);
+  PlaceReport inspect(const AssetState& asset);
+  /// An installed version, from its packed copy in the state folder.
+  std::optional<FileTree> keptFiles(const Digest& digest);
+  /// The regular files that are now at a place, through a link too.
+  FileTree filesAt(const fs::path& place);
+
+  /// Throws `Refused` for a runtime with no destination, a name that another family owns, or a destination
+  /// outside the project.
+  Plan plan(const Request& request);
+  /// Documents that already have their content are left out.
+  void addDocuments(Plan& plan, const std::vector<DocumentChange>& documents);
+  /// Throws the `Refused` error that names the places, if the plan needs consent.
+  void requireConsent(const Plan& plan) const;
+  /// All of the plan or none of it.
+  Applied apply(const Plan& plan);
+
+  /// Newest first.
+  std::vector<HistoryEntry> history() const;
+  /// Reverses the last transaction that is neither an undo nor undone. Throws `Refused` if there is none.
+  /// The plan lists every path that changes under `documents`.
+  Plan planUndo();
+  /// Oldest first.
+  std::vector<BackupFolder> backups() const;
+  /// Also drops the transactions that could no longer be undone without them.
+  void removeBackups(const std::vector<BackupFolder>& folders);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+/// Finishes or discards the interrupted transactions of every scope. One system call when there are none.
+void recoverInterrupted(const Environment& environment, Reporter& reporter);
+
+}  // namespace skills
