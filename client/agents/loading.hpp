@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/environment.hpp"
+#include "support/files.hpp"
+
+namespace skills {
+
+/// A SKILL.md in a folder that an agent reads, and what the agent makes of it.
+struct SeenSkill {
+  enum class Status {
+    Loaded,
+    Manual,  ///< Loaded, but left out of the model's list: only an explicit call reaches it.
+    Disabled,
+    Shadowed,
+    Unloadable,
+  };
+
+  /// As this agent lists it. This and the other texts are printable lines.
+  std::string name;
+  std::string description;
+  fs::path path;        ///< The skill's folder, as the agent finds it.
+  bool global = false;  ///< False in a project's folder.
+  Status status = Status::Loaded;
+  /// Why it does not load, or what limits it.
+  std::string reason;
+  /// Estimates: what every session pays for its entry in the list, and what using it adds.
+  std::size_t listTokens = 0;
+  std::size_t bodyTokens = 0;
+
+  bool loads() const { return status == Status::Loaded || status == Status::Manual; }
+};
+/// "loaded", "manual", "disabled", "shadowed" or "unloadable".
+std::string_view describe(SeenSkill::Status status);
+
+/// What one agent would load if it were started in the working folder, from both scopes.
+struct AgentView {
+  std::string runtime;
+  /// Those of the skills folders that it reads which exist, the winning ones first.
+  std::vector<fs::path> folders;
+  /// In order of name.
+  std::vector<SeenSkill> skills;
+  std::size_t listTokens = 0;
+  /// A sentence, if the list is longer than the agent allows.
+  std::optional<std::string> overBudget;
+  /// Further sentences: a folder that awaits trust, a settings file that cannot be read.
+  std::vector<std::string> notes;
+};
+
+class SkillReader;
+
+/// Works out agents' views, reading each file once however many agents see it. Writes nothing.
+class AgentSurvey {
+ public:
+  /// The environment must outlive the survey.
+  explicit AgentSurvey(const Environment& environment);
+  ~AgentSurvey();
+
+  /// A runtime that the agent table does not describe is taken to read its two destinations.
+  AgentView viewOf(std::string_view runtime);
+
+ private:
+  const Environment& environment_;
+  std::unique_ptr<SkillReader> reader_;
+};
+
+}  // namespace skills

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "client/settings/note.hpp"
+#include "client/settings/setting.hpp"
+#include "support/json_fwd.hpp"
+
+/// What the editor needs from each syntax. The editor has checked that the text parses, and that the
+/// containers on the way to the setting are of the right kind.
+namespace skills {
+
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+/// The line break that the text already uses.
+inline std::string lineBreakOf(std::string_view text) {
+  return text.find("\r\n") == std::string_view::npos ? "\n" : "\r\n";
+}
+
+/// Which part of the document goes: the value at `keys`, or one element of it.
+struct SettingPlace {
+  KeyPath keys;
+  std::optional<std::size_t> element;
+};
+
+/// A text with no value in it reads as an empty object.
+Json parseJsonSettings(std::string_view text, const Setting& setting);
+std::string putIntoJson(std::string text, const Setting& setting, const Json& value, SettingNote& note);
+std::string eraseFromJson(std::string text, const SettingPlace& place, const SettingNote& note);
+
+/// Dates and times read as strings.
+Json parseTomlSettings(std::string_view text, const Setting& setting);
+/// Appends a table, so whatever stood under the same key must have been erased.
+std::string putIntoToml(std::string text, const Setting& setting, const Json& value, SettingNote& note);
+std::string eraseFromToml(std::string text, const SettingPlace& place, const SettingNote& note);
+
+}  // namespace skills
