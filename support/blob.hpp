@@ -21,6 +21,8 @@ class Blob {
   const Digest& digest() const { return digest_; }
   std::uint64_t size() const { return size_; }
   void stream(const ChunkSink& sink) const;
+  /// Streams `length` bytes from `offset`, or fewer if the blob ends first.
+  void read(std::uint64_t offset, std::uint64_t length, const ChunkSink& sink) const;
   /// Everything at once: check `size()` first where it could be large.
   std::string bytes() const;
 

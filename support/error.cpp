@@ -1,0 +1,59 @@
+#include "support/error.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+namespace skills {
+namespace {
+
+const char* hintFor(int errorNumber) {
+  switch (errorNumber) {
+    case EACCES:
+    case EPERM:
+      return "check who owns it and its folder, and their permissions";
+    case EROFS:
+      return "the filesystem is read-only: choose another place";
+    case ENOSPC:
+    case EDQUOT:
+      return "free some disk space, then try again";
+    case EFBIG:
+      return "raise the limit on file size (`ulimit -f`), then try again";
+    case EMFILE:
+    case ENFILE:
+      return "raise the limit on open files (`ulimit -n`), then try again";
+    case ENOENT:
+      return "check the path";
+    case ENOTDIR:
+    case EEXIST:
+    case EISDIR:
+    case ENOTEMPTY:
+      return "something else is at that path or above it: move it away, then try again";
+    case ELOOP:
+      return "a link on the way leads back to itself: remove or correct it";
+    case ENAMETOOLONG:
+      return "use a shorter path";
+    default:
+      return "check the path and the disk, then try again";
+  }
+}
+
+}  // namespace
+
+Error::Error(ExitCode code, const std::string& cause, std::string hint)
+    : std::runtime_error(cause), code_(code), hint_(std::move(hint)) {}
+
+Error Error::within(std::string_view context) const {
+  return {code_, fmt::format("{}: {}", context, what()), hint_};
+}
+
+Error systemError(std::string_view action, const std::filesystem::path& path, int errorNumber) {
+  return {
+      ExitCode::Failed,
+      fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(errorNumber)),
+      hintFor(errorNumber)};
+}
+
+}  // namespace skills

@@ -1,0 +1,176 @@
+#include "tests/harness/sandbox.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "support/collections.hpp"
+#include "support/json.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+#include "tests/harness/locations.hpp"
+
+namespace skills::test {
+namespace {
+
+constexpr std::string_view linkMark = "-> ";
+
+MATCHER_P2(EndsWithCodeAndText, code, text, fmt::format("exits with {} and prints \"{}\"", code, text)) {
+  return arg.exitCode == code && (arg.out + arg.err).find(text) != std::string::npos;
+}
+
+void readFilesInto(Files& files, const fs::path& folder, const std::string& prefix) {
+  const std::vector<FolderEntry> entries = listFolder(folder);
+  if (entries.empty() && !prefix.empty()) {
+    files[prefix] = "";
+  }
+  for (const auto& [name, kind] : entries) {
+    const fs::path path = folder / name;
+    if (name == ".git") {
+      continue;
+    }
+    if (kind == FileKind::Folder) {
+      readFilesInto(files, path, prefix + name + "/");
+    } else if (kind == FileKind::Link) {
+      files[prefix + name] = std::string(linkMark) + readLink(path);
+    } else {
+      files[prefix + name + (statusOf(path).executable() ? "*" : "")] =
+          kind == FileKind::File ? readFile(path) : "";
+    }
+  }
+}
+
+Environment isolatedEnvironment(const fs::path& root, const fs::path& home, const fs::path& project) {
+  Environment environment{{{"HOME", home},
+                           {"TMPDIR", root / "tmp"},
+                           {"GIT_AUTHOR_NAME", "Test"},
+                           {"GIT_AUTHOR_EMAIL", "test@example.invalid"},
+                           {"GIT_COMMITTER_NAME", "Test"},
+                           {"GIT_COMMITTER_EMAIL", "test@example.invalid"},
+                           {"GIT_CONFIG_NOSYSTEM", "1"},
+                           {"no_proxy", "127.0.0.1,localhost"},
+                           {"NO_PROXY", "127.0.0.1,localhost"}},
+                          project};
+  // Nothing listens on this port, so a test that asks for an outside host fails without leaving the machine.
+  for (const char* name : {"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"}) {
+    environment.variables[name] = "http://127.0.0.1:1";
+  }
+  const Environment real = Environment::ofThisProcess();
+  for (const char* name : {"PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS"}) {
+    if (const auto value = real.get(name)) {
+      environment.variables[name] = *value;
+    }
+  }
+  return environment;
+}
+
+}  // namespace
+
+Json Outcome::json() const {
+  return parseJson(out, {.name = fmt::format("the output `{}` (errors: `{}`)", shorten(out, 400), err)});
+}
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+  return stream << "exit code " << outcome.exitCode << "\n--- stdout\n"
+                << outcome.out << "--- stderr\n"
+                << outcome.err;
+}
+
+::testing::Matcher<const Outcome&> Exits(int code, const std::string& text) {
+  return EndsWithCodeAndText(code, text);
+}
+
+::testing::Matcher<const Outcome&> Succeeds(const std::string& text) {
+  return Exits(0, text);
+}
+
+std::string skillText(const std::string& name, const std::string& body) {
+  return fmt::format(
+      "---\nname: {0}\ndescription: Does the {0} task. Use when the user asks for it.\n---\n{1}", name, body);
+}
+
+void writeFiles(const fs::path& folder, const Files& files) {
+  createFolders(folder);
+  for (const auto& [name, content] : files) {
+    const bool executable = name.ends_with('*');
+    const fs::path path = folder / name.substr(0, name.size() - (executable ? 1 : 0));
+    createFolders(path.parent_path());
+    if (name.ends_with('/')) {
+      continue;
+    }
+    removeTree(path);
+    if (content.starts_with(linkMark)) {
+      createLink(path, content.substr(linkMark.size()));
+    } else {
+      File::createNew(path, executable ? 0755 : 0644).write(content);
+    }
+  }
+}
+
+Files readFiles(const fs::path& folder) {
+  Files files;
+  readFilesInto(files, folder, "");
+  return files;
+}
+
+Sandbox::Sandbox()
+    : folder_(realPath(fs::temp_directory_path()), "skills-test-"),
+      root(folder_.path()),
+      home(root / "home"),
+      project(root / "project"),
+      environment(isolatedEnvironment(root, home, project)) {
+  writeFiles(root, {{"home/", ""}, {"tmp/", ""}});
+  newRepository("project");
+}
+
+Outcome Sandbox::run(const std::vector<std::string>& arguments) const {
+  return runIn(project, arguments);
+}
+
+Outcome Sandbox::runIn(const fs::path& folder, const std::vector<std::string>& arguments) const {
+  std::vector<std::string> command{builtProgram("skills")};
+  append(command, arguments);
+  return execute(folder, command);
+}
+
+Outcome Sandbox::execute(const fs::path& folder, const std::vector<std::string>& command) const {
+  ProcessResult result = runProcess({.arguments = command,
+                                     .environment = {environment.variables, folder},
+                                     .timeout = std::chrono::minutes(5),
+                                     .detachFromTerminal = true});
+  return {result.exitCode, std::move(result.output), std::move(result.errors)};
+}
+
+std::string Sandbox::git(const fs::path& folder, const std::vector<std::string>& arguments) const {
+  std::vector<std::string> command{"git"};
+  append(command, arguments);
+  const Outcome outcome = execute(folder, command);
+  if (outcome.exitCode != 0) {
+    throw std::runtime_error(fmt::format("`{}` failed: {}{}", join(command, " "), outcome.out, outcome.err));
+  }
+  return std::string(trim(outcome.out));
+}
+
+fs::path Sandbox::newRepository(const std::string& name) const {
+  fs::path folder = root / name;
+  // The least that git accepts. Writing it saves every test a process.
+  writeFiles(folder / ".git",
+             {{"HEAD", "ref: refs/heads/main\n"},
+              {"config", "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"},
+              {"objects/", ""},
+              {"refs/heads/", ""}});
+  return folder;
+}
+
+fs::path Sandbox::folderWith(const std::string& name, const Files& files) const {
+  fs::path folder = root / name;
+  for (const FolderEntry& entry : listFolder(folder)) {
+    if (entry.name != ".git") {
+      removeTree(folder / entry.name);
+    }
+  }
+  writeFiles(folder, files);
+  return folder;
+}
+
+}  // namespace skills::test
