@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/sources/source.hpp"
@@ -83,12 +84,19 @@ struct Family {
   std::string revision() const;
 };
 
-/// A source's text as a project stores it: a local path is relative to `projectRoot`. Pass an empty root
-/// outside a project.
+std::string revisionOf(const Pin& pin);
+bool isLocal(const Source& source);
+Source sourceOf(const Requirement& requirement);
+
+/// A path as a project stores it: relative to `projectRoot`. Pass an empty root outside a project.
+std::string portablePath(const fs::path& path, const fs::path& projectRoot);
 std::string portableIdentity(const Source& source, const fs::path& projectRoot);
 /// "pdf@acme", "owner/repo", "./tools/skills", or "owner/repo::plugin".
 std::string familyId(const Source& source, std::string_view plugin, const fs::path& projectRoot);
 /// The id of the family that meets `requirement`.
 std::string familyId(const Requirement& requirement);
+/// The source and the plugin that an id names.
+std::pair<Source, std::string> parseFamilyId(std::string_view id, const Environment& environment,
+                                             const fs::path& projectRoot);
 
 }  // namespace skills

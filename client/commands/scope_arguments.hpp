@@ -1,0 +1,11 @@
+#pragma once
+
+#include "client/cli/arguments.hpp"
+#include "client/installer/scope.hpp"
+
+namespace skills {
+
+/// The scope that `-g` or `--dir` names, else the project's. Throws a `Usage` error outside git.
+Scope scopeOf(const Arguments& arguments, const Environment& environment);
+
+}  // namespace skills

@@ -1,0 +1,160 @@
+#include "client/project/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include "client/project/merge_markers.hpp"
+#include "registry-schema/version.hpp"
+#include "support/collections.hpp"
+#include "support/json.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::int64_t manifestVersion = 1;
+
+JsonOrigin manifestOrigin() {
+  return {.name = std::string(manifestFileName)};
+}
+
+/// Adds what only `theirs` has. Two different values in one place are for a person to choose between.
+void unite(Json& ours, const Json& theirs, const std::string& place) {
+  if (ours.is_object() && theirs.is_object()) {
+    for (const auto& [key, value] : theirs.items()) {
+      if (ours.contains(key)) {
+        unite(ours[key], value, place.empty() ? key : fmt::format("{}.{}", place, key));
+      } else {
+        ours[key] = value;
+      }
+    }
+  } else if (ours.is_array() && theirs.is_array()) {
+    for (const Json& element : theirs) {
+      if (!contains(ours, element)) {
+        ours.push_back(element);
+      }
+    }
+  } else if (ours != theirs) {
+    throw Error(ExitCode::Refused,
+                fmt::format("skills.json has a merge conflict: {} is {} on one side and {} on the other",
+                            place, compactJson(ours), compactJson(theirs)),
+                "keep one side in skills.json, then run `skills install`");
+  }
+}
+
+void readVersion(const JsonReader& value, Source& source) {
+  const std::string text = value.string();
+  if (source.kind == Source::Kind::Git) {
+    source.ref = text == "*" ? "" : text;
+  } else if (VersionRange::parse(text)) {
+    source.range = text == "*" ? "" : text;
+  } else {
+    value.fail(R"(must be a version or a range, such as "1.2.3" or "^1.2")");
+  }
+}
+
+ManifestEntry readEntry(const std::string& key, const JsonReader& value, const Environment& environment,
+                        const fs::path& root) {
+  ManifestEntry entry{.key = key};
+  try {
+    std::tie(entry.source, entry.plugin) = parseFamilyId(key, environment, root);
+  } catch (const Error& error) {
+    throw Error(ExitCode::Failed, fmt::format("skills.json: {}", error.what()), error.hint());
+  }
+  if (!entry.source.credentials.empty()) {
+    throw Error(ExitCode::Refused, fmt::format("skills.json: {} holds a credential", entry.source.text()),
+                "take it out of the URL, and use git's credential helper or ~/.netrc");
+  }
+  if (isLocal(entry.source) && !key.starts_with('.')) {
+    value.fail("is an absolute path, outside the project; write it relative to skills.json");
+  }
+  if (!entry.source.skills.empty()) {
+    entry.skills = std::exchange(entry.source.skills, {});
+  }
+  if (value.value().is_string()) {
+    readVersion(value, entry.source);
+    return entry;
+  }
+  if (!value.value().is_object()) {
+    value.fail(R"(must be a range such as "^1.2", or an object)");
+  }
+  for (const char* name : {"version", "ref"}) {
+    if (const auto version = value.find(name)) {
+      readVersion(*version, entry.source);
+    }
+  }
+  if (value.find("skills")) {
+    entry.skills = value.stringsAt("skills");
+  }
+  if (entry.skills && contains(*entry.skills, "*")) {
+    entry.skills.reset();
+  }
+  entry.runtimes = value.stringsAt("runtimes");
+  entry.servers = value.stringsAt("mcp");
+  entry.fullDepth = value.booleanOr("fullDepth", false);
+  for (const auto& [name, folder] : value.membersAt("as")) {
+    entry.renames[name] = folder.string();
+  }
+  return entry;
+}
+
+}  // namespace
+
+bool namesSkill(std::string_view word, const FamilySkill& skill) {
+  const auto path = RelativePath::parse(word);
+  return word == skill.folder.text() || equalsIgnoringCase(word, skill.name) ||
+         word == skill.path.fileName() || (path && *path == skill.path);
+}
+
+bool ManifestEntry::describes(const Family& family) const {
+  if (source.kind != family.source.kind || plugin != family.plugin) {
+    return false;
+  }
+  if (source.kind == Source::Kind::Marketplace && source.marketplace.empty()) {
+    return source.location == family.source.location;
+  }
+  return source.identity() == family.source.identity();
+}
+
+Manifest::Manifest(const Environment& environment, fs::path projectRoot)
+    : root_(std::move(projectRoot)),
+      text_(readFileIfExists(root_ / manifestFileName, limits::manifestBytes.value)),
+      document_(std::make_unique<Json>(Json{{"formatVersion", manifestVersion}})) {
+  if (!text_) {
+    return;
+  }
+  const JsonOrigin origin = manifestOrigin();
+  const auto sides = splitConflict(*text_);
+  *document_ = parseEditedJson(sides ? sides->ours : *text_, origin);
+  if (sides) {
+    conflicted_ = true;
+    unite(*document_, parseEditedJson(sides->theirs, origin), "");
+  }
+  const JsonReader manifest(*document_, origin);
+  if (manifest.find("formatVersion")) {
+    manifest.requireFormatVersion(manifestVersion);
+  }
+  defaultRuntimes_ = manifest.stringsAt("runtimes");
+  for (const auto& [name, value] : manifest.membersAt("marketplaces")) {
+    if (value.find("tokenEnv")) {
+      value.at("tokenEnv")
+          .fail(
+              "names a credential, which only your own config may: use `skills marketplace add --token-env`");
+    }
+    marketplaces_.push_back(readMarketplaceSpec(name, value, root_));
+  }
+  for (const auto& [key, value] : manifest.membersAt("plugins")) {
+    entries_.push_back(readEntry(key, value, environment, root_));
+  }
+}
+
+Manifest::~Manifest() = default;
+
+void Manifest::addRulesTo(Policy& policy) const {
+  const JsonOrigin origin = manifestOrigin();
+  if (const auto rules = JsonReader(*document_, origin).find("policy")) {
+    policy.add(*rules, origin.name);
+  }
+}
+
+}  // namespace skills
