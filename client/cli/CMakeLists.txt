@@ -1,1 +1,1 @@
-skills_library(skills_cli PUBLIC skills_support PRIVATE CLI11::CLI11)
+skills_library(skills_cli PUBLIC skills_ui PRIVATE CLI11::CLI11)

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "client/ui/line_dialog.hpp"
+#include "client/ui/picker.hpp"
 #include "client/ui/styled_text.hpp"
+#include "client/ui/table.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/json_fwd.hpp"
@@ -14,23 +18,9 @@
 
 namespace skills {
 
-struct Table {
-  /// May be empty.
-  std::vector<std::string> headings;
-  std::vector<std::vector<StyledText>> rows;
-  std::size_t indent = 0;
-};
-
-/// One row of a picker.
-struct Choice {
-  std::string label;
-  std::string detail;
-  /// Ticked at the start; in a single choice, where the cursor starts.
-  bool selected = false;
-};
-
 /// The user's side of a command: results go to stdout, everything else to stderr. All text but that of `raw`
-/// and `json` is made printable. Colour and progress bars appear on a terminal only.
+/// and `json` is made printable. Colour and progress bars appear on a terminal only. Any thread may
+/// report.
 class Terminal : public Reporter {
  public:
   explicit Terminal(const Environment& environment);
@@ -63,7 +53,7 @@ class Terminal : public Reporter {
   bool interactive() const { return interactive_; }
   /// The width of stdout, if that is a terminal.
   std::optional<std::size_t> columns() const;
-  /// Call before another program writes to the same streams.
+  /// Call before another program writes to the same streams. Throws if stdout cannot be written.
   void flush();
 
   /// Without a terminal, the questions below throw a `Usage` error: check `interactive()` first to give a
@@ -75,20 +65,24 @@ class Terminal : public Reporter {
   std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices);
   std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices);
 
+  /// Sends every line and question to `dialog` until called with null.
+  void divert(Dialog* dialog);
+
  private:
-  std::vector<std::size_t> pick(std::string_view question, const std::vector<Choice>& choices, bool many);
-  void beginQuestion(std::string_view question);
-  void clearProgress();
+  std::vector<std::size_t> pick(Picker picker, std::string_view question);
+  void requireSomeoneToAsk(std::string_view question);
+  void writeOutput(std::string_view bytes);
+  Dialog& dialog() { return diverted_ != nullptr ? *diverted_ : lineDialog_; }
 
   bool outputIsTerminal_;
-  bool errorsAreTerminal_;
   bool interactive_;
-  bool colour_;
-  bool canRedraw_;
+  bool outputHasColour_;
+  LineDialog lineDialog_;
+  Dialog* diverted_ = nullptr;
   bool outputReserved_ = false;
   std::string pendingOutput_;
-  bool progressShown_ = false;
   std::optional<std::chrono::steady_clock::time_point> nextProgress_;
+  std::recursive_mutex mutex_;
 };
 
 }  // namespace skills

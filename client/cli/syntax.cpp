@@ -1,0 +1,96 @@
+#include "client/cli/syntax.hpp"
+
+#include <fmt/format.h>
+
+#include "support/collections.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+std::string withChoices(const std::string& help, const std::vector<std::string>& choices) {
+  const bool unmentioned = findIf(choices, [&](const std::string& choice) {
+                             return help.find(choice) == std::string::npos;
+                           }) != nullptr;
+  return unmentioned ? fmt::format("{} ({})", help, join(choices, ", ")) : help;
+}
+
+}  // namespace
+
+std::vector<std::string> spellingsOf(const OptionSpec& option) {
+  std::vector<std::string> spellings;
+  if (option.letter != 0) {
+    spellings.push_back({'-', option.letter});
+  }
+  if (!option.name.empty()) {
+    spellings.push_back("--" + option.name);
+  }
+  for (const auto& alias : option.aliases) {
+    spellings.push_back("--" + alias);
+  }
+  return spellings;
+}
+
+const OptionSpec* findOption(const CommandSpec& spec, std::string_view word) {
+  const std::string_view name = word.substr(0, word.find('='));
+  return findIf(spec.options, [&](const OptionSpec& option) { return contains(spellingsOf(option), name); });
+}
+
+bool isCalled(const CommandSpec& spec, std::string_view word) {
+  return spec.name == word || contains(spec.aliases, word);
+}
+
+bool isRequired(const PositionalSpec& positional) {
+  return positional.count == PositionalSpec::Count::One ||
+         positional.count == PositionalSpec::Count::AtLeastOne;
+}
+
+bool takesMany(const PositionalSpec& positional) {
+  return positional.count == PositionalSpec::Count::Any ||
+         positional.count == PositionalSpec::Count::AtLeastOne;
+}
+
+std::string labelOf(const OptionSpec& option) {
+  std::string label = join(spellingsOf(option), ", ");
+  if (option.takes != OptionSpec::Takes::Nothing) {
+    label += fmt::format(" {}{}", option.valueName, option.takes == OptionSpec::Takes::List ? "..." : "");
+  }
+  return label;
+}
+
+std::string labelOf(const PositionalSpec& positional) {
+  const std::string name = positional.name + (takesMany(positional) ? "..." : "");
+  return isRequired(positional) ? name : fmt::format("[{}]", name);
+}
+
+std::string explanationOf(const OptionSpec& option) {
+  return withChoices(option.help, option.choices);
+}
+
+std::string explanationOf(const PositionalSpec& positional) {
+  return withChoices(positional.help, positional.choices);
+}
+
+std::string usageOf(const CommandTree& command) {
+  std::string usage = command.path + (command.subcommands.empty() ? "" : " COMMAND");
+  for (const auto& positional : command.spec.positionals) {
+    usage += ' ' + labelOf(positional);
+  }
+  for (const auto& option : command.spec.options) {
+    if (option.required) {
+      usage += fmt::format(" --{} {}", option.name, option.valueName);
+    }
+  }
+  return usage + " [OPTIONS]";
+}
+
+std::vector<OptionSpec> commonOptions() {
+  return {{.letter = 'C',
+           .takes = OptionSpec::Takes::One,
+           .valueName = "DIR",
+           .help = "Run as if started in DIR",
+           .completion = Completion::Folder},
+          flagOption("h,help", "Show a command's help, and run nothing")};
+}
+
+}  // namespace skills

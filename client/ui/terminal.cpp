@@ -1,0 +1,197 @@
+#include "client/ui/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "support/console.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Quick work shows no bar at all.
+constexpr auto delayBeforeProgress = 150ms;
+constexpr auto pauseBetweenProgress = 60ms;
+constexpr std::size_t outputBufferBytes = 32 << 10;
+
+bool understandsEscapes(Stream stream, const Environment& environment) {
+  return isTerminal(stream) && environment.get("TERM") != "dumb";
+}
+
+bool wantsColour(Stream stream, const Environment& environment) {
+  return understandsEscapes(stream, environment) && !environment.get("NO_COLOR");
+}
+
+StyledText progressLine(std::string_view task, std::uint64_t done, std::uint64_t total) {
+  if (total == 0) {
+    return styled(Style::Faint, fmt::format("{}…", task));
+  }
+  constexpr int cells = 20;
+  const double share = static_cast<double>(done) / static_cast<double>(total);
+  const int filled = static_cast<int>(share * cells);
+  return styled(Style::Accent, fmt::format("{:━<{}}", "", filled)) +
+         styled(Style::Faint, fmt::format("{:─<{}}", "", cells - filled)) +
+         fmt::format(" {:3}% {}", static_cast<int>(share * 100), task);
+}
+
+/// JSON leaves C1 controls and direction overrides as they are, and a terminal would act on them.
+std::string escapeUnprintable(std::string_view json) {
+  std::string escaped;
+  for (std::size_t position = 0; position < json.size();) {
+    const std::size_t start = position;
+    const char32_t codePoint = nextCodePoint(json, position);
+    const auto bytes = json.substr(start, position - start);
+    if (codePoint < 0x7f || codePoint > 0xffff || printable(bytes) == bytes) {
+      escaped += bytes;
+    } else {
+      escaped += fmt::format("\\u{:04x}", static_cast<unsigned>(codePoint));
+    }
+  }
+  return escaped;
+}
+
+}  // namespace
+
+Terminal::Terminal(const Environment& environment)
+    : outputIsTerminal_(isTerminal(Stream::Output)),
+      interactive_(isTerminal(Stream::Input) && isTerminal(Stream::Errors)),
+      outputHasColour_(wantsColour(Stream::Output, environment)),
+      lineDialog_({.colour = wantsColour(Stream::Errors, environment),
+                   .redraw = understandsEscapes(Stream::Errors, environment)}) {}
+
+Terminal::~Terminal() {
+  try {
+    flush();
+  } catch (const Error& failure) {
+    error(failure);
+  }
+}
+
+void Terminal::writeOutput(std::string_view bytes) {
+  const std::scoped_lock lock(mutex_);
+  pendingOutput_ += bytes;
+  if (outputIsTerminal_ || pendingOutput_.size() >= outputBufferBytes) {
+    flush();
+  }
+}
+
+void Terminal::flush() {
+  const std::scoped_lock lock(mutex_);
+  lineDialog_.showStatus({});
+  writeStream(Stream::Output, std::exchange(pendingOutput_, {}));
+}
+
+void Terminal::print(const StyledText& line) {
+  if (outputReserved_ || diverted_ != nullptr) {
+    say(line);
+  } else {
+    writeOutput(line.render(outputHasColour_) + '\n');
+  }
+}
+
+void Terminal::print(const Table& table) {
+  for (const auto& line : layOut(table, columns())) {
+    print(line);
+  }
+}
+
+void Terminal::json(const Json& value) {
+  writeOutput(escapeUnprintable(prettyJson(value)));
+}
+
+void Terminal::raw(std::string_view bytes) {
+  writeOutput(outputIsTerminal_ ? printable(bytes) : std::string(bytes));
+}
+
+void Terminal::reserveOutput() {
+  outputReserved_ = true;
+}
+
+void Terminal::say(const StyledText& line) {
+  const std::scoped_lock lock(mutex_);
+  flush();
+  dialog().show(line);
+}
+
+void Terminal::note(std::string_view message) {
+  say(message);
+}
+
+void Terminal::warn(std::string_view message) {
+  say(styled(Style::Warning, "warning: ") + message);
+}
+
+void Terminal::error(const Error& failure) {
+  const std::scoped_lock lock(mutex_);
+  try {
+    flush();
+  } catch (const Error& outputFailure) {
+    dialog().show(styled(Style::Bad, "error: ") + outputFailure.what());
+  }
+  dialog().show(styled(Style::Bad, "error: ") + failure.what());
+  if (!failure.hint().empty()) {
+    dialog().show(styled(Style::Accent, "hint: ") + failure.hint());
+  }
+}
+
+void Terminal::progress(std::string_view task, std::uint64_t done, std::uint64_t total) {
+  const std::scoped_lock lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (total != 0 && done >= total) {
+    nextProgress_.reset();
+    dialog().showStatus({});
+  } else if (!nextProgress_ && total != 0) {
+    nextProgress_ = now + delayBeforeProgress;
+  } else if (!nextProgress_ || now >= *nextProgress_) {
+    nextProgress_ = now + pauseBetweenProgress;
+    dialog().showStatus(progressLine(task, done, total));
+  }
+}
+
+std::optional<std::size_t> Terminal::columns() const {
+  return outputIsTerminal_ ? std::optional(consoleSize(Stream::Output).columns) : std::nullopt;
+}
+
+void Terminal::divert(Dialog* dialog) {
+  flush();
+  diverted_ = dialog;
+}
+
+void Terminal::requireSomeoneToAsk(std::string_view question) {
+  if (!interactive_) {
+    throw Error(ExitCode::Usage, fmt::format("there is no terminal on which to ask \"{}\"", question),
+                "run the command in a terminal, or give the answer as an option (see --help)");
+  }
+  flush();
+}
+
+bool Terminal::confirm(std::string_view question, bool byDefault) {
+  requireSomeoneToAsk(question);
+  return dialog().confirm(question, byDefault);
+}
+
+std::string Terminal::askSecret(std::string_view prompt) {
+  requireSomeoneToAsk(prompt);
+  return lineDialog_.askSecret(prompt);
+}
+
+std::vector<std::size_t> Terminal::pick(Picker picker, std::string_view question) {
+  requireSomeoneToAsk(question);
+  dialog().run(picker);
+  say(picker.summary());
+  return picker.chosen();
+}
+
+std::vector<std::size_t> Terminal::pickMany(std::string_view question, const std::vector<Choice>& choices) {
+  return pick({std::string(question), choices, Picker::Mode::Many}, question);
+}
+
+std::size_t Terminal::pickOne(std::string_view question, const std::vector<Choice>& choices) {
+  return pick({std::string(question), choices, Picker::Mode::One}, question).front();
+}
+
+}  // namespace skills
