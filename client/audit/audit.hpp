@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/audit/finding.hpp"
+#include "support/environment.hpp"
+#include "support/source_tree.hpp"
+
+namespace skills {
+
+/// The checks S1 to S3, which are quick enough for every install. A finding that a new version keeps has the
+/// same id, file and message, though its line may move.
+std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill = {});
+
+/// Warnings about `../` paths in a skill that lead somewhere in its source, but will lead nowhere once it is
+/// installed beside `neighbours` (folder names). `files` came from `folder` of `source`.
+std::vector<std::string> danglingReferences(const FileTree& files, SourceTree& source,
+                                            const RelativePath& folder,
+                                            const std::vector<std::string>& neighbours);
+
+struct AuditOptions {
+  bool family = false;      ///< Runs E0 and E1.
+  bool listClaims = false;  ///< One D1 finding for each claim, not one for each skill.
+  bool requireChangelog = false;
+  bool external = false;  ///< Runs G1 and G2.
+  /// Where else related skills may be, besides beside the skill and in `$HERMES_HOME/skills`.
+  std::optional<fs::path> skillsRoot;
+};
+
+struct SkillAudit {
+  std::string skill;
+  fs::path folder;
+  /// In the order of their ids, then of their places.
+  std::vector<Finding> findings;
+};
+
+/// Runs every check on each skill in and below `paths`. It writes nothing there, and runs none of their code.
+/// Throws a `Usage` error for a path that does not exist; any other trouble is a finding.
+std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,
+                                   const Environment& environment, Spool& spool);
+/// The same for the skill in `folder` of a tree, such as a plugin that is about to be published. `name` is
+/// the folder that it installs as.
+std::vector<Finding> auditSkill(SourceTree& tree, const RelativePath& folder, const std::string& name,
+                                const Environment& environment);
+
+}  // namespace skills

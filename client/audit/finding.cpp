@@ -1,0 +1,20 @@
+#include "client/audit/finding.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace skills {
+
+std::string_view levelName(FindingLevel level) {
+  constexpr std::array<std::string_view, 4> names{"error", "warning", "info", "skip"};
+  return names.at(static_cast<std::size_t>(level));
+}
+
+std::string describe(const Finding& finding) {
+  return fmt::format("{} {}{}{}{}: {}", finding.id, finding.skill, finding.skill.empty() ? "" : "/",
+                     finding.file, finding.line == 0 ? "" : fmt::format(":{}", finding.line),
+                     finding.message);
+}
+
+}  // namespace skills
