@@ -28,7 +28,17 @@ enum class TopFolder {
 std::shared_ptr<SourceTree> unpackArchive(const Blob& archive, Spool& spool, std::string_view name,
                                           TopFolder topFolder = TopFolder::Keep);
 
+/// What to do about names that differ only in case or Unicode form.
+enum class NameClashes {
+  Refuse,
+  Allow,  ///< For a copy that was packed on this machine.
+};
+
 /// The reverse of `packTree`: as `unpackArchive`, but refuses every symbolic link.
-FileTree unpackFiles(const Blob& archive, Spool& spool, std::string_view name);
+FileTree unpackFiles(const Blob& archive, Spool& spool, std::string_view name,
+                     NameClashes clashes = NameClashes::Refuse);
+
+/// Throws what unpacking would throw for an archive of these files, so that none such is published.
+void requireUnpackable(const FileTree& files, std::string_view name);
 
 }  // namespace skills

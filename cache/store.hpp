@@ -1,31 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cache/item.hpp"
 #include "support/blob.hpp"
 #include "support/file_lock.hpp"
-#include "support/time.hpp"
 
 namespace skills {
 
 constexpr std::uint64_t defaultCacheBytes = 1ULL << 30;
-
-struct CacheItem {
-  enum class Kind {
-    Object,  ///< A file, named by its digest.
-    Folder,  ///< A git mirror or a marketplace's copy, named by its path in the cache.
-  };
-  Kind kind = Kind::Object;
-  std::string key;
-  std::string label;
-  std::uint64_t size = 0;
-  Time lastUsed;
-};
 
 /// An object on its way into the store. What was written stays when a process dies, so the next one resumes.
 class PartialObject {
@@ -40,13 +28,15 @@ class PartialObject {
   PartialObject(const Digest& expected, File file, std::optional<FileLock> lock);
   Digest expected_;
   File file_;
+  std::shared_ptr<const File> reader_;
   std::optional<FileLock> lock_;
   Hasher hasher_;
   std::uint64_t size_ = 0;
 };
 
 /// The content-addressed store, and the ledger of all that the cache holds. Any number of processes may share
-/// it. Making one is free. Past `maxBytes`, what was used longest ago goes.
+/// it. Making one is free. Past `maxBytes`, what was used longest ago goes, until a fifth of the room is
+/// free.
 class CacheStore {
  public:
   explicit CacheStore(fs::path cacheFolder, std::uint64_t maxBytes = defaultCacheBytes);
@@ -78,8 +68,16 @@ class CacheStore {
   bool remove(const CacheItem& item);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  PartialObject beginPrivately(const Digest& digest) const;
+  fs::path lockFileOf(std::string_view path) const;
+  void noteUse(std::string path, std::string_view label, std::uint64_t size);
+  void recordUses();
+  void pruneToFit();
+
+  fs::path folder_;
+  std::uint64_t maxBytes_;
+  std::map<std::string, CacheItem> used_;
+  std::vector<FileLock> claims_;
 };
 
 }  // namespace skills

@@ -50,6 +50,8 @@ struct HttpResponse {
   void require() const;
 };
 
+struct CurlSession;
+
 /// Keeps connections open between calls. Making one is free: libcurl is loaded by the first request.
 /// Proxy and CA variables work as they do for curl. For one thread at a time.
 class HttpClient {
@@ -66,10 +68,9 @@ class HttpClient {
   std::vector<HttpResponse> getAll(const std::vector<HttpRequest>& requests, std::string_view task = {});
 
  private:
-  class Engine;
   Environment environment_;
   Reporter& reporter_;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<CurlSession> session_;
 };
 
 bool isHttpUrl(std::string_view text);

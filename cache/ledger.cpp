@@ -1,0 +1,130 @@
+#include "cache/ledger.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <string>
+
+#include "support/file_lock.hpp"
+#include "support/sqlite.hpp"
+
+namespace skills {
+namespace {
+
+/// How long what a killed process left behind may go uncounted.
+constexpr std::chrono::hours surveyInterval{24};
+
+constexpr std::string_view firstSchema = R"(
+  CREATE TABLE items(path TEXT PRIMARY KEY, label TEXT NOT NULL, size INTEGER NOT NULL, last_used INTEGER NOT NULL)
+    WITHOUT ROWID;
+  CREATE TABLE survey(time INTEGER NOT NULL);
+  INSERT INTO survey VALUES(0);)";
+
+std::int64_t secondsOf(Time time) {
+  return time.time_since_epoch().count();
+}
+
+void store(Database& database, const std::vector<CacheItem>& items) {
+  Statement upsert = database.prepare(
+      "INSERT INTO items VALUES(?1, ?2, ?3, ?4) "
+      "ON CONFLICT DO UPDATE SET label = iif(?2 = '', label, ?2), size = ?3, last_used = ?4");
+  for (const CacheItem& item : items) {
+    upsert.bind(item.path, item.label, static_cast<std::int64_t>(item.size), secondsOf(item.lastUsed)).run();
+  }
+}
+
+std::int64_t numberFrom(Database& database, std::string_view query) {
+  Statement statement = database.prepare(query);
+  return statement.next() ? statement.integer(0) : 0;
+}
+
+/// Only these places are searched, so nothing else in the cache folder is ever counted or removed.
+std::map<std::string, CacheItem> itemsOnDisk(const fs::path& cacheFolder) {
+  std::map<std::string, CacheItem> items;
+  for (const std::string area : {"objects", "partial", "git", "marketplaces"}) {
+    for (const FolderEntry& entry : listFolder(cacheFolder / area)) {
+      const std::string path = area + "/" + entry.name;
+      const std::chrono::nanoseconds modified(statusOf(cacheFolder / path).modifyTimeNs);
+      items[path] = {.path = path,
+                     .size = sizeOnDisk(cacheFolder / path),
+                     .lastUsed = Time(std::chrono::floor<std::chrono::seconds>(modified))};
+    }
+  }
+  return items;
+}
+
+}  // namespace
+
+std::uint64_t sizeOnDisk(const fs::path& path) {
+  const FileStatus status = statusOf(path);
+  if (status.kind != FileKind::Folder) {
+    return status.size;
+  }
+  std::uint64_t total = 0;
+  for (const FolderEntry& entry : listFolder(path)) {
+    total += sizeOnDisk(path / entry.name);
+  }
+  return total;
+}
+
+void CacheLedger::transact(const std::function<void(Database&)>& work) {
+  const fs::path file = folder_ / "ledger.db";
+  // One process at a time, so that a damaged file is never replaced under another.
+  const FileLock lock = FileLock::acquire(folder_ / "locks" / "ledger", FileLock::Mode::Exclusive);
+  const auto attempt = [&] {
+    Database database(file, Database::Access::ReadWrite);
+    database.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY");
+    database.migrate({firstSchema});
+    SqlTransaction transaction(database);
+    work(database);
+    transaction.commit();
+  };
+  try {
+    attempt();
+  } catch (const DamagedDatabase&) {
+    removeTree(file);
+    attempt();
+  }
+}
+
+std::vector<CacheItem> CacheLedger::reconcile(Database& database) const {
+  auto found = itemsOnDisk(folder_);
+  for (Statement known = database.prepare("SELECT path, label, last_used FROM items"); known.next();) {
+    if (const auto item = found.find(known.text(0)); item != found.end()) {
+      item->second.label = known.text(1);
+      item->second.lastUsed = Time(std::chrono::seconds(known.integer(2)));
+    }
+  }
+  std::vector<CacheItem> items;
+  items.reserve(found.size());
+  for (auto& [path, item] : found) {
+    items.push_back(std::move(item));
+  }
+  database.execute("DELETE FROM items");
+  store(database, items);
+  database.prepare("UPDATE survey SET time = ?").bind(secondsOf(currentTime())).run();
+  std::ranges::stable_sort(items, std::greater{}, &CacheItem::lastUsed);
+  return items;
+}
+
+std::uint64_t CacheLedger::record(const std::vector<CacheItem>& items) {
+  std::int64_t total = 0;
+  transact([&](Database& database) {
+    store(database, items);
+    if (numberFrom(database, "SELECT time FROM survey") < secondsOf(currentTime() - surveyInterval)) {
+      reconcile(database);
+    }
+    total = numberFrom(database, "SELECT total(size) FROM items");
+  });
+  return static_cast<std::uint64_t>(total);
+}
+
+std::vector<CacheItem> CacheLedger::survey() {
+  std::vector<CacheItem> items;
+  if (statusOfTarget(folder_).exists()) {
+    transact([&](Database& database) { items = reconcile(database); });
+  }
+  return items;
+}
+
+}  // namespace skills

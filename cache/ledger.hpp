@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "cache/item.hpp"
+#include "support/files.hpp"
+
+namespace skills {
+
+class Database;
+
+/// The bytes of all files at or below `path`. Links are not followed.
+std::uint64_t sizeOnDisk(const fs::path& path);
+
+/// Knows the label, size and last use of each item, in SQLite. The disk is the truth: a ledger that is
+/// missing or damaged is rebuilt from it.
+class CacheLedger {
+ public:
+  explicit CacheLedger(fs::path cacheFolder) : folder_(std::move(cacheFolder)) {}
+
+  /// An empty label keeps the recorded one. Returns the size of the whole cache.
+  std::uint64_t record(const std::vector<CacheItem>& items);
+  /// Brings the ledger in line with the disk. Most recently used first.
+  std::vector<CacheItem> survey();
+
+ private:
+  void transact(const std::function<void(Database&)>& work);
+  std::vector<CacheItem> reconcile(Database& database) const;
+
+  fs::path folder_;
+};
+
+}  // namespace skills

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "support/shared_library.hpp"
+
+/// In a class with a `SharedLibrary library_`, declares `member` as that library's C function `symbol`, with
+/// the type that the library's own header gives it.
+#define SKILLS_LIBRARY_FUNCTION(member, symbol) \
+  decltype(&::symbol) member = library_.function<decltype(::symbol)>(#symbol)
