@@ -24,6 +24,7 @@ struct FoundSkill {
 
 struct DiscoveryOptions {
   /// Names, folders or paths (`-s`), looked for in the whole tree. Empty, or "*", takes the usual places.
+  /// A path holds a "/" or is ".", so a folder at the top is "./name".
   std::vector<std::string> wanted;
   bool fullDepth = false;
   bool includeInternal = false;  ///< `INSTALL_INTERNAL_SKILLS`. An internal skill that is named needs none.

@@ -43,6 +43,8 @@ struct MarketplaceManifest {
   std::string owner;
   std::string description;
   std::string version;
+  /// `metadata.pluginRoot`.
+  RelativePath pluginRoot;
   /// Each has a name of its own. Nameless and repeated entries become `warnings`.
   std::vector<MarketplaceEntry> entries;
   /// Old name to new name, or to "" for a plugin that was removed.

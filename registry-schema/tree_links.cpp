@@ -1,0 +1,87 @@
+#include "registry-schema/tree_links.hpp"
+
+#include "support/limits.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+using Outcome = ResolvedPath::Outcome;
+
+/// As many as Linux follows.
+constexpr int mostLinksInAPath = 40;
+
+void pushParts(std::vector<std::string>& pending, std::string_view path) {
+  const std::vector<std::string_view> parts = split(path, '/');
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    if (!part->empty() && *part != ".") {
+      pending.emplace_back(*part);
+    }
+  }
+}
+
+Outcome outcomeOf(SourceEntry::Kind kind) {
+  if (kind == SourceEntry::Kind::Submodule) {
+    return Outcome::Submodule;
+  }
+  return kind == SourceEntry::Kind::File ? Outcome::File : Outcome::Folder;
+}
+
+}  // namespace
+
+ResolvedPath resolveLinks(SourceTree& tree, const RelativePath& path) {
+  ResolvedPath place{Outcome::Folder, {}};
+  std::vector<std::string> pending;
+  pushParts(pending, path.text());
+  for (int links = 0; !pending.empty();) {
+    const std::string part = std::move(pending.back());
+    pending.pop_back();
+    if (!place.isFolder()) {
+      return {place.outcome == Outcome::Submodule ? Outcome::Submodule : Outcome::Missing, place.path};
+    }
+    // A working copy's `.git` holds credentials and is no part of what it publishes.
+    if ((part == ".." && place.path.empty()) || equalsIgnoringCase(part, ".git")) {
+      return {Outcome::Outside, {}};
+    }
+    if (part == "..") {
+      place.path = place.path.parent();
+      continue;
+    }
+    const auto name = RelativePath::parse(part);
+    const SourceEntry* entry = name ? tree.find(place.path / *name) : nullptr;
+    if (!name || entry == nullptr) {
+      return {Outcome::Missing, {}};
+    }
+    if (entry->kind != SourceEntry::Kind::Link) {
+      place = {outcomeOf(entry->kind), place.path / *name};
+      continue;
+    }
+    const std::string target = tree.linkTarget(place.path / *name);
+    if (target.starts_with('/')) {
+      return {Outcome::Outside, {}};
+    }
+    if (++links > mostLinksInAPath) {
+      return {Outcome::Loop, {}};
+    }
+    pushParts(pending, target);
+  }
+  return place;
+}
+
+std::optional<RelativePath> findFirstFile(SourceTree& tree, const RelativePath& folder,
+                                          const std::vector<std::string_view>& places) {
+  for (const std::string_view place : places) {
+    if (ResolvedPath found = resolveLinks(tree, folder / place); found.isFile()) {
+      return std::move(found.path);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string readManifestBytes(SourceTree& tree, const RelativePath& file) {
+  const Blob content = tree.read(file).content;
+  limits::enforce(limits::manifestBytes, content.size(), file.text());
+  return content.bytes();
+}
+
+}  // namespace skills
