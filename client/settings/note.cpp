@@ -10,7 +10,9 @@ constexpr int noteVersion = 1;
 void mergeInto(SettingNote& note, const JsonReader& recorded) {
   recorded.requireFormatVersion(noteVersion);
   note.createdFile = note.createdFile || recorded.booleanOr("createdFile", false);
-  note.addedLineBreak = note.addedLineBreak || recorded.booleanOr("addedLineBreak", false);
+  if (const auto size = recorded.integerOr("unterminatedSize", 0); size > 0) {
+    note.unterminatedSize = static_cast<std::size_t>(size);
+  }
   if (const auto blank = recorded.find("blankText")) {
     note.blankText = blank->string();
   }
@@ -39,7 +41,7 @@ SettingNote SettingNote::parse(const std::vector<std::string>& texts) {
 
 std::string SettingNote::text() const {
   Json note = {
-      {"formatVersion", noteVersion}, {"createdFile", createdFile}, {"addedLineBreak", addedLineBreak}};
+      {"formatVersion", noteVersion}, {"createdFile", createdFile}, {"unterminatedSize", unterminatedSize}};
   if (blankText) {
     note["blankText"] = *blankText;
   }

@@ -13,8 +13,8 @@ using KeyPath = std::vector<std::string>;
 /// What adding settings did to a file besides adding them, so that removing them can take it back.
 struct SettingNote {
   bool createdFile = false;
-  /// The file lacked a final line break.
-  bool addedLineBreak = false;
+  /// The size of a TOML file that lacked a final line break, or 0.
+  std::size_t unterminatedSize = 0;
   /// The text of a JSON file that held no value.
   std::optional<std::string> blankText;
   std::set<KeyPath> createdContainers;

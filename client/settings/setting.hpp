@@ -8,7 +8,7 @@ namespace skills {
 
 /// One entry of ours in a settings file that another program owns.
 struct Setting {
-  enum class Syntax { Json, JsonWithComments, Toml };
+  enum class Syntax { PlainJson, JsonWithComments, Toml };
   enum class Shape {
     Member,   ///< `keys` leads to our value.
     Element,  ///< `keys` leads to an array, which holds our value.
@@ -16,7 +16,7 @@ struct Setting {
 
   std::string label;  ///< Such as "MCP server github".
   std::filesystem::path file;
-  Syntax syntax = Syntax::Json;
+  Syntax syntax = Syntax::PlainJson;
   Shape shape = Shape::Member;
   std::vector<std::string> keys;
   std::string value;  ///< As JSON text, whatever the file's syntax.

@@ -146,7 +146,7 @@ std::vector<TomlStatement> statementsAt(std::string_view text, const SettingPlac
 std::string putIntoToml(std::string text, const Setting& setting, const Json& value, SettingNote& note) {
   const std::string lineBreak = lineBreakOf(text);
   if (!text.empty() && !text.ends_with('\n')) {
-    note.addedLineBreak = true;
+    note.unterminatedSize = text.size();
     text += lineBreak;
   }
   if (!text.empty()) {
@@ -165,7 +165,6 @@ std::string putIntoToml(std::string text, const Setting& setting, const Json& va
 std::string eraseFromToml(std::string text, const SettingPlace& place, const SettingNote& note) {
   const std::string lineBreak = lineBreakOf(text);
   const auto statements = statementsAt(text, place);
-  const bool wasLast = !statements.empty() && statements.back().end == text.size();
   for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
     text.erase(statement->start, statement->end - statement->start);
     if (statement->kind == TomlStatement::Kind::Value) {
@@ -178,7 +177,8 @@ std::string eraseFromToml(std::string text, const SettingPlace& place, const Set
       text.erase(0, lineBreak.size());
     }
   }
-  if (wasLast && note.addedLineBreak && text.ends_with(lineBreak)) {
+  if (note.unterminatedSize > 0 && text.size() == note.unterminatedSize + lineBreak.size() &&
+      text.ends_with(lineBreak)) {
     text.resize(text.size() - lineBreak.size());
   }
   return text;

@@ -60,13 +60,13 @@ std::string refusal(const std::string& text, const Setting& setting) {
 }
 
 TEST(SettingsEditor, GivesJsonBackByteForByte) {
-  expectRoundTrips(std::nullopt, Syntax::Json);
+  expectRoundTrips(std::nullopt, Syntax::PlainJson);
   for (const char* text : {"", "\n", "{}", "{ }\n", "{\n}\n", "\xEF\xBB\xBF{}", "\xEF\xBB\xBF", R"({"a":1})",
                            R"({"servers":{},"skills":{"off":[ ]}})", "{ \"a\": 1,\n  \"b\": [2] }",
                            "{\r\n\t\"servers\": {\r\n\t\t\"x\": {}\r\n\t}\r\n}\r\n",
                            "{\n    \"servers\": {\n    },\n    \"n\": 1.50e3  \n\n}",
                            R"({"s\u0065rvers": {"x": "} // \" /*"}, "skills": {"off": ["a", "b"]}})"}) {
-    expectRoundTrips(text, Syntax::Json);
+    expectRoundTrips(text, Syntax::PlainJson);
     expectRoundTrips(text, Syntax::JsonWithComments);
   }
 }
@@ -113,8 +113,9 @@ TEST(SettingsEditor, ReplacesOnlyTheValueUnderOurKey) {
 }
 
 TEST(SettingsEditor, KnowsItsValueInAnotherOrder) {
-  EXPECT_EQ(findSetting(R"({"servers":{"x":{"b":2,"a":1}}})", server(Syntax::Json, "x", R"({"a":1,"b":2})")),
-            SettingPresence::Same);
+  EXPECT_EQ(
+      findSetting(R"({"servers":{"x":{"b":2,"a":1}}})", server(Syntax::PlainJson, "x", R"({"a":1,"b":2})")),
+      SettingPresence::Same);
 }
 
 TEST(SettingsEditor, KeepsWhatOthersAddedSince) {
@@ -133,11 +134,11 @@ TEST(SettingsEditor, RefusesWhatItCannotEditSafely) {
        std::vector<std::string>{"{", "[]", "{,}", "{} x", "{} /* open", R"({"servers": null})",
                                 R"({"servers": {}, "servers": {}})", "{\"a\": \"\xE9\"}",
                                 std::string("\xFF\xFE{\0}\0", 6), std::string(100'000, '[')}) {
-    EXPECT_THAT(refusal(text, server(Syntax::Json, "x")), HasSubstr("settings")) << text.substr(0, 40);
+    EXPECT_THAT(refusal(text, server(Syntax::PlainJson, "x")), HasSubstr("settings")) << text.substr(0, 40);
     EXPECT_THAT(refusal(text, server(Syntax::JsonWithComments, "x")), HasSubstr("settings"));
   }
-  EXPECT_THAT(refusal("{} // comment", server(Syntax::Json, "x")), HasSubstr("settings"));
-  EXPECT_THAT(refusal(R"({"skills": {"off": "pdf"}})", offSwitch(Syntax::Json)),
+  EXPECT_THAT(refusal("{} // comment", server(Syntax::PlainJson, "x")), HasSubstr("settings"));
+  EXPECT_THAT(refusal(R"({"skills": {"off": "pdf"}})", offSwitch(Syntax::PlainJson)),
               HasSubstr("must be an array"));
   EXPECT_THAT(refusal("a = 1\nb = \n", server(Syntax::Toml, "x")), HasSubstr("line 2"));
   EXPECT_THAT(refusal("servers = { y = {} }\n", server(Syntax::Toml, "x")), HasSubstr("inline"));

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/installer/scope.hpp"
+#include "client/settings/setting.hpp"
+
+/// What is known of agents beyond their destinations: the content of agents.json. A path there starts with
+/// "/", "~" or "${VARIABLE:-~/default}", or else lies in the project.
+namespace skills {
+
+/// A skills folder that an agent reads.
+struct ReadFolder {
+  enum class Base {
+    Machine,
+    WorkingFolder,
+    Root,     ///< The git root.
+    Parents,  ///< Each folder from the working folder up to the git root.
+  };
+
+  std::string path;
+  Base base = Base::Machine;
+  bool hidden = false;  ///< Folders in it whose names start with a dot load too.
+  std::string unlessVariable;
+  std::string unlessSetting;
+};
+
+/// A file of an agent, in each scope. An empty path means that there is none.
+struct AgentFiles {
+  std::string global;
+  std::string project;
+  std::string privateProject;  ///< Read after `project`, and never written.
+  Setting::Syntax globalSyntax = Setting::Syntax::PlainJson;
+  Setting::Syntax projectSyntax = Setting::Syntax::PlainJson;
+  bool orJsonc = false;  ///< A file of the same name plus "c" is read as well, and wins.
+
+  /// A setting with only its file and syntax filled in. Empty where the scope has no such file.
+  std::optional<Setting> locate(const Scope& scope, const Environment& environment) const;
+};
+
+/// How an agent's settings turn one skill off.
+struct OffSwitch {
+  enum class Style {
+    Map,    ///< The skill's name, with the value `off`.
+    List,   ///< An array of names.
+    Rules,  ///< An array of `{name or path, enabled}`.
+  };
+
+  Style style = Style::Map;
+  std::vector<std::string> keys;
+  std::string off;
+  bool patterns = false;    ///< A name may hold "*".
+  bool needsTrust = false;  ///< The project's file counts only in a trusted folder.
+};
+
+/// How an agent spells an MCP server.
+struct McpDialect {
+  enum class Variables {
+    References,
+    ByName,     ///< Fields that list variables to pass on.
+    Inherited,  ///< None, but a local server gets the agent's own.
+  };
+
+  AgentFiles files;
+  std::string hides;  ///< A project file that the agent ignores once ours exists.
+  std::string key;
+  std::string typeKey;
+  /// The value of `typeKey` for each transport, or empty to leave it out.
+  std::string stdioType;
+  std::string httpType;
+  std::string sseType;
+  std::string environmentKey;
+  std::string urlKey;
+  std::string headersKey;
+  Variables variables = Variables::References;
+  std::string reference;  ///< With "%" for the variable's name.
+  bool takesDefaults = false;
+  bool takesWorkingFolder = false;
+  bool takesSse = true;
+  bool commandAsList = false;
+};
+
+struct AgentProfile {
+  /// Which of several skills with one name load.
+  enum class Clash { First, All, Any };
+  /// What keeps a skill to explicit calls.
+  enum class Manual { Nothing, Frontmatter, Policy };
+
+  std::string runtime;
+  /// The winning ones first. Empty if only the runtime's destinations are known.
+  std::vector<ReadFolder> reads;
+  std::string foldersSetting;  ///< A key of `settings` with more folders, separated by colons.
+  std::size_t depth = 1;
+  bool looksInsideSkills = false;
+  bool skipsLinkedFiles = false;
+  bool loadsPlugins = false;  ///< A plugin in a skills folder adds its skills as "plugin:skill".
+  bool namedByFolder = false;
+  std::string hyphenates;  ///< Characters of a name that are listed as "-".
+  bool wantsNameOfFolder = false;
+  bool disabledByFrontmatter = false;
+  bool honoursTriggers = false;
+  Clash clash = Clash::First;
+  Manual manual = Manual::Nothing;
+  std::string invoke;  ///< What comes before a skill's name in a call.
+  /// Zero where the agent documents none.
+  std::size_t listCharacters = 0;
+  std::size_t tokensPerEntry = 0;
+  std::size_t advisedTokens = 0;
+  std::string note;
+
+  AgentFiles settings;
+  AgentFiles prompts;  ///< The folder that holds `commands` and `agents`.
+  std::optional<OffSwitch> offSwitch;
+  std::optional<McpDialect> mcp;
+
+  /// How the agent lists a skill with this folder and this frontmatter name.
+  std::string listedName(const std::string& folder, const std::string& name) const;
+};
+
+const std::vector<AgentProfile>& agentTable();
+/// A profile of defaults for a runtime that the table does not describe.
+const AgentProfile& agentProfile(std::string_view runtime);
+
+/// A path of the table that does not lie in a project.
+fs::path expandAgentPath(std::string_view path, const Environment& environment);
+
+}  // namespace skills

@@ -1,0 +1,171 @@
+#include "client/agents/server_definition.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/agents/extras.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+bool isWord(std::string_view text, std::string_view signs) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           signs.find(c) != std::string_view::npos;
+  });
+}
+
+VariableReference parseReference(std::string_view text) {
+  VariableReference reference{.text = std::string(text)};
+  std::string_view name = text.substr(2, text.size() - 3);
+  if (const std::size_t colon = name.find(":-"); colon != std::string_view::npos) {
+    reference.fallback = name.substr(colon + 2);
+    name = name.substr(0, colon);
+  }
+  if (name.starts_with("env:")) {
+    name.remove_prefix(4);
+  }
+  const bool nested = text.find('{', 2) != std::string_view::npos;
+  if (!isWord(name, "_") || nested) {
+    return reference;
+  }
+  reference.name = name;
+  for (const std::string_view folder : {pluginRootVariable, pluginDataVariable, projectRootVariable}) {
+    for (const std::string_view host : {"CLAUDE_", "CODEX_", "CURSOR_", "COPILOT_"}) {
+      if (name.starts_with(host) && name.substr(host.size()) == folder) {
+        reference.name = folder;
+      }
+    }
+  }
+  return reference;
+}
+
+/// Quoted only where a reader could mistake where the word ends.
+std::string shownWord(const std::string& word) {
+  const bool plain = !word.empty() && word.find_first_of(" \t\r\n'\"") == std::string::npos;
+  return plain && printable(word) == word ? word
+                                          : Json(word).dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+bool VariableReference::isFolder() const {
+  // A plain ${PROJECT_DIR} is the user's own variable.
+  return name == pluginRootVariable || name == pluginDataVariable ||
+         (name == projectRootVariable && text.find("_PROJECT_DIR") != std::string::npos);
+}
+
+std::string replaceReferences(std::string_view text,
+                              const std::function<std::string(const VariableReference&)>& replacement) {
+  std::string result;
+  for (;;) {
+    const std::size_t open = text.find("${");
+    const std::size_t close = text.find('}', open);
+    if (close == std::string_view::npos) {
+      return result.append(text);
+    }
+    result.append(text.substr(0, open))
+        .append(replacement(parseReference(text.substr(open, close + 1 - open))));
+    text.remove_prefix(close + 1);
+  }
+}
+
+std::vector<std::string*> valuesOf(McpServer& server) {
+  std::vector<std::string*> values{&server.command, &server.workingFolder, &server.url};
+  for (std::string& argument : server.arguments) {
+    values.push_back(&argument);
+  }
+  for (McpServer::Pairs* pairs : {&server.environment, &server.headers}) {
+    for (auto& pair : *pairs) {
+      values.push_back(&pair.second);
+    }
+  }
+  return values;
+}
+
+std::vector<VariableReference> referencesIn(const McpServer& server) {
+  std::vector<VariableReference> references;
+  McpServer copy = server;
+  for (const std::string* value : valuesOf(copy)) {
+    replaceReferences(*value, [&](const VariableReference& reference) {
+      references.push_back(reference);
+      return std::string();
+    });
+  }
+  return references;
+}
+
+std::string definitionOf(const McpServer& server) {
+  const bool local = server.transport == McpServer::Transport::Stdio;
+  Json definition = Json::object();
+  if (local) {
+    definition = {{"type", "stdio"}, {"command", server.command}, {"args", server.arguments}};
+  } else {
+    definition = {{"type", server.transport == McpServer::Transport::Sse ? "sse" : "http"},
+                  {"url", server.url}};
+  }
+  for (const auto& [key, value] : local ? server.environment : server.headers) {
+    definition[local ? "env" : "headers"][key] = value;
+  }
+  if (local && !server.workingFolder.empty()) {
+    definition["cwd"] = server.workingFolder;
+  }
+  return compactJson(definition);
+}
+
+McpServer readDefinition(const FamilyServer& server) {
+  try {
+    Json document;
+    document["mcpServers"][server.name] = parseJson(server.definition, {"its definition"});
+    for (McpServer& read : readMcpServers(document)) {
+      read.problem = problemOf(read);
+      return read;
+    }
+    return {.name = server.name, .problem = "its definition is not an object"};
+  } catch (const Error& error) {
+    return {.name = server.name, .problem = error.what()};
+  }
+}
+
+std::string problemOf(const McpServer& server) {
+  if (!server.problem.empty()) {
+    return server.problem;
+  }
+  if (!isWord(server.name, "-_")) {
+    return "agents take only letters, digits, `-` and `_` in a server's name";
+  }
+  for (const VariableReference& reference : referencesIn(server)) {
+    if (reference.name.empty()) {
+      return fmt::format("it uses {}, which only its own plugin host can fill in",
+                         printableLine(reference.text));
+    }
+  }
+  return {};
+}
+
+std::string describeServer(const McpServer& server) {
+  const bool local = server.transport == McpServer::Transport::Stdio;
+  std::vector<std::string> words;
+  if (local) {
+    for (const auto& [name, value] : server.environment) {
+      words.push_back(shownWord(name) + "=" + shownWord(value));
+    }
+    words.push_back(shownWord(server.command));
+    std::ranges::transform(server.arguments, std::back_inserter(words), shownWord);
+  } else {
+    words.push_back(shownWord(server.url));
+    for (const auto& [name, value] : server.headers) {
+      words.push_back(fmt::format("[{}: {}]", name, value));
+    }
+  }
+  return printableLine(join(words, " "));
+}
+
+std::string describeServer(const FamilyServer& server) {
+  return describeServer(readDefinition(server));
+}
+
+}  // namespace skills

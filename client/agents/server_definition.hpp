@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/project/family.hpp"
+#include "registry-schema/mcp_server.hpp"
+
+/// An MCP server as a lock or a record holds it, and the variable references in its values.
+namespace skills {
+
+constexpr std::string_view pluginRootVariable = "PLUGIN_ROOT";
+constexpr std::string_view pluginDataVariable = "PLUGIN_DATA";
+constexpr std::string_view projectRootVariable = "PROJECT_DIR";
+
+/// `${NAME}` or `${NAME:-fallback}`. Other hosts' spellings, `${env:NAME}` and `${CLAUDE_PLUGIN_ROOT}`, read
+/// as the plain ones.
+struct VariableReference {
+  std::string name;  ///< Empty for a `${...}` that is no variable, such as `${user_config.key}`.
+  std::optional<std::string> fallback;
+  std::string text;  ///< As written.
+
+  /// Whether this program fills it in, and not the user's environment.
+  bool isFolder() const;
+};
+
+/// `text` with each reference replaced by what `replacement` returns.
+std::string replaceReferences(std::string_view text,
+                              const std::function<std::string(const VariableReference&)>& replacement);
+std::vector<VariableReference> referencesIn(const McpServer& server);
+/// Every value of the server that may hold references.
+std::vector<std::string*> valuesOf(McpServer& server);
+
+/// The JSON of `FamilyServer::definition`: an entry of a plugin's `.mcp.json`.
+std::string definitionOf(const McpServer& server);
+/// A definition that is damaged or unusable gives a server with a `problem`.
+McpServer readDefinition(const FamilyServer& server);
+/// Why no runtime can take this server. Empty for a sound one.
+std::string problemOf(const McpServer& server);
+
+}  // namespace skills

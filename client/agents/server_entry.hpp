@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "client/installer/scope.hpp"
+#include "client/project/family.hpp"
+#include "client/settings/setting.hpp"
+#include "registry-schema/mcp_server.hpp"
+
+namespace skills {
+
+/// Where a family's plugin files go for the servers that need them.
+fs::path serverFilesFolder(const Family& family, const Scope& scope);
+
+/// The server with this machine's folders in place of `${PLUGIN_ROOT}` and its kin. Other references stay.
+McpServer withFolders(McpServer server, const Family& family, const Scope& scope,
+                      const Environment& environment);
+
+/// The entry of a sound server, with its folders filled in, in that runtime's own shape. Empty if the runtime
+/// has no MCP file in this scope. Throws `Refused` for what the runtime cannot express.
+std::optional<Setting> serverSetting(const McpServer& server, std::string_view runtime, const Scope& scope,
+                                     const Environment& environment);
+
+}  // namespace skills
