@@ -22,6 +22,8 @@ struct Command {
   std::vector<Command> subcommands;
   /// What stdout gets when `run` throws under `--json`. The error goes to stderr either way.
   std::function<Json(const Error&, const Arguments&)> jsonFailure;
+  /// The heading that it is listed under.
+  std::string section;
 };
 
 /// The options that commands share. The last four set the session's flags.

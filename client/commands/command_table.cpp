@@ -1,0 +1,58 @@
+#include "client/commands/command_table.hpp"
+
+#include <utility>
+
+namespace skills {
+
+// Each is defined in the file of its name.
+Command runtimesCommand();
+
+namespace {
+
+constexpr const char* installing = "Install";
+constexpr const char* finding = "Find";
+constexpr const char* maintaining = "Check and repair";
+constexpr const char* publishing = "Write and publish";
+constexpr const char* settingUp = "Set up";
+
+CommandSpec programSpec() {
+  return {
+      .name = "skills",
+      .summary = "A package manager for Agent Skills",
+      .options = {flagOption("v,version", "Print the version")},
+      .examples = {{"skills browse", "Look through the marketplaces, and tick what to install"},
+                   {"skills add skill-quality-audit -a claude-code codex",
+                    "Install a plugin in this project"},
+                   {"skills add vercel-labs/agent-skills -g",
+                    "Install from a git repository for all projects"},
+                   {"skills update", "Upgrade what the project has installed"}},
+  };
+}
+
+}  // namespace
+
+Command programCommand() {
+  Command program{.spec = programSpec()};
+  const auto add = [&](const char* section, Command command) {
+    command.section = section;
+    program.subcommands.push_back(std::move(command));
+  };
+
+  // In the order of the help, with each section's commands together.
+  add(settingUp, runtimesCommand());
+
+  return program;
+}
+
+CommandTree publicTreeOf(const Command& command, const std::string& path) {
+  CommandTree tree{.path = path, .section = command.section, .spec = command.spec};
+  std::erase_if(tree.spec.options, [](const OptionSpec& option) { return option.hidden; });
+  for (const auto& subcommand : command.subcommands) {
+    if (!subcommand.spec.hidden) {
+      tree.subcommands.push_back(publicTreeOf(subcommand, path + ' ' + subcommand.spec.name));
+    }
+  }
+  return tree;
+}
+
+}  // namespace skills
