@@ -34,6 +34,9 @@ struct MarketplaceSpec {
 /// Letters, digits, '.', '_' and '-', and not readable as a version range.
 bool isMarketplaceName(std::string_view name);
 
+/// A signed registry is `Signed`; any other is trusted as its source is.
+Trust trustOf(const MarketplaceSpec& spec);
+
 /// Reads `{source, fingerprint?, mirrors?, tokenEnv?}`. Relative folders start at `folder`.
 MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder);
 /// Writes that shape into `value`, and keeps its other keys.
@@ -44,6 +47,15 @@ struct KnownMarketplace {
   enum class Origin { User, Project, Starter };
   MarketplaceSpec spec;
   Origin origin = Origin::User;
+  Trust trust = Trust::Local;
+};
+
+/// Importing a large registry's catalogue takes a while, and only a search needs it.
+enum class CatalogImport { Always, IfSmall };
+
+struct MarketplaceSummary {
+  std::string ownName;  ///< What a git or local marketplace calls itself.
+  std::optional<std::uint64_t> plugins;
   Trust trust = Trust::Local;
 };
 

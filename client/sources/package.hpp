@@ -21,11 +21,13 @@ struct Package {
   std::optional<Plugin> plugin;
   /// The folder on disk that is the root of `tree`, if it is one.
   std::optional<fs::path> folder;
-  /// Set where the source itself lists and names its skills: a well-known index, a link to one SKILL.md.
+  /// Set where the source itself lists and names its skills, as a well-known index does.
   std::optional<std::vector<FoundSkill>> listedSkills;
 };
 
 /// The package's skills, by the rule that fits its kind of source. Fills in `options.rootName`.
 Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options = {});
+
+std::vector<Requirement> requirementsOf(const PluginManifest& manifest);
 
 }  // namespace skills

@@ -39,6 +39,8 @@ struct Source {
 
 /// Throws a `Usage` error for text that is no source. Touches neither disk nor network.
 Source parseSource(std::string_view text, const Environment& environment);
+/// For `text()` that was stored in a file: a relative path starts at `folder`, and no variable has a say.
+Source parseStoredSource(std::string_view text, const fs::path& folder);
 
 /// What makes a release exact. Members that a kind of source has no use for are empty.
 struct Pin {
@@ -54,6 +56,8 @@ struct Pin {
 enum class Trust { Signed, Commit, Digest, Local };
 /// "signed", "pinned to a commit", "pinned to a digest" or "local".
 std::string_view describe(Trust trust);
+/// For all but a plugin's name, which is trusted as its marketplace is.
+Trust trustOf(Source::Kind kind);
 
 struct Requirement {
   std::string name;

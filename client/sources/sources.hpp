@@ -14,10 +14,12 @@
 
 namespace skills {
 
-/// What a command is about to do with its sources. It decides how requests are batched, never a result.
+struct RegistryRoot;
+
+/// What a command is about to do with its sources. It decides how requests are batched.
 struct Demand {
   enum class Extent {
-    Versions,    ///< Probably only compares pins: `outdated`, `update`.
+    Versions,    ///< Compares pins, so no old copy may stand in: `outdated`, `update`.
     SomeSkills,  ///< Reads what the skills are, and then the files of a few.
     AllSkills,
   };
@@ -74,12 +76,13 @@ class Sources {
   /// warning and its last copy serves.
   std::vector<Listing> search(const ListingQuery& query);
   std::vector<std::string> categories();
-  /// Brings one marketplace's catalogue up to date, or throws. Returns how many plugins it lists.
-  std::uint64_t refresh(const std::string& marketplace);
-
-  struct Parts;
+  /// Brings a marketplace up to date, or throws. It need not be one of `marketplaces()`.
+  MarketplaceSummary refresh(const MarketplaceSpec& spec, CatalogImport import);
+  /// The first root of the signed registry at `spec.source`. Empty if something else is there.
+  std::optional<RegistryRoot> registryRoot(const MarketplaceSpec& spec);
 
  private:
+  class Parts;
   std::unique_ptr<Parts> parts_;
 };
 

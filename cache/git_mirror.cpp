@@ -1,0 +1,285 @@
+#include "cache/git_mirror.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/collections.hpp"
+#include "support/digest.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// The one ref of a mirror: the last tip fetched, which lets a server leave out what is here already.
+constexpr std::string_view tipRef = "refs/mirror/tip";
+constexpr std::string_view peeledMark = "^{}";
+
+bool saidAny(const ProcessResult& result, std::initializer_list<const char*> phrases) {
+  return std::ranges::any_of(
+      phrases, [&](const char* phrase) { return result.errors.find(phrase) != std::string::npos; });
+}
+
+/// Old and "dumb" servers refuse a depth, or any object that no ref points at.
+bool needsFullFetch(const ProcessResult& result) {
+  return saidAny(result, {"does not support shallow", "unadvertised object"});
+}
+
+bool showsDamage(const ProcessResult& result) {
+  return saidAny(result,
+                 {"corrupt", "bad object", "not a git repository", "packfile ", "inflate", "index file",
+                  "bad config", "invalid shallow", "unresolved delta", "did not send all necessary"});
+}
+
+std::vector<std::string> fetchArguments(std::initializer_list<std::string> more) {
+  std::vector<std::string> arguments{
+      "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"};
+  append(arguments, more);
+  return arguments;
+}
+
+std::optional<std::string> sshAddressOf(const GitRemote& remote) {
+  constexpr std::string_view github = "https://github.com/";
+  if (!remote.url.starts_with(github) || !remote.credentials.empty()) {
+    return std::nullopt;
+  }
+  return "git@github.com:" + remote.url.substr(github.size());
+}
+
+Time committerDate(std::string_view commit) {
+  for (const std::string_view line : splitLines(commit)) {
+    const auto words = split(line, ' ');
+    if (words.size() > 2 && words.front() == "committer") {
+      return Time(std::chrono::seconds(parseUnsigned(words[words.size() - 2]).value_or(0)));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+GitMirror::GitMirror(fs::path folder, GitRemote remote, Environment environment)
+    : folder_(std::move(folder)),
+      repository_(folder_ / "repository"),
+      remote_(std::move(remote)),
+      route_(remote_),
+      environment_(std::move(environment)) {}
+
+bool GitMirror::isEmpty() const {
+  return listFolder(repository_ / "objects").empty();
+}
+
+/// What `git init --bare` would make, less a process and the user's template with its hooks.
+void GitMirror::create() {
+  if (!statusOf(repository_ / "HEAD").exists()) {
+    createFolders(repository_ / "objects");
+    createFolders(repository_ / "refs");
+    replaceFile(repository_ / "config", "[core]\n\trepositoryformatversion = 1\n\tbare = true\n");
+    replaceFile(repository_ / "HEAD", "ref: refs/heads/unborn\n");
+  }
+}
+
+FileLock GitMirror::lockForFetch() {
+  if (remote_.offline) {
+    throw Error(ExitCode::Failed, fmt::format("the cache lacks what is needed from {}", remote_.url),
+                "run the command once without --offline");
+  }
+  auto lock = FileLock::acquire(folder_ / "fetch.lock", FileLock::Mode::Exclusive);
+  // A fetch that was killed leaves these, and git would refuse every later one.
+  removeTree(repository_ / "shallow.lock");
+  removeTree(repository_ / fmt::format("{}.lock", tipRef));
+  return lock;
+}
+
+ProcessResult GitMirror::contact(const GitCall& call) {
+  const auto runBy = [&](const GitRemote& route) {
+    create();
+    GitCall routed = call;
+    routed.remote = &route;
+    return runGit(repository_, environment_, std::move(routed));
+  };
+  ProcessResult result = runBy(route_);
+  if (result.exitCode != 0 && showsDamage(result)) {
+    removeTree(repository_);
+    present_.clear();
+    result = runBy(route_);
+  }
+  // Many people reach their private GitHub repositories by an SSH key alone.
+  if (const auto ssh = sshAddressOf(route_); ssh && result.exitCode != 0 && wasDeniedAccess(result)) {
+    const GitRemote overSsh{.url = *ssh};
+    if (ProcessResult second = runBy(overSsh); second.exitCode == 0) {
+      route_ = overSsh;
+      return second;
+    }
+  }
+  return result;
+}
+
+void GitMirror::listRefs(const std::vector<std::string>& arguments) {
+  const ProcessResult result = contact({.arguments = arguments});
+  if (result.exitCode != 0) {
+    throw gitFailure(remote_, result);
+  }
+  for (const std::string_view line : splitLines(result.output)) {
+    const auto fields = split(line, '\t');
+    if (fields.size() == 2 && isGitObjectId(fields[0])) {
+      // An annotated tag is followed by the commit that it points at, which replaces it here.
+      const std::size_t mark = fields[1].ends_with(peeledMark) ? peeledMark.size() : 0;
+      refs_[std::string(fields[1].substr(0, fields[1].size() - mark))] = fields[0];
+    }
+  }
+}
+
+std::optional<std::string> GitMirror::resolve(const std::string& ref) {
+  if (remote_.offline) {
+    const auto commit = readFileIfExists(memoryOf(ref));
+    return commit && isGitObjectId(*commit) ? commit : std::nullopt;
+  }
+  std::vector<std::string> names{"refs/heads/" + ref, "refs/tags/" + ref};
+  if (ref.empty() || ref == "HEAD" || ref.starts_with("refs/")) {
+    names = {ref.empty() ? "HEAD" : ref};
+    if (!refs_.contains(names[0])) {
+      listRefs({"ls-remote", gitRemoteName, names[0], names[0] + std::string(peeledMark)});
+    }
+  } else if (!listedBranchesAndTags_) {
+    listRefs({"ls-remote", "--heads", "--tags", gitRemoteName});
+    listedBranchesAndTags_ = true;
+  }
+  for (const std::string& name : names) {
+    if (const auto found = refs_.find(name); found != refs_.end()) {
+      return found->second;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> GitMirror::refNames() const {
+  std::vector<std::string> names;
+  for (const auto& [name, commit] : refs_) {
+    for (const std::string_view prefix : {"refs/heads/", "refs/tags/"}) {
+      if (name.starts_with(prefix)) {
+        names.push_back(name.substr(prefix.size()));
+      }
+    }
+  }
+  return names;
+}
+
+fs::path GitMirror::memoryOf(const std::string& ref) const {
+  return folder_ / "seen" / Digest::of(ref).hex();
+}
+
+void GitMirror::remember(const std::string& ref, const std::string& commit) {
+  if (readFileIfExists(memoryOf(ref)) != commit) {
+    replaceFile(memoryOf(ref), commit);
+  }
+}
+
+std::optional<GitCommit> GitMirror::findCommit(const std::string& revision) {
+  if (isEmpty()) {
+    return std::nullopt;
+  }
+  const ProcessResult result =
+      runGit(repository_, environment_, {.arguments = {"cat-file", "--batch"}, .input = revision + "\n"});
+  const auto header = split(std::string_view(result.output).substr(0, result.output.find('\n')), ' ');
+  if (result.exitCode != 0 || header.size() != 3 || header[1] != "commit") {
+    return std::nullopt;
+  }
+  const GitCommit commit{.id = std::string(header[0]), .date = committerDate(result.output)};
+  present_[commit.id] = commit;
+  return commit;
+}
+
+ProcessResult GitMirror::fetchTip(const std::string& wanted) {
+  const std::string refspec = fmt::format("+{}:{}", wanted, tipRef);
+  ProcessResult result =
+      contact({.arguments = fetchArguments({"--depth=1", "--filter=blob:none", gitRemoteName, refspec})});
+  if (result.exitCode != 0 && needsFullFetch(result)) {
+    fetchEverything();
+    result = contact({.arguments = fetchArguments({gitRemoteName, refspec})});
+  }
+  return result;
+}
+
+/// Fetches into a repository with no refs, as git takes all that its refs reach to be here already.
+void GitMirror::fetchEverything() {
+  removeTree(repository_);
+  present_.clear();
+  const ProcessResult result =
+      contact({.arguments = fetchArguments({"--no-filter", gitRemoteName, "+refs/heads/*:refs/all/heads/*",
+                                            "+refs/tags/*:refs/all/tags/*"})});
+  if (result.exitCode != 0) {
+    throw gitFailure(remote_, result);
+  }
+}
+
+GitCommit GitMirror::fetchDefaultBranch() {
+  const FileLock lock = lockForFetch();
+  const ProcessResult result = fetchTip("HEAD");
+  if (result.exitCode != 0 && !saidAny(result, {"couldn't find remote ref"})) {
+    throw gitFailure(remote_, result);
+  }
+  const auto commit = result.exitCode == 0 ? findCommit(fmt::format("{}^{{commit}}", tipRef)) : std::nullopt;
+  if (!commit) {
+    throw Error(ExitCode::Refused, fmt::format("{} is empty, or has no default branch", remote_.url),
+                "name a branch, as in SOURCE#main");
+  }
+  refs_["HEAD"] = commit->id;
+  return *commit;
+}
+
+GitCommit GitMirror::require(const std::string& commit) {
+  if (const auto known = present_.find(commit); known != present_.end()) {
+    return known->second;
+  }
+  if (const auto found = findCommit(commit)) {
+    return *found;
+  }
+  const FileLock lock = lockForFetch();
+  // Every server gives what a ref points at. The id is for a commit that no ref names, or names no longer.
+  std::vector<std::string> ways;
+  if (const auto* ref = findIf(refs_, [&](const auto& entry) { return entry.second == commit; });
+      ref != nullptr && isGitRefName(ref->first)) {
+    ways.push_back(ref->first);
+  }
+  ways.push_back(commit);
+  ProcessResult result;
+  for (const std::string& way : ways) {
+    result = fetchTip(way);
+    // Whatever the server sent, only an object with this very id counts.
+    if (const auto found = findCommit(commit)) {
+      return *found;
+    }
+  }
+  if (result.exitCode != 0 && !needsFullFetch(result) && !saidAny(result, {"not our ref", "Cannot obtain"})) {
+    throw gitFailure(remote_, result);
+  }
+  throw Error(ExitCode::Refused, fmt::format("{} has no commit {}", remote_.url, commit),
+              "its history may have been rewritten; name a branch, a tag or another commit");
+}
+
+void GitMirror::fetchBlobs(const std::vector<std::string>& ids) {
+  const FileLock lock = lockForFetch();
+  // Were git to say which commits are here, the server would leave out their files.
+  const ProcessResult result =
+      contact({.arguments = fetchArguments({"--filter=blob:none", "--stdin", gitRemoteName}),
+               .input = join(ids, "\n") + "\n",
+               .settings = {{"fetch.negotiationAlgorithm", "noop"}}});
+  if (result.exitCode != 0 && needsFullFetch(result)) {
+    fetchEverything();
+  } else if (result.exitCode != 0) {
+    throw gitFailure(remote_, result);
+  }
+}
+
+void GitMirror::read(GitCall call) {
+  if (runGit(repository_, environment_, std::move(call)).exitCode != 0) {
+    const auto lock = FileLock::acquire(folder_ / "fetch.lock", FileLock::Mode::Exclusive);
+    removeTree(repository_);
+    present_.clear();
+    throw DamagedMirror(ExitCode::Failed, fmt::format("git cannot read the cached copy of {}", remote_.url),
+                        "the copy was removed; run the command again");
+  }
+}
+
+}  // namespace skills

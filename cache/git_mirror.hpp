@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/git_remote.hpp"
+#include "support/file_lock.hpp"
+#include "support/time.hpp"
+
+namespace skills {
+
+struct GitCommit {
+  std::string id;
+  Time date;
+};
+
+/// A shallow bare repository in the cache that holds commits and trees, and only the files that were asked
+/// for. Processes may share it: one fetches at a time, and readers take no lock. For one thread at a time.
+class GitMirror {
+ public:
+  /// The version of a mirror's layout. Make it part of the folder's key, so that no other version reads it.
+  static constexpr std::string_view layout = "mirror-1";
+
+  GitMirror(fs::path folder, GitRemote remote, Environment environment);
+
+  const GitRemote& remote() const { return remote_; }
+  bool isEmpty() const;
+
+  /// Asks which commit a branch or else a tag is at; "" is the default branch. Nothing is fetched. Offline,
+  /// the answer is the commit that was last `remember`ed.
+  std::optional<std::string> resolve(const std::string& ref);
+  /// The branches and tags that `resolve` has heard of.
+  std::vector<std::string> refNames() const;
+  void remember(const std::string& ref, const std::string& commit);
+
+  /// Resolves and fetches the default branch in one request.
+  GitCommit fetchDefaultBranch();
+  /// Fetches the commit, with its trees, unless it is here.
+  GitCommit require(const std::string& commit);
+  void fetchBlobs(const std::vector<std::string>& ids);
+
+  /// Runs a command that only reads. If git finds the mirror damaged, the mirror is emptied and this throws.
+  void read(GitCall call);
+
+ private:
+  void create();
+  FileLock lockForFetch();
+  ProcessResult contact(const GitCall& call);
+  ProcessResult fetchTip(const std::string& wanted);
+  void fetchEverything();
+  void listRefs(const std::vector<std::string>& arguments);
+  std::optional<GitCommit> findCommit(const std::string& revision);
+  fs::path memoryOf(const std::string& ref) const;
+
+  fs::path folder_;
+  fs::path repository_;
+  GitRemote remote_;
+  /// As `remote_`, or its SSH address once that has proved to be the way in.
+  GitRemote route_;
+  Environment environment_;
+  /// Full names to commits, as the server gave them.
+  std::map<std::string, std::string> refs_;
+  bool listedBranchesAndTags_ = false;
+  std::map<std::string, GitCommit> present_;
+};
+
+/// Thrown once a damaged mirror has been emptied. Asking again fetches afresh.
+class DamagedMirror : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace skills

@@ -1,0 +1,175 @@
+#include "cache/git_remote.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/collections.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::uint64_t defaultTimeoutMs = 300'000;
+
+/// A git hook or alias that runs this program sets these, and they would point git at the wrong repository.
+constexpr std::array repositoryVariables{"GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                         "GIT_COMMON_DIR",
+                                         "GIT_CONFIG",
+                                         "GIT_GRAFT_FILE",
+                                         "GIT_IMPLICIT_WORK_TREE",
+                                         "GIT_INDEX_FILE",
+                                         "GIT_INTERNAL_SUPER_PREFIX",
+                                         "GIT_NAMESPACE",
+                                         "GIT_OBJECT_DIRECTORY",
+                                         "GIT_PREFIX",
+                                         "GIT_QUARANTINE_PATH",
+                                         "GIT_REPLACE_REF_BASE",
+                                         "GIT_SHALLOW_FILE",
+                                         "GIT_WORK_TREE"};
+
+std::string encodedCredentials(std::string_view credentials) {
+  const std::size_t colon = credentials.find(':');
+  const std::string user = percentEncode(credentials.substr(0, colon));
+  return colon == npos ? user : user + ":" + percentEncode(credentials.substr(colon + 1));
+}
+
+void addRemoteSettings(GitCall& call) {
+  const GitRemote& remote = *call.remote;
+  std::string url = remote.url;
+  if (!remote.credentials.empty()) {
+    url.insert(url.find("://") + 3, encodedCredentials(remote.credentials) + "@");
+  }
+  if (remote.credentials.find(':') != npos) {
+    // Git would hand a password that worked to each helper, to be stored.
+    call.settings.emplace_back("credential.helper", "");
+  }
+  const std::string section = fmt::format("remote.{}.", gitRemoteName);
+  call.settings.emplace_back(section + "url", url);
+  // With both of these set, git does not write them to the repository, where other calls would see them.
+  call.settings.emplace_back(section + "promisor", "true");
+  call.settings.emplace_back(section + "partialCloneFilter", "blob:none");
+  append(call.settings, std::initializer_list<std::pair<std::string, std::string>>{
+                            {"core.hooksPath", "/dev/null"},
+                            {"protocol.ext.allow", "never"},
+                            {"maintenance.auto", "false"},
+                            {"gc.auto", "0"},
+                            {"fetch.writeCommitGraph", "false"},
+                            {"fetch.unpackLimit", "1"},
+                        });
+}
+
+/// Settings travel in the environment, after the user's own, so that no other user sees them in `ps`.
+Environment environmentFor(const fs::path& repository, Environment environment, const GitCall& call) {
+  auto& variables = environment.variables;
+  for (const char* name : repositoryVariables) {
+    variables.erase(name);
+  }
+  variables["GIT_DIR"] = repository.string();
+  variables["GIT_NO_REPLACE_OBJECTS"] = "1";
+  variables["GIT_TERMINAL_PROMPT"] = "0";
+  variables["LC_ALL"] = "C";
+  if (call.remote != nullptr && !call.remote->interactive) {
+    variables.try_emplace("SSH_ASKPASS_REQUIRE", "never");
+    variables.try_emplace("GCM_INTERACTIVE", "never");
+  }
+  std::uint64_t count = parseUnsigned(environment.get("GIT_CONFIG_COUNT").value_or("")).value_or(0);
+  for (const auto& [key, value] : call.settings) {
+    variables[fmt::format("GIT_CONFIG_KEY_{}", count)] = key;
+    variables[fmt::format("GIT_CONFIG_VALUE_{}", count)] = value;
+    ++count;
+  }
+  variables["GIT_CONFIG_COUNT"] = std::to_string(count);
+  return environment;
+}
+
+/// Also hides what the user's `insteadOf` rules put into a URL.
+std::string withoutCredentials(std::string text) {
+  for (std::size_t start = text.find("://"); start != npos; start = text.find("://", start)) {
+    start += 3;
+    const std::string_view authority =
+        std::string_view(text).substr(start, text.find_first_of("/ \n", start) - start);
+    if (const std::size_t at = authority.rfind('@'); at != npos) {
+      text.erase(start, at + 1);
+    }
+  }
+  return text;
+}
+
+std::string firstComplaint(const ProcessResult& result) {
+  for (std::string_view line : splitLines(result.errors)) {
+    if (!trim(line).empty() && !line.starts_with("warning:") && !line.starts_with("Warning:")) {
+      line.remove_prefix(line.starts_with("fatal: ") || line.starts_with("error: ") ? 7 : 0);
+      return shorten(printableLine(withoutCredentials(std::string(line))), 300);
+    }
+  }
+  return fmt::format("git ended with code {}", result.exitCode);
+}
+
+}  // namespace
+
+bool isGitUrl(std::string_view text) {
+  constexpr std::array<std::string_view, 5> schemes{"https", "http", "ssh", "git", "file"};
+  const std::size_t colon = text.find(':');
+  if (colon == npos || colon == 0 || colon + 1 == text.size() || text.starts_with('-') ||
+      printableLine(text) != text) {
+    return false;
+  }
+  if (text.substr(colon).starts_with("://")) {
+    return contains(schemes, text.substr(0, colon));
+  }
+  return text[colon + 1] != ':' && text.substr(0, colon).find_first_of("/ ") == npos;
+}
+
+bool isGitRefName(std::string_view text) {
+  const auto isSoundPart = [](std::string_view part) {
+    return !part.empty() && !part.starts_with('.') && !part.ends_with(".lock");
+  };
+  return !text.starts_with('-') && !text.starts_with('+') && !text.ends_with('.') &&
+         text.find_first_of(" ~^:?*[\\") == npos && text.find("..") == npos && text.find("@{") == npos &&
+         printableLine(text) == text && std::ranges::all_of(split(text, '/'), isSoundPart);
+}
+
+bool isGitObjectId(std::string_view text) {
+  return text.size() == 40 && text.find_first_not_of("0123456789abcdefABCDEF") == npos;
+}
+
+ProcessResult runGit(const fs::path& repository, const Environment& environment, GitCall call) {
+  ProcessRequest request{.arguments = {"git"}, .input = std::move(call.input), .onOutput = call.onOutput};
+  append(request.arguments, call.arguments);
+  if (call.remote != nullptr) {
+    addRemoteSettings(call);
+    const auto timeout = parseUnsigned(environment.get("SKILLS_CLONE_TIMEOUT_MS").value_or(""));
+    request.timeout = std::chrono::milliseconds(timeout.value_or(defaultTimeoutMs));
+    request.detachFromTerminal = !call.remote->interactive;
+  }
+  request.environment = environmentFor(repository, environment, call);
+  return runProcess(request);
+}
+
+bool wasDeniedAccess(const ProcessResult& result) {
+  constexpr std::array signs{"could not read Username", "could not read Password", "Authentication failed",
+                             "Permission denied",       "Repository not found",    "returned error: 403"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return result.errors.find(sign) != npos; });
+}
+
+Error gitFailure(const GitRemote& remote, const ProcessResult& result) {
+  if (result.timedOut) {
+    return {ExitCode::Failed, fmt::format("{} took too long to answer", remote.url),
+            "try again, or allow more time with SKILLS_CLONE_TIMEOUT_MS"};
+  }
+  const std::string check = fmt::format("`git ls-remote {}`", shellQuote(remote.url));
+  if (wasDeniedAccess(result)) {
+    return {ExitCode::Failed,
+            fmt::format("{} does not exist, or needs credentials that git lacks", remote.url),
+            fmt::format("check the name; for a private repository, set up a credential helper or an SSH key "
+                        "until {} works",
+                        check)};
+  }
+  return {ExitCode::Failed, fmt::format("cannot fetch {}: {}", remote.url, firstComplaint(result)),
+          fmt::format("check the address and the network with {}; --offline uses what is cached", check)};
+}
+
+}  // namespace skills

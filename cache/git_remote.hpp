@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/environment.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace skills {
+
+/// A repository, and how to reach it.
+struct GitRemote {
+  std::string url;
+  std::string credentials;  ///< "user:password", for an http or https URL.
+  bool offline = false;
+  /// Lets ssh use the terminal, for a passphrase or an unknown host.
+  bool interactive = false;
+};
+
+/// The name by which `runGit`'s commands know the remote.
+constexpr const char* gitRemoteName = "skills-source";
+
+/// An https, http, ssh, git or file URL, or "[user@]host:path". Never a remote helper or an option.
+bool isGitUrl(std::string_view text);
+/// By the rules of `git check-ref-format`, and never readable as an option or a refspec.
+bool isGitRefName(std::string_view text);
+/// Forty hex digits.
+bool isGitObjectId(std::string_view text);
+
+struct GitCall {
+  std::vector<std::string> arguments;
+  std::string input;
+  ChunkSink onOutput;
+  /// Only a call that is given the remote can use the network: others see missing objects as missing.
+  const GitRemote* remote = nullptr;
+  /// Pairs of key and value, for this call alone.
+  std::vector<std::pair<std::string, std::string>> settings;
+};
+
+/// Runs the `git` program on a bare repository, with the user's own configuration but no hook or prompt.
+ProcessResult runGit(const fs::path& repository, const Environment& environment, GitCall call);
+
+/// Whether git failed because the server wants credentials, or hides the repository without them.
+bool wasDeniedAccess(const ProcessResult& result);
+/// What git said about a failed call, without credentials, and the next step.
+Error gitFailure(const GitRemote& remote, const ProcessResult& result);
+
+}  // namespace skills

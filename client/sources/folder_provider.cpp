@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "client/sources/provider.hpp"
+#include "client/sources/source_context.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+class FolderProvider : public Provider {
+ public:
+  explicit FolderProvider(SourceContext& context) : context_(context) {}
+
+  std::vector<Release> releases(const Source& source) override {
+    const fs::path folder = source.location;
+    if (statusOfTarget(folder).kind != FileKind::Folder) {
+      throw missing(folder);
+    }
+    Release release{
+        .source = source, .name = printableLine(folder.filename().string()), .trust = Trust::Local};
+    release.source.kind = Source::Kind::Folder;
+    return {release};
+  }
+
+  Package open(const Release& release) override {
+    const fs::path folder = release.source.location;
+    std::shared_ptr<SourceTree>& tree = trees_[folder];
+    if (!tree) {
+      tree = openFolderTree(folder, context_.spool);
+    }
+    return {.release = release, .tree = tree, .folder = folder};
+  }
+
+  Package restore(const Source& source, const Pin& pin) override {
+    Release release = releases(source).front();
+    release.pin = pin;
+    return open(release);
+  }
+
+ private:
+  Error missing(const fs::path& path) const {
+    std::vector<std::string> siblings;
+    if (statusOfTarget(path.parent_path()).kind == FileKind::Folder) {
+      for (const FolderEntry& entry : listFolder(path.parent_path())) {
+        siblings.push_back(entry.name);
+      }
+    }
+    return {ExitCode::Refused,
+            fmt::format("there is no folder or file {}", context_.environment.display(path)),
+            didYouMean(path.filename().string(), siblings) + "check the path"};
+  }
+
+  SourceContext& context_;
+  std::map<fs::path, std::shared_ptr<SourceTree>> trees_;
+};
+
+}  // namespace
+
+std::unique_ptr<Provider> makeFolderProvider(SourceContext& context) {
+  return std::make_unique<FolderProvider>(context);
+}
+
+}  // namespace skills

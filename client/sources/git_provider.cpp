@@ -1,0 +1,227 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <map>
+#include <thread>
+
+#include "cache/git_tree.hpp"
+#include "client/sources/likely_files.hpp"
+#include "client/sources/provider.hpp"
+#include "client/sources/source_context.hpp"
+#include "registry-schema/tree_links.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::size_t parallelRemotes = 8;
+
+std::string nameOf(const Source& source) {
+  std::string_view path = source.subpath.empty() ? source.location : source.subpath;
+  for (const std::string_view ending : {"/.git", ".git"}) {
+    path.remove_suffix(path.ends_with(ending) ? ending.size() : 0);
+  }
+  return printableLine(path.substr(path.find_last_of("/:") + 1));
+}
+
+Error unknownRef(const GitMirror& mirror, const Source& source) {
+  if (mirror.remote().offline) {
+    return {ExitCode::Failed, fmt::format("{} is not in the cache", source.text()),
+            "run the command once without --offline"};
+  }
+  if (source.ref.empty()) {
+    return {ExitCode::Refused, fmt::format("{} is empty, or has no default branch", source.location),
+            "name a branch, as in SOURCE#main"};
+  }
+  return {ExitCode::Refused, fmt::format("{} has no branch or tag `{}`", source.location, source.ref),
+          didYouMean(source.ref, mirror.refNames()) + "a commit needs all 40 digits of its id"};
+}
+
+/// A web page's URL does not show where a branch such as "fix/one" ends and the path starts, so `source`
+/// is changed to the first reading that exists.
+std::string resolveRef(GitMirror& mirror, Source& source) {
+  for (Source reading = source;;) {
+    if (const auto commit = mirror.resolve(reading.ref)) {
+      source = reading;
+      return *commit;
+    }
+    if (reading.ref.empty() || reading.subpath.empty()) {
+      throw unknownRef(mirror, source);
+    }
+    const std::size_t slash = reading.subpath.find('/');
+    reading.ref += "/" + reading.subpath.substr(0, slash);
+    reading.subpath.erase(0, slash == std::string::npos ? slash : slash + 1);
+  }
+}
+
+Release currentRelease(GitMirror& mirror, const Source& source, bool willOpen) {
+  Release release{.source = source, .trust = Trust::Commit};
+  if (isGitObjectId(source.ref)) {
+    release.pin.commit = lowerAscii(source.ref);
+  } else if (source.ref.empty() && willOpen && !mirror.remote().offline && mirror.isEmpty()) {
+    release.pin.commit = mirror.fetchDefaultBranch().id;
+  } else {
+    release.pin.commit = resolveRef(mirror, release.source);
+  }
+  if (willOpen) {
+    release.date = mirror.require(release.pin.commit).date;
+  }
+  release.name = nameOf(release.source);
+  return release;
+}
+
+RelativePath baseOf(SourceTree& tree, const Release& release) {
+  const RelativePath subpath = RelativePath::require(release.source.subpath);
+  const ResolvedPath resolved = resolveLinks(tree, subpath);
+  if (resolved.isFolder()) {
+    return resolved.path;
+  }
+  std::vector<std::string> siblings;
+  for (const SourceEntry& entry : tree.list(subpath.parent())) {
+    if (entry.kind == SourceEntry::Kind::Folder) {
+      siblings.push_back(entry.name);
+    }
+  }
+  throw Error(ExitCode::Refused,
+              fmt::format("{} has no folder `{}` at commit {:.7}", release.source.location, subpath.text(),
+                          release.pin.commit),
+              didYouMean(subpath.fileName(), siblings) + "to choose a skill by its name, use --skill");
+}
+
+class GitProvider : public Provider {
+ public:
+  explicit GitProvider(SourceContext& context) : context_(context) {}
+
+  std::vector<Release> releases(const Source& source) override {
+    Repository& repository = repositoryOf(source);
+    if (repository.unreachable) {
+      throw Error(*repository.unreachable);
+    }
+    try {
+      return {currentRelease(*repository.mirror, source, willOpen())};
+    } catch (const Error& error) {
+      throw withLocalHint(error, source);
+    }
+  }
+
+  void prefetchReleases(const std::vector<Source>& sources) override {
+    Work work;
+    for (const Source& source : sources) {
+      Repository& repository = repositoryOf(source);
+      work[&repository].emplace_back(
+          [&, fetch = willOpen()] { currentRelease(*repository.mirror, source, fetch); });
+    }
+    runSideBySide(work);
+  }
+
+  void prefetchPackages(const std::vector<Release>& releases) override {
+    Work work;
+    for (const Release& release : releases) {
+      if (isGitObjectId(release.pin.commit)) {
+        Repository& repository = repositoryOf(release.source);
+        work[&repository].emplace_back([&] { repository.mirror->require(lowerAscii(release.pin.commit)); });
+      }
+    }
+    runSideBySide(work);
+  }
+
+  Package open(const Release& release) override {
+    Package package = read(release);
+    if (!isGitObjectId(release.source.ref)) {
+      repositoryOf(release.source).mirror->remember(release.source.ref, release.pin.commit);
+    }
+    return package;
+  }
+
+  Package restore(const Source& source, const Pin& pin) override {
+    if (!isGitObjectId(pin.commit)) {
+      throw Error(ExitCode::Unverified, fmt::format("the pin of {} holds no full commit id", source.text()),
+                  "restore the lock from version control, or add the source again");
+    }
+    Release release{.source = source, .name = nameOf(source), .pin = pin, .trust = Trust::Commit};
+    release.pin.commit = lowerAscii(pin.commit);
+    return read(release);
+  }
+
+ private:
+  struct Repository {
+    std::shared_ptr<GitMirror> mirror;
+    std::map<std::string, std::shared_ptr<GitTree>> trees;
+    /// Kept from a prefetch, so that a dead host is waited for once.
+    std::optional<Error> unreachable;
+  };
+  using Work = std::map<Repository*, std::vector<std::function<void()>>>;
+
+  bool willOpen() const { return context_.demand.extent != Demand::Extent::Versions; }
+
+  Repository& repositoryOf(const Source& source) {
+    Repository& repository = repositories_[{source.location, source.credentials}];
+    if (!repository.mirror) {
+      repository.mirror = std::make_shared<GitMirror>(
+          cacheFolderFor(context_, "git", fmt::format("{}\n{}", GitMirror::layout, source.location),
+                         source.location),
+          GitRemote{.url = source.location,
+                    .credentials = source.credentials,
+                    .offline = context_.options.offline,
+                    .interactive = context_.options.interactive},
+          context_.environment);
+    }
+    return repository;
+  }
+
+  /// Each repository's jobs run in order, on one thread.
+  static void runSideBySide(const Work& work) {
+    if (work.size() < 2) {
+      return;
+    }
+    std::atomic<std::size_t> next = 0;
+    const auto drain = [&] {
+      for (std::size_t index = next++; index < work.size(); index = next++) {
+        const auto& [repository, jobs] = *std::next(work.begin(), static_cast<std::ptrdiff_t>(index));
+        try {
+          std::ranges::for_each(jobs, [](const auto& job) { job(); });
+        } catch (const Error& error) {
+          if (error.code() == ExitCode::Failed && !repository->mirror->remote().offline) {
+            repository->unreachable = error;
+          }
+        }
+      }
+    };
+    std::vector<std::jthread> threads(std::min(work.size(), parallelRemotes));
+    std::ranges::generate(threads, [&] { return std::jthread(drain); });
+  }
+
+  Package read(const Release& release) {
+    Repository& repository = repositoryOf(release.source);
+    std::shared_ptr<GitTree>& tree = repository.trees[release.pin.commit];
+    if (!tree) {
+      tree = std::make_shared<GitTree>(repository.mirror, release.pin.commit, context_.spool);
+    }
+    Package package{.release = release, .tree = tree, .base = baseOf(*tree, release)};
+    package.release.date = repository.mirror->require(release.pin.commit).date;
+    tree->anticipate(likelyFiles(*tree, package.base, context_.demand));
+    return package;
+  }
+
+  /// "tools/pdf" is a GitHub repository, also where a folder has that path.
+  Error withLocalHint(const Error& error, const Source& source) const {
+    const std::string typed = source.identity();
+    if (typed.find(':') != std::string::npos || !statusOf(context_.environment.resolve(typed)).exists()) {
+      return error;
+    }
+    return {error.code(), error.what(), fmt::format("for the local path, write ./{}", typed)};
+  }
+
+  SourceContext& context_;
+  std::map<std::pair<std::string, std::string>, Repository> repositories_;
+};
+
+}  // namespace
+
+std::unique_ptr<Provider> makeGitProvider(SourceContext& context) {
+  return std::make_unique<GitProvider>(context);
+}
+
+}  // namespace skills

@@ -1,0 +1,76 @@
+#include "client/sources/marketplace.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "registry-schema/version.hpp"
+#include "support/json.hpp"
+
+namespace skills {
+namespace {
+
+std::string absoluteIfLocal(const std::string& location, const fs::path& folder) {
+  const bool isRelative =
+      location == "." || location == ".." || location.starts_with("./") || location.starts_with("../");
+  return isRelative ? Environment{.workingFolder = folder}.resolve(location).string() : location;
+}
+
+template <typename Value>
+void setOrErase(Json& object, const char* key, const Value& value) {
+  if (value.empty()) {
+    object.erase(key);
+  } else {
+    object[key] = value;
+  }
+}
+
+}  // namespace
+
+bool isMarketplaceName(std::string_view name) {
+  constexpr std::size_t longest = 64;
+  const auto isAllowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '.' || letter == '_' || letter == '-';
+  };
+  return !name.empty() && name.size() <= longest && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, isAllowed) && name != "latest" && !VersionRange::parse(name);
+}
+
+Trust trustOf(const MarketplaceSpec& spec) {
+  return spec.isSigned() ? Trust::Signed : trustOf(parseStoredSource(spec.source, "/").kind);
+}
+
+MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder) {
+  if (!isMarketplaceName(name) || name == starterMarketplace) {
+    value.fail("has a name that a marketplace cannot have");
+  }
+  MarketplaceSpec spec{.name = std::move(name),
+                       .source = absoluteIfLocal(value.at("source").string(), folder),
+                       .tokenEnv = value.stringOr("tokenEnv")};
+  try {
+    if (!parseStoredSource(spec.source, folder).credentials.empty()) {
+      throw Error(ExitCode::Failed, "it holds a credential; use a token variable or .netrc");
+    }
+  } catch (const Error& error) {
+    value.at("source").fail(std::string("cannot be used: ") + error.what());
+  }
+  if (const auto fingerprint = value.find("fingerprint")) {
+    const auto digest = Digest::parse(fingerprint->string());
+    if (!digest) {
+      fingerprint->fail("must be the 64 hex digits of a SHA-256");
+    }
+    spec.fingerprint = digest->hex();
+  }
+  for (const std::string& mirror : value.stringsAt("mirrors")) {
+    spec.mirrors.push_back(absoluteIfLocal(mirror, folder));
+  }
+  return spec;
+}
+
+void writeMarketplaceSpec(const MarketplaceSpec& spec, Json& value) {
+  value["source"] = spec.source;
+  setOrErase(value, "fingerprint", spec.fingerprint);
+  setOrErase(value, "mirrors", spec.mirrors);
+  setOrErase(value, "tokenEnv", spec.tokenEnv);
+}
+
+}  // namespace skills

@@ -1,0 +1,111 @@
+#include "client/sources/marketplace_entry.hpp"
+
+#include <fmt/format.h>
+
+#include "cache/git_remote.hpp"
+#include "client/sources/npm_package.hpp"
+#include "client/sources/url_parts.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+[[noreturn]] void refuse(const MarketplaceEntry& entry, std::string_view reason) {
+  throw Error(
+      ExitCode::Refused,
+      fmt::format("{} cannot be installed: {}", printableLine(entry.manifest.name), printableLine(reason)),
+      "tell the marketplace's owner, or add the plugin from its own repository");
+}
+
+bool isSoundAndLocal(const MarketplaceEntry& entry) {
+  return entry.problem.empty() && entry.location.kind == PluginLocation::Kind::Local;
+}
+
+Source gitSourceOf(const MarketplaceEntry& entry) {
+  const PluginLocation& location = entry.location;
+  const std::string& ref = location.commit.empty() ? location.ref : location.commit;
+  if (!isGitUrl(location.url) || (!ref.empty() && !isGitRefName(ref))) {
+    refuse(entry, "its source is not a git URL with a sound ref");
+  }
+  Source source = parseStoredSource(location.url, "/");
+  if (source.kind != Source::Kind::Git) {
+    source = parseStoredSource("git+" + location.url, "/");
+  }
+  source.ref = ref.empty() ? source.ref : ref;
+  source.subpath = location.path.empty() ? source.subpath : location.path.text();
+  return source;
+}
+
+CatalogEntry catalogEntryOf(const std::string& name, const PluginManifest& manifest) {
+  return {.name = name,
+          .version = manifest.version,
+          .description = manifest.description,
+          .category = manifest.category,
+          .keywords = manifest.keywords};
+}
+
+}  // namespace
+
+void requireInstallable(const MarketplaceEntry& entry) {
+  if (!entry.problem.empty()) {
+    refuse(entry, entry.problem);
+  }
+}
+
+Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
+  const PluginLocation& location = entry.location;
+  if (location.kind == PluginLocation::Kind::Git) {
+    return gitSourceOf(entry);
+  }
+  const auto url = UrlParts::parse(
+      location.kind == PluginLocation::Kind::Npm ? npmTarballUrl(location, context) : location.url);
+  if (!url || !url->isHttp()) {
+    refuse(entry, "its archive is not at an http or https URL");
+  }
+  return {.kind = Source::Kind::Web, .location = url->resource()};
+}
+
+Package packageOfEntry(Package holder, const MarketplaceEntry& entry) {
+  if (entry.location.kind == PluginLocation::Kind::Local) {
+    holder.base = holder.base / entry.location.path;
+  }
+  const Plugin& plugin = holder.plugin.emplace(pluginOfEntry(*holder.tree, holder.base, entry));
+  holder.base = plugin.root;
+  holder.release.name = entry.manifest.name;
+  holder.release.description = printableLine(plugin.manifest.description);
+  holder.release.pin.version = printableLine(plugin.manifest.version);
+  holder.release.dependencies = requirementsOf(plugin.manifest);
+  return holder;
+}
+
+std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest) {
+  SourceTree& tree = *marketplace.tree;
+  std::vector<RelativePath> roots;
+  for (const MarketplaceEntry& entry : manifest.entries) {
+    if (isSoundAndLocal(entry)) {
+      roots.push_back(marketplace.base / entry.location.path);
+    }
+  }
+  prefetchPluginManifests(tree, roots);
+
+  std::vector<CatalogEntry> catalog;
+  for (const MarketplaceEntry& entry : manifest.entries) {
+    CatalogEntry& listed = catalog.emplace_back(catalogEntryOf(entry.manifest.name, entry.manifest));
+    if (!isSoundAndLocal(entry)) {
+      continue;
+    }
+    try {
+      const Plugin plugin = pluginOfEntry(tree, marketplace.base / entry.location.path, entry);
+      listed = catalogEntryOf(entry.manifest.name, plugin.manifest);
+      for (const FoundSkill& skill : discoverPluginSkills(tree, plugin, {.rootName = listed.name}).skills) {
+        listed.skills.push_back({skill.folder.text(), skill.description});
+      }
+    } catch (const Error&) {
+      // A broken plugin is listed as its entry describes it; adding it gives the reason.
+      continue;
+    }
+  }
+  return catalog;
+}
+
+}  // namespace skills

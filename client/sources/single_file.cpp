@@ -1,0 +1,57 @@
+#include "client/sources/single_file.hpp"
+
+#include <fmt/format.h>
+
+#include "cache/archive.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+
+bool isArchiveOrSkill(const Blob& content) {
+  return looksLikeArchive(content) || (content.size() <= limits::skillDocumentBytes.value &&
+                                       parseSkillDocument(content.bytes()).hasFrontmatter);
+}
+
+std::shared_ptr<SourceTree> openSingleFile(const Blob& content, const std::string& shownName, Spool& spool) {
+  if (looksLikeArchive(content)) {
+    return unpackArchive(content, spool, shownName, TopFolder::Strip);
+  }
+  if (!isArchiveOrSkill(content)) {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("{} is neither a zip or tar archive nor a SKILL.md with frontmatter", shownName),
+        "a SKILL.md starts with a `---` line, then its name and description, then another `---` line");
+  }
+  return openMemoryTree({{RelativePath::require(skillFileName), TreeFile{content}}});
+}
+
+std::string nameOfSingleFile(std::string_view path) {
+  fs::path file = path;
+  if (equalsIgnoringCase(file.filename().string(), skillFileName)) {
+    return printableLine(file.parent_path().filename().string());
+  }
+  file = file.stem();
+  return printableLine((file.extension() == ".tar" ? file.stem() : file).string());
+}
+
+Digest pinnedDigest(const Pin& pin, const std::string& shownName) {
+  const auto digest = Digest::parse(pin.digest);
+  if (!digest) {
+    throw Error(ExitCode::Unverified, fmt::format("the pin of {} holds no SHA-256 digest", shownName),
+                "restore the lock from version control, or add the source again");
+  }
+  return *digest;
+}
+
+void requirePinned(const Digest& found, const Pin& pin, const std::string& shownName) {
+  if (const Digest pinned = pinnedDigest(pin, shownName); found != pinned) {
+    throw Error(ExitCode::Unverified,
+                fmt::format("{} has changed: its digest is {}, but {} was pinned", shownName, found.text(),
+                            pinned.text()),
+                "if you trust the new content, take it with `skills update`");
+  }
+}
+
+}  // namespace skills

@@ -1,0 +1,160 @@
+#include "client/sources/sources.hpp"
+
+#include <map>
+#include <variant>
+
+#include "client/sources/marketplaces.hpp"
+#include "client/sources/source_context.hpp"
+
+namespace skills {
+
+/// Hands each source to the provider of its kind, once policy allows it.
+class Sources::Parts : public Provider {
+ public:
+  Parts(const Environment& environment, Spool& spool, Reporter& reporter, Options options)
+      : context(environment, spool, reporter, std::move(options)) {}
+
+  const std::vector<Release>& rememberedReleases(const Source& source) {
+    auto answer = answers_.find(keyOf(source));
+    if (answer == answers_.end()) {
+      try {
+        answer = answers_.emplace(keyOf(source), providerOf(source).releases(source)).first;
+      } catch (const Error& error) {
+        answer = answers_.emplace(keyOf(source), error).first;
+      }
+    }
+    if (const Error* failure = std::get_if<Error>(&answer->second)) {
+      throw Error(*failure);
+    }
+    return std::get<std::vector<Release>>(answer->second);
+  }
+
+  std::vector<Release> releases(const Source& source) override { return rememberedReleases(source); }
+
+  void prefetchReleases(const std::vector<Source>& sources) override {
+    for (const auto& [provider, group] : byProvider(sources, [](const Source& source) { return source; })) {
+      provider->prefetchReleases(group);
+    }
+  }
+
+  void prefetchPackages(const std::vector<Release>& releases) override {
+    for (const auto& [provider, group] :
+         byProvider(releases, [](const Release& release) { return release.source; })) {
+      provider->prefetchPackages(group);
+    }
+  }
+
+  Package open(const Release& release) override { return providerOf(release.source).open(release); }
+
+  Package restore(const Source& source, const Pin& pin) override {
+    return providerOf(source).restore(source, pin);
+  }
+
+  SourceContext context;
+  Marketplaces marketplaces{context, *this};
+
+ private:
+  /// A release repeats all of its source, so all of it counts.
+  static std::vector<std::string> keyOf(const Source& source) {
+    std::vector<std::string> key{source.text(), source.range, source.credentials};
+    key.insert(key.end(), source.skills.begin(), source.skills.end());
+    return key;
+  }
+
+  Provider& providerOf(const Source& source) {
+    if (source.kind == Source::Kind::Marketplace) {
+      return marketplaces;
+    }
+    context.permit(source.identity(), trustOf(source.kind));
+    if (source.kind == Source::Kind::Git) {
+      return *git_;
+    }
+    if (source.kind == Source::Kind::Web) {
+      return *web_;
+    }
+    // The parser could only guess from the name.
+    return statusOfTarget(source.location).kind == FileKind::File ? *files_ : *folders_;
+  }
+
+  /// Leaves out what policy bars, for the call that needs it to report.
+  template <typename Item, typename SourceOf>
+  std::map<Provider*, std::vector<Item>> byProvider(const std::vector<Item>& items, SourceOf sourceOf) {
+    std::map<Provider*, std::vector<Item>> groups;
+    for (const Item& item : items) {
+      try {
+        groups[&providerOf(sourceOf(item))].push_back(item);
+      } catch (const Error&) {
+        continue;
+      }
+    }
+    return groups;
+  }
+
+  std::unique_ptr<Provider> folders_ = makeFolderProvider(context);
+  std::unique_ptr<Provider> files_ = makeFileProvider(context);
+  std::unique_ptr<Provider> git_ = makeGitProvider(context);
+  std::unique_ptr<Provider> web_ = makeWebProvider(context);
+  std::map<std::vector<std::string>, std::variant<std::vector<Release>, Error>> answers_;
+};
+
+Sources::Sources(const Environment& environment, Spool& spool, Reporter& reporter, Options options)
+    : parts_(std::make_unique<Parts>(environment, spool, reporter, std::move(options))) {}
+
+Sources::~Sources() = default;
+
+void Sources::expect(Demand demand) {
+  parts_->context.demand = std::move(demand);
+}
+
+const std::vector<Release>& Sources::releases(const Source& source) {
+  return parts_->rememberedReleases(source);
+}
+
+void Sources::prefetch(const std::vector<Source>& sources) {
+  parts_->prefetchReleases(sources);
+}
+
+void Sources::prefetch(const std::vector<Release>& releases) {
+  parts_->prefetchPackages(releases);
+}
+
+Package Sources::open(const Release& release) {
+  return parts_->open(release);
+}
+
+Package Sources::restore(const Source& source, const Pin& pin) {
+  return parts_->restore(source, pin);
+}
+
+RevocationStatus Sources::revocation(const Source& source, const Pin& pin) {
+  return source.kind == Source::Kind::Marketplace ? parts_->marketplaces.revocation(source, pin)
+                                                  : RevocationStatus();
+}
+
+const Config& Sources::config() {
+  return parts_->context.config();
+}
+
+const std::vector<KnownMarketplace>& Sources::marketplaces() {
+  return parts_->marketplaces.known();
+}
+
+std::vector<Listing> Sources::search(const ListingQuery& query) {
+  return parts_->marketplaces.search(query);
+}
+
+std::vector<std::string> Sources::categories() {
+  return parts_->marketplaces.categories();
+}
+
+MarketplaceSummary Sources::refresh(const MarketplaceSpec& spec, CatalogImport import) {
+  return parts_->marketplaces.makeReader(spec)->refresh(import);
+}
+
+std::optional<RegistryRoot> Sources::registryRoot(const MarketplaceSpec& spec) {
+  SourceContext& context = parts_->context;
+  context.permit(spec.source, Trust::Signed);
+  return fetchRegistryRoot(registryAddressOf(spec, context.environment), context.registries());
+}
+
+}  // namespace skills
