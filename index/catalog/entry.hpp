@@ -24,4 +24,7 @@ struct CatalogEntry {
   bool operator==(const CatalogEntry&) const = default;
 };
 
+/// Puts each text on one line, and shortens texts and lists that are far longer than any in use.
+CatalogEntry withinBounds(CatalogEntry entry);
+
 }  // namespace skills

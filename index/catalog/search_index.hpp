@@ -16,7 +16,7 @@
 namespace skills {
 
 struct SearchQuery {
-  std::string text;      ///< Any characters. With no word in it, plugins are listed by name.
+  std::string text;      ///< Any characters. If it is blank, plugins are listed by name.
   std::string category;  ///< Empty for all.
   std::size_t limit = 20;
 };

@@ -1,0 +1,48 @@
+#include "index/catalog/entry.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::size_t labelLength = 128;
+constexpr std::size_t descriptionLength = 1024;
+constexpr std::size_t maxKeywords = 64;
+constexpr std::size_t maxSkills = 2000;
+/// Later skills are found by their names alone.
+constexpr std::size_t skillDescriptionBytes = 64 * 1024;
+
+void bound(std::string& text, std::size_t length) {
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < 0x20; }, ' ');
+  if (text.size() > length) {
+    text = shorten(text, length);
+  }
+}
+
+}  // namespace
+
+CatalogEntry withinBounds(CatalogEntry entry) {
+  bound(entry.version, labelLength);
+  bound(entry.description, descriptionLength);
+  bound(entry.category, labelLength);
+  std::erase(entry.keywords, "");
+  entry.keywords.resize(std::min(entry.keywords.size(), maxKeywords));
+  for (std::string& keyword : entry.keywords) {
+    bound(keyword, labelLength);
+  }
+  entry.skills.resize(std::min(entry.skills.size(), maxSkills));
+  std::size_t described = 0;
+  for (CatalogSkill& skill : entry.skills) {
+    bound(skill.name, labelLength);
+    bound(skill.description, descriptionLength);
+    if ((described += skill.description.size()) > skillDescriptionBytes) {
+      skill.description.clear();
+    }
+  }
+  return entry;
+}
+
+}  // namespace skills
