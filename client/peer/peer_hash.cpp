@@ -1,0 +1,98 @@
+#include "client/peer/peer_hash.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::string_view asciiOrder =
+    " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
+/// Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot, cedilla, ogonek,
+/// macron.
+constexpr std::u32string_view accentOrder =
+    U"\u0301\u0300\u0306\u0302\u030C\u030A\u0308\u030B\u0303\u0307\u0327\u0328\u0304";
+
+/// ICU compares all letters first, then all accents, then all cases.
+class CollationKey {
+ public:
+  void add(utf8proc_int32_t codePoint) {
+    const utf8proc_category_t category = utf8proc_category(codePoint);
+    if (category == UTF8PROC_CATEGORY_MN) {
+      const std::size_t rank =
+          std::min(accentOrder.find(static_cast<char32_t>(codePoint)), accentOrder.size());
+      accents_ += static_cast<char>(2 + rank);
+      return;
+    }
+    const utf8proc_int32_t lower = utf8proc_tolower(codePoint);
+    const bool isSign = category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_SO;
+    if (lower < 0x80) {
+      letters_ += static_cast<char>(2 * (asciiOrder.find(static_cast<char>(lower)) + 1));
+    } else {
+      // Other signs follow ASCII's and precede the digits; other letters follow "z".
+      letters_ += static_cast<char>(2 * (isSign ? asciiOrder.find('0') : asciiOrder.size()) + 1);
+      appendUtf8(letters_, static_cast<char32_t>(lower));
+    }
+    accents_ += '\1';
+    cases_ += lower == codePoint ? '\1' : '\2';
+  }
+
+  std::string finish() const { return letters_ + '\0' + accents_ + '\0' + cases_; }
+
+ private:
+  std::string letters_;
+  std::string accents_;
+  std::string cases_;
+};
+
+void listHashedFiles(SourceTree& tree, const RelativePath& folder, std::vector<RelativePath>& files) {
+  for (const SourceEntry& entry : tree.list(folder)) {
+    if (entry.kind == SourceEntry::Kind::File) {
+      files.push_back(folder / entry.name);
+    } else if (entry.kind == SourceEntry::Kind::Folder && entry.name != ".git" &&
+               entry.name != "node_modules") {
+      listHashedFiles(tree, folder / entry.name, files);
+    }
+  }
+}
+
+}  // namespace
+
+std::string peerCollationKey(std::string_view path) {
+  CollationKey key;
+  for (std::size_t position = 0; position < path.size();) {
+    // No canonical decomposition is longer.
+    std::array<utf8proc_int32_t, 4> parts{};
+    int boundary = 0;
+    const auto codePoint = static_cast<utf8proc_int32_t>(nextCodePoint(path, position));
+    const utf8proc_ssize_t count =
+        utf8proc_decompose_char(codePoint, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, &boundary);
+    std::for_each_n(parts.begin(), std::clamp<utf8proc_ssize_t>(count, 0, parts.size()),
+                    [&](utf8proc_int32_t part) { key.add(part); });
+  }
+  return key.finish();
+}
+
+std::string peerHashOf(SourceTree& tree, const RelativePath& folder) {
+  std::vector<RelativePath> files;
+  listHashedFiles(tree, folder, files);
+  tree.prefetch(files);
+  std::multimap<std::string, RelativePath> ordered;
+  for (const RelativePath& file : files) {
+    ordered.emplace(peerCollationKey(file.relativeTo(folder).text()), file);
+  }
+  Hasher hasher;
+  for (const auto& [key, file] : ordered) {
+    hasher.update(file.relativeTo(folder).text());
+    tree.read(file).content.stream([&](std::string_view chunk) { hasher.update(chunk); });
+  }
+  return hasher.finish().hex();
+}
+
+}  // namespace skills
