@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "support/collections.hpp"
 
@@ -155,11 +156,8 @@ std::vector<LoadRefusal> loadRefusals(const SkillDocument& document) {
   return refusals;
 }
 
-std::optional<std::string> loadRefusal(std::string_view runtime, const SkillDocument& document) {
-  const auto refusals = loadRefusals(document);
-  const LoadRefusal* refusal =
-      findIf(refusals, [&](const LoadRefusal& each) { return each.runtime == runtime; });
-  return refusal == nullptr ? std::nullopt : std::optional(refusal->reason);
+bool agentsSeeFrontmatter(const SkillDocument& document) {
+  return !hiddenFrontmatter(document);
 }
 
 }  // namespace skills

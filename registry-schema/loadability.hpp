@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "registry-schema/skill_document.hpp"
@@ -14,9 +12,9 @@ struct LoadRefusal {
   std::string reason;   ///< Such as "it has no description".
 };
 
-/// Why a runtime would not offer this SKILL.md to its model. Empty if it would, or if nothing is known of it.
-std::optional<std::string> loadRefusal(std::string_view runtime, const SkillDocument& document);
-/// The same for each agent whose loader was measured.
+/// False where agents find no frontmatter, though `parseSkillDocument` may have.
+bool agentsSeeFrontmatter(const SkillDocument& document);
+/// Each agent, of those whose loader was measured, that would not offer this SKILL.md to its model.
 std::vector<LoadRefusal> loadRefusals(const SkillDocument& document);
 
 }  // namespace skills

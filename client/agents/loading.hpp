@@ -30,6 +30,8 @@ struct SeenSkill {
   Status status = Status::Loaded;
   /// Why it does not load, or what limits it.
   std::string reason;
+  /// The skill of the same name that wins over this one.
+  fs::path shadowedBy;
   /// Estimates: what every session pays for its entry in the list, and what using it adds.
   std::size_t listTokens = 0;
   std::size_t bodyTokens = 0;

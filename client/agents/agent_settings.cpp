@@ -1,0 +1,219 @@
+#include "client/agents/agent_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/settings/editor.hpp"
+#include "support/collections.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+
+struct AgentSettings::Layer {
+  fs::path file;
+  Json document = Json::object();
+};
+
+namespace {
+
+/// What one file says of one skill.
+enum class Verdict { Silent, On, ManualOnly, Off };
+
+bool matchesPattern(std::string_view name, std::string_view pattern) {
+  const auto pieces = split(pattern, '*');
+  if (pieces.size() == 1 || !name.starts_with(pieces.front())) {
+    return name == pattern;
+  }
+  name.remove_prefix(pieces.front().size());
+  for (std::size_t index = 1; index + 1 < pieces.size(); ++index) {
+    const std::size_t found = name.find(pieces[index]);
+    if (found == std::string_view::npos) {
+      return false;
+    }
+    name.remove_prefix(found + pieces[index].size());
+  }
+  return name.ends_with(pieces.back());
+}
+
+/// The last key that matches decides.
+Verdict verdictOfMap(const Json& map, const OffSwitch& offSwitch, const std::string& name) {
+  const auto verdictOf = [&](const Json& value) {
+    if (value == offSwitch.off) {
+      return Verdict::Off;
+    }
+    return value == "user-invocable-only" ? Verdict::ManualOnly : Verdict::On;
+  };
+  if (!map.is_object()) {
+    return offSwitch.patterns && map.is_string() ? verdictOf(map) : Verdict::Silent;
+  }
+  Verdict verdict = Verdict::Silent;
+  for (const auto& member : map.items()) {
+    if (offSwitch.patterns ? matchesPattern(name, member.key()) : name == member.key()) {
+      verdict = verdictOf(member.value());
+    }
+  }
+  return verdict;
+}
+
+Verdict verdictOfRules(const Json& rules, const std::string& name, const fs::path& skillFile) {
+  Verdict verdict = Verdict::Silent;
+  for (const Json& rule : rules) {
+    const Json& path = memberAt(rule, {"path"});
+    if (memberAt(rule, {"name"}) == name ||
+        (path.is_string() && realPath(path.get<std::string>()) == realPath(skillFile))) {
+      verdict = memberAt(rule, {"enabled"}) == false ? Verdict::Off : Verdict::On;
+    }
+  }
+  return verdict;
+}
+
+bool lists(const Json& array, const std::string& value) {
+  return array.is_array() && contains(array, value);
+}
+
+/// For questions of trust: a file that cannot be read grants nothing.
+Json grantsIn(const std::optional<Setting>& place) {
+  try {
+    return place ? readSettingsFile(*place) : Json();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// Claude Code keeps its state in the file that holds the user's servers.
+Json claudeProjectState(const Scope& project, const Environment& environment) {
+  const auto& mcp = agentProfile("claude-code").mcp;
+  const Json state = grantsIn(mcp ? mcp->files.locate(globalScope(environment), environment) : std::nullopt);
+  return memberAt(state, {"projects", project.root.string()});
+}
+
+}  // namespace
+
+Json readSettingsFile(const Setting& place) {
+  const auto text = readSetting(readFileIfExists(place.file), {.file = place.file, .syntax = place.syntax});
+  return text ? Json::parse(*text) : Json::object();
+}
+
+const Json& memberAt(const Json& document, const std::vector<std::string>& keys) {
+  static const Json absent;
+  const Json* value = &document;
+  for (const std::string& key : keys) {
+    const auto found = value->find(key);
+    if (found == value->end()) {
+      return absent;
+    }
+    value = &*found;
+  }
+  return *value;
+}
+
+AgentSettings::AgentSettings(const AgentProfile& profile, const std::optional<Scope>& project,
+                             const Environment& environment)
+    : profile_(profile) {
+  if (const auto place = profile.settings.locate(globalScope(environment), environment)) {
+    read(*place, environment);
+  }
+  auto place = project ? profile.settings.locate(*project, environment) : std::nullopt;
+  if (!project || !place) {
+    return;
+  }
+  if (profile.offSwitch && profile.offSwitch->needsTrust && statusOfTarget(place->file).exists() &&
+      !trustsProject(profile.runtime, *project, environment)) {
+    notes_.push_back(fmt::format("{} counts only once you trust the folder in {}.",
+                                 environment.display(place->file), profile.runtime));
+    return;
+  }
+  read(*place, environment);
+  if (!profile.settings.privateProject.empty()) {
+    place->file = project->root / profile.settings.privateProject;
+    read(*place, environment);
+  }
+}
+
+AgentSettings::~AgentSettings() = default;
+
+void AgentSettings::read(Setting place, const Environment& environment) {
+  if (place.file.extension() == ".jsonc") {
+    Setting plain = place;
+    plain.file.replace_extension(".json");
+    read(std::move(plain), environment);
+  }
+  try {
+    layers_.push_back({place.file, readSettingsFile(place)});
+  } catch (const Error& error) {
+    notes_.push_back(printableLine(
+        fmt::format("Switches in {} are unknown: {}.", environment.display(place.file), error.what())));
+  }
+}
+
+const Json& AgentSettings::value(const std::string& key) const {
+  static const Json absent;
+  const Json* last = &absent;
+  for (const Layer& layer : layers_) {
+    if (const Json& found = memberAt(layer.document, {key}); !found.is_null()) {
+      last = &found;
+    }
+  }
+  return *last;
+}
+
+std::optional<AgentSettings::Switched> AgentSettings::switchOf(const std::string& name,
+                                                               const fs::path& skillFile) const {
+  std::optional<Switched> switched;
+  if (!profile_.offSwitch) {
+    return switched;
+  }
+  const OffSwitch& offSwitch = *profile_.offSwitch;
+  for (const Layer& layer : layers_) {
+    const Json& value = memberAt(layer.document, offSwitch.keys);
+    Verdict verdict = Verdict::Silent;
+    if (offSwitch.style == OffSwitch::Style::Map) {
+      verdict = verdictOfMap(value, offSwitch, name);
+    } else if (offSwitch.style == OffSwitch::Style::Rules) {
+      verdict = verdictOfRules(value, name, skillFile);
+    } else if (lists(value, name)) {
+      verdict = Verdict::Off;
+    }
+    if (verdict == Verdict::On) {
+      switched.reset();
+    } else if (verdict != Verdict::Silent) {
+      switched = {layer.file, verdict == Verdict::ManualOnly};
+    }
+  }
+  return switched;
+}
+
+bool trustsProject(std::string_view runtime, const Scope& project, const Environment& environment) {
+  if (runtime == "claude-code") {
+    return memberAt(claudeProjectState(project, environment), {"hasTrustDialogAccepted"}) == true;
+  }
+  auto place = agentProfile(runtime).settings.locate(globalScope(environment), environment);
+  if (runtime == "codex") {
+    return memberAt(grantsIn(place), {"projects", project.root.string(), "trust_level"}) == "trusted";
+  }
+  if (runtime != "github-copilot" || !place) {
+    return true;
+  }
+  place->file.replace_filename("config.json");
+  const Json config = grantsIn(place);
+  return std::ranges::any_of(memberAt(config, {"trustedFolders"}), [&](const Json& folder) {
+    return folder.is_string() && isWithin(project.root, realPath(folder.get<std::string>()));
+  });
+}
+
+bool approvesProjectServer(std::string_view runtime, const std::string& server, const Scope& project,
+                           const Environment& environment) {
+  const bool trusted = trustsProject(runtime, project, environment);
+  if (runtime != "claude-code") {
+    return trusted;
+  }
+  const AgentSettings settings(agentProfile(runtime), trusted ? std::optional(project) : std::nullopt,
+                               environment);
+  return settings.value("enableAllProjectMcpServers") == true ||
+         lists(settings.value("enabledMcpjsonServers"), server) ||
+         lists(memberAt(claudeProjectState(project, environment), {"enabledMcpjsonServers"}), server);
+}
+
+}  // namespace skills

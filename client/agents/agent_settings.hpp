@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/agents/agent_table.hpp"
+#include "support/json_fwd.hpp"
+
+/// Reads what agents' own settings say. Nothing here writes.
+namespace skills {
+
+/// The whole of `place.file`; an empty object if it is missing. Throws if it cannot be read.
+Json readSettingsFile(const Setting& place);
+/// The member that `keys` lead to, or a null value.
+const Json& memberAt(const Json& document, const std::vector<std::string>& keys);
+
+/// The settings that an agent reads when it starts in a project: the user's, then the project's.
+class AgentSettings {
+ public:
+  /// `profile` must outlive this.
+  AgentSettings(const AgentProfile& profile, const std::optional<Scope>& project,
+                const Environment& environment);
+  ~AgentSettings();
+
+  /// The value of a top-level key in the last file that has it, or a null value.
+  const Json& value(const std::string& key) const;
+
+  struct Switched {
+    fs::path file;
+    bool manualOnly = false;
+  };
+  /// Which file turns a skill off, if any. `name` is the skill as the agent lists it.
+  std::optional<Switched> switchOf(const std::string& name, const fs::path& skillFile) const;
+
+  /// A sentence for each file that does not count.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  struct Layer;
+  void read(Setting place, const Environment& environment);
+
+  const AgentProfile& profile_;
+  std::vector<Layer> layers_;
+  std::vector<std::string> notes_;
+};
+
+/// Whether the user has told Claude Code, Codex or Copilot to trust this project. True for other runtimes.
+bool trustsProject(std::string_view runtime, const Scope& project, const Environment& environment);
+/// Whether the agent will start this server of the project's file without asking first.
+bool approvesProjectServer(std::string_view runtime, const std::string& server, const Scope& project,
+                           const Environment& environment);
+
+}  // namespace skills

@@ -1,0 +1,68 @@
+#include "client/agents/read_folders.hpp"
+
+#include "client/installer/runtimes.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// From the working folder up to the git root. Outside git, the working folder alone.
+std::vector<fs::path> foldersUpToGitRoot(const Environment& environment) {
+  std::vector<fs::path> chain{realPath(environment.workingFolder)};
+  while (!statusOf(chain.back() / ".git").exists()) {
+    if (!chain.back().has_relative_path()) {
+      return {chain.front()};
+    }
+    chain.push_back(chain.back().parent_path());
+  }
+  return chain;
+}
+
+std::vector<SkillsFolder> destinationsOf(std::string_view runtime, const Environment& environment) {
+  std::vector<SkillsFolder> folders;
+  for (const auto& scope : {findProjectScope(environment), std::optional(globalScope(environment))}) {
+    if (const auto folder = scope ? destinationOf(runtime, *scope, environment) : std::nullopt) {
+      folders.push_back({*folder, scope->kind == Scope::Kind::Global});
+    }
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::vector<SkillsFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
+                                          const Environment& environment) {
+  const AgentProfile& profile = agentProfile(runtime);
+  if (profile.reads.empty()) {
+    return destinationsOf(runtime, environment);
+  }
+  const std::vector<fs::path> chain = foldersUpToGitRoot(environment);
+  std::vector<SkillsFolder> folders;
+  for (const ReadFolder& read : profile.reads) {
+    if (environment.get(read.unlessVariable) || settings.value(read.unlessSetting) == true) {
+      continue;
+    }
+    if (read.base == ReadFolder::Base::Machine) {
+      folders.push_back({expandAgentPath(read.path, environment), true, read.hidden});
+    }
+    for (const fs::path& base : chain) {
+      if (read.base == ReadFolder::Base::Parents ||
+          (read.base == ReadFolder::Base::Root && base == chain.back()) ||
+          (read.base == ReadFolder::Base::WorkingFolder && base == chain.front())) {
+        folders.push_back({base / read.path, base == realPath(environment.home()), read.hidden});
+      }
+    }
+  }
+  if (const Json& more = settings.value(profile.foldersSetting); more.is_string()) {
+    for (const std::string_view path : split(more.get_ref<const std::string&>(), ':')) {
+      if (!path.empty()) {
+        const bool fromHome = path.starts_with('~');
+        folders.push_back({fromHome ? expandAgentPath(path, environment) : environment.resolve(path), true});
+      }
+    }
+  }
+  return folders;
+}
+
+}  // namespace skills

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "client/agents/agent_settings.hpp"
+
+namespace skills {
+
+struct SkillsFolder {
+  fs::path path;
+  bool global = false;
+  bool hidden = false;  ///< See `ReadFolder`.
+};
+
+/// Every skills folder that a runtime looks in when it starts in the working folder, present or not, the
+/// winning ones first.
+std::vector<SkillsFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
+                                          const Environment& environment);
+
+}  // namespace skills

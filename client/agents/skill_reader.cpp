@@ -1,0 +1,145 @@
+#include "client/agents/skill_reader.hpp"
+
+#include <set>
+
+#include "registry-schema/plugin_manifest.hpp"
+#include "support/collections.hpp"
+#include "support/error.hpp"
+#include "support/limits.hpp"
+
+namespace skills {
+namespace {
+
+SkillFacts readFacts(const fs::path& file) {
+  SkillDocument document;
+  try {
+    document = parseSkillDocument(readFile(file, limits::skillDocumentBytes.value));
+  } catch (const Error& error) {
+    return {.unreadable = error.what()};
+  }
+  SkillFacts facts{.bodyBytes = document.body.size(), .refusals = loadRefusals(document)};
+  if (!agentsSeeFrontmatter(document)) {
+    return facts;
+  }
+  const YamlNode& keys = document.frontmatter;
+  facts.name = printableLine(document.name());
+  facts.description = printableLine(document.description());
+  facts.forbidsModelCalls = keys.textAt("disable-model-invocation") == "true";
+  facts.saysDisabled = keys.textAt("disabled") == "true" || keys.textAt("enabled") == "false";
+  if (const YamlNode* triggers = keys.find("triggers")) {
+    for (const YamlNode& trigger : triggers->children) {
+      facts.triggers.push_back(printableLine(trigger.text));
+    }
+  }
+  return facts;
+}
+
+/// Empty if the folder is no plugin, or its manifest is unreadable.
+std::string pluginNameOf(const fs::path& folder) {
+  try {
+    const fs::path file = folder / ".claude-plugin" / "plugin.json";
+    const auto text = readFileIfExists(file, limits::manifestBytes.value);
+    return text ? printableLine(parsePluginManifest(*text, file.string()).name) : "";
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+struct SkillReader::Walk {
+  const AgentProfile& profile;
+  bool hidden = false;
+  std::set<std::string> entered;  ///< Links may loop.
+  std::vector<SkillOnDisk> found;
+};
+
+std::vector<SkillOnDisk> SkillReader::skillsIn(const fs::path& folder, const AgentProfile& profile,
+                                               bool hidden) {
+  const fs::path real = realPath(folder);
+  Walk walk{profile, hidden, {real.string()}, {}};
+  visitChildren(walk, folder, real, 1);
+  return std::move(walk.found);
+}
+
+std::vector<SkillOnDisk> SkillReader::pluginSkillsIn(const fs::path& folder) {
+  std::vector<SkillOnDisk> found;
+  for (const FolderEntry& entry : entriesOf(realPath(folder))) {
+    const std::string plugin = entry.kind == FileKind::File ? "" : pluginNameOf(folder / entry.name);
+    if (plugin.empty()) {
+      continue;
+    }
+    for (SkillOnDisk& skill : skillsIn(folder / entry.name / "skills", {}, false)) {
+      skill.plugin = plugin;
+      found.push_back(std::move(skill));
+    }
+  }
+  return found;
+}
+
+void SkillReader::visitChildren(Walk& walk, const fs::path& folder, const fs::path& real, std::size_t depth) {
+  for (const FolderEntry& entry : entriesOf(real)) {
+    if (entry.kind == FileKind::File || (entry.name.starts_with('.') && !walk.hidden)) {
+      continue;
+    }
+    const fs::path child = folder / entry.name;
+    const fs::path realChild = entry.kind == FileKind::Link ? realPath(real / entry.name) : real / entry.name;
+    const auto skill = skillAt(child, realChild);
+    if (skill) {
+      walk.found.push_back(*skill);
+    }
+    if (depth < walk.profile.depth && (!skill || walk.profile.looksInsideSkills) &&
+        walk.entered.insert(realChild.string()).second) {
+      visitChildren(walk, child, realChild, depth + 1);
+    }
+  }
+}
+
+const std::vector<FolderEntry>& SkillReader::entriesOf(const fs::path& realFolder) {
+  const auto [listing, isNew] = listings_.try_emplace(realFolder.string());
+  if (isNew) {
+    try {
+      listing->second = listFolder(realFolder);
+    } catch (const Error&) {
+      // An agent finds nothing in a folder that it may not read, or behind a link that loops.
+      listing->second.clear();
+    }
+  }
+  return listing->second;
+}
+
+std::optional<SkillOnDisk> SkillReader::skillAt(const fs::path& folder, const fs::path& real) {
+  const auto& entries = entriesOf(real);
+  const FolderEntry* entry =
+      findIf(entries, [](const FolderEntry& each) { return each.name == skillFileName; });
+  if (entry == nullptr) {
+    entry =
+        findIf(entries, [](const FolderEntry& each) { return equalsIgnoringCase(each.name, skillFileName); });
+  }
+  const bool isLink = entry != nullptr && entry->kind == FileKind::Link;
+  if (entry == nullptr ||
+      (isLink ? statusOfTarget(real / entry->name).kind : entry->kind) != FileKind::File) {
+    return std::nullopt;
+  }
+  const fs::path realFile = isLink ? realPath(real / entry->name) : real / entry->name;
+  const auto [facts, isNew] = facts_.try_emplace(realFile.string());
+  if (isNew) {
+    facts->second = readFacts(realFile);
+  }
+  return SkillOnDisk{
+      .file = folder / entry->name, .realFile = realFile, .isLink = isLink, .facts = &facts->second};
+}
+
+bool policyForbidsImplicitCalls(const fs::path& skillFolder) {
+  try {
+    const auto text =
+        readFileIfExists(skillFolder / "agents" / "openai.yaml", limits::frontmatterBytes.value);
+    const YamlResult parsed = text ? parseYaml(*text) : YamlResult{};
+    const YamlNode* policy = parsed.root.find("policy");
+    return policy != nullptr && policy->textAt("allow_implicit_invocation") == "false";
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace skills
