@@ -27,4 +27,31 @@ bool isTestMaterial(const RelativePath& path) {
   });
 }
 
+bool isInstructions(const RelativePath& path) {
+  return isMarkdown(path) && !isTestMaterial(path) &&
+         !startsWithAny(path.text(), {"assets/", "templates/"}) &&
+         !startsWithAny(lowerAscii(path.fileName()), {"changelog.", "license."});
+}
+
+bool isReference(const RelativePath& path) {
+  return isMarkdown(path) && path.text().starts_with("references/");
+}
+
+bool isScript(const RelativePath& path) {
+  const bool isBare = path.fileName().find('.') == std::string_view::npos;
+  return (hasScriptExtension(path) || (isBare && path.text().starts_with("scripts/"))) &&
+         !isTestMaterial(path) &&
+         !startsWithAny(path.text(), {"assets/", "templates/", "examples/", "references/"});
+}
+
+bool isLitter(std::string_view name) {
+  return isOneOf(name, {"__pycache__", ".DS_Store"}) || name.ends_with(".pyc");
+}
+
+bool isEvaluation(const RelativePath& path) {
+  return path.text().starts_with("evals/") ||
+         (path.text().starts_with("assets/") && path.text().ends_with(".json") &&
+          containsAny(path.fileName(), {"eval"}));
+}
+
 }  // namespace skills::audit

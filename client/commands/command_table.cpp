@@ -5,6 +5,7 @@
 namespace skills {
 
 // Each is defined in the file of its name.
+Command auditCommand();
 Command runtimesCommand();
 
 namespace {
@@ -39,6 +40,7 @@ Command programCommand() {
   };
 
   // In the order of the help, with each section's commands together.
+  add(publishing, auditCommand());
   add(settingUp, runtimesCommand());
 
   return program;

@@ -1,0 +1,154 @@
+#include "client/audit/audit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+#include <tuple>
+
+#include "client/audit/file_types.hpp"
+#include "client/audit/subject.hpp"
+#include "client/audit/words.hpp"
+#include "registry-schema/skill_places.hpp"
+#include "support/error.hpp"
+
+namespace skills {
+namespace audit {
+namespace {
+
+Finding unreadable(const std::string& skill, const Error& error) {
+  return {"A1", FindingLevel::Error, skill, std::string(skillFileName), 0, printableLine(error.what())};
+}
+
+std::vector<Finding> runChecks(const SkillPlace& place, const AuditOptions& options,
+                               const Environment& environment) {
+  try {
+    Subject subject(place, options, environment);
+    for (const auto check : {checkFrontmatter, checkFamily, checkBundledFiles, checkOutsidePaths, checkFolder,
+                             checkScripts, checkDisclosure, checkClaims, checkOutsideGates}) {
+      check(subject);
+    }
+    std::vector<Finding> findings = subject.takeFindings();
+    std::ranges::move(scanForRisks(subject.files, place.name), std::back_inserter(findings));
+    std::ranges::stable_sort(findings, {},
+                             [](const Finding& each) { return std::tie(each.id, each.file, each.line); });
+    return findings;
+  } catch (const Error& error) {
+    return {unreadable(place.name, error)};
+  }
+}
+
+/// The skills of a tree, parents first. A SKILL.md among another skill's tests or templates is material of
+/// that skill, and a deep `skill.md` is more often a page about skills than a misnamed one.
+std::vector<RelativePath> skillFoldersOf(SourceTree& tree) {
+  std::vector<RelativePath> folders;
+  std::vector<RelativePath> enclosing;
+  for (const RelativePath& folder : allSkillFolders(tree, {})) {
+    while (!enclosing.empty() && !folder.isWithin(enclosing.back())) {
+      enclosing.pop_back();
+    }
+    const RelativePath inner = enclosing.empty() ? RelativePath() : folder.relativeTo(enclosing.back());
+    const bool isMaterial = isTestMaterial(inner) || startsWithAny(inner.text(), {"assets/", "templates/"});
+    const bool isPage =
+        findSkillFile(tree, folder)->name != skillFileName &&
+        (!enclosing.empty() || (folder.depth() > 1 && folder.parent().fileName() != "skills"));
+    if (!isMaterial && !isPage) {
+      folders.push_back(folder);
+      enclosing.push_back(folder);
+    }
+  }
+  return folders;
+}
+
+class PathAuditor {
+ public:
+  PathAuditor(const AuditOptions& options, const Environment& environment, Spool& spool)
+      : options_(options), environment_(environment), spool_(spool) {}
+
+  void add(const fs::path& root) {
+    try {
+      const auto tree = openFolderTree(root, spool_);
+      std::vector<RelativePath> folders = skillFoldersOf(*tree);
+      const std::vector<fs::path> linked =
+          findSkillFile(*tree, {}) == nullptr ? linkedSkillsIn(root) : std::vector<fs::path>();
+      if (folders.empty() && linked.empty()) {
+        folders.emplace_back();
+      }
+      for (auto folder = folders.begin(); folder != folders.end(); ++folder) {
+        std::vector<RelativePath> inner;
+        for (auto next = folder + 1; next != folders.end() && next->isWithin(*folder); ++next) {
+          inner.push_back(next->relativeTo(*folder));
+        }
+        addSkill(*tree, *folder, folder->empty() ? root : root / folder->text(), std::move(inner));
+      }
+      std::ranges::for_each(linked, [this](const fs::path& link) { add(link); });
+    } catch (const Error& error) {
+      const std::string name = printableLine(root.filename().string());
+      audits_.push_back({name, root, {unreadable(name, error)}});
+    }
+  }
+
+  std::vector<SkillAudit> take() { return std::move(audits_); }
+
+ private:
+  /// An agent's skills folder often holds only links to skills that are kept elsewhere.
+  static std::vector<fs::path> linkedSkillsIn(const fs::path& folder) {
+    std::vector<fs::path> links;
+    for (const auto& [name, kind] : listFolder(folder)) {
+      if (kind == FileKind::Link && statusOfTarget(folder / name / skillFileName).kind == FileKind::File) {
+        links.push_back(folder / name);
+      }
+    }
+    return links;
+  }
+
+  void addSkill(SourceTree& tree, const RelativePath& folder, const fs::path& onDisk,
+                std::vector<RelativePath> inner) {
+    if (seen_.insert(realPath(onDisk)).second) {
+      const std::string name = printableLine(onDisk.filename().string());
+      audits_.push_back(
+          {name, onDisk, runChecks({tree, folder, name, onDisk, std::move(inner)}, options_, environment_)});
+    }
+  }
+
+  const AuditOptions& options_;
+  const Environment& environment_;
+  Spool& spool_;
+  std::set<fs::path> seen_;
+  std::vector<SkillAudit> audits_;
+};
+
+fs::path folderToAudit(const fs::path& given, const Environment& environment) {
+  fs::path path = environment.resolve(given);
+  const FileKind kind = statusOfTarget(path).kind;
+  if (kind == FileKind::Folder) {
+    return path;
+  }
+  if (kind == FileKind::File && equalsIgnoringCase(path.filename().string(), skillFileName)) {
+    return path.parent_path();
+  }
+  throw Error(
+      ExitCode::Usage,
+      fmt::format("{} {}", given.string(), kind == FileKind::Missing ? "does not exist" : "is not a folder"),
+      "name the folder of a skill, a plugin or a repository");
+}
+
+}  // namespace
+}  // namespace audit
+
+std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,
+                                   const Environment& environment, Spool& spool) {
+  audit::PathAuditor auditor(options, environment, spool);
+  for (const fs::path& path : paths) {
+    auditor.add(audit::folderToAudit(path, environment));
+  }
+  return auditor.take();
+}
+
+std::vector<Finding> auditSkill(SourceTree& tree, const RelativePath& folder, const std::string& name,
+                                const Environment& environment) {
+  return audit::runChecks({tree, folder, name}, {}, environment);
+}
+
+}  // namespace skills

@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "client/audit/file_types.hpp"
+#include "client/audit/own_paths.hpp"
+#include "client/audit/subject.hpp"
+#include "client/audit/words.hpp"
+
+namespace skills::audit {
+namespace {
+
+bool isInBundleFolder(const RelativePath& path) {
+  return startsWithAny(path.text(), {"references/", "assets/", "scripts/"});
+}
+
+bool isInScripts(const RelativePath& path) {
+  return path.text().starts_with("scripts/");
+}
+
+/// What the skill's files name, and so which files an agent can come across.
+class NamedFiles {
+ public:
+  explicit NamedFiles(const Subject& subject) : subject_(subject) {}
+
+  void read(const RelativePath& file, const TextLine& line) {
+    for (const PathMention& mention : pathMentions(line)) {
+      const std::string_view path = mention.path;
+      note(path.substr(path.rfind('/') + 1), file);
+      const auto wildcard = path.find_first_of("*{<$", path.find('/'));
+      const auto fixedPart = wildcard == path.npos ? path : path.substr(0, path.rfind('/', wildcard));
+      const auto folder = findMentioned(subject_, file, fixedPart);
+      // `references/` alone says nothing about what is in it.
+      if (folder && !subject_.files.contains(*folder) && (wildcard != path.npos || folder->depth() > 1)) {
+        folders_.insert(*folder);
+      }
+    }
+    if (isScript(file) && containsWord(line.text, {"import", "from", "require", "source"})) {
+      noteModules(line.text, file);
+    }
+  }
+
+  bool covers(const RelativePath& path) const {
+    for (RelativePath folder = path.parent(); !folder.empty(); folder = folder.parent()) {
+      if (folders_.contains(folder)) {
+        return true;
+      }
+    }
+    // A mention ends at a space, so only the last word of a name was noted.
+    const std::string_view name = path.fileName().substr(path.fileName().rfind(' ') + 1);
+    return isNamedElsewhere(name, path) || isNamedElsewhere(path.fileName(), path) ||
+           (isScript(path) && isNamedElsewhere(name.substr(0, name.rfind('.')), path));
+  }
+
+ private:
+  void note(std::string_view name, const RelativePath& file) {
+    const auto [entry, isNew] = namers_.try_emplace(std::string(name), &file);
+    if (!isNew && entry->second != &file) {
+      entry->second = nullptr;
+    }
+  }
+
+  void noteModules(std::string_view text, const RelativePath& file) {
+    for (auto start = text.begin(); start != text.end();) {
+      const auto end = std::find_if_not(start, text.end(), isWordLetter);
+      note({start, end}, file);
+      start = std::find_if(end, text.end(), isWordLetter);
+    }
+  }
+
+  bool isNamedElsewhere(std::string_view name, const RelativePath& file) const {
+    const auto found = namers_.find(name);
+    return found != namers_.end() && (found->second == nullptr || *found->second != file);
+  }
+
+  const Subject& subject_;
+  /// For each name, the file that mentions it; null once several do.
+  std::map<std::string, const RelativePath*, std::less<>> namers_;
+  std::set<RelativePath> folders_;
+};
+
+/// Whether a line of code starts the mentioned script, as opposed to configuring some other project to.
+bool startsScript(const TextLine& line, const PathMention& mention) {
+  return isOneOf(trim(line.text.substr(0, mention.column)),
+                 {"", "bash", "sh", "python", "python3", "node", "uv run", "bun", "ruby"});
+}
+
+/// The bundled file that a mention promises. A bare `scripts/x` or `assets/x` often means the user's project,
+/// so outside SKILL.md's own prose it only counts with further evidence.
+std::optional<RelativePath> promisedFile(const Subject& subject, const RelativePath& file,
+                                         const TextLine& line, const PathMention& mention) {
+  const auto rooted = afterRootPrefix(mention.path, subject.place.name);
+  const std::string_view path = rooted.value_or(mention.path);
+  auto target = (mention.isLink && !rooted ? file.parent() : RelativePath()).resolve(path);
+  if (!target || !isInBundleFolder(*target) || isPattern(path)) {
+    return std::nullopt;
+  }
+  if (rooted || mention.isLink) {
+    return target;
+  }
+  if ((!hasExtension(path) && !isInScripts(*target)) || path.ends_with('/') ||
+      isIllustration(line, mention)) {
+    return std::nullopt;
+  }
+  const bool inSkillFile = file == subject.skillFile;
+  const bool hasFolder = subject.has(RelativePath::require(split(target->text(), '/').front()));
+  if (line.kind != TextLine::Kind::Code) {
+    const bool isQuoted = line.text.substr(0, mention.column).ends_with('`');
+    const bool isFile = hasExtension(path) || isQuoted;
+    return isFile && (inSkillFile || hasFolder) ? target : std::nullopt;
+  }
+  const bool isRun = isInScripts(*target) && startsScript(line, mention) &&
+                     (hasFolder || (inSkillFile && !path.starts_with("./")));
+  return isRun || (inSkillFile && hasFolder && isReference(*target)) ? target : std::nullopt;
+}
+
+void checkMissing(Subject& subject) {
+  std::set<RelativePath> reported;
+  subject.forEachLine(isInstructions, [&](const RelativePath& file, const TextLine& line) {
+    for (const PathMention& mention : pathMentions(line)) {
+      const auto promised = promisedFile(subject, file, line, mention);
+      if (promised && !findMentioned(subject, file, mention.path) && reported.insert(*promised).second) {
+        const bool script = isInScripts(*promised);
+        subject.report(script ? "B2" : "B1", script ? FindingLevel::Warning : FindingLevel::Error, file,
+                       line.number,
+                       fmt::format("{} is named, but is not in the skill", quote(promised->text())));
+      }
+    }
+  });
+}
+
+void checkUnnamed(Subject& subject) {
+  const auto needsNaming = [](const RelativePath& path) {
+    return isInBundleFolder(path) && !isTestMaterial(path) && !isEvaluation(path) &&
+           !isLitter(path.fileName()) &&
+           !startsWithAny(path.fileName(), {".", "__init__.", "__main__.", "LICENSE", "package.json",
+                                            "package-lock.json", "requirements.txt"});
+  };
+  if (std::ranges::none_of(subject.files, [&](const auto& entry) { return needsNaming(entry.first); })) {
+    return;
+  }
+  NamedFiles named(subject);
+  subject.forEachLine(
+      [](const RelativePath& path) { return !isTestMaterial(path) && path.text() != "CHANGELOG.md"; },
+      [&](const RelativePath& file, const TextLine& line) { named.read(file, line); });
+  for (const auto& [path, file] : subject.files) {
+    if (needsNaming(path) && !named.covers(path)) {
+      subject.report(isInScripts(path) ? "B2" : "B1", FindingLevel::Warning, path, 0,
+                     "no other file names it, so an agent is not told that it exists");
+    }
+  }
+}
+
+}  // namespace
+
+void checkBundledFiles(Subject& subject) {
+  checkMissing(subject);
+  checkUnnamed(subject);
+}
+
+}  // namespace skills::audit

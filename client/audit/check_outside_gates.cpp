@@ -1,0 +1,40 @@
+#include <fmt/format.h>
+
+#include "client/audit/subject.hpp"
+#include "client/audit/tools.hpp"
+
+namespace skills::audit {
+namespace {
+
+void runGate(Subject& subject, const char* id, const std::string& label, std::vector<std::string> command) {
+  const auto result = runTool(std::move(command), subject.environment);
+  if (!result) {
+    subject.report(id, FindingLevel::Skip, subject.skillFile, 0, label + " is absent, or did not finish");
+  } else if (result->exitCode != 0) {
+    subject.report(id, FindingLevel::Error, subject.skillFile, 0,
+                   fmt::format("{} ended with code {}: {}", label, result->exitCode,
+                               shorten(printableLine(result->output + '\n' + result->errors), 500)));
+  }
+}
+
+}  // namespace
+
+void checkOutsideGates(Subject& subject) {
+  if (!subject.options.external || !subject.place.onDisk) {
+    return;
+  }
+  const fs::path& folder = *subject.place.onDisk;
+  const fs::path hermes = hermesHome(subject.environment);
+  const fs::path script = hermes / "scripts/audit-skill.sh";
+  // The script knows the skills of Hermes by their path below its skills folder.
+  const fs::path argument =
+      isWithin(folder, hermes / "skills") ? folder.lexically_relative(hermes / "skills") : folder;
+  std::vector<std::string> command{script, argument.string().starts_with('-') ? folder : argument};
+  if (const FileStatus status = statusOfTarget(script); status.exists() && !status.executable()) {
+    command.insert(command.begin(), "bash");
+  }
+  runGate(subject, "G1", subject.environment.display(script), command);
+  runGate(subject, "G2", "`skills-ref validate`", {"skills-ref", "validate", folder});
+}
+
+}  // namespace skills::audit

@@ -1,0 +1,116 @@
+#include "client/audit/audit.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "client/audit/report_formats.hpp"
+#include "client/commands/command.hpp"
+#include "client/operations/session.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+AuditOptions optionsOf(const Arguments& arguments, const Environment& environment) {
+  AuditOptions options{.family = arguments.has("family"),
+                       .listClaims = arguments.has("claims"),
+                       .requireChangelog = arguments.has("require-changelog"),
+                       .external = arguments.has("external")};
+  if (const auto root = arguments.value("skills-root")) {
+    options.skillsRoot = environment.resolve(*root);
+    if (statusOfTarget(*options.skillsRoot).kind != FileKind::Folder) {
+      throw Error(ExitCode::Usage, fmt::format("--skills-root: there is no folder {}", *root),
+                  "name the folder that holds the related skills");
+    }
+  }
+  return options;
+}
+
+void printFindings(Session& session, const SkillAudit& audit) {
+  constexpr std::array styles{Style::Bad, Style::Warning, Style::Faint, Style::Accent};
+  session.terminal.print(styled(Style::Strong, audit.skill) + "  " +
+                         styled(Style::Faint, printableLine(session.environment.display(audit.folder))));
+  for (const Finding& finding : audit.findings) {
+    const Style style = styles.at(static_cast<std::size_t>(finding.level));
+    const std::string line = finding.line == 0 ? "" : fmt::format(":{}", finding.line);
+    session.terminal.print(styled(style, fmt::format("  {:7} {}", levelName(finding.level), finding.id)) +
+                           fmt::format("  {}{}: {}", finding.file, line, finding.message));
+  }
+  session.terminal.print();
+}
+
+void printReport(Session& session, const std::vector<SkillAudit>& audits, bool passed) {
+  for (const SkillAudit& audit : audits) {
+    if (!audit.findings.empty()) {
+      printFindings(session, audit);
+    }
+  }
+  session.terminal.print(
+      (passed ? styled(Style::Good, "Passed") : styled(Style::Bad, "Failed")) +
+      fmt::format(": {} audited; {}, {}, {} info, {} skipped", countOf(audits.size(), "skill"),
+                  countOf(countFindings(audits, FindingLevel::Error), "error"),
+                  countOf(countFindings(audits, FindingLevel::Warning), "warning"),
+                  countFindings(audits, FindingLevel::Info), countFindings(audits, FindingLevel::Skip)));
+}
+
+ExitCode runAudit(Session& session, const Arguments& arguments) {
+  const std::string format = arguments.value("format").value_or(session.json ? "json" : "text");
+  if (session.json && format != "json") {
+    throw Error(ExitCode::Usage, fmt::format("--json contradicts --format {}", format),
+                "leave out one of them");
+  }
+  std::vector<fs::path> paths(arguments.values("PATH").begin(), arguments.values("PATH").end());
+  if (paths.empty()) {
+    paths.emplace_back(".");
+  }
+  const std::vector<SkillAudit> audits =
+      auditPaths(paths, optionsOf(arguments, session.environment), session.environment, session.spool);
+  const bool passed = countFindings(audits, FindingLevel::Error) == 0 &&
+                      (!arguments.has("strict") || countFindings(audits, FindingLevel::Warning) == 0);
+  if (format == "json") {
+    session.terminal.json(auditToJson(audits));
+  } else if (format == "sarif") {
+    session.terminal.json(auditToSarif(audits, session.environment.workingFolder, SKILLS_VERSION));
+  } else {
+    printReport(session, audits, passed);
+  }
+  return passed ? ExitCode::Success : ExitCode::Failed;
+}
+
+}  // namespace
+
+Command auditCommand() {
+  OptionSpec format = valueOption("format", "FORMAT", "How to print the findings");
+  format.choices = {"text", "json", "sarif"};
+  return {
+      .spec = {.name = "audit",
+               .summary = "Check the quality and the risks of skills",
+               .description =
+                   "Checks each skill's frontmatter, files, length and claims, and scans it for hidden "
+                   "text and dangerous commands. It only reads, and never runs a skill's code.\n\n"
+                   "The exit code is 0 with no error, 1 with an error (or a warning under `--strict`), "
+                   "and 2 for a bad command line.",
+               .positionals = {{.name = "PATH",
+                                .count = PositionalSpec::Count::Any,
+                                .help = "A skill, a plugin or a repository; by default the working folder",
+                                .completion = Completion::Path}},
+               .options = {flagOption("strict", "Fail on warnings too"),
+                           flagOption("family", "Check that links between related skills run both ways"),
+                           valueOption("skills-root", "DIR", "Also look for related skills here",
+                                       Completion::Folder),
+                           flagOption("claims", "List each claim that can go stale"),
+                           flagOption("require-changelog", "Make a missing CHANGELOG.md an error"),
+                           flagOption("external",
+                                      "Also run `skills-ref validate` and the audit script of Hermes"),
+                           format, jsonOption()},
+               .examples = {{"skills audit skills/pdf", "Audit one skill"},
+                            {"skills audit --strict --family",
+                             "Audit every skill below this folder for a release"},
+                            {"skills audit --format sarif",
+                             "Write the findings for a code-scanning service"}}},
+      .run = runAudit};
+}
+
+}  // namespace skills
