@@ -13,6 +13,7 @@ struct PlaceReport {
   enum class State {
     Intact,
     Edited,
+    Outdated,  ///< Unedited, but the version that was installed before `assume` named another.
     Missing,
     BrokenLink,
     WrongKind,  ///< Such as a file where a folder belongs.
@@ -28,7 +29,7 @@ struct PlaceReport {
   std::vector<FileDifference> changes;
 };
 
-/// "intact", "edited", "missing", "a broken link", "of the wrong kind" or "its own source".
+/// "intact", "edited", "another version", "missing", "a broken link", "of the wrong kind" or "its own source".
 std::string_view describe(PlaceReport::State state);
 
 }  // namespace skills

@@ -34,7 +34,7 @@ class Installer {
   /// Lets what a lock or another tool says is there stand in for the records of those ids, and forgets the
   /// records of `forget`. Whatever is at such a skill's destination counts as ours, and as edited unless it
   /// matches the digest, or the version that the records held. Stored by the next `apply`.
-  void assume(std::vector<FamilyState> families, const std::vector<std::string>& forget = {});
+  void assume(const std::vector<FamilyState>& families, const std::vector<std::string>& forget = {});
 
   /// One report for each place. A skill whose digest is unknown is intact wherever it is present.
   std::vector<PlaceReport> inspect(const FamilyState& family, const SkillState& skill);
@@ -69,7 +69,7 @@ class Installer {
   std::unique_ptr<Parts> parts_;
 };
 
-/// Finishes or discards the interrupted transactions of every scope. One system call when there are none.
+/// Finishes or discards the interrupted transactions of every scope. Lists one folder when there are none.
 void recoverInterrupted(const Environment& environment, Reporter& reporter);
 
 }  // namespace skills

@@ -75,6 +75,8 @@ struct OwnershipMove {
   std::string name;
   std::string fromFamily;
   std::string toFamily;
+
+  bool operator==(const OwnershipMove&) const = default;
 };
 
 struct EditConflict {

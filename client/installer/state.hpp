@@ -28,6 +28,8 @@ struct SkillState {
   std::optional<FileTree> files;
   /// Where the files were read from, if that is a folder: one that is its own destination is left whole.
   std::optional<fs::path> sourceFolder;
+
+  bool operator==(const SkillState&) const = default;
 };
 
 /// A file or folder outside the skills folders: a command, a subagent, the files of an MCP server.
@@ -38,6 +40,8 @@ struct AssetState {
   Digest digest;  ///< The tree digest of `files`.
   /// Never recorded. A single file is a tree of one entry, named as the file.
   std::optional<FileTree> files;
+
+  bool operator==(const AssetState&) const = default;
 };
 
 struct FamilyState {
@@ -49,6 +53,8 @@ struct FamilyState {
   std::vector<SkillState> skills;
   std::vector<AssetState> assets;
   std::vector<Setting> settings;
+
+  bool operator==(const FamilyState&) const = default;
 };
 
 }  // namespace skills

@@ -1,0 +1,163 @@
+#include "client/installer/history.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Weighing the whole history takes a while, so it waits for this many transactions, or for a heavy one.
+constexpr std::int64_t weighingInterval = 10;
+constexpr std::uint64_t heavyBytes = historyBytes / 16;
+
+std::uint64_t bytesBelow(const fs::path& path) {
+  const FileStatus status = statusOf(path);
+  if (status.kind != FileKind::Folder) {
+    return status.size;
+  }
+  std::uint64_t total = 0;
+  for (const FolderEntry& entry : listFolder(path)) {
+    total += bytesBelow(path / entry.name);
+  }
+  return total;
+}
+
+/// What only `journal` keeps, beyond the versions in `needed`, to which it adds its own.
+std::uint64_t weigh(const ScopeContext& context, const Journal& journal, std::set<Digest>& needed) {
+  std::uint64_t total = bytesBelow(context.storage.savedFolder(journal.number));
+  for (const Digest& version : journal.formerVersions) {
+    if (needed.insert(version).second) {
+      total += bytesBelow(context.kept.pathOf(version));
+    }
+  }
+  return total;
+}
+
+/// Oldest first, and a journal before its saved files, so that a crash leaves no entry that cannot be undone.
+void dropUpTo(const ScopeStorage& storage, std::int64_t last) {
+  for (const std::int64_t number : historyNumbers(storage)) {
+    if (number <= last) {
+      removeTree(storage.historyEntry(number));
+    }
+  }
+  for (const FolderEntry& entry : listFolder(storage.historyFolder())) {
+    if (const std::optional<std::uint64_t> number = parseUnsigned(entry.name);
+        number && std::cmp_less_equal(*number, last)) {
+      removeTree(storage.historyFolder() / entry.name);
+    }
+  }
+}
+
+void dropPastSizeBound(const ScopeContext& context) {
+  std::set<Digest> needed = versionsOf(context.records);
+  std::uint64_t total = 0;
+  const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
+  for (const std::int64_t number : numbers | std::views::reverse) {
+    std::set<Digest> withThis = needed;
+    total += weigh(context, readJournal(context.storage.historyEntry(number)), withThis);
+    if (total > historyBytes && number != numbers.back()) {
+      dropUpTo(context.storage, number);
+      break;
+    }
+    needed = std::move(withThis);
+  }
+  context.kept.removeAllBut(needed);
+}
+
+}  // namespace
+
+std::vector<std::int64_t> historyNumbers(const ScopeStorage& storage) {
+  std::vector<std::int64_t> numbers;
+  for (const FolderEntry& entry : listFolder(storage.historyFolder())) {
+    const fs::path name = entry.name;
+    if (const std::optional<std::uint64_t> number = parseUnsigned(name.stem().native());
+        number && name.extension() == ".json") {
+      numbers.push_back(static_cast<std::int64_t>(*number));
+    }
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+std::vector<HistoryEntry> readHistory(const ScopeStorage& storage) {
+  std::vector<HistoryEntry> entries;
+  std::set<std::int64_t> undone;
+  const std::vector<std::int64_t> numbers = historyNumbers(storage);
+  for (const std::int64_t number : numbers | std::views::reverse) {
+    const Journal journal = readJournal(storage.historyEntry(number));
+    if (!journal.listed) {
+      continue;
+    }
+    HistoryEntry entry{number, journal.time, journal.summary, journal.undoes, undone.contains(number)};
+    const bool hasBackups = statusOf(storage.backupsFolder() / journal.id).exists();
+    for (const JournalStep& step : journal.steps | std::views::filter(&JournalStep::isVisible)) {
+      entry.paths.push_back(step.path);
+      if (hasBackups && statusOf(journal.backupOf(step, storage)).exists()) {
+        entry.backups.push_back({step.path, journal.backupOf(step, storage)});
+      }
+    }
+    undone.insert(journal.undoes.value_or(0));
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+std::set<Digest> versionsOf(const Records& records) {
+  std::set<Digest> versions;
+  for (const auto& [place, version] : records.versions) {
+    versions.insert(version);
+  }
+  for (const FamilyState& family : records.families) {
+    for (const SkillState& skill : family.skills) {
+      if (skill.digest) {
+        versions.insert(*skill.digest);
+      }
+    }
+    for (const AssetState& asset : family.assets) {
+      versions.insert(asset.digest);
+    }
+  }
+  return versions;
+}
+
+void boundHistory(const ScopeContext& context, const Journal& newest) {
+  if (std::cmp_greater(newest.number, historyLength)) {
+    dropUpTo(context.storage, newest.number - static_cast<std::int64_t>(historyLength));
+  }
+  std::set<Digest> counted;
+  if (newest.number % weighingInterval == 0 || weigh(context, newest, counted) > heavyBytes) {
+    dropPastSizeBound(context);
+  }
+}
+
+std::vector<BackupFolder> listBackups(const ScopeStorage& storage) {
+  std::vector<BackupFolder> folders;
+  for (const FolderEntry& entry : listFolder(storage.backupsFolder())) {
+    const fs::path path = storage.backupsFolder() / entry.name;
+    const Time time(std::chrono::duration_cast<std::chrono::seconds>(std::chrono::nanoseconds(statusOf(path).modifyTimeNs)));
+    folders.push_back({path, time, bytesBelow(path)});
+  }
+  return folders;
+}
+
+void removeBackupFolders(const ScopeContext& context, const std::vector<BackupFolder>& folders) {
+  const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
+  std::set<std::int64_t> undone;
+  for (const std::int64_t number : numbers | std::views::reverse) {
+    const Journal journal = readJournal(context.storage.historyEntry(number));
+    const bool losesBackup = std::ranges::any_of(folders, [&](const BackupFolder& folder) { return folder.path.filename() == journal.id; });
+    if (losesBackup && !journal.undoes && !undone.contains(number)) {
+      dropUpTo(context.storage, number);
+      break;
+    }
+    undone.insert(journal.undoes.value_or(0));
+  }
+  for (const BackupFolder& folder : folders) {
+    removeTree(context.storage.backupsFolder() / folder.path.filename());
+  }
+  dropPastSizeBound(context);
+}
+
+}  // namespace skills

@@ -1,0 +1,280 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/installer/item_content.hpp"
+#include "support/collections.hpp"
+#include "support/error.hpp"
+
+namespace skills {
+namespace {
+
+using Action = PlannedPlace::Action;
+using Condition = PlaceFinding::Condition;
+using Edits = Request::Edits;
+
+class ItemPlanner {
+ public:
+  ItemPlanner(Planning& planning, FamilyPlanning& family, const Item* before, const Item* after)
+      : planning_(planning), records_(planning.work.records), family_(family), before_(before), after_(after) {
+    if (before != nullptr) {
+      for (const Place& place : before->places) {
+        findings_.push_back(&planning.held.at(place.real.native()));
+      }
+    }
+    if (after != nullptr) {
+      content_.emplace(planning, family, before, *after, findings_);
+    }
+  }
+
+  PlannedSkill run() {
+    PlannedSkill planned{.folder = (after_ != nullptr ? after_ : before_)->name};
+    if (content_) {
+      for (const Place& place : after_->places) {
+        planned.places.push_back(fill(place, *content_));
+      }
+      content_->keepVersion();
+      planned.newExecutables = newExecutables();
+    }
+    for (const PlaceFinding* finding : findings_) {
+      const Place& place = finding->place;
+      const auto isSamePlace = [&](const Place& other) { return other.real.native() == place.real.native(); };
+      if (after_ == nullptr || std::ranges::none_of(after_->places, isSamePlace)) {
+        planned.places.push_back({place.path, place.runtimes, vacate(*finding), false, place.parked});
+      }
+    }
+    planned.change = changeOf(planned);
+    return planned;
+  }
+
+ private:
+  ItemChange changeOf(const PlannedSkill& planned) const {
+    if (before_ == nullptr || after_ == nullptr) {
+      return before_ == nullptr ? ItemChange::Added : ItemChange::Dropped;
+    }
+    if (before_->digest != after_->digest || before_->liveFolder != after_->liveFolder) {
+      return content_ && content_->isMerged() ? ItemChange::Merged : ItemChange::Changed;
+    }
+    const bool sameReaders = std::ranges::equal(before_->places, after_->places, {}, &Place::runtimes, &Place::runtimes);
+    const bool untouched = std::ranges::all_of(planned.places, [](const PlannedPlace& place) {
+      return place.action == Action::Keep || place.action == Action::LeaveSource;
+    });
+    return sameReaders && untouched ? ItemChange::Unchanged : ItemChange::Replaced;
+  }
+
+  std::vector<std::string> newExecutables() {
+    std::vector<std::string> paths;
+    if (after_->files == nullptr || (before_ != nullptr && before_->digest == after_->digest)) {
+      return paths;
+    }
+    for (const auto& entry : *after_->files) {
+      const auto hadIt = [&](const PlaceFinding* finding) {
+        const auto old = finding->content->files.find(entry.first);
+        return old != finding->content->files.end() && old->second.executable();
+      };
+      if (entry.second.executable && std::ranges::none_of(findings_, hadIt)) {
+        paths.push_back(entry.first.text());
+      }
+    }
+    return paths;
+  }
+
+  const PlaceFinding* heldAt(const Place& place) const {
+    const auto found = planning_.held.find(place.real.native());
+    return found == planning_.held.end() ? nullptr : &found->second;
+  }
+
+  bool isOwnSource(const Place& place, const PlaceScan& entry) const {
+    const PlaceFinding* held = heldAt(place);
+    if (entry.kind == FileKind::Missing) {
+      return false;
+    }
+    const bool isUsersLinkToSource = held == nullptr && entry.kind == FileKind::Link && after_->sourceFolder &&
+                                     realPath(place.real) == realPath(*after_->sourceFolder);
+    if (isUsersLinkToSource || holdsItsSource(*after_, place)) {
+      return true;
+    }
+    if (held == nullptr || held->condition != Condition::Source) {
+      return false;
+    }
+    if (!contains(findings_, held)) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is the source of an installed skill, and is never replaced", display(place)),
+                  "pass `--as NAME` to install under another name, or move that folder away");
+    }
+    return true;
+  }
+
+  /// Empty if the place should be a real copy.
+  std::optional<std::string> linkTargetFor(const Place& place) const {
+    if (after_->liveFolder) {
+      return after_->liveFolder->native();
+    }
+    const Place& first = after_->places.front();
+    if (!after_->linked || &place == &first || records_.isMarked(PathMark::NoLinks, place.real.parent_path())) {
+      return std::nullopt;
+    }
+    return first.real.lexically_relative(place.real.parent_path()).native();
+  }
+
+  /// Whether a copy may stay although it is not exactly the content.
+  bool staysAsItIs(const PlaceFinding& held, const ItemContent& content) const {
+    if (!contains(findings_, &held)) {
+      return false;
+    }
+    if (held.condition == Condition::Edited) {
+      return content.leavesEdits();
+    }
+    return (held.condition == Condition::Intact || held.condition == Condition::Reformatted) && !held.isLink() &&
+           before_->digest == after_->digest && !sharesItsCopy();
+  }
+
+  /// Whether the first place must take over edits from a copy that becomes a link or goes.
+  bool sharesItsCopy() const {
+    return after_->linked && content_ && content_->leavesEdits() &&
+           std::ranges::any_of(findings_, [](const PlaceFinding* found) { return found->condition == Condition::Edited; });
+  }
+
+  PlannedPlace fill(const Place& place, ItemContent& content) {
+    const PlaceScan& entry = planning_.survey.scan(place.real);
+    PlannedPlace planned{place.path, place.runtimes, Action::Keep, entry.kind == FileKind::Link, place.parked};
+    if (isOwnSource(place, entry)) {
+      records_.marks.emplace(PathMark::OwnSource, place.real);
+      records_.versions.erase(place.real.native());
+      planned.action = Action::LeaveSource;
+      return planned;
+    }
+    records_.marks.erase({PathMark::OwnSource, place.real});
+    if (const std::optional<std::string> target = linkTargetFor(place)) {
+      planned.action = fillWithLink(place, entry, *target, content);
+    } else {
+      planned.action = fillWithCopy(place, entry, content);
+    }
+    planned.isLink = planned.action == Action::Link || (planned.action == Action::Keep && planned.isLink);
+    return planned;
+  }
+
+  Action fillWithLink(const Place& place, const PlaceScan& entry, const std::string& target,
+                      const ItemContent& content) {
+    const PlaceFinding* held = heldAt(place);
+    if (held != nullptr && held->condition == Condition::Edited && content.leavesEdits() &&
+        !content.carriesEditsOf(*held)) {
+      return Action::Keep;
+    }
+    records_.versions.erase(place.real.native());
+    if (entry.kind == FileKind::Link && readLink(place.real) == target) {
+      return Action::Keep;
+    }
+    addStep(place, {.kind = StepKind::Link,
+                    .origin = after_->liveFolder ? fs::path() : after_->places.front().real,
+                    .linkTarget = target});
+    return Action::Link;
+  }
+
+  Action fillWithCopy(const Place& place, const PlaceScan& entry, ItemContent& content) {
+    const PlaceFinding* held = heldAt(place);
+    const bool stays = content.matches(entry) || (held != nullptr && staysAsItIs(*held, content));
+    if (!stays && !content.files()) {
+      reportNoFiles(place, content);
+      return Action::Keep;
+    }
+    // An edited copy that stays still stems from the version that it had.
+    if (after_->digest && stays && held != nullptr && held->condition == Condition::Edited && content.leavesEdits()) {
+      records_.versions.emplace(place.real.native(), *after_->digest);
+    } else if (after_->digest) {
+      records_.versions[place.real.native()] = *after_->digest;
+    }
+    if (stays) {
+      return Action::Keep;
+    }
+    addStep(place, {.kind = after_->isFolder ? StepKind::Folder : StepKind::File,
+                    .files = content.files(),
+                    .carried = content.carried()});
+    return Action::Copy;
+  }
+
+  void reportNoFiles(const Place& place, const ItemContent& content) {
+    const std::string cause = fmt::format("cannot write {}: no copy of that version is at hand", display(place));
+    const PlaceFinding* held = heldAt(place);
+    if (family_.conflicts.empty() && (!content.leavesEdits() || held == nullptr || held->condition == Condition::Alias)) {
+      throw Error(ExitCode::Failed, cause, "run `skills install` or `skills update` to fetch it");
+    }
+    planning_.plan.warnings.push_back(cause);
+  }
+
+  Action vacate(const PlaceFinding& finding) {
+    const fs::path& real = finding.place.real;
+    if (planning_.wanted.contains(real.native())) {
+      return Action::Remove;  // Its next owner replaces it.
+    }
+    records_.versions.erase(real.native());
+    records_.marks.erase({PathMark::OwnSource, real});
+    if (finding.condition == Condition::Source || (after_ != nullptr && holdsItsSource(*after_, finding.place))) {
+      return Action::LeaveSource;
+    }
+    if (finding.condition != Condition::Missing) {
+      addStep(finding.place, {.kind = StepKind::Removal});
+    }
+    return Action::Remove;
+  }
+
+  void addStep(const Place& place, Step step) {
+    requireInsideProject(planning_.context, place.path, place.real, planning_.request.force, records_);
+    const PlaceScan& entry = planning_.survey.scan(place.real);
+    step.path = place.real;
+    step.before = Standing::of(entry);
+    const PlaceFinding* held = heldAt(place);
+    if (held == nullptr) {
+      judgeStranger(place, entry, step);
+    } else if (held->condition == Condition::Edited || held->condition == Condition::WrongKind) {
+      judgeEdits(*held, step);
+    } else if ((held->condition == Condition::Intact || held->condition == Condition::Outdated) && !held->isLink()) {
+      step.before.version = entry.digest;
+    }
+    planning_.work.steps.push_back(std::move(step));
+  }
+
+  void judgeStranger(const Place& place, const PlaceScan& entry, Step& step) {
+    const bool holdsNothing = entry.kind == FileKind::Missing ||
+                              (entry.kind == FileKind::Folder && listFolder(place.real).empty());
+    if (holdsNothing || (content_ && content_->matches(entry))) {
+      return;
+    }
+    step.before.isUserWork = true;
+    const bool overwrites = planning_.context.scope.kind == Scope::Kind::Project &&
+                            (family_.edits == Edits::Replace || family_.edits == Edits::Restore);
+    planning_.plan.occupied.push_back(
+        {place.path, "was not installed by skills", !overwrites && !planning_.mayOverwrite()});
+  }
+
+  void judgeEdits(const PlaceFinding& held, Step& step) {
+    step.before.isUserWork = true;
+    const bool livesOn = content_ && !after_->places.empty() && content_->carriesEditsOf(held) &&
+                         (step.kind != StepKind::Removal || content_->isMerged() || after_->linked);
+    if (livesOn) {
+      return;
+    }
+    const bool asks = step.kind != StepKind::Removal && family_.edits == Edits::Replace &&
+                      planning_.context.scope.kind != Scope::Kind::Project;
+    planning_.plan.occupied.push_back({held.place.path, held.base ? "was edited" : "may have been edited",
+                                       asks && !planning_.mayOverwrite()});
+  }
+
+  std::string display(const Place& place) const { return planning_.context.environment.display(place.path); }
+
+  Planning& planning_;
+  Records& records_;
+  FamilyPlanning& family_;
+  const Item* before_;
+  const Item* after_;
+  std::vector<const PlaceFinding*> findings_;
+  std::optional<ItemContent> content_;
+};
+
+}  // namespace
+
+PlannedSkill planItem(Planning& planning, FamilyPlanning& family, const Item* before, const Item* after) {
+  return ItemPlanner(planning, family, before, after).run();
+}
+
+}  // namespace skills

@@ -1,0 +1,80 @@
+#include <algorithm>
+
+#include "client/installer/runtimes.hpp"
+#include "support/json.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+bool dependsOnPackage(const fs::path& project, std::string_view package) {
+  try {
+    const JsonOrigin origin{"package.json"};
+    const Json document = parseEditedJson(readFile(project / origin.name, limits::manifestBytes.value), origin);
+    const JsonReader manifest(document, origin);
+    return std::ranges::any_of(std::array{"dependencies", "devDependencies"}, [&](std::string_view list) {
+      const std::optional<JsonReader> packages = manifest.find(list);
+      return packages && packages->find(package);
+    });
+  } catch (const Error&) {
+    return false;  // No package.json, or not one that a runtime could use.
+  }
+}
+
+/// Empty if the pattern needs a variable that is not set.
+std::optional<fs::path> expandPath(std::string_view pattern, const fs::path& project,
+                                   const Environment& environment) {
+  if (pattern.starts_with("${")) {
+    const std::size_t end = pattern.find('}');
+    const std::string_view inside = pattern.substr(2, end - 2);
+    const std::size_t separator = inside.find(":-");
+    std::optional<fs::path> base = environment.absolutePath(inside.substr(0, separator));
+    if (!base && separator != std::string_view::npos) {
+      base = expandPath(inside.substr(separator + 2), project, environment);
+    }
+    if (base) {
+      *base += pattern.substr(end + 1);
+    }
+    return base;
+  }
+  if (pattern.starts_with("~/")) {
+    return environment.home() / pattern.substr(2);
+  }
+  return project / pattern;
+}
+
+bool holds(std::string_view condition, const fs::path& project, const Environment& environment) {
+  if (condition.starts_with("npm:")) {
+    return dependsOnPackage(project, condition.substr(4));
+  }
+  const std::optional<fs::path> path = expandPath(condition, project, environment);
+  try {
+    return path && statusOfTarget(*path).exists();
+  } catch (const Error&) {
+    return false;  // Below a folder that this user may not enter.
+  }
+}
+
+}  // namespace
+
+bool isRuntimeDetected(const Runtime& runtime, const Scope& scope, const Environment& environment) {
+  const fs::path& project = scope.kind == Scope::Kind::Project ? scope.root : environment.workingFolder;
+  const auto allHold = [&](std::string_view conditions) {
+    return std::ranges::all_of(split(conditions, '&'),
+                               [&](std::string_view condition) { return holds(condition, project, environment); });
+  };
+  return !runtime.detection.empty() && std::ranges::any_of(split(runtime.detection, '|'), allHold);
+}
+
+std::vector<std::string> detectedRuntimes(const Scope& scope, const Environment& environment) {
+  std::vector<std::string> keys;
+  for (const Runtime& runtime : runtimeTable()) {
+    if (isRuntimeDetected(runtime, scope, environment) && destinationOf(runtime.key, scope, environment)) {
+      keys.emplace_back(runtime.key);
+    }
+  }
+  return keys;
+}
+
+}  // namespace skills

@@ -1,0 +1,198 @@
+#include "client/installer/transaction.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "client/installer/history.hpp"
+#include "client/installer/staging.hpp"
+#include "client/installer/swap.hpp"
+#include "support/collections.hpp"
+#include "support/error.hpp"
+#include "support/file_moves.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Returns how many there are.
+std::size_t syncDevices(const Journal& journal) {
+  std::set<std::uint64_t> devices;
+  for (const fs::path& folder : journal.stagingFolders) {
+    if (const FileStatus status = statusOf(folder); status.exists() && devices.insert(status.device).second) {
+      syncFilesystem(folder);
+    }
+  }
+  return devices.size();
+}
+
+/// Copies what the steps displaced to where `undo` finds it. A copy, so that the steps can still be reversed.
+std::vector<Backup> keepDisplaced(const Journal& journal, const ScopeStorage& storage) {
+  const KeptVersions kept(storage.keptFolder());
+  std::vector<Backup> backups;
+  for (const JournalStep& step : journal.steps) {
+    const std::optional<fs::path> displaced = displacedBy(step);
+    if (!displaced || step.kind == StepKind::SpareRecords) {
+      continue;
+    }
+    const bool changedSincePlanned =
+        step.isVisible() && step.kind != StepKind::Settings && stampOf(*displaced) != step.before.stamp;
+    const bool isUserWork = step.before.isUserWork || changedSincePlanned;
+    if (!isUserWork && (step.before.kind == FileKind::Link || (step.before.version && kept.has(*step.before.version)))) {
+      continue;
+    }
+    const fs::path target = isUserWork ? journal.backupOf(step, storage) : journal.savedCopyOf(step, storage);
+    removeTree(target);
+    createFolders(target.parent_path());
+    copyEntry(*displaced, target);
+    if (isUserWork) {
+      backups.push_back({step.path, target});
+    }
+  }
+  return backups;
+}
+
+/// Runs the steps of a decided journal, and moves it to the history.
+std::vector<Backup> finish(const Journal& journal, const ScopeStorage& storage) {
+  std::ranges::for_each(journal.steps, swapIn);
+  createFolders(storage.historyFolder());
+  std::vector<Backup> backups = keepDisplaced(journal, storage);
+  const std::size_t devices = syncDevices(journal);
+  renamePath(storage.decidedJournal(), storage.historyEntry(journal.number));
+  if (devices > 1 || !backups.empty()) {
+    // Else a power cut could have recovery copy a half-removed staging folder over what was kept.
+    syncFolder(storage.historyFolder());
+  }
+  return backups;
+}
+
+void cleanUp(const Journal& journal, const ScopeStorage& storage) {
+  std::ranges::for_each(journal.stagingFolders, removeTree);
+  std::ranges::for_each(journal.emptiedFolders, removeFolderIfEmpty);
+  removeTree(storage.pendingFile());
+}
+
+/// For a transaction of which no step has run, or all were taken back.
+void discard(const Journal& journal, const ScopeStorage& storage) {
+  const KeptVersions kept(storage.keptFolder());
+  removeTree(storage.preparedJournal());
+  std::ranges::for_each(journal.stagingFolders, removeTree);
+  std::ranges::for_each(journal.madeFolders | std::views::reverse, removeFolderIfEmpty);
+  for (const Digest& version : journal.newVersions) {
+    removeTree(kept.pathOf(version));
+  }
+  removeTree(storage.savedFolder(journal.number));
+  removeTree(storage.backupsFolder() / journal.id);
+  removeTree(storage.pendingFile());
+}
+
+/// Returns false if the steps could not all be taken back, which leaves the transaction to recovery.
+bool abandon(const Journal& journal, const ScopeStorage& storage) {
+  try {
+    if (statusOf(storage.decidedJournal()).exists()) {
+      std::ranges::for_each(journal.steps | std::views::reverse, swapOut);
+      syncDevices(journal);
+      removeTree(storage.decidedJournal());
+      syncFolder(storage.folder());
+    }
+    discard(journal, storage);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Journal openJournal(const ScopeContext& context, const Plan& plan, const Records& storedRecords) {
+  const Time now = currentTime();
+  const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
+  Journal journal{.number = numbers.empty() ? 1 : numbers.back() + 1,
+                  .id = fmt::format("{}-{}", replaceAll(formatTime(now), ":", ""), randomHex(3)),
+                  .time = now,
+                  .summary = plan.summary,
+                  .root = context.scope.root,
+                  .undoes = plan.work->undoes,
+                  .listed = plan.changesAnything};
+  std::set<Digest> former = versionsOf(storedRecords);
+  for (const Step& step : plan.work->steps) {
+    if (step.before.version) {
+      former.insert(*step.before.version);
+    }
+  }
+  std::ranges::set_difference(former, versionsOf(plan.work->records), std::back_inserter(journal.formerVersions));
+  return journal;
+}
+
+void announce(Journal journal, const ScopeStorage& storage) {
+  journal.steps.clear();
+  createFolders(storage.pendingFile().parent_path());
+  writeJournal(storage.pendingFile(), journal);
+}
+
+}  // namespace
+
+Applied runTransaction(ScopeContext& context, const Plan& plan, const Records& storedRecords) {
+  const ScopeStorage& storage = context.storage;
+  Journal journal = openJournal(context, plan, storedRecords);
+  Staging staging(context, *plan.work, journal);
+  Applied applied;
+  const DeferredSignals signals;
+  try {
+    removeTree(storage.savedFolder(journal.number));
+    announce(journal, storage);
+    staging.write(signals);
+    writeJournal(storage.preparedJournal(), journal);
+    syncDevices(journal);
+    signals.throwIfPending();
+    renamePath(storage.preparedJournal(), storage.decidedJournal());
+    syncFolder(storage.folder());
+    applied.backups = finish(journal, storage);
+  } catch (const std::exception&) {
+    if (statusOf(storage.historyEntry(journal.number)).exists() || !abandon(journal, storage)) {
+      context.reporter.warn("the transaction could not be taken back; the next command will settle it");
+    }
+    throw;
+  }
+  context.records = staging.records();
+  applied.warnings = staging.warnings();
+  try {
+    cleanUp(journal, storage);
+    boundHistory(context, journal);
+  } catch (const Error& error) {
+    applied.warnings.push_back(fmt::format("{}; a later command will clear that away", error.what()));
+  }
+  return applied;
+}
+
+void recoverTransaction(const ScopeStorage& storage, const Environment& environment, Reporter& reporter) {
+  const FileStatus announcement = statusOf(storage.pendingFile());
+  if (!announcement.exists()) {
+    return;
+  }
+  const DeferredSignals signals;
+  if (statusOf(storage.decidedJournal()).exists()) {
+    const Journal journal = readJournal(storage.decidedJournal());
+    if (!std::ranges::all_of(journal.stagingFolders, [](const fs::path& folder) { return statusOf(folder).exists(); })) {
+      reporter.warn("staged files of an interrupted transaction were deleted; `skills doctor` shows what is amiss");
+    }
+    for (const Backup& backup : finish(journal, storage)) {
+      reporter.warn(fmt::format("what was at {} is kept in {}", environment.display(backup.original),
+                                environment.display(backup.keptAt)));
+    }
+    cleanUp(journal, storage);
+    reporter.note(fmt::format("finished the interrupted `{}` in {}", journal.summary, journal.root.string()));
+  } else if (!readFile(storage.pendingFile()).ends_with("\"steps\":[]}")) {
+    // The announcement itself was cut short, so nothing was staged.
+    removeTree(storage.preparedJournal());
+    removeTree(storage.pendingFile());
+  } else if (const Journal journal = readJournal(storage.pendingFile());
+             statusOf(storage.historyEntry(journal.number)).exists()) {
+    cleanUp(readJournal(storage.historyEntry(journal.number)), storage);
+  } else {
+    discard(journal, storage);
+    reporter.note(fmt::format("discarded the interrupted `{}` in {}", journal.summary, journal.root.string()));
+  }
+}
+
+}  // namespace skills
