@@ -13,14 +13,18 @@ namespace skills {
 
 ItemContent::ItemContent(Planning& planning, FamilyPlanning& family, const Item* before, const Item& after,
                          std::vector<const PlaceFinding*> findings)
-    : planning_(planning), family_(family), item_(after), findings_(std::move(findings)), digest_(after.digest) {
+    : planning_(planning),
+      family_(family),
+      item_(after),
+      findings_(std::move(findings)),
+      digest_(after.digest) {
   if (before == nullptr || after.liveFolder) {
     return;
   }
   const bool sameVersion = before->digest == after.digest;
   const bool isAskedFor = after.files != nullptr || !sameVersion;
-  if ((family.edits == Request::Edits::Replace && isAskedFor) ||
-      (family.edits == Request::Edits::Restore && after.digest)) {
+  if ((family.editsOf(&after) == Request::Edits::Replace && isAskedFor) ||
+      (family.editsOf(&after) == Request::Edits::Restore && after.digest)) {
     return;
   }
   std::vector<const PlaceFinding*> edited;
@@ -29,7 +33,8 @@ ItemContent::ItemContent(Planning& planning, FamilyPlanning& family, const Item*
   });
   if (!sameVersion && after.digest) {
     // Without a known base nothing tells an edit from the old version. Such a copy is backed up and replaced.
-    std::erase_if(edited, [&](const PlaceFinding* finding) { return !finding->base || matches(*finding->content); });
+    std::erase_if(edited,
+                  [&](const PlaceFinding* finding) { return !finding->base || matches(*finding->content); });
     mergeEdits(edited);
     return;
   }
@@ -52,7 +57,8 @@ bool ItemContent::carriesEditsOf(const PlaceFinding& finding) const {
 bool ItemContent::matches(const PlaceScan& scan) const {
   return scan.kind == (item_.isFolder ? FileKind::Folder : FileKind::File) && scan.digest == digest_ &&
          scan.otherEntries.size() == carried_.size() &&
-         std::ranges::all_of(scan.otherEntries, [&](const std::string& name) { return carried_.contains(name); });
+         std::ranges::all_of(scan.otherEntries,
+                             [&](const std::string& name) { return carried_.contains(name); });
 }
 
 std::shared_ptr<const FileTree> ItemContent::findVersion(const Digest& version, Reach reach) {
@@ -81,7 +87,8 @@ std::shared_ptr<const FileTree> ItemContent::findVersion(const Digest& version, 
 
 void ItemContent::mergeEdits(const std::vector<const PlaceFinding*>& edited) {
   for (const PlaceFinding* finding : edited) {
-    const std::shared_ptr<const FileTree> base = findVersion(finding->base.value_or(Digest()), Reach::Anywhere);
+    const std::shared_ptr<const FileTree> base =
+        findVersion(finding->base.value_or(Digest()), Reach::Anywhere);
     if (!base || !files()) {
       family_.conflicts.push_back(
           {finding->place.path, "was edited, and the version to merge it with cannot be had"});
@@ -108,7 +115,8 @@ void ItemContent::mergeEdits(const std::vector<const PlaceFinding*>& edited) {
 void ItemContent::carryOtherEntries(const PlaceFinding& finding) {
   for (const std::string& name : finding.content->otherEntries) {
     if (collidesWith(*files_, name)) {
-      family_.conflicts.push_back({finding.place.path / name, "is in the way of a file or folder from upstream"});
+      family_.conflicts.push_back(
+          {finding.place.path / name, "is in the way of a file or folder from upstream"});
     }
     carried_.emplace(name, finding.content->path / name);
   }

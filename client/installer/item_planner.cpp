@@ -16,7 +16,11 @@ using Edits = Request::Edits;
 class ItemPlanner {
  public:
   ItemPlanner(Planning& planning, FamilyPlanning& family, const Item* before, const Item* after)
-      : planning_(planning), records_(planning.work.records), family_(family), before_(before), after_(after) {
+      : planning_(planning),
+        records_(planning.work.records),
+        family_(family),
+        before_(before),
+        after_(after) {
     if (before != nullptr) {
       for (const Place& place : before->places) {
         findings_.push_back(&planning.held.at(place.real.native()));
@@ -55,7 +59,8 @@ class ItemPlanner {
     if (before_->digest != after_->digest || before_->liveFolder != after_->liveFolder) {
       return content_ && content_->isMerged() ? ItemChange::Merged : ItemChange::Changed;
     }
-    const bool sameReaders = std::ranges::equal(before_->places, after_->places, {}, &Place::runtimes, &Place::runtimes);
+    const bool sameReaders =
+        std::ranges::equal(before_->places, after_->places, {}, &Place::runtimes, &Place::runtimes);
     const bool untouched = std::ranges::all_of(planned.places, [](const PlannedPlace& place) {
       return place.action == Action::Keep || place.action == Action::LeaveSource;
     });
@@ -89,7 +94,8 @@ class ItemPlanner {
     if (entry.kind == FileKind::Missing) {
       return false;
     }
-    const bool isUsersLinkToSource = held == nullptr && entry.kind == FileKind::Link && after_->sourceFolder &&
+    const bool isUsersLinkToSource = held == nullptr && entry.kind == FileKind::Link &&
+                                     after_->sourceFolder &&
                                      realPath(place.real) == realPath(*after_->sourceFolder);
     if (isUsersLinkToSource || holdsItsSource(*after_, place)) {
       return true;
@@ -98,9 +104,10 @@ class ItemPlanner {
       return false;
     }
     if (!contains(findings_, held)) {
-      throw Error(ExitCode::Refused,
-                  fmt::format("{} is the source of an installed skill, and is never replaced", display(place)),
-                  "pass `--as NAME` to install under another name, or move that folder away");
+      throw Error(
+          ExitCode::Refused,
+          fmt::format("{} is the source of an installed skill, and is never replaced", display(place)),
+          "pass `--as NAME` to install under another name, or move that folder away");
     }
     return true;
   }
@@ -108,10 +115,16 @@ class ItemPlanner {
   /// Empty if the place should be a real copy.
   std::optional<std::string> linkTargetFor(const Place& place) const {
     if (after_->liveFolder) {
-      return after_->liveFolder->native();
+      // Within a project the link is relative, so that the project can move.
+      const Scope& scope = planning_.context.scope;
+      const fs::path& folder = *after_->liveFolder;
+      return scope.kind == Scope::Kind::Project && isWithin(folder, scope.root)
+                 ? folder.lexically_relative(place.real.parent_path())
+                 : folder;
     }
     const Place& first = after_->places.front();
-    if (!after_->linked || &place == &first || records_.isMarked(PathMark::NoLinks, place.real.parent_path())) {
+    if (!after_->linked || &place == &first ||
+        records_.isMarked(PathMark::NoLinks, place.real.parent_path())) {
       return std::nullopt;
     }
     return first.real.lexically_relative(place.real.parent_path()).native();
@@ -125,19 +138,21 @@ class ItemPlanner {
     if (held.condition == Condition::Edited) {
       return content.leavesEdits();
     }
-    return (held.condition == Condition::Intact || held.condition == Condition::Reformatted) && !held.isLink() &&
-           before_->digest == after_->digest && !sharesItsCopy();
+    return (held.condition == Condition::Intact || held.condition == Condition::Reformatted) &&
+           !held.isLink() && before_->digest == after_->digest && !sharesItsCopy();
   }
 
   /// Whether the first place must take over edits from a copy that becomes a link or goes.
   bool sharesItsCopy() const {
     return after_->linked && content_ && content_->leavesEdits() &&
-           std::ranges::any_of(findings_, [](const PlaceFinding* found) { return found->condition == Condition::Edited; });
+           std::ranges::any_of(
+               findings_, [](const PlaceFinding* found) { return found->condition == Condition::Edited; });
   }
 
   PlannedPlace fill(const Place& place, ItemContent& content) {
     const PlaceScan& entry = planning_.survey.scan(place.real);
-    PlannedPlace planned{place.path, place.runtimes, Action::Keep, entry.kind == FileKind::Link, place.parked};
+    PlannedPlace planned{place.path, place.runtimes, Action::Keep, entry.kind == FileKind::Link,
+                         place.parked};
     if (isOwnSource(place, entry)) {
       records_.marks.emplace(PathMark::OwnSource, place.real);
       records_.versions.erase(place.real.native());
@@ -179,7 +194,8 @@ class ItemPlanner {
       return Action::Keep;
     }
     // An edited copy that stays still stems from the version that it had.
-    if (after_->digest && stays && held != nullptr && held->condition == Condition::Edited && content.leavesEdits()) {
+    if (after_->digest && stays && held != nullptr && held->condition == Condition::Edited &&
+        content.leavesEdits()) {
       records_.versions.emplace(place.real.native(), *after_->digest);
     } else if (after_->digest) {
       records_.versions[place.real.native()] = *after_->digest;
@@ -194,9 +210,11 @@ class ItemPlanner {
   }
 
   void reportNoFiles(const Place& place, const ItemContent& content) {
-    const std::string cause = fmt::format("cannot write {}: no copy of that version is at hand", display(place));
+    const std::string cause =
+        fmt::format("cannot write {}: no copy of that version is at hand", display(place));
     const PlaceFinding* held = heldAt(place);
-    if (family_.conflicts.empty() && (!content.leavesEdits() || held == nullptr || held->condition == Condition::Alias)) {
+    if (family_.conflicts.empty() &&
+        (!content.leavesEdits() || held == nullptr || held->condition == Condition::Alias)) {
       throw Error(ExitCode::Failed, cause, "run `skills install` or `skills update` to fetch it");
     }
     planning_.plan.warnings.push_back(cause);
@@ -209,7 +227,8 @@ class ItemPlanner {
     }
     records_.versions.erase(real.native());
     records_.marks.erase({PathMark::OwnSource, real});
-    if (finding.condition == Condition::Source || (after_ != nullptr && holdsItsSource(*after_, finding.place))) {
+    if (finding.condition == Condition::Source ||
+        (after_ != nullptr && holdsItsSource(*after_, finding.place))) {
       return Action::LeaveSource;
     }
     if (finding.condition != Condition::Missing) {
@@ -228,21 +247,23 @@ class ItemPlanner {
       judgeStranger(place, entry, step);
     } else if (held->condition == Condition::Edited || held->condition == Condition::WrongKind) {
       judgeEdits(*held, step);
-    } else if ((held->condition == Condition::Intact || held->condition == Condition::Outdated) && !held->isLink()) {
+    } else if ((held->condition == Condition::Intact || held->condition == Condition::Outdated) &&
+               !held->isLink()) {
       step.before.version = entry.digest;
     }
     planning_.work.steps.push_back(std::move(step));
   }
 
   void judgeStranger(const Place& place, const PlaceScan& entry, Step& step) {
-    const bool holdsNothing = entry.kind == FileKind::Missing ||
-                              (entry.kind == FileKind::Folder && listFolder(place.real).empty());
+    const bool holdsNothing =
+        entry.kind == FileKind::Missing || (entry.kind == FileKind::Folder && listFolder(place.real).empty());
     if (holdsNothing || (content_ && content_->matches(entry))) {
       return;
     }
     step.before.isUserWork = true;
-    const bool overwrites = planning_.context.scope.kind == Scope::Kind::Project &&
-                            (family_.edits == Edits::Replace || family_.edits == Edits::Restore);
+    const bool overwrites =
+        planning_.context.scope.kind == Scope::Kind::Project &&
+        (family_.editsOf(after_) == Edits::Replace || family_.editsOf(after_) == Edits::Restore);
     planning_.plan.occupied.push_back(
         {place.path, "was not installed by skills", !overwrites && !planning_.mayOverwrite()});
   }
@@ -254,7 +275,7 @@ class ItemPlanner {
     if (livesOn) {
       return;
     }
-    const bool asks = step.kind != StepKind::Removal && family_.edits == Edits::Replace &&
+    const bool asks = step.kind != StepKind::Removal && family_.editsOf(after_) == Edits::Replace &&
                       planning_.context.scope.kind != Scope::Kind::Project;
     planning_.plan.occupied.push_back({held.place.path, held.base ? "was edited" : "may have been edited",
                                        asks && !planning_.mayOverwrite()});

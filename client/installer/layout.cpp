@@ -35,10 +35,12 @@ Item Layout::itemOf(const FamilyState& family, const SkillState& skill) {
             .digest = skill.digest,
             .files = skill.files ? &*skill.files : nullptr,
             .liveFolder = skill.liveFolder,
-            .sourceFolder = skill.liveFolder ? skill.liveFolder : skill.sourceFolder};
+            .sourceFolder = skill.liveFolder ? skill.liveFolder : skill.sourceFolder,
+            .keepEdits = skill.keepEdits};
   const auto placeIn = [&](const fs::path& folder, bool parked) -> Place& {
     fs::path real = resolved(folder) / item.name;
-    Place* place = findIf(item.places, [&](const Place& known) { return known.claim.native() == real.native(); });
+    Place* place =
+        findIf(item.places, [&](const Place& known) { return known.claim.native() == real.native(); });
     if (place == nullptr) {
       return item.places.emplace_back(Place{folder / item.name, real, real, {}, parked});
     }

@@ -32,6 +32,7 @@ struct Item {
   const FileTree* files = nullptr;
   std::optional<fs::path> liveFolder;
   std::optional<fs::path> sourceFolder;
+  bool keepEdits = false;
   /// In table order, with the parked ones last.
   std::vector<Place> places;
 };

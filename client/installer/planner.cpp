@@ -27,7 +27,8 @@ void recordDestinations(const ScopeContext& context, const FamilyState& family, 
   }
 }
 
-void putFamily(const ScopeContext& context, const Request& request, const FamilyState& family, Records& wanted) {
+void putFamily(const ScopeContext& context, const Request& request, const FamilyState& family,
+               Records& wanted) {
   wanted.erase(family.id);
   wanted.put(family);
   FamilyState record = *wanted.find(family.id);
@@ -66,8 +67,10 @@ void attachFiles(std::vector<Item>& items, const std::vector<Item>& requested) {
     byKey.emplace(keyOf(item), &item);
   }
   for (Item& item : items) {
-    item.files = byKey.at(keyOf(item))->files;
-    item.sourceFolder = byKey.at(keyOf(item))->sourceFolder;
+    const Item& original = *byKey.at(keyOf(item));
+    item.files = original.files;
+    item.sourceFolder = original.sourceFolder;
+    item.keepEdits = original.keepEdits;
   }
 }
 
@@ -131,15 +134,16 @@ PlannedFamily planFamily(Planning& planning, Transition& transition) {
   const auto settingsOf = [](const FamilyState* family) {
     return family != nullptr ? family->settings : std::vector<Setting>();
   };
-  append(planned.extras,
-         planSettings(planning, transition.family, settingsOf(transition.before), settingsOf(transition.after)));
+  append(planned.extras, planSettings(planning, transition.family, settingsOf(transition.before),
+                                      settingsOf(transition.after)));
   return planned;
 }
 
 /// Plans all but the families of `heldBack`, and adds to it those that turn out to have conflicts.
 Plan attempt(const ScopeContext& context, Survey& survey, const Request& request,
              std::vector<HeldBackFamily>& heldBack) {
-  Plan plan{.summary = request.summary, .work = std::make_shared<PlannedWork>(PlannedWork{.force = request.force})};
+  Plan plan{.summary = request.summary,
+            .work = std::make_shared<PlannedWork>(PlannedWork{.force = request.force})};
   Planning planning{context, survey, request, plan, *plan.work};
   Records& wanted = plan.work->records = context.records;
   std::set<std::string> ids;
@@ -170,13 +174,15 @@ Plan attempt(const ScopeContext& context, Survey& survey, const Request& request
 
 }  // namespace
 
-Digest requireTreeDigest(const FileTree& files, const std::optional<Digest>& expected, std::string_view name) {
+Digest requireTreeDigest(const FileTree& files, const std::optional<Digest>& expected,
+                         std::string_view name) {
   const Digest actual = treeDigest(files);
   if (expected && *expected != actual) {
-    throw Error(ExitCode::Unverified,
-                fmt::format("the files of `{}` have the digest {}, where {} was expected", name, actual.text(),
-                            expected->text()),
-                "find out why the source or the lock changed; `skills update` accepts what the source has now");
+    throw Error(
+        ExitCode::Unverified,
+        fmt::format("the files of `{}` have the digest {}, where {} was expected", name, actual.text(),
+                    expected->text()),
+        "find out why the source or the lock changed; `skills update` accepts what the source has now");
   }
   return actual;
 }

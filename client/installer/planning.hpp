@@ -32,6 +32,10 @@ struct FamilyPlanning {
   std::string id;
   Request::Edits edits = Request::Edits::Keep;
   std::vector<EditConflict> conflicts;
+
+  Request::Edits editsOf(const Item* item) const {
+    return item != nullptr && item->keepEdits ? Request::Edits::Keep : edits;
+  }
 };
 
 /// The tree digest of `files`. Throws `Unverified` if another is expected.

@@ -15,7 +15,8 @@ namespace skills {
 namespace {
 
 /// Below this many jobs, a second thread costs more than it saves.
-constexpr std::size_t fewestParallelJobs = 8;
+constexpr std::size_t fewestParallelJobs = 16;
+constexpr std::size_t mostThreads = 4;
 
 void writeBlob(const Blob& content, const fs::path& path, std::uint32_t mode) {
   File output = File::createNew(path, mode);
@@ -87,7 +88,8 @@ fs::path Staging::stagingFolderFor(const fs::path& path) {
     // unless that folder is a mount point or the top of what is ours to write.
     const bool isTop = parent == context_.storage.folder() ||
                        (parent == context_.scope.root && context_.scope.kind != Scope::Kind::Directory);
-    const bool beside = !isTop && (contains(journal_.madeFolders, parent) || canRenameBetween(parent.parent_path(), parent));
+    const bool beside =
+        !isTop && (contains(journal_.madeFolders, parent) || canRenameBetween(parent.parent_path(), parent));
     entry->second = (beside ? parent.parent_path() : parent) / (".skills-staging-" + journal_.id);
     addOnce(journal_.stagingFolders, entry->second);
   }
@@ -117,7 +119,8 @@ void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
   std::vector<std::function<void()>> jobs;
   for (std::size_t index = 0; index < steps_.size() && steps_[index]->kind == StepKind::Folder; ++index) {
     ScannedFiles& cached = context_.statCache[steps_[index]->path.native()];
-    jobs.emplace_back([this, index, &cached] { cached = writeFolder(*steps_[index], journal_.steps[index]); });
+    jobs.emplace_back(
+        [this, index, &cached] { cached = writeFolder(*steps_[index], journal_.steps[index]); });
   }
   if (!work_.newVersions.empty()) {
     createFolders(context_.storage.keptFolder());
@@ -125,10 +128,12 @@ void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
   for (const auto& version : work_.newVersions) {
     jobs.emplace_back([this, &version] { context_.kept.write(version.first, *version.second); });
   }
-  forEachInParallel(jobs.size(), jobs.size() < fewestParallelJobs ? 1 : processorCount(), [&](std::size_t index) {
-    signals.throwIfPending();
-    jobs[index]();
-  });
+  forEachInParallel(jobs.size(),
+                    jobs.size() < fewestParallelJobs ? 1 : std::min(mostThreads, processorCount()),
+                    [&](std::size_t index) {
+                      signals.throwIfPending();
+                      jobs[index]();
+                    });
 }
 
 void Staging::writeEntry(const Step& step, JournalStep& entry) {
@@ -158,7 +163,8 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
   if (step.origin.empty()) {
     throw Error(ExitCode::Failed, cause, "install a copy, without `--link`");
   }
-  const JournalStep* staged = findIf(journal_.steps, [&](const JournalStep& other) { return other.path == step.origin; });
+  const JournalStep* staged =
+      findIf(journal_.steps, [&](const JournalStep& other) { return other.path == step.origin; });
   copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot);
   StatCache unused;
   entry.kind = StepKind::Folder;
@@ -175,7 +181,8 @@ void Staging::findEmptiedFolders() {
   std::set<fs::path> going(journal_.stagingFolders.begin(), journal_.stagingFolders.end());
   std::set<fs::path> filled;
   for (const JournalStep& entry : journal_.steps) {
-    if (entry.kind == StepKind::Removal || (entry.kind == StepKind::Settings && entry.after == Blob().digest())) {
+    if (entry.kind == StepKind::Removal ||
+        (entry.kind == StepKind::Settings && entry.after == Blob().digest())) {
       going.insert(entry.path);
     } else {
       filled.insert(entry.path.parent_path());
@@ -185,7 +192,8 @@ void Staging::findEmptiedFolders() {
   for (auto mark = records_.marks.rbegin(); mark != records_.marks.rend(); ++mark) {
     const fs::path folder = mark->second;
     const auto goes = [&](const FolderEntry& entry) { return going.contains(folder / entry.name); };
-    if (mark->first == PathMark::MadeFolder && !filled.contains(folder) && std::ranges::all_of(listFolder(folder), goes)) {
+    if (mark->first == PathMark::MadeFolder && !filled.contains(folder) &&
+        std::ranges::all_of(listFolder(folder), goes)) {
       going.insert(folder);
       journal_.emptiedFolders.push_back(folder);
     }

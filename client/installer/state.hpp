@@ -28,6 +28,8 @@ struct SkillState {
   std::optional<FileTree> files;
   /// Where the files were read from, if that is a folder: one that is its own destination is left whole.
   std::optional<fs::path> sourceFolder;
+  /// Treats this skill as under `Request::Edits::Keep`, whatever the request says.
+  bool keepEdits = false;
 
   bool operator==(const SkillState&) const = default;
 };
