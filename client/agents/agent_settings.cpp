@@ -8,6 +8,7 @@
 #include "support/collections.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "support/wildcard.hpp"
 
 namespace skills {
 
@@ -20,22 +21,6 @@ namespace {
 
 /// What one file says of one skill.
 enum class Verdict { Silent, On, ManualOnly, Off };
-
-bool matchesPattern(std::string_view name, std::string_view pattern) {
-  const auto pieces = split(pattern, '*');
-  if (pieces.size() == 1 || !name.starts_with(pieces.front())) {
-    return name == pattern;
-  }
-  name.remove_prefix(pieces.front().size());
-  for (std::size_t index = 1; index + 1 < pieces.size(); ++index) {
-    const std::size_t found = name.find(pieces[index]);
-    if (found == std::string_view::npos) {
-      return false;
-    }
-    name.remove_prefix(found + pieces[index].size());
-  }
-  return name.ends_with(pieces.back());
-}
 
 /// The last key that matches decides.
 Verdict verdictOfMap(const Json& map, const OffSwitch& offSwitch, const std::string& name) {
@@ -50,7 +35,7 @@ Verdict verdictOfMap(const Json& map, const OffSwitch& offSwitch, const std::str
   }
   Verdict verdict = Verdict::Silent;
   for (const auto& member : map.items()) {
-    if (offSwitch.patterns ? matchesPattern(name, member.key()) : name == member.key()) {
+    if (offSwitch.patterns ? matchesWildcard(member.key(), name) : name == member.key()) {
       verdict = verdictOf(member.value());
     }
   }

@@ -9,17 +9,13 @@
 
 #include "client/agents/read_folders.hpp"
 #include "client/agents/skill_reader.hpp"
+#include "client/agents/tokens.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
 namespace {
 
 using Status = SeenSkill::Status;
-
-std::size_t tokensOf(std::size_t bytes) {
-  constexpr std::size_t bytesPerToken = 4;
-  return (bytes + bytesPerToken - 1) / bytesPerToken;
-}
 
 /// Judges skills for one agent, in the order in which they win.
 class SkillJudge {
@@ -37,7 +33,7 @@ class SkillJudge {
                     .path = folder,
                     .global = global,
                     .reason = refusalOf(found),
-                    .bodyTokens = tokensOf(facts.bodyBytes)};
+                    .bodyTokens = facts.bodyTokens};
     const bool skipped = found.isLink && profile_.skipsLinkedFiles;
     if (!seenFiles_.insert(skipped ? found.file.string() : found.realFile.string()).second) {
       return std::nullopt;
@@ -46,7 +42,7 @@ class SkillJudge {
       skill.status = Status::Unloadable;
     } else if (!settleClash(skill) && !applySwitches(skill, found)) {
       skill.listTokens = profile_.tokensPerEntry > 0 ? profile_.tokensPerEntry
-                                                     : tokensOf(skill.name.size() + skill.description.size());
+                                                     : estimateTokens(skill.name + skill.description);
       skill.reason = limitOf(skill, facts);
     }
     return skill;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "client/agents/tokens.hpp"
 #include "registry-schema/plugin_manifest.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
@@ -17,7 +18,7 @@ SkillFacts readFacts(const fs::path& file) {
   } catch (const Error& error) {
     return {.unreadable = error.what()};
   }
-  SkillFacts facts{.bodyBytes = document.body.size(), .refusals = loadRefusals(document)};
+  SkillFacts facts{.bodyTokens = estimateTokens(document.body), .refusals = loadRefusals(document)};
   if (!agentsSeeFrontmatter(document)) {
     return facts;
   }

@@ -13,7 +13,7 @@ namespace skills {
 struct SkillFacts {
   std::string name;
   std::string description;
-  std::size_t bodyBytes = 0;
+  std::size_t bodyTokens = 0;
   /// Set if no agent can read the file at all.
   std::string unreadable;
   std::vector<LoadRefusal> refusals;
