@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "registry-schema/plugin_document.hpp"
+#include "support/reporter.hpp"
 #include "support/source_tree.hpp"
 
 /// Reading a whole registry in a folder, for its owner.
@@ -23,5 +25,23 @@ void forEachPublishedPlugin(const fs::path& folder, Time now,
 /// Checks an archive of the registry, then unpacks it.
 std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const ArchiveReference& archive,
                                                  Spool& spool);
+
+struct RoleExpiry {
+  std::string role;
+  Time expires;
+};
+
+struct RegistryReport {
+  RegistryIdentity identity;
+  std::uint64_t plugins = 0;
+  std::uint64_t versions = 0;
+  /// The top-level and delegated roles. Each of the latter stands for its bins too, with their earliest
+  /// expiry.
+  std::vector<RoleExpiry> expiries;
+};
+
+/// Checks every signature, document, shard and archive as a client would. Throws `Unverified` at the first
+/// fault.
+RegistryReport verifyRegistry(const fs::path& folder, Time now, Reporter& reporter);
 
 }  // namespace skills

@@ -18,6 +18,8 @@ struct PublisherOptions {
   fs::path folder;  ///< What is served.
   fs::path keys;    ///< Never inside `folder`.
   PassphraseSource passphrase;
+  /// Encrypts the keys that are made from now on. Empty leaves them plain.
+  std::string newKeyPassphrase;
   Time now = currentTime();
   /// Checks everything and writes nothing.
   bool dryRun = false;
@@ -31,8 +33,6 @@ struct NewRegistry {
   std::string name;
   int rootKeys = 1;
   int rootThreshold = 1;
-  /// Encrypts the new keys with what `passphrase` gives.
-  bool encryptKeys = false;
 };
 
 /// Makes the keys and an empty registry. Returns the fingerprint of its root.
@@ -59,7 +59,7 @@ class Publisher {
   bool setYanked(const std::string& name, const std::string& version, bool yanked);
   bool revoke(const std::string& name, const std::string& version, const std::string& reason);
 
-  /// Signs what changed, writes the timestamp last, then prunes. Does nothing if nothing changed.
+  /// Prunes, signs what changed, and writes the timestamp last. Does nothing if nothing changed.
   void commit();
 
  private:

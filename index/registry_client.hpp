@@ -24,7 +24,7 @@ struct RegistryAddress {
   std::vector<std::string> locations;
   /// Of the pinned root. It also names the registry's folders in the state and the cache.
   Digest fingerprint;
-  /// A bearer token, sent only to the locations on the first one's host.
+  /// A bearer token, sent only to the first location's scheme, host and port.
   std::string token;
   /// A whole registry, in place of `locations` and `fingerprint`. Its root is trusted, and never stored.
   std::string_view embedded;
@@ -88,6 +88,8 @@ class RegistryClient {
   /// Checks an archive, then unpacks it. Needs no metadata.
   std::shared_ptr<SourceTree> openArchive(const WantedArchive& archive);
 
+  /// Whether importing the whole catalogue is cheap enough to do unasked.
+  bool isSmall();
   /// Makes `index` hold the registry's catalogue. An unchanged registry costs only the refresh.
   void updateCatalog(SearchIndex& index);
 

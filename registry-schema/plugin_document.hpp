@@ -78,6 +78,8 @@ struct PluginDocument {
 
 /// Lower-case ASCII letters, digits, '.', '_' and '-', starting with a letter or digit; at most 128 bytes.
 bool isRegistryName(std::string_view name);
+constexpr const char* registryNameRule =
+    "use lower-case letters, digits, `.`, `_` and `-`, starting with a letter or a digit";
 
 /// Throws `Unverified` for a malformed document, and `Failed` for one of a newer format.
 PluginDocument parsePluginDocument(std::string_view json, std::string_view origin);

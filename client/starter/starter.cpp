@@ -1,0 +1,13 @@
+#include "client/starter/starter.hpp"
+
+namespace skills {
+
+namespace embedded {
+std::string_view starterRegistry();
+}
+
+RegistryAddress starterAddress() {
+  return {.name = std::string(starterName), .embedded = embedded::starterRegistry()};
+}
+
+}  // namespace skills

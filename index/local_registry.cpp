@@ -1,0 +1,96 @@
+#include "index/local_registry.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "cache/archive.hpp"
+#include "index/catalog/shards.hpp"
+#include "index/reading/folder_registry.hpp"
+#include "index/registry_client.hpp"
+#include "index/tuf/errors.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Hashes the file, and leaves it where it is.
+Blob readArchive(const fs::path& folder, const ArchiveReference& archive, std::string_view label) {
+  const fs::path path = folder / layout::archivePath(archive.digest);
+  if (!statusOfTarget(path).exists()) {
+    throw Error(ExitCode::Unverified, fmt::format("the archive of {} is missing: {}", label, path.string()),
+                "restore it from a backup or a mirror");
+  }
+  const auto file = std::make_shared<File>(File::openToRead(path));
+  Hasher hasher;
+  file->readAll([&](std::string_view chunk) { hasher.update(chunk); });
+  Blob content(file, 0, file->status().size, hasher.finish());
+  layout::checkArchive(content, archive, label);
+  return content;
+}
+
+/// Returns the earliest expiry of the roles that sign the documents.
+Time verifyPlugins(FolderRegistry& registry, const fs::path& folder, RegistryReport& report,
+                   Reporter& reporter) {
+  const std::uint64_t expected = layout::pluginCount(registry.trust().snapshot());
+  std::set<Digest> checked;
+  return registry.visitTargets(layout::pluginsRole, [&](const std::string& target,
+                                                        const tuf::FileFacts& facts) {
+    const PluginDocument document = registry.readDocument(target, facts);
+    for (const PublishedVersion& release : document.versions) {
+      ++report.versions;
+      // The owner may well want a malicious archive off the server.
+      if (!release.revoked && checked.insert(release.archive.digest).second) {
+        readArchive(folder, release.archive, fmt::format("{} {}", document.listing.name, release.version));
+      }
+    }
+    reporter.progress("Verifying", ++report.plugins, expected);
+  });
+}
+
+Time verifyCatalog(FolderRegistry& registry) {
+  return registry.visitTargets(
+      layout::catalogRole, [&](const std::string& target, const tuf::FileFacts& facts) {
+        const auto id = ShardId::parse(target);
+        if (!id) {
+          throw tuf::unverified(fmt::format("{} is no shard of the catalogue", printableLine(target)));
+        }
+        decodeShard(registry.readTarget(target, facts, shardBytes), *id);
+      });
+}
+
+}  // namespace
+
+RegistryIdentity identifyRegistry(const fs::path& folder) {
+  const RegistryRoot root = parseRegistryRoot(readFirstRoot(folder), (folder / layout::firstRoot).string());
+  return {root.registryName, root.fingerprint};
+}
+
+void forEachPublishedPlugin(const fs::path& folder, Time now,
+                            const std::function<void(const PluginDocument&)>& visit) {
+  FolderRegistry registry(folder, now);
+  registry.visitTargets(layout::pluginsRole, [&](const std::string& target, const tuf::FileFacts& facts) {
+    visit(registry.readDocument(target, facts));
+  });
+}
+
+std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const ArchiveReference& archive,
+                                                 Spool& spool) {
+  const std::string label = archive.digest.text();
+  return unpackArchive(readArchive(folder, archive, label), spool, label);
+}
+
+RegistryReport verifyRegistry(const fs::path& folder, Time now, Reporter& reporter) {
+  RegistryReport report{identifyRegistry(folder)};
+  FolderRegistry registry(folder, now);
+  const Time plugins = verifyPlugins(registry, folder, report, reporter);
+  report.expiries = {{tuf::rootRole, registry.trust().root().expires},
+                     {tuf::timestampRole, registry.trust().timestamp().expires},
+                     {tuf::snapshotRole, registry.trust().snapshot().expires},
+                     {tuf::targetsRole, registry.updater().topTargets().expires},
+                     {layout::pluginsRole, plugins},
+                     {layout::catalogRole, verifyCatalog(registry)}};
+  return report;
+}
+
+}  // namespace skills

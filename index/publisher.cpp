@@ -1,0 +1,211 @@
+#include "index/publisher.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cache/archive.hpp"
+#include "index/publishing/bins.hpp"
+#include "index/publishing/catalog_update.hpp"
+#include "registry-schema/version.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Refuses what clients would refuse, before anything is signed.
+void requireReadable(const PluginDocument& document) {
+  const std::string bytes = writePluginDocument(document);
+  limits::enforce(layout::documentBytes, bytes.size(), document.listing.name, ExitCode::Refused);
+  try {
+    parsePluginDocument(bytes, printableLine(document.listing.name));
+  } catch (const Error& failure) {
+    throw Error(ExitCode::Refused, failure.what(), "correct the plugin's manifest, then publish again");
+  }
+}
+
+/// The newest version describes the plugin, unless it is only a pre-release of one that has had a release.
+void insertRelease(PluginDocument& document, PublishedVersion release, const PluginListing& listing) {
+  const std::optional<Version> version = Version::parse(release.version);
+  const auto place = std::ranges::find_if(document.versions, [&](const PublishedVersion& other) {
+    return Version::parse(other.version) < version;
+  });
+  const auto inserted = document.versions.insert(place, std::move(release));
+  if (document.versions.size() == 1 || document.latest() == &*inserted) {
+    document.listing = listing;
+  }
+}
+
+ArchiveReference measureArchive(const FileTree& files, const ChunkSink& alsoTo) {
+  ArchiveReference archive;
+  Hasher hasher;
+  packTree(files, [&](std::string_view chunk) {
+    hasher.update(chunk);
+    archive.size += chunk.size();
+    alsoTo(chunk);
+  });
+  archive.digest = hasher.finish();
+  return archive;
+}
+
+}  // namespace
+
+struct Publisher::State {
+  State(PublisherOptions options, Reporter& reporter) : registry(std::move(options), reporter) {}
+
+  /// Changes one version with `change`, which says whether it did.
+  bool amend(const std::string& name, const std::string& version,
+             const std::function<bool(PublishedVersion&)>& change);
+
+  std::optional<PluginDocument> plugin(const std::string& name) {
+    const auto found = changed.find(name);
+    return found != changed.end() ? found->second : registry.present().plugin(name);
+  }
+
+  OwnedRegistry registry;
+  std::map<std::string, PluginDocument> changed;
+  std::set<std::string> newPlugins;
+  /// Those that were not there before. They go again if nothing comes to name them.
+  std::vector<fs::path> newArchives;
+};
+
+bool Publisher::State::amend(const std::string& name, const std::string& version,
+                             const std::function<bool(PublishedVersion&)>& change) {
+  std::optional<PluginDocument> document = plugin(name);
+  if (!document) {
+    throw Error(ExitCode::Refused, fmt::format("the registry has no plugin `{}`", printableLine(name)),
+                "check the name, and the registry's folder");
+  }
+  const PublishedVersion* release = document->find(version);
+  if (release == nullptr) {
+    std::vector<std::string> versions;
+    for (const PublishedVersion& each : document->versions) {
+      versions.push_back(each.version);
+    }
+    throw Error(ExitCode::Refused, fmt::format("{} has no version {}", name, printableLine(version)),
+                "name one of " + shorten(join(versions, ", "), 200));
+  }
+  if (!change(document->versions[release - document->versions.data()])) {
+    return false;
+  }
+  requireReadable(*document);
+  changed[name] = std::move(*document);
+  return true;
+}
+
+Publisher::Publisher(PublisherOptions options, Reporter& reporter)
+    : state_(std::make_unique<State>(std::move(options), reporter)) {
+  // Find out about a missing key before any work is done.
+  for (const char* role : {layout::pluginsRole, tuf::snapshotRole, tuf::timestampRole}) {
+    state_->registry.requireKeys(role);
+  }
+}
+
+Publisher::~Publisher() {
+  for (const fs::path& archive : state_->newArchives) {
+    std::error_code harmless;
+    fs::remove(archive, harmless);
+  }
+}
+
+std::optional<PluginDocument> Publisher::plugin(const std::string& name) {
+  return state_->plugin(name);
+}
+
+bool Publisher::add(const Submission& submission) {
+  const std::string& name = submission.listing.name;
+  PluginDocument document = plugin(name).value_or(PluginDocument());
+  const bool isNew = document.listing.name.empty();
+  PublishedVersion release = submission.release;
+  if (const PublishedVersion* published = document.find(release.version)) {
+    if (measureArchive(submission.files, [](std::string_view) {}).digest == published->archive.digest) {
+      return false;
+    }
+    throw Error(ExitCode::Refused,
+                fmt::format("{} {} is published already, with other files", name, published->version),
+                "a published version never changes: raise the version in plugin.json");
+  }
+  requireUnpackable(submission.files, name);
+  release.archive = addArchive(submission.files);
+  if (release.date == Time()) {
+    release.date = state_->registry.options().now;
+  }
+  insertRelease(document, std::move(release), submission.listing);
+  requireReadable(document);
+  state_->changed[name] = std::move(document);
+  if (isNew) {
+    state_->newPlugins.insert(name);
+  }
+  return true;
+}
+
+ArchiveReference Publisher::addArchive(const FileTree& files) {
+  const PublisherOptions& options = state_->registry.options();
+  if (options.dryRun) {
+    return measureArchive(files, [](std::string_view) {});
+  }
+  const fs::path incoming = options.folder / publisherFolder / "incoming";
+  removeTree(incoming);
+  File file = File::createNew(incoming);
+  const ArchiveReference archive = measureArchive(files, [&](std::string_view chunk) { file.write(chunk); });
+  file.close();
+  limits::enforce(limits::archiveBytes, archive.size, "the plugin", ExitCode::Refused);
+
+  const fs::path path = options.folder / layout::archivePath(archive.digest);
+  if (!statusOf(path).exists()) {
+    createFolders(path.parent_path());
+    state_->newArchives.push_back(path);
+  }
+  renamePath(incoming, path);
+  return archive;
+}
+
+void Publisher::addDocument(const PluginDocument& document) {
+  requireReadable(document);
+  if (!state_->changed.emplace(document.listing.name, document).second) {
+    throw Error(ExitCode::Refused, fmt::format("{} was added twice", document.listing.name),
+                "add each plugin once");
+  }
+  state_->newPlugins.insert(document.listing.name);
+}
+
+bool Publisher::setYanked(const std::string& name, const std::string& version, bool yanked) {
+  return state_->amend(name, version, [&](PublishedVersion& release) {
+    return std::exchange(release.yanked, yanked) != yanked;
+  });
+}
+
+bool Publisher::revoke(const std::string& name, const std::string& version, const std::string& reason) {
+  return state_->amend(name, version, [&](PublishedVersion& release) {
+    return std::exchange(release.revoked, reason) != reason;
+  });
+}
+
+void Publisher::commit() {
+  if (state_->changed.empty()) {
+    return;
+  }
+  OwnedRegistry& registry = state_->registry;
+  const std::uint64_t count =
+      layout::pluginCount(registry.present().trust().snapshot()) + state_->newPlugins.size();
+  Publication publication = registry.begin();
+  TargetChanges changes;
+  for (const auto& [name, document] : state_->changed) {
+    const std::string target = layout::pluginTarget(name);
+    changes[target] = {publication.writeTarget(target, writePluginDocument(document)),
+                       state_->newPlugins.contains(name)};
+  }
+  updateBins(registry, publication, layout::pluginsRole, count, changes);
+  updateCatalog(registry, publication, count, state_->changed);
+  publication.setPluginCount(count);
+
+  // From here on, a failure may still leave the timestamp in place.
+  state_->newArchives.clear();
+  registry.finish(publication);
+  state_->changed.clear();
+  state_->newPlugins.clear();
+}
+
+}  // namespace skills

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "registry-schema/plugin_document.hpp"
+#include "support/environment.hpp"
+#include "support/files.hpp"
+#include "support/reporter.hpp"
+
+namespace skills {
+
+/// The top-level metadata that was last accepted, as received. The last two are empty before the first
+/// refresh.
+struct TrustedMetadata {
+  std::string root;
+  std::string timestamp;
+  std::string snapshot;
+
+  bool operator==(const TrustedMetadata&) const = default;
+};
+
+struct Revocation {
+  std::string version;
+  Digest archive;
+  std::string reason;
+
+  bool operator==(const Revocation&) const = default;
+};
+
+/// What this machine must not forget about a registry, in the state folder. Any number of processes may share
+/// it.
+class TrustRecords {
+ public:
+  TrustRecords(const Environment& environment, const Digest& fingerprint);
+
+  /// Damaged records are set aside, with a warning.
+  std::optional<TrustedMetadata> load(Reporter& reporter) const;
+  /// Replaces all three at once, unless another process has stored something newer since `loaded` was read.
+  void save(const TrustedMetadata& metadata, const std::optional<TrustedMetadata>& loaded) const;
+
+  std::optional<Time> lastChecked() const;
+  void markChecked(Time now) const;
+
+  std::vector<Revocation> revocations(std::string_view plugin) const;
+  /// Records the document's revocations, and marks in it those recorded earlier.
+  void mergeRevocations(PluginDocument& document) const;
+
+ private:
+  fs::path revocationsFile(std::string_view plugin) const;
+
+  fs::path folder_;
+};
+
+}  // namespace skills
