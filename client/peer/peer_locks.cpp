@@ -10,6 +10,7 @@
 #include "client/peer/peer_source.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace skills {
 namespace {

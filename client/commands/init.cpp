@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "client/commands/command.hpp"
+#include "client/operations/session.hpp"
+#include "client/project/family.hpp"
+#include "registry-schema/plugin_manifest.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_name.hpp"
+#include "support/json.hpp"
+
+namespace skills {
+namespace {
+
+using NewFiles = std::map<fs::path, std::string>;
+
+constexpr std::string_view skillTemplate = R"(---
+name: {}
+description: Say what this skill does, and when an agent should use it.
+---
+
+# {}
+
+## When to use it
+
+List the requests that this skill is for, and those that it is not for.
+
+## Steps
+
+1. Tell the agent what to do first.
+2. Tell it how to check the result.
+
+## Pitfalls
+
+Name the mistakes that are easy to make here.
+)";
+
+/// The name that the Agent Skills specification allows, nearest to the folder's.
+std::string nameFor(const fs::path& folder) {
+  constexpr std::size_t longestName = 64;
+  const std::string wanted = folder.filename().string();
+  const auto name = SkillName::slug(replaceAll(replaceAll(wanted, "_", " "), ".", " "));
+  if (!name || name->text().size() > longestName) {
+    throw Error(
+        ExitCode::Usage, fmt::format("`{}` cannot be a skill's name", wanted),
+        "give a name of at most 64 lower-case letters, digits and hyphens, as in `skills init my-skill`");
+  }
+  return name->text();
+}
+
+std::string skillTextFor(const std::string& name) {
+  return fmt::format(skillTemplate, yamlScalar(name), name);
+}
+
+NewFiles pluginFiles(const fs::path& folder, const std::string& name) {
+  const Json manifest = {
+      {"name", name}, {"version", "0.1.0"}, {"description", "Say what this family of skills is for."}};
+  NewFiles files{{folder / pluginManifestPlaces().front(), prettyJson(manifest)}};
+  // An existing skill or folder of skills becomes the plugin's.
+  if (!statusOf(folder / skillFileName).exists() && listFolder(folder / "skills").empty()) {
+    files.emplace(folder / "skills" / name / skillFileName, skillTextFor(name));
+  }
+  return files;
+}
+
+void requireFree(const NewFiles& files, const Environment& environment) {
+  for (const auto& [path, content] : files) {
+    for (const FolderEntry& entry : listFolder(path.parent_path())) {
+      if (equalsIgnoringCase(entry.name, path.filename().string())) {
+        throw Error(ExitCode::Refused,
+                    fmt::format("{} already exists", environment.display(path.parent_path() / entry.name)),
+                    "edit it, or give `skills init` another name");
+      }
+    }
+  }
+}
+
+ExitCode runInit(Session& session, const Arguments& arguments) {
+  const Environment& environment = session.environment;
+  const fs::path folder = environment.resolve(arguments.value("NAME").value_or("."));
+  const std::string name = nameFor(folder);
+  const NewFiles files = arguments.has("plugin") ? pluginFiles(folder, name)
+                                                 : NewFiles{{folder / skillFileName, skillTextFor(name)}};
+  requireFree(files, environment);
+  for (const auto& [path, content] : files) {
+    if (!session.dryRun) {
+      replaceFile(path, content);
+    }
+    session.terminal.print(styled(Style::Good, session.dryRun ? "Would create " : "Created ") +
+                           environment.display(path));
+  }
+  if (!arguments.has("plugin") && name != folder.filename()) {
+    session.terminal.warn(
+        fmt::format("the skill is named {}, as a name holds only a-z, 0-9 and hyphens; some agents want its "
+                    "folder named so too",
+                    name));
+  }
+  if (!session.dryRun) {
+    const std::string place = shellQuote(portablePath(folder, environment.workingFolder));
+    session.terminal.note(fmt::format(
+        "Next: edit it, check it with `skills audit {0}`, and try it with `skills add --link {0} -g`.",
+        place));
+  }
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+Command initCommand() {
+  return {
+      .spec = {.name = "init",
+               .summary = "Start a new skill or plugin",
+               .description =
+                   "Writes a `SKILL.md` to fill in, named after its folder. It never overwrites a file.",
+               .positionals = {{.name = "NAME",
+                                .count = PositionalSpec::Count::Optional,
+                                .help = "The folder to make; without it, the current one",
+                                .completion = Completion::Folder}},
+               .options = {flagOption("plugin",
+                                      "Make a family: a plugin.json, and a first skill under skills/"),
+                           dryRunOption()},
+               .examples = {{"skills init release-notes", "Write release-notes/SKILL.md"},
+                            {"skills init --plugin docs-kit", "Start a family of skills"}}},
+      .run = runInit,
+  };
+}
+
+}  // namespace skills
