@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "support/time.hpp"
 
@@ -26,5 +27,13 @@ struct CacheItem {
     return path.starts_with("partial/") ? Kind::Partial : Kind::Folder;
   }
 };
+
+inline std::uint64_t totalSize(const std::vector<CacheItem>& items) {
+  std::uint64_t total = 0;
+  for (const CacheItem& item : items) {
+    total += item.size;
+  }
+  return total;
+}
 
 }  // namespace skills

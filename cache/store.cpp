@@ -177,17 +177,17 @@ void CacheStore::recordUses() {
 
 void CacheStore::pruneToFit() {
   const auto all = items();
-  std::uint64_t total = 0;
-  for (const CacheItem& item : all) {
-    total += item.size;
-  }
+  std::uint64_t total = totalSize(all);
   for (auto item = all.rbegin(); item != all.rend() && total > maxBytes_ - maxBytes_ / 5; ++item) {
     if (!used_.contains(item->path) && remove(*item)) {
       total -= item->size;
     }
   }
-  // Forgets what has gone.
-  items();
+  forgetRemoved();
+}
+
+void CacheStore::forgetRemoved() {
+  CacheLedger(folder_).survey();
 }
 
 std::vector<CacheItem> CacheStore::items() {

@@ -66,6 +66,8 @@ class CacheStore {
   std::vector<CacheItem> damagedItems();
   /// False if another process is using the item.
   bool remove(const CacheItem& item);
+  /// Call after a series of removals.
+  void forgetRemoved();
 
  private:
   PartialObject beginPrivately(const Digest& digest) const;

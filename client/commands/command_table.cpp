@@ -7,6 +7,7 @@ namespace skills {
 // Each is defined in the file of its name.
 Command auditCommand();
 Command runtimesCommand();
+Command cacheCommand();
 
 namespace {
 
@@ -42,6 +43,7 @@ Command programCommand() {
   // In the order of the help, with each section's commands together.
   add(publishing, auditCommand());
   add(settingUp, runtimesCommand());
+  add(settingUp, cacheCommand());
 
   return program;
 }

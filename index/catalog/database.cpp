@@ -19,7 +19,7 @@ constexpr std::string_view firstSchema = R"(
                                         tokenize="ascii tokenchars '+#'");
   INSERT INTO words(words, rank) VALUES('hashsize', 16777216);
   CREATE TABLE vocabulary(name TEXT PRIMARY KEY, plugins INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE categories(name TEXT PRIMARY KEY COLLATE NOCASE, plugins INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE categories(name TEXT PRIMARY KEY, plugins INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE shards(path TEXT PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE state(revision TEXT NOT NULL);
   INSERT INTO state VALUES('');)";

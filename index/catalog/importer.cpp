@@ -11,6 +11,7 @@
 #include "index/catalog/database.hpp"
 #include "index/catalog/fields.hpp"
 #include "index/catalog/words.hpp"
+#include "support/text.hpp"
 
 namespace skills {
 namespace {
@@ -138,7 +139,7 @@ class CatalogWriter {
     if (vocabulary_.size() > maxPendingWords) {
       vocabulary_.write(database_);
     }
-    categories_[entry.category].change += change;
+    categories_[lowerAscii(entry.category)].change += change;
     std::string tokens = CatalogDatabase::categoryToken(entry.category);
     const auto add = [&](WordTier tier, std::string_view word) {
       ((tokens += ' ') += static_cast<char>(tier)) += word;

@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "cache/store.hpp"
+#include "client/commands/command.hpp"
+#include "client/operations/session.hpp"
+#include "client/sources/config.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+using Items = std::vector<CacheItem>;
+
+constexpr auto defaultAge = "30d";
+
+std::string kindOf(const CacheItem& item) {
+  if (item.kind() == CacheItem::Kind::Folder) {
+    return item.path.starts_with("git/") ? "git" : "marketplace";
+  }
+  return item.kind() == CacheItem::Kind::Object ? "download" : "unfinished";
+}
+
+std::string nameOf(const CacheItem& item) {
+  return item.label.empty() ? item.path : item.label;
+}
+
+std::string summaryOf(const Items& items) {
+  return fmt::format("{} ({})", countOf(items.size(), "item"), formatBytes(totalSize(items)));
+}
+
+Json toJson(const Items& items) {
+  Json list = Json::array();
+  for (const CacheItem& item : items) {
+    list.push_back({{"kind", kindOf(item)},
+                    {"path", item.path},
+                    {"label", item.label},
+                    {"size", item.size},
+                    {"lastUsed", formatTime(item.lastUsed)}});
+  }
+  return list;
+}
+
+void printItems(Terminal& terminal, const Items& items) {
+  Table table{.headings = {"KIND", "SIZE", "LAST USED", "ITEM"}};
+  for (const CacheItem& item : items) {
+    table.rows.push_back(
+        {kindOf(item), formatBytes(item.size), formatTime(item.lastUsed).substr(0, 10), nameOf(item)});
+  }
+  if (!items.empty()) {
+    terminal.print(table);
+  }
+}
+
+/// Removes `doomed` and reports it, or under `--dry-run` only reports it.
+void removeItems(Session& session, CacheStore& store, const Items& doomed) {
+  Items removed;
+  for (const CacheItem& item : doomed) {
+    if (session.dryRun || store.remove(item)) {
+      removed.push_back(item);
+    } else {
+      session.terminal.warn(fmt::format("kept {}: another command is using it", nameOf(item)));
+    }
+  }
+  if (!session.dryRun) {
+    store.forgetRemoved();
+  }
+  if (session.json) {
+    session.terminal.json(toJson(removed));
+  } else if (session.dryRun && !removed.empty()) {
+    printItems(session.terminal, removed);
+    session.terminal.print(fmt::format("Would remove {}.", summaryOf(removed)));
+  } else {
+    session.terminal.print(removed.empty() ? "Nothing to remove."
+                                           : fmt::format("Removed {}.", summaryOf(removed)));
+  }
+}
+
+ExitCode runList(Session& session, const Arguments& /*arguments*/) {
+  const fs::path folder = session.environment.cacheFolder();
+  const Items items = CacheStore(folder).items();
+  if (session.json) {
+    session.terminal.json(toJson(items));
+    return ExitCode::Success;
+  }
+  printItems(session.terminal, items);
+  session.terminal.print(fmt::format("{} in {}, which prunes itself past {}.", summaryOf(items),
+                                     session.environment.display(folder),
+                                     formatBytes(loadConfig(session.environment).cacheBytes)));
+  return ExitCode::Success;
+}
+
+ExitCode runVerify(Session& session, const Arguments& /*arguments*/) {
+  CacheStore store(session.environment.cacheFolder());
+  const Items damaged = store.damagedItems();
+  if (damaged.empty() && !session.json) {
+    session.terminal.print("Every download in the cache matches its digest.");
+    return ExitCode::Success;
+  }
+  for (const CacheItem& item : damaged) {
+    session.terminal.warn(
+        fmt::format("{} is damaged; it will be fetched again when it is needed", nameOf(item)));
+  }
+  removeItems(session, store, damaged);
+  return session.dryRun && !damaged.empty() ? ExitCode::Unverified : ExitCode::Success;
+}
+
+ExitCode runPrune(Session& session, const Arguments& arguments) {
+  const std::string ageText = arguments.value("older-than").value_or(defaultAge);
+  const auto age = parseDuration(ageText);
+  if (!age) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` is not an age", ageText),
+                "give --older-than a value such as 12h or 30d");
+  }
+  const auto sizeText = arguments.value("max-size");
+  const auto maxBytes = sizeText ? parseByteSize(*sizeText) : loadConfig(session.environment).cacheBytes;
+  if (!maxBytes) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` is not a size", sizeText.value_or("")),
+                "give --max-size a value such as 500MB");
+  }
+  CacheStore store(session.environment.cacheFolder());
+  Items doomed = store.items();
+  const Time oldestKept = currentTime() - *age;
+  auto firstDoomed = doomed.begin();
+  for (std::uint64_t keptBytes = 0; firstDoomed != doomed.end(); ++firstDoomed) {
+    keptBytes += firstDoomed->size;
+    if (firstDoomed->lastUsed < oldestKept || keptBytes > *maxBytes) {
+      break;
+    }
+  }
+  doomed.erase(doomed.begin(), firstDoomed);
+  removeItems(session, store, doomed);
+  return ExitCode::Success;
+}
+
+ExitCode runClean(Session& session, const Arguments& /*arguments*/) {
+  CacheStore store(session.environment.cacheFolder());
+  removeItems(session, store, store.items());
+  return ExitCode::Success;
+}
+
+Command pruneCommand() {
+  return {.spec = {.name = "prune",
+                   .summary = "Remove what has not been used for a while",
+                   .options = {valueOption("older-than", "AGE",
+                                           fmt::format("Remove what was last used longer ago (default {})",
+                                                       defaultAge)),
+                               valueOption("max-size", "SIZE",
+                                           "Then remove the least recently used until the rest fits"),
+                               dryRunOption(), yesOption(), jsonOption()},
+                   .examples = {{"skills cache prune --older-than 7d --max-size 200MB",
+                                 "Keep at most 200 MB, all of it used this week"}}},
+          .run = runPrune};
+}
+
+}  // namespace
+
+Command cacheCommand() {
+  const Command list{.spec = {.name = "list",
+                              .aliases = {"ls"},
+                              .summary = "Show what the cache holds, most recently used first",
+                              .options = {jsonOption()},
+                              .examples = {{"skills cache list", "See what takes up the space"}}},
+                     .run = runList};
+  const Command verify{
+      .spec = {.name = "verify",
+               .summary = "Check each download against its digest, and drop damaged ones",
+               .description = "With `--dry-run` nothing is dropped, and damage gives exit code 4.",
+               .options = {dryRunOption(), jsonOption()},
+               .examples = {{"skills cache verify", "Check the cache before going offline"}}},
+      .run = runVerify};
+  const Command clean{.spec = {.name = "clean",
+                               .summary = "Empty the cache",
+                               .options = {dryRunOption(), yesOption(), jsonOption()},
+                               .examples = {{"skills cache clean", "Free all of its space"}}},
+                      .run = runClean};
+  return {
+      .spec =
+          {.name = "cache",
+           .summary = "Inspect, check or empty the cache",
+           .description =
+               "The cache holds downloads, git mirrors and the marketplaces' catalogues. All of it can be "
+               "fetched again: installed skills, records and backups are kept elsewhere.",
+           .examples = {{"skills cache list", "See what it holds"}}},
+      .subcommands = {list, verify, pruneCommand(), clean}};
+}
+
+}  // namespace skills
