@@ -6,8 +6,12 @@ namespace skills {
 
 // Each is defined in the file of its name.
 Command auditCommand();
+Command configCommand();
+Command findCommand();
+Command marketplaceCommand();
 Command runtimesCommand();
 Command cacheCommand();
+Command searchCommand();
 
 namespace {
 
@@ -41,7 +45,11 @@ Command programCommand() {
   };
 
   // In the order of the help, with each section's commands together.
+  add(finding, searchCommand());
+  add(finding, findCommand());
   add(publishing, auditCommand());
+  add(settingUp, marketplaceCommand());
+  add(settingUp, configCommand());
   add(settingUp, runtimesCommand());
   add(settingUp, cacheCommand());
 

@@ -5,6 +5,7 @@
 
 #include "registry-schema/version.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace skills {
 namespace {
@@ -33,6 +34,23 @@ bool isMarketplaceName(std::string_view name) {
   };
   return !name.empty() && name.size() <= longest && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
          std::ranges::all_of(name, isAllowed) && name != "latest" && !VersionRange::parse(name);
+}
+
+bool isSameMarketplace(const MarketplaceSpec& left, const MarketplaceSpec& right) {
+  return left.fingerprint == right.fingerprint && (left.isSigned() || left.source == right.source);
+}
+
+const KnownMarketplace& requireMarketplace(const std::vector<KnownMarketplace>& known,
+                                           const std::string& name) {
+  std::vector<std::string> names;
+  for (const KnownMarketplace& marketplace : known) {
+    if (marketplace.spec.name == name) {
+      return marketplace;
+    }
+    names.push_back(marketplace.spec.name);
+  }
+  throw Error(ExitCode::Refused, "there is no marketplace `" + printableLine(name) + "`",
+              didYouMean(name, names) + "add it with `skills marketplace add SOURCE`");
 }
 
 Trust trustOf(const MarketplaceSpec& spec) {

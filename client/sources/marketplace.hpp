@@ -34,6 +34,8 @@ struct MarketplaceSpec {
 /// Letters, digits, '.', '_' and '-', and not readable as a version range.
 bool isMarketplaceName(std::string_view name);
 
+/// A signed registry is known by its root, wherever it is served, and any other by its source.
+bool isSameMarketplace(const MarketplaceSpec& left, const MarketplaceSpec& right);
 /// A signed registry is `Signed`; any other is trusted as its source is.
 Trust trustOf(const MarketplaceSpec& spec);
 
@@ -49,6 +51,10 @@ struct KnownMarketplace {
   Origin origin = Origin::User;
   Trust trust = Trust::Local;
 };
+
+/// Throws `Refused`, suggesting the nearest name.
+const KnownMarketplace& requireMarketplace(const std::vector<KnownMarketplace>& known,
+                                           const std::string& name);
 
 /// Importing a large registry's catalogue takes a while, and only a search needs it.
 enum class CatalogImport { Always, IfSmall };

@@ -7,14 +7,11 @@
 #include "client/sources/source_context.hpp"
 #include "client/starter/starter.hpp"
 #include "support/collections.hpp"
+#include "support/sqlite.hpp"
 #include "support/text.hpp"
 
 namespace skills {
 namespace {
-
-bool isSameMarketplace(const MarketplaceSpec& left, const MarketplaceSpec& right) {
-  return left.fingerprint == right.fingerprint && (left.isSigned() || left.source == right.source);
-}
 
 /// A prefetch only saves time: whatever fails in it fails again, and is reported, when it is really needed.
 template <typename Work>
@@ -73,18 +70,10 @@ std::unique_ptr<MarketplaceReader> Marketplaces::makeReader(const MarketplaceSpe
 }
 
 MarketplaceReader& Marketplaces::readerOf(const std::string& name) {
-  const KnownMarketplace* marketplace = find(name);
-  if (marketplace == nullptr) {
-    std::vector<std::string> names;
-    for (const KnownMarketplace& other : known()) {
-      names.push_back(other.spec.name);
-    }
-    throw Error(ExitCode::Refused, fmt::format("there is no marketplace `{}`", printableLine(name)),
-                didYouMean(name, names) + "add it with `skills marketplace add SOURCE`");
-  }
+  const KnownMarketplace& marketplace = requireMarketplace(known(), name);
   std::unique_ptr<MarketplaceReader>& reader = readers_[name];
   if (!reader) {
-    reader = makeReader(marketplace->spec);
+    reader = makeReader(marketplace.spec);
   }
   return *reader;
 }
@@ -240,7 +229,22 @@ SearchIndex* Marketplaces::freshCatalogOf(const std::string& name) {
   return catalog;
 }
 
+/// A catalogue that turns out to be damaged has emptied itself, so the second try imports it afresh.
+template <typename Question>
+auto Marketplaces::askCatalogs(const Question& question) {
+  try {
+    return question();
+  } catch (const DamagedDatabase&) {
+    freshCatalogs_.clear();
+    return question();
+  }
+}
+
 std::vector<Listing> Marketplaces::search(const ListingQuery& query) {
+  return askCatalogs([&] { return searchCatalogs(query); });
+}
+
+std::vector<Listing> Marketplaces::searchCatalogs(const ListingQuery& query) {
   if (!query.marketplace.empty()) {
     readerOf(query.marketplace);
   }
@@ -269,15 +273,17 @@ std::vector<Listing> Marketplaces::search(const ListingQuery& query) {
 }
 
 std::vector<std::string> Marketplaces::categories() {
-  std::set<std::string> names;
-  for (const KnownMarketplace& marketplace : known()) {
-    if (SearchIndex* catalog = freshCatalogOf(marketplace.spec.name)) {
-      for (const CategoryCount& category : catalog->categories()) {
-        names.insert(category.name);
+  return askCatalogs([&] {
+    std::set<std::string> names;
+    for (const KnownMarketplace& marketplace : known()) {
+      if (SearchIndex* catalog = freshCatalogOf(marketplace.spec.name)) {
+        for (const CategoryCount& category : catalog->categories()) {
+          names.insert(category.name);
+        }
       }
     }
-  }
-  return {names.begin(), names.end()};
+    return std::vector<std::string>(names.begin(), names.end());
+  });
 }
 
 }  // namespace skills

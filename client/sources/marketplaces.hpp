@@ -38,6 +38,9 @@ class Marketplaces : public Provider {
   Error unknownPlugin(const Source& source);
   /// Null if policy bars it.
   SearchIndex* freshCatalogOf(const std::string& name);
+  template <typename Question>
+  auto askCatalogs(const Question& question);
+  std::vector<Listing> searchCatalogs(const ListingQuery& query);
 
   SourceContext& context_;
   Provider& sources_;

@@ -1,0 +1,187 @@
+#include "client/sources/config.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "client/commands/command.hpp"
+#include "client/installer/runtimes.hpp"
+#include "client/operations/session.hpp"
+#include "support/collections.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct ConfigKey {
+  const char* name;
+  const char* meaning;
+  Json (*value)(const Config&);
+  std::string (*text)(const Config&);
+  void (*set)(Config&, const Words&);
+  void (*reset)(Config&);
+};
+
+void setRuntimes(Config& config, const Words& words) {
+  config.defaultRuntimes.clear();
+  const std::string list = join(words, ",");
+  for (const std::string_view key : split(list, ',')) {
+    if (!trim(key).empty()) {
+      requireRuntime(trim(key));
+      addOnce(config.defaultRuntimes, std::string(trim(key)));
+    }
+  }
+}
+
+void setPublicDirectory(Config& config, const Words& words) {
+  const std::string word = lowerAscii(join(words, " "));
+  config.publicDirectory = word == "true" || word == "on" || word == "yes";
+  if (!config.publicDirectory && word != "false" && word != "off" && word != "no") {
+    throw Error(ExitCode::Usage, fmt::format("`{}` is not a value for publicDirectory", word),
+                "give true or false");
+  }
+}
+
+void setCacheSize(Config& config, const Words& words) {
+  const auto size = parseByteSize(join(words, " "));
+  if (!size) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` is not a size", join(words, " ")),
+                "give a whole number and a unit, such as 500MB or 2GB");
+  }
+  config.cacheBytes = *size;
+}
+
+constexpr std::array<ConfigKey, 3> configKeys{{
+    {"defaultRuntimes", "The runtimes to install for when -a is not given",
+     [](const Config& config) { return Json(config.defaultRuntimes); },
+     [](const Config& config) { return join(config.defaultRuntimes, ","); }, setRuntimes,
+     [](Config& config) { config.defaultRuntimes.clear(); }},
+    {"publicDirectory", "Whether `find` asks the public directory",
+     [](const Config& config) { return Json(config.publicDirectory); },
+     [](const Config& config) { return fmt::to_string(config.publicDirectory); }, setPublicDirectory,
+     [](Config& config) { config.publicDirectory = Config().publicDirectory; }},
+    {"cacheSize", "Past this size the cache prunes itself",
+     [](const Config& config) { return Json(config.cacheBytes); },
+     [](const Config& config) { return formatBytes(config.cacheBytes); }, setCacheSize,
+     [](Config& config) { config.cacheBytes = Config().cacheBytes; }},
+}};
+
+Words keyNames() {
+  Words names;
+  for (const ConfigKey& key : configKeys) {
+    names.emplace_back(key.name);
+  }
+  return names;
+}
+
+const ConfigKey& keyOf(const Arguments& arguments) {
+  // The parser has held the name to the choices.
+  return *findIf(configKeys, [&](const ConfigKey& key) { return key.name == arguments.required("KEY"); });
+}
+
+ExitCode runList(Session& session, const Arguments& /*arguments*/) {
+  const Environment& environment = session.environment;
+  const Config config = loadConfig(environment);
+  Json values = Json::object();
+  Table table{.headings = {"KEY", "VALUE", "MEANING"}};
+  for (const ConfigKey& key : configKeys) {
+    values[key.name] = key.value(config);
+    const std::string text = key.text(config);
+    table.rows.push_back({key.name, styled(Style::Strong, text.empty() ? "-" : text), key.meaning});
+  }
+  const Json places{{"config", configFile(environment).string()},
+                    {"cache", environment.cacheFolder().string()},
+                    {"state", environment.stateFolder().string()}};
+  if (session.json) {
+    values["paths"] = places;
+    session.terminal.json(values);
+    return ExitCode::Success;
+  }
+  session.terminal.print(table);
+  session.terminal.print();
+  for (const auto& [name, path] : places.items()) {
+    session.terminal.print(fmt::format("{:<8}{}", name, environment.display(path.get<std::string>())));
+  }
+  return ExitCode::Success;
+}
+
+ExitCode runGet(Session& session, const Arguments& arguments) {
+  const Config config = loadConfig(session.environment);
+  if (session.json) {
+    session.terminal.json(keyOf(arguments).value(config));
+  } else {
+    session.terminal.print(keyOf(arguments).text(config));
+  }
+  return ExitCode::Success;
+}
+
+ExitCode runChange(Session& session, const Arguments& arguments) {
+  const ConfigKey& key = keyOf(arguments);
+  const auto change = [&](Config& config) {
+    if (arguments.has("VALUE")) {
+      key.set(config, arguments.values("VALUE"));
+    } else {
+      key.reset(config);
+    }
+  };
+  Config changed = loadConfig(session.environment);
+  change(changed);
+  if (!session.dryRun) {
+    updateConfig(session.environment, change);
+  }
+  const std::string text = key.text(changed);
+  session.terminal.print(fmt::format("{} {} {}", key.name, session.dryRun ? "would be" : "is now",
+                                     text.empty() ? "unset" : text));
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+Command configCommand() {
+  const PositionalSpec key{.name = "KEY", .help = "One of " + join(keyNames(), ", "), .choices = keyNames()};
+  return {
+      .spec = {.name = "config",
+               .summary = "Show or change your settings",
+               .description =
+                   "With no verb, shows every setting and where things are kept. Marketplaces are in "
+                   "the same file, and `skills marketplace` changes them.",
+               .options = {jsonOption()},
+               .examples = {{"skills config", "Show the settings"}}},
+      .run = runList,
+      .subcommands = {
+          {.spec = {.name = "list",
+                    .aliases = {"ls"},
+                    .summary = "Show every setting, and where things are kept",
+                    .options = {jsonOption()},
+                    .examples = {{"skills config list --json", "Get the settings and folders for a script"}}},
+           .run = runList},
+          {.spec = {.name = "get",
+                    .summary = "Print one setting",
+                    .positionals = {key},
+                    .options = {jsonOption()},
+                    .examples = {{"skills config get cacheSize", "See how large the cache may grow"}}},
+           .run = runGet},
+          {.spec = {.name = "set",
+                    .summary = "Change one setting",
+                    .positionals = {key,
+                                    {.name = "VALUE",
+                                     .count = PositionalSpec::Count::AtLeastOne,
+                                     .help = "The new value"}},
+                    .options = {dryRunOption()},
+                    .examples = {{"skills config set defaultRuntimes claude-code codex",
+                                  "Always install for these two"},
+                                 {"skills config set publicDirectory false", "Keep `find` on this machine"}}},
+           .run = runChange},
+          {.spec = {.name = "unset",
+                    .summary = "Put one setting back to its default",
+                    .positionals = {key},
+                    .options = {dryRunOption()},
+                    .examples = {{"skills config unset defaultRuntimes", "Detect the runtimes again"}}},
+           .run = runChange},
+      }};
+}
+
+}  // namespace skills

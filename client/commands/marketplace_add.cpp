@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "client/commands/command.hpp"
+#include "client/operations/session.hpp"
+#include "client/sources/url_parts.hpp"
+#include "index/registry_client.hpp"
+#include "support/collections.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// As the config will hold it.
+std::string storedLocation(const std::string& text, Session& session) {
+  const Source source = parseSource(text, session.environment);
+  if (source.kind == Source::Kind::Marketplace) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` does not say where a marketplace is", text),
+                fmt::format("give a URL, owner/repo, or a folder such as ./{}", text));
+  }
+  if (!source.credentials.empty()) {
+    session.terminal.warn(
+        "the credentials in the URL are never stored, so they are not used; use --token-env, .netrc or a git "
+        "credential helper");
+  }
+  std::string location = source.text();
+  while (source.kind == Source::Kind::Web && location.ends_with('/')) {
+    location.pop_back();
+  }
+  return location;
+}
+
+bool mayBeRegistry(const std::string& location) {
+  const Source source = parseStoredSource(location, "/");
+  return source.kind == Source::Kind::Folder || source.text().starts_with("file://") ||
+         (source.kind == Source::Kind::Web && !namesArchiveOrMarkdown(location));
+}
+
+std::string tokenVariableOf(const Arguments& arguments, Session& session) {
+  std::string name = arguments.value("token-env").value_or("");
+  const auto isNamePart = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  // It is not repeated in these messages, in case it is the token itself.
+  if (!std::ranges::all_of(name, isNamePart) || (!name.empty() && !session.environment.get(name))) {
+    throw Error(ExitCode::Usage, "--token-env does not name a variable that is set",
+                "export the token, then give the variable's name without a $");
+  }
+  return name;
+}
+
+std::optional<Digest> fingerprintOf(const Arguments& arguments) {
+  const auto text = arguments.value("fingerprint");
+  const auto digest = Digest::parse(lowerAscii(trim(text.value_or(""))));
+  if (text && !digest) {
+    throw Error(ExitCode::Usage, "--fingerprint takes the 64 hex digits of a SHA-256",
+                "ask the registry's owner for the SHA-256 of its 1.root.json");
+  }
+  return digest;
+}
+
+/// A root that the user vouches for: by its file, its fingerprint, an earlier add, or an answer now.
+void requireTrusted(const RegistryRoot& root, const MarketplaceSpec& spec, const Arguments& arguments,
+                    Session& session) {
+  const std::string found = root.fingerprint.hex();
+  const auto expected = fingerprintOf(arguments);
+  if (expected && *expected != root.fingerprint) {
+    throw Error(
+        ExitCode::Unverified,
+        fmt::format("the root of {} has the fingerprint {}, not {}", spec.source, found, expected->hex()),
+        "check the address and the fingerprint with the registry's owner");
+  }
+  const auto hasThisRoot = [&](const MarketplaceSpec& other) { return other.fingerprint == found; };
+  if (expected || arguments.has("root") || findIf(session.sources().config().marketplaces, hasThisRoot)) {
+    return;
+  }
+  const std::string fact =
+      fmt::format("{} is a signed registry whose root has the fingerprint {}", spec.source, found);
+  if (!session.terminal.interactive()) {
+    throw Error(ExitCode::Usage, fact,
+                "compare it with the one that its owner publishes, then give that one with --fingerprint");
+  }
+  session.terminal.say(fact);
+  if (!session.terminal.confirm("Is that the fingerprint that its owner publishes?")) {
+    throw Error(ExitCode::Failed, "the registry was not added", "ask its owner for the fingerprint");
+  }
+}
+
+std::optional<RegistryRoot> rootOf(const MarketplaceSpec& spec, const Arguments& arguments,
+                                   Session& session) {
+  std::optional<RegistryRoot> root;
+  if (const auto file = arguments.value("root")) {
+    root = parseRegistryRoot(readFile(session.environment.resolve(*file)), *file);
+  } else if (mayBeRegistry(spec.source)) {
+    root = session.sources().registryRoot(spec);
+  }
+  if (root) {
+    requireTrusted(*root, spec, arguments, session);
+  } else if (arguments.has("fingerprint") || !spec.mirrors.empty() || !spec.tokenEnv.empty()) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is not a signed registry: it has no metadata/1.root.json", spec.source),
+                "check the address; --fingerprint, --mirror and --token-env are for signed registries");
+  }
+  return root;
+}
+
+void requireUsableName(const std::string& name, ExitCode code) {
+  if (!isMarketplaceName(name) || name == starterMarketplace) {
+    throw Error(code, fmt::format("a marketplace cannot be called `{}`", printableLine(name)),
+                "give it a name of letters, digits and hyphens with --name");
+  }
+}
+
+/// The same marketplace again takes the new address and options.
+void enter(Config& config, const MarketplaceSpec& spec) {
+  auto* old =
+      findIf(config.marketplaces, [&](const MarketplaceSpec& other) { return other.name == spec.name; });
+  if (old == nullptr) {
+    config.marketplaces.push_back(spec);
+  } else if (isSameMarketplace(*old, spec)) {
+    *old = spec;
+  } else {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("another marketplace is already called {}: {}", spec.name, old->source),
+        fmt::format("choose a name with --name, or run `skills marketplace remove {}` first", spec.name));
+  }
+}
+
+void report(Session& session, const MarketplaceSpec& spec, const MarketplaceSummary& summary) {
+  if (session.json) {
+    Json row{{"name", spec.name}};
+    writeMarketplaceSpec(spec, row);
+    row["trust"] = describe(trustOf(spec));
+    row["plugins"] = summary.plugins ? Json(*summary.plugins) : Json();
+    session.terminal.json(row);
+    return;
+  }
+  session.terminal.print(StyledText(session.dryRun ? "Would add " : "Added ") +
+                         styled(Style::Strong, spec.name) +
+                         fmt::format(" from {} ({}{})", spec.source, describe(trustOf(spec)),
+                                     summary.plugins ? ", " + countOf(*summary.plugins, "plugin") : ""));
+  if (!session.dryRun) {
+    session.terminal.note(fmt::format("See its plugins with `skills search --marketplace {}`.", spec.name));
+  }
+}
+
+ExitCode runAdd(Session& session, const Arguments& arguments) {
+  const auto chosenName = arguments.value("name");
+  if (chosenName) {
+    requireUsableName(*chosenName, ExitCode::Usage);
+  }
+  fingerprintOf(arguments);
+  MarketplaceSpec spec{.source = storedLocation(arguments.required("SOURCE"), session),
+                       .tokenEnv = tokenVariableOf(arguments, session)};
+  spec.name = chosenName.value_or(spec.source);
+  for (const std::string& mirror : arguments.values("mirror")) {
+    spec.mirrors.push_back(storedLocation(mirror, session));
+  }
+  Config config = session.sources().config();
+
+  MarketplaceSummary summary;
+  const auto root = rootOf(spec, arguments, session);
+  if (root) {
+    spec.fingerprint = root->fingerprint.hex();
+  } else {
+    summary = session.sources().refresh(spec, CatalogImport::Always);
+  }
+  spec.name = chosenName.value_or(root ? root->registryName : summary.ownName);
+  requireUsableName(spec.name, ExitCode::Refused);
+  enter(config, spec);
+
+  if (!session.dryRun) {
+    if (root) {
+      pinRegistryRoot(*root, session.environment);
+      summary = session.sources().refresh(spec, CatalogImport::IfSmall);
+    }
+    updateConfig(session.environment, [&](Config& current) { enter(current, spec); });
+  }
+  report(session, spec, summary);
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+Command marketplaceAddCommand() {
+  return {
+      .spec = {.name = "add",
+               .summary = "Add a signed registry, or a git or local marketplace",
+               .description =
+                   "A signed registry's root is pinned now, and all that it serves later is checked "
+                   "against that root. Vouch for it with `--fingerprint` or `--root`, or answer the "
+                   "question on a terminal; `--yes` does not answer it.",
+               .positionals = {{.name = "SOURCE",
+                                .help = "A URL, owner/repo, a git address or a folder",
+                                .completion = Completion::Folder}},
+               .options = {valueOption("name", "NAME", "Call it this, in place of its own name"),
+                           valueOption("fingerprint", "SHA256", "The SHA-256 of the registry's 1.root.json"),
+                           valueOption("root", "FILE", "A copy of the registry's root that you trust",
+                                       Completion::Path),
+                           listOption("mirror", "URL",
+                                      "Other places that serve the registry, tried in order"),
+                           valueOption("token-env", "VAR", "Send this variable's value as a bearer token"),
+                           yesOption(), dryRunOption(), offlineOption(), jsonOption()},
+               .examples = {{"skills marketplace add wshobson/agents", "Add a git marketplace"},
+                            {"skills marketplace add https://skills.example.com --root ./1.root.json",
+                             "Add a signed registry"}}},
+      .run = runAdd,
+  };
+}
+
+}  // namespace skills
