@@ -117,7 +117,7 @@ class RegistryReader : public MarketplaceReader {
   MarketplaceSummary refresh(CatalogImport import) override {
     client_.refresh();
     MarketplaceSummary summary{.trust = Trust::Signed};
-    if (import == CatalogImport::Always) {
+    if (import == CatalogImport::Always || client_.isSmall()) {
       client_.updateCatalog(catalog());
       summary.plugins = catalog().size();
     }
