@@ -37,7 +37,9 @@ class NamedFiles {
       }
     }
     if (isScript(file) && containsWord(line.text, {"import", "from", "require", "source"})) {
-      noteModules(line.text, file);
+      for (const std::string_view module : wordsOf(line.text, isWordLetter)) {
+        note(module, file);
+      }
     }
   }
 
@@ -58,14 +60,6 @@ class NamedFiles {
     const auto [entry, isNew] = namers_.try_emplace(std::string(name), &file);
     if (!isNew && entry->second != &file) {
       entry->second = nullptr;
-    }
-  }
-
-  void noteModules(std::string_view text, const RelativePath& file) {
-    for (auto start = text.begin(); start != text.end();) {
-      const auto end = std::find_if_not(start, text.end(), isWordLetter);
-      note({start, end}, file);
-      start = std::find_if(end, text.end(), isWordLetter);
     }
   }
 
@@ -93,7 +87,9 @@ std::optional<RelativePath> promisedFile(const Subject& subject, const RelativeP
   const auto rooted = afterRootPrefix(mention.path, subject.place.name);
   const std::string_view path = rooted.value_or(mention.path);
   auto target = (mention.isLink && !rooted ? file.parent() : RelativePath()).resolve(path);
-  if (!target || !isInBundleFolder(*target) || isPattern(path)) {
+  // A sample of a skill names that skill's files.
+  const bool inSample = !mention.isLink && containsAny(file.fileName(), {"template", "example"});
+  if (!target || !isInBundleFolder(*target) || isPattern(path) || inSample) {
     return std::nullopt;
   }
   if (rooted || mention.isLink) {
@@ -110,24 +106,43 @@ std::optional<RelativePath> promisedFile(const Subject& subject, const RelativeP
     const bool isFile = hasExtension(path) || isQuoted;
     return isFile && (inSkillFile || hasFolder) ? target : std::nullopt;
   }
+  const bool isDrawnTree = containsAny(line.text, {"──"});
   const bool isRun = isInScripts(*target) && startsScript(line, mention) &&
                      (hasFolder || (inSkillFile && !path.starts_with("./")));
-  return isRun || (inSkillFile && hasFolder && isReference(*target)) ? target : std::nullopt;
+  return isRun || (inSkillFile && hasFolder && isReference(*target) && !isDrawnTree) ? target : std::nullopt;
 }
 
-void checkMissing(Subject& subject) {
-  std::set<RelativePath> reported;
-  subject.forEachLine(isInstructions, [&](const RelativePath& file, const TextLine& line) {
-    for (const PathMention& mention : pathMentions(line)) {
-      const auto promised = promisedFile(subject, file, line, mention);
-      if (promised && !findMentioned(subject, file, mention.path) && reported.insert(*promised).second) {
+/// Whether the words around a mention, as in "see the `pdf` skill's `references/forms.md`", name a neighbour
+/// that has the file.
+bool belongsToNeighbour(const Subject& subject, const RelativePath& path, std::string_view context) {
+  const auto isNameLetter = [](char letter) { return isWordLetter(letter) || letter == '-'; };
+  return std::ranges::any_of(wordsOf(context, isNameLetter), [&](std::string_view word) {
+    return subject.reaches(fmt::format("../{}/{}", word, path.text()));
+  });
+}
+
+void checkMissingIn(Subject& subject, const RelativePath& file, std::string_view text,
+                    std::set<RelativePath>& judged) {
+  constexpr std::size_t contextBytes = 120;
+  constexpr std::size_t mostJudged = 1000;
+  LineReader lines(text, true);
+  while (const TextLine* line = lines.next()) {
+    for (const PathMention& mention : pathMentions(*line)) {
+      const auto promised = promisedFile(subject, file, *line, mention);
+      if (!promised || judged.size() == mostJudged || findMentioned(subject, file, mention.path) ||
+          !judged.insert(*promised).second) {
+        continue;
+      }
+      const std::size_t offset = line->text.data() - text.data() + mention.column;
+      const std::string_view context = text.substr(offset - std::min(offset, contextBytes), 2 * contextBytes);
+      if (mention.isLink || !belongsToNeighbour(subject, *promised, context)) {
         const bool script = isInScripts(*promised);
         subject.report(script ? "B2" : "B1", script ? FindingLevel::Warning : FindingLevel::Error, file,
-                       line.number,
+                       line->number,
                        fmt::format("{} is named, but is not in the skill", quote(promised->text())));
       }
     }
-  });
+  }
 }
 
 void checkUnnamed(Subject& subject) {
@@ -155,7 +170,10 @@ void checkUnnamed(Subject& subject) {
 }  // namespace
 
 void checkBundledFiles(Subject& subject) {
-  checkMissing(subject);
+  std::set<RelativePath> judged;
+  subject.forEachText(isInstructions, [&](const RelativePath& file, std::string_view text) {
+    checkMissingIn(subject, file, text, judged);
+  });
   checkUnnamed(subject);
 }
 

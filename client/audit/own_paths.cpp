@@ -46,6 +46,9 @@ bool isIllustration(const TextLine& line, const PathMention& mention) {
   constexpr std::size_t reach = 60;
   const std::size_t start = mention.column - std::min(mention.column, reach);
   std::string before = lowerAscii(line.text.substr(start, mention.column - start));
+  if (before.ends_with("](")) {  // A link that is shown as code.
+    return true;
+  }
   before = replaceAll(before, "e.g.", "such as");
   const auto sentenceEnd = before.rfind(". ");
   const std::string sentence = withoutCode(before.substr(sentenceEnd == before.npos ? 0 : sentenceEnd));

@@ -35,6 +35,17 @@ bool containsWord(std::string_view text, Words words) {
   return false;
 }
 
+std::vector<std::string_view> wordsOf(std::string_view text, bool (*belongs)(char)) {
+  text = text.substr(0, 4096);
+  std::vector<std::string_view> words;
+  for (auto start = std::ranges::find_if(text, belongs); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), belongs);
+    words.emplace_back(start, end);
+    start = std::find_if(end, text.end(), belongs);
+  }
+  return words;
+}
+
 std::size_t lineNumberAt(std::string_view text, std::size_t offset) {
   return 1 + std::ranges::count(text.substr(0, offset), '\n');
 }

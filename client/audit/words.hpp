@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// Small text matchers for the checks.
 namespace skills::audit {
@@ -24,6 +25,8 @@ bool endsWithAny(std::string_view text, Words endings);
 bool containsAny(std::string_view text, Words pieces);
 /// Like `containsAny`, but a piece must not be part of a longer word.
 bool containsWord(std::string_view text, Words words);
+/// The runs of the letters that `belongs` accepts, from the first few thousand bytes.
+std::vector<std::string_view> wordsOf(std::string_view text, bool (*belongs)(char));
 
 /// The number, from 1, of the line that holds `offset`.
 std::size_t lineNumberAt(std::string_view text, std::size_t offset);
