@@ -5,13 +5,21 @@
 namespace skills {
 
 // Each is defined in the file of its name.
+Command addCommand();
 Command auditCommand();
-Command configCommand();
-Command findCommand();
-Command marketplaceCommand();
-Command runtimesCommand();
 Command cacheCommand();
+Command configCommand();
+Command diffCommand();
+Command findCommand();
+Command installCommand();
+Command listCommand();
+Command marketplaceCommand();
+Command outdatedCommand();
+Command removeCommand();
+Command runtimesCommand();
 Command searchCommand();
+Command updateCommand();
+Command verifyCommand();
 
 namespace {
 
@@ -45,8 +53,16 @@ Command programCommand() {
   };
 
   // In the order of the help, with each section's commands together.
+  add(installing, addCommand());
+  add(installing, installCommand());
+  add(installing, updateCommand());
+  add(installing, removeCommand());
+  add(installing, listCommand());
+  add(installing, outdatedCommand());
+  add(installing, diffCommand());
   add(finding, searchCommand());
   add(finding, findCommand());
+  add(maintaining, verifyCommand());
   add(publishing, auditCommand());
   add(settingUp, marketplaceCommand());
   add(settingUp, configCommand());

@@ -29,9 +29,6 @@ const Family* Change::find(std::string_view id) const {
 }
 
 void Change::put(Family family) {
-  if (family.keeper == Family::Keeper::OtherTool) {
-    family.keeper = Family::Keeper::Us;
-  }
   std::string id = family.id;
   dropped_.erase(id);
   wanted_.insert_or_assign(std::move(id), std::move(family));

@@ -26,8 +26,10 @@ Proposal carryOut(Change& change, Proposal proposal);
 /// `propose`, `carryOut` and `requireNoneHeldBack`.
 Proposal commit(Change& change);
 
-/// Throws `Refused` with the places of the conflicts and the ways out.
+/// Throws `conflictError` if the plan holds a family back.
 void requireNoneHeldBack(const Change& change, const Proposal& proposal);
+/// A `Refused` error with the places of the conflicts and the ways out.
+Error conflictError(const Workspace& workspace, const std::vector<HeldBackFamily>& heldBack);
 
 /// The plan for `--json`: `{dryRun, plugins: [{plugin, source, from, to, change, skills, extras}], …}`.
 Json proposalToJson(const Change& change, const Proposal& proposal);

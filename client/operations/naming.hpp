@@ -22,5 +22,9 @@ std::vector<Named> lookUpSkill(const Workspace& workspace, const std::string& na
 std::vector<Named> requireNamed(const Workspace& workspace, const std::string& name);
 /// A `Refused` error that suggests the nearest name.
 Error notInstalled(const Workspace& workspace, const std::string& name);
+/// "this project", "the global scope", or the `--dir` folder.
+std::string describeScope(const Workspace& workspace);
+/// What a suggested command needs in order to mean this scope: "", " -g" or " --dir DIR".
+std::string scopeFlag(const Workspace& workspace);
 
 }  // namespace skills

@@ -26,7 +26,7 @@ const Manifest* Session::manifest() {
     projectChosen_ = true;
   }
   if (!manifest_ && projectRoot_) {
-    manifest_ = std::make_unique<Manifest>(environment, *projectRoot_);
+    manifest_ = std::make_unique<Manifest>(*projectRoot_);
   }
   return manifest_.get();
 }

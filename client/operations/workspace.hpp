@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -39,13 +39,13 @@ class Workspace {
 
   /// The family in the installer's terms, without files.
   FamilyState stateOf(const Family& family) const;
-  /// Where each copy of the skill is, and whether it was edited.
+  /// Where each copy of the skill is, and whether it was edited. Both must come from `families`.
   std::vector<PlaceReport> inspect(const Family& family, const FamilySkill& skill);
 
  private:
   void followLock(const std::string& lockText, Conflicts conflicts);
   void forgetVanished();
-  void addOtherToolsFamilies();
+  void readRecords();
   bool isOnDisk(const Family& family);
 
   Session& session_;
@@ -54,8 +54,16 @@ class Workspace {
   std::vector<Family> families_;
   std::vector<Family> leftovers_;
   std::vector<Family> rivals_;
+  std::map<std::string, FamilyState> states_;
   bool hasLock_ = false;
   bool lockConflicted_ = false;
 };
+
+/// The id of the skills that another tool installed from the source of our family `id`. They join that family
+/// when it is next read from its source.
+std::string strayIdOf(const std::string& id);
+
+/// Whether the setting is in its file, with our value.
+bool settingStands(const Setting& setting);
 
 }  // namespace skills

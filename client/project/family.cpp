@@ -1,5 +1,7 @@
 #include "client/project/family.hpp"
 
+#include <algorithm>
+
 #include "support/collections.hpp"
 #include "support/text.hpp"
 
@@ -25,6 +27,15 @@ std::string revisionOf(const Pin& pin) {
   }
   const auto digest = Digest::parse(pin.digest);
   return commit.empty() && digest ? digest->hex().substr(0, shortLength) : commit;
+}
+
+void carryApprovals(const Family& recorded, Family& locked) {
+  for (FamilyServer& server : locked.servers) {
+    server.approved = std::ranges::any_of(recorded.servers, [&](const FamilyServer& agreed) {
+      return agreed.approved && agreed.name == server.name && agreed.definition == server.definition &&
+             agreed.files == server.files;
+    });
+  }
 }
 
 bool isLocal(const Source& source) {
@@ -59,8 +70,7 @@ Source sourceOf(const Requirement& requirement) {
           .range = requirement.range};
 }
 
-std::pair<Source, std::string> parseFamilyId(std::string_view id, const Environment& environment,
-                                             const fs::path& projectRoot) {
+std::pair<Source, std::string> parseFamilyId(std::string_view id, const fs::path& projectRoot) {
   std::string plugin;
   const std::size_t separator = id.rfind("::");
   // An IPv6 address holds "::" too, but a bracket follows it.
@@ -68,12 +78,7 @@ std::pair<Source, std::string> parseFamilyId(std::string_view id, const Environm
     plugin = id.substr(separator + 2);
     id = id.substr(0, separator);
   }
-  if (projectRoot.empty()) {
-    return {parseSource(id, environment), plugin};
-  }
-  Environment atRoot = environment;
-  atRoot.workingFolder = projectRoot;
-  return {parseSource(id, atRoot), plugin};
+  return {parseStoredSource(id, projectRoot), plugin};
 }
 
 }  // namespace skills

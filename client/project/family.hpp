@@ -53,7 +53,8 @@ struct Family {
   /// Who put the skills there, and so who decides when they go.
   enum class Keeper {
     Us,
-    OtherTool,  ///< Known from another installer's records; ours once a command changes it.
+    OtherTool,  ///< Known from another installer's records; ours, and locked, once it is read from its
+                ///< source.
     Sync,       ///< Follows package.json, and so stays out of the manifest and the lock.
   };
 
@@ -84,6 +85,9 @@ struct Family {
   std::string revision() const;
 };
 
+/// Consent to a server carries over only while `locked` asks for exactly what was agreed to.
+void carryApprovals(const Family& recorded, Family& locked);
+
 std::string revisionOf(const Pin& pin);
 bool isLocal(const Source& source);
 Source sourceOf(const Requirement& requirement);
@@ -96,7 +100,6 @@ std::string familyId(const Source& source, std::string_view plugin, const fs::pa
 /// The id of the family that meets `requirement`.
 std::string familyId(const Requirement& requirement);
 /// The source and the plugin that an id names.
-std::pair<Source, std::string> parseFamilyId(std::string_view id, const Environment& environment,
-                                             const fs::path& projectRoot);
+std::pair<Source, std::string> parseFamilyId(std::string_view id, const fs::path& projectRoot);
 
 }  // namespace skills

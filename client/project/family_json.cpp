@@ -256,6 +256,7 @@ std::string familyToProvenance(const Family& family, const fs::path& projectRoot
   setIfTrue(json, "copy", family.copy);
   setIfTrue(json, "link", family.link);
   setIfTrue(json, "synced", family.keeper == Family::Keeper::Sync);
+  setIfTrue(json, "unpinned", family.keeper == Family::Keeper::OtherTool);
   setUnlessEmpty(json, "package", family.package);
   for (const auto& server : family.servers) {
     if (server.approved) {
@@ -273,7 +274,11 @@ Family familyFromProvenance(const std::string& id, std::string_view provenance, 
   Family family = readFamily(id, json, projectRoot);
   family.copy = json.booleanOr("copy", false);
   family.link = json.booleanOr("link", false);
-  family.keeper = json.booleanOr("synced", false) ? Family::Keeper::Sync : Family::Keeper::Us;
+  if (json.booleanOr("synced", false)) {
+    family.keeper = Family::Keeper::Sync;
+  } else if (json.booleanOr("unpinned", false)) {
+    family.keeper = Family::Keeper::OtherTool;
+  }
   family.package = json.stringOr("package");
   const auto approved = json.stringsAt("approved");
   for (auto& server : family.servers) {

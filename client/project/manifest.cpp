@@ -53,11 +53,10 @@ void readVersion(const JsonReader& value, Source& source) {
   }
 }
 
-ManifestEntry readEntry(const std::string& key, const JsonReader& value, const Environment& environment,
-                        const fs::path& root) {
+ManifestEntry readEntry(const std::string& key, const JsonReader& value, const fs::path& root) {
   ManifestEntry entry{.key = key};
   try {
-    std::tie(entry.source, entry.plugin) = parseFamilyId(key, environment, root);
+    std::tie(entry.source, entry.plugin) = parseFamilyId(key, root);
   } catch (const Error& error) {
     throw Error(ExitCode::Failed, fmt::format("skills.json: {}", error.what()), error.hint());
   }
@@ -116,7 +115,11 @@ bool ManifestEntry::describes(const Family& family) const {
   return source.identity() == family.source.identity();
 }
 
-Manifest::Manifest(const Environment& environment, fs::path projectRoot)
+bool ManifestEntry::wants(const FamilySkill& skill) const {
+  return !skills || std::ranges::any_of(*skills, [&](const auto& word) { return namesSkill(word, skill); });
+}
+
+Manifest::Manifest(fs::path projectRoot)
     : root_(std::move(projectRoot)),
       text_(readFileIfExists(root_ / manifestFileName, limits::manifestBytes.value)),
       document_(std::make_unique<Json>(Json{{"formatVersion", manifestVersion}})) {
@@ -144,7 +147,7 @@ Manifest::Manifest(const Environment& environment, fs::path projectRoot)
     marketplaces_.push_back(readMarketplaceSpec(name, value, root_));
   }
   for (const auto& [key, value] : manifest.membersAt("plugins")) {
-    entries_.push_back(readEntry(key, value, environment, root_));
+    entries_.push_back(readEntry(key, value, root_));
   }
 }
 

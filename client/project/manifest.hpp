@@ -27,6 +27,7 @@ struct ManifestEntry {
   bool fullDepth = false;
 
   bool describes(const Family& family) const;
+  bool wants(const FamilySkill& skill) const;
 };
 
 /// Whether a manifest's word for a skill means this one.
@@ -36,7 +37,7 @@ bool namesSkill(std::string_view word, const FamilySkill& skill);
 class Manifest {
  public:
   /// A missing file reads as empty. Merge markers are resolved by taking both sides, where they agree.
-  Manifest(const Environment& environment, fs::path projectRoot);
+  explicit Manifest(fs::path projectRoot);
   ~Manifest();
 
   const std::vector<ManifestEntry>& entries() const { return entries_; }
@@ -47,7 +48,12 @@ class Manifest {
   bool conflicted() const { return conflicted_; }
 
   struct Edit {
-    std::vector<const Family*> wanted;
+    struct Wanted {
+      /// Null for a new family. What did not change since `before` stays as people wrote it.
+      const Family* before = nullptr;
+      const Family* after = nullptr;
+    };
+    std::vector<Wanted> wanted;
     std::vector<const Family*> unwanted;
     std::vector<MarketplaceSpec> addedMarketplaces;
     std::vector<std::string> unusedMarketplaces;

@@ -49,43 +49,58 @@ std::vector<std::string> skillWords(const Family& family, const ManifestEntry& b
   return words;
 }
 
-/// Touches only the members whose meaning changed.
-void updateEntry(Json& value, const ManifestEntry& before, const Family& family,
+/// The entry that asks for exactly `family`, in the words of `written` where they still hold.
+ManifestEntry entryFor(const Family& family, const ManifestEntry& written) {
+  ManifestEntry entry{.source = family.source, .runtimes = family.runtimes, .fullDepth = family.fullDepth};
+  if (!family.whole) {
+    entry.skills = skillWords(family, written);
+  }
+  for (const FamilySkill& skill : family.skills) {
+    if (skill.renamed) {
+      entry.renames[skill.name] = skill.folder.text();
+    }
+  }
+  std::ranges::transform(family.servers, std::back_inserter(entry.servers), &FamilyServer::name);
+  return entry;
+}
+
+/// Touches only the members that the command changed, so that an edit which awaits `install` survives.
+void updateEntry(Json& value, const ManifestEntry& written, const Family* before, const Family& family,
                  const std::vector<std::string>& defaultRuntimes) {
+  const ManifestEntry now = entryFor(family, written);
+  const ManifestEntry earlier = before == nullptr ? written : entryFor(*before, written);
+  const auto changed = [&](auto member) {
+    return now.*member != earlier.*member && now.*member != written.*member;
+  };
   const bool isGit = family.source.kind == Source::Kind::Git;
   const char* versionKey = isGit ? "ref" : "version";
   Json entry = value.is_string() ? Json{{versionKey, value}} : value;
   const Json original = entry;
 
-  const std::string& version = isGit ? family.source.ref : family.source.range;
-  if (version != (isGit ? before.source.ref : before.source.range)) {
+  const auto versionOf = [&](const ManifestEntry& each) {
+    return isGit ? each.source.ref : each.source.range;
+  };
+  if (const std::string version = versionOf(now);
+      version != versionOf(earlier) && version != versionOf(written)) {
     // "*" must be spelt out where it overrides a version in the entry's key.
     setOrErase(entry, versionKey, version.empty() ? "*" : version,
                !version.empty() || !entry.contains(versionKey));
   }
-  const auto words = family.whole ? std::nullopt : std::optional(skillWords(family, before));
-  if (words != before.skills) {
-    setOrErase(entry, "skills", words.value_or(std::vector<std::string>()), words.has_value());
+  if (changed(&ManifestEntry::skills)) {
+    setOrErase(entry, "skills", now.skills.value_or(std::vector<std::string>()), now.skills.has_value());
   }
-  if (!sameMembers(family.runtimes, before.runtimes.empty() ? defaultRuntimes : before.runtimes)) {
-    entry["runtimes"] = family.runtimes;
+  if (changed(&ManifestEntry::runtimes) && !now.runtimes.empty() &&
+      !sameMembers(now.runtimes, written.runtimes.empty() ? defaultRuntimes : written.runtimes)) {
+    entry["runtimes"] = now.runtimes;
   }
-  std::map<std::string, std::string> renames;
-  for (const FamilySkill& skill : family.skills) {
-    if (skill.renamed) {
-      renames[skill.name] = skill.folder.text();
-    }
+  if (changed(&ManifestEntry::renames)) {
+    setOrErase(entry, "as", now.renames, !now.renames.empty());
   }
-  if (renames != before.renames) {
-    setOrErase(entry, "as", renames, !renames.empty());
+  if (changed(&ManifestEntry::servers) && !sameMembers(now.servers, written.servers)) {
+    setOrErase(entry, "mcp", now.servers, !now.servers.empty());
   }
-  std::vector<std::string> servers;
-  std::ranges::transform(family.servers, std::back_inserter(servers), &FamilyServer::name);
-  if (!sameMembers(servers, before.servers)) {
-    setOrErase(entry, "mcp", servers, !servers.empty());
-  }
-  if (family.fullDepth != before.fullDepth) {
-    setOrErase(entry, "fullDepth", true, family.fullDepth);
+  if (changed(&ManifestEntry::fullDepth)) {
+    setOrErase(entry, "fullDepth", true, now.fullDepth);
   }
   if (entry != original) {
     value = std::move(entry);
@@ -147,14 +162,14 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
       document["plugins"].erase(entry->key);
     }
   }
-  for (const Family* family : edit.wanted) {
+  for (const auto& [before, family] : edit.wanted) {
     Json& plugins = sectionOf(document, "plugins");
-    const ManifestEntry* entry = entryOf(family);
-    if (entry == nullptr) {
+    if (const ManifestEntry* entry = entryOf(family)) {
+      updateEntry(plugins[entry->key], *entry, before, *family, defaultRuntimes_);
+    } else {
       insertSorted(plugins, family->id, Json::object());
+      updateEntry(plugins[family->id], {}, nullptr, *family, defaultRuntimes_);
     }
-    updateEntry(plugins[entry == nullptr ? family->id : entry->key],
-                entry == nullptr ? ManifestEntry() : *entry, *family, defaultRuntimes_);
   }
 
   Json remainder = document;

@@ -8,6 +8,7 @@
 #include "support/json.hpp"
 #include "support/limits.hpp"
 #include "support/text.hpp"
+#include "support/wildcard.hpp"
 
 namespace skills {
 namespace {
@@ -15,23 +16,9 @@ namespace {
 constexpr std::int64_t policyVersion = 1;
 
 bool matchesName(std::string_view pattern, std::string_view name) {
-  const auto pieces = split(pattern, '*');
-  if (pieces.size() == 1) {
-    return pattern == name;
-  }
   // These end a URL's host early, which would let another host pass as "*.example.com".
-  if (name.find_first_of("?#@\\") != std::string_view::npos || !name.starts_with(pieces.front())) {
-    return false;
-  }
-  name.remove_prefix(pieces.front().size());
-  for (std::size_t index = 1; index + 1 < pieces.size(); ++index) {
-    const std::size_t found = name.find(pieces[index]);
-    if (found == std::string_view::npos) {
-      return false;
-    }
-    name.remove_prefix(found + pieces[index].size());
-  }
-  return name.ends_with(pieces.back());
+  return pattern == name ||
+         (name.find_first_of("?#@\\") == std::string_view::npos && matchesWildcard(pattern, name));
 }
 
 std::vector<std::string_view> namesOf(std::string_view location) {
@@ -148,6 +135,10 @@ std::string Policy::objectionToAge(const Release& release, Time now) const {
 std::string Policy::requiresRevocationCheck() const {
   const Rules* demanding = findIf(rules_, [](const Rules& rules) { return rules.requireRevocationCheck; });
   return demanding == nullptr ? std::string() : demanding->file;
+}
+
+bool Policy::limitsReleaseAge() const {
+  return std::ranges::any_of(rules_, [](const Rules& rules) { return rules.minimumReleaseAge.count() > 0; });
 }
 
 bool Policy::allowsPublicDirectory() const {

@@ -25,7 +25,9 @@ class Policy {
   std::string objectionToAge(const Release& release, Time now) const;
   /// The file that demands a revocation check, or "".
   std::string requiresRevocationCheck() const;
+  bool limitsReleaseAge() const;
   bool allowsPublicDirectory() const;
+  bool empty() const { return rules_.empty(); }
 
  private:
   struct Rules {

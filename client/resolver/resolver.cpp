@@ -155,7 +155,7 @@ class Search {
     for (const Candidate& candidate : offers_[id].candidates) {
       if (candidate.objection.empty()) {
         addOnce(versions, candidate.version);
-      } else if (firstUnmet(id, candidate) == nullptr) {
+      } else if (candidate.version.empty() || firstUnmet(id, candidate) == nullptr) {
         addOnce(objections, std::string(trim(candidate.version + " " + candidate.objection)));
       }
     }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/operations/inventory.hpp"
+#include "support/json_fwd.hpp"
+
+namespace skills {
+
+/// "Claude Code", "Codex".
+std::vector<std::string> runtimeNames(const std::vector<std::string>& keys);
+/// One element of the array that `list --json` prints, which `add --json` adds to.
+Json skillRowToJson(const InventoryRow& row, const Scope& scope);
+/// Null for empty text.
+Json textOrNull(const std::string& text);
+
+}  // namespace skills

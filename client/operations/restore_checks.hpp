@@ -1,0 +1,12 @@
+#pragma once
+
+#include "client/operations/commit.hpp"
+
+namespace skills {
+
+/// Throws unless what a proposal takes from a lock or from the records may be installed today: policy allows
+/// it, its registry signed that digest, and it is not revoked. Asks a registry only about a family that has
+/// something to write; one that cannot be asked is a warning, unless policy demands the check.
+void checkRestores(Change& change, const Proposal& proposal);
+
+}  // namespace skills
