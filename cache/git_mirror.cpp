@@ -27,7 +27,7 @@ bool needsFullFetch(const ProcessResult& result) {
 
 bool showsDamage(const ProcessResult& result) {
   return saidAny(result,
-                 {"corrupt", "bad object", "not a git repository", "packfile ", "inflate", "index file",
+                 {"corrupt", "bad object", "not a git repository", "packfile", "inflate", "index file",
                   "bad config", "invalid shallow", "unresolved delta", "did not send all necessary"});
 }
 
@@ -193,7 +193,7 @@ std::optional<GitCommit> GitMirror::findCommit(const std::string& revision) {
 ProcessResult GitMirror::fetchTip(const std::string& wanted) {
   const std::string refspec = fmt::format("+{}:{}", wanted, tipRef);
   ProcessResult result =
-      contact({.arguments = fetchArguments({"--depth=1", "--filter=blob:none", gitRemoteName, refspec})});
+      contact({.arguments = fetchArguments({"--depth=1", withoutFiles, gitRemoteName, refspec})});
   if (result.exitCode != 0 && needsFullFetch(result)) {
     fetchEverything();
     result = contact({.arguments = fetchArguments({gitRemoteName, refspec})});
@@ -206,8 +206,8 @@ void GitMirror::fetchEverything() {
   removeTree(repository_);
   present_.clear();
   const ProcessResult result =
-      contact({.arguments = fetchArguments({"--no-filter", gitRemoteName, "+refs/heads/*:refs/all/heads/*",
-                                            "+refs/tags/*:refs/all/tags/*"})});
+      contact({.arguments = fetchArguments(
+                   {gitRemoteName, "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"})});
   if (result.exitCode != 0) {
     throw gitFailure(remote_, result);
   }
@@ -261,10 +261,9 @@ GitCommit GitMirror::require(const std::string& commit) {
 void GitMirror::fetchBlobs(const std::vector<std::string>& ids) {
   const FileLock lock = lockForFetch();
   // Were git to say which commits are here, the server would leave out their files.
-  const ProcessResult result =
-      contact({.arguments = fetchArguments({"--filter=blob:none", "--stdin", gitRemoteName}),
-               .input = join(ids, "\n") + "\n",
-               .settings = {{"fetch.negotiationAlgorithm", "noop"}}});
+  const ProcessResult result = contact({.arguments = fetchArguments({withoutFiles, "--stdin", gitRemoteName}),
+                                        .input = join(ids, "\n") + "\n",
+                                        .settings = {{"fetch.negotiationAlgorithm", "noop"}}});
   if (result.exitCode != 0 && needsFullFetch(result)) {
     fetchEverything();
   } else if (result.exitCode != 0) {

@@ -49,8 +49,11 @@ void addRemoteSettings(GitCall& call) {
   const std::string section = fmt::format("remote.{}.", gitRemoteName);
   call.settings.emplace_back(section + "url", url);
   // With both of these set, git does not write them to the repository, where other calls would see them.
-  call.settings.emplace_back(section + "promisor", "true");
-  call.settings.emplace_back(section + "partialCloneFilter", "blob:none");
+  // A fetch from a dumb server would start itself again without end.
+  if (contains(call.arguments, withoutFiles)) {
+    call.settings.emplace_back(section + "promisor", "true");
+    call.settings.emplace_back(section + "partialCloneFilter", "blob:none");
+  }
   append(call.settings, std::initializer_list<std::pair<std::string, std::string>>{
                             {"core.hooksPath", "/dev/null"},
                             {"protocol.ext.allow", "never"},
@@ -68,6 +71,7 @@ Environment environmentFor(const fs::path& repository, Environment environment, 
     variables.erase(name);
   }
   variables["GIT_DIR"] = repository.string();
+  variables["GIT_NO_LAZY_FETCH"] = "1";
   variables["GIT_NO_REPLACE_OBJECTS"] = "1";
   variables["GIT_TERMINAL_PROMPT"] = "0";
   variables["LC_ALL"] = "C";

@@ -21,6 +21,8 @@ struct GitRemote {
 
 /// The name by which `runGit`'s commands know the remote.
 constexpr const char* gitRemoteName = "skills-source";
+/// The option that makes a fetch partial.
+constexpr const char* withoutFiles = "--filter=blob:none";
 
 /// An https, http, ssh, git or file URL, or "[user@]host:path". Never a remote helper or an option.
 bool isGitUrl(std::string_view text);

@@ -1,16 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <functional>
 #include <map>
-#include <thread>
 
 #include "cache/git_tree.hpp"
 #include "client/sources/likely_files.hpp"
 #include "client/sources/provider.hpp"
 #include "client/sources/source_context.hpp"
 #include "registry-schema/tree_links.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace skills {
@@ -176,21 +175,16 @@ class GitProvider : public Provider {
     if (work.size() < 2) {
       return;
     }
-    std::atomic<std::size_t> next = 0;
-    const auto drain = [&] {
-      for (std::size_t index = next++; index < work.size(); index = next++) {
-        const auto& [repository, jobs] = *std::next(work.begin(), static_cast<std::ptrdiff_t>(index));
-        try {
-          std::ranges::for_each(jobs, [](const auto& job) { job(); });
-        } catch (const Error& error) {
-          if (error.code() == ExitCode::Failed && !repository->mirror->remote().offline) {
-            repository->unreachable = error;
-          }
+    forEachInParallel(work.size(), parallelRemotes, [&](std::size_t index) {
+      const auto& [repository, jobs] = *std::next(work.begin(), static_cast<std::ptrdiff_t>(index));
+      try {
+        std::ranges::for_each(jobs, [](const auto& job) { job(); });
+      } catch (const Error& error) {
+        if (error.code() == ExitCode::Failed && !repository->mirror->remote().offline) {
+          repository->unreachable = error;
         }
       }
-    };
-    std::vector<std::jthread> threads(std::min(work.size(), parallelRemotes));
-    std::ranges::generate(threads, [&] { return std::jthread(drain); });
+    });
   }
 
   Package read(const Release& release) {

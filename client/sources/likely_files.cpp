@@ -34,6 +34,9 @@ bool liesInAny(std::string_view path, const Folders& folders) {
 }
 
 Folders likelySkills(const GitTree& tree, const RelativePath& base, const Demand& demand) {
+  if (demand.extent == Demand::Extent::AllFiles) {
+    return {""};
+  }
   const bool wantsAll = demand.extent == Demand::Extent::AllSkills && demand.skills.empty();
   Folders folders;
   for (const auto& [path, leaf] : tree.leaves()) {

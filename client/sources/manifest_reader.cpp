@@ -49,14 +49,13 @@ class ManifestReader : public MarketplaceReader {
   std::vector<Release> releases(const Source& source) override { return {currentPackage(source).release}; }
 
   void prefetchReleases(const std::vector<Source>& sources) override {
-    std::vector<Source> remotes;
+    std::vector<MarketplaceEntry> entries;
     for (const Source& source : sources) {
-      const MarketplaceEntry* entry = serving().find(source.location);
-      if (entry != nullptr && entry->problem.empty() && entry->location.kind == PluginLocation::Kind::Git) {
-        remotes.push_back(remoteSourceOf(*entry, context_));
+      if (const MarketplaceEntry* entry = serving().find(source.location)) {
+        entries.push_back(*entry);
       }
     }
-    sources_.prefetchReleases(remotes);
+    sources_.prefetchReleases(gitSourcesOf(entries));
   }
 
   Package open(const Release& release) override {
@@ -188,7 +187,6 @@ class ManifestReader : public MarketplaceReader {
   const MarketplaceEntry& entryOf(const std::string& name) {
     const Copy& copy = serving();
     if (const MarketplaceEntry* entry = copy.find(name)) {
-      requireInstallable(*entry);
       return *entry;
     }
     const std::string newName = printableLine(copy.manifest.renames.at(name));
@@ -204,22 +202,12 @@ class ManifestReader : public MarketplaceReader {
     if (const auto known = packages_.find(source.location); known != packages_.end()) {
       return known->second;
     }
-    const MarketplaceEntry& entry = entryOf(source.location);
-    Package holder =
-        entry.location.kind == PluginLocation::Kind::Local ? serving().package : openRemote(entry);
-    if (holder.release.trust != Trust::Local) {
-      holder.release.pin.resolved = holder.release.source.text();
+    Package package = openEntry(serving().package, entryOf(source.location), sources_, context_);
+    if (package.release.trust != Trust::Local) {
+      package.release.pin.resolved = package.release.source.text();
     }
-    holder.release.source = source;
-    return packages_[source.location] = packageOfEntry(std::move(holder), entry);
-  }
-
-  Package openRemote(const MarketplaceEntry& entry) {
-    const Source remote = remoteSourceOf(entry, context_);
-    if (entry.location.sha256.empty()) {
-      return sources_.open(sources_.releases(remote).front());
-    }
-    return sources_.restore(remote, {.digest = "sha256:" + entry.location.sha256});
+    package.release.source = source;
+    return packages_[source.location] = std::move(package);
   }
 
   static Source resolvedSourceOf(const Source& source, const Pin& pin) {

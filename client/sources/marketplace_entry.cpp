@@ -44,14 +44,6 @@ CatalogEntry catalogEntryOf(const std::string& name, const PluginManifest& manif
           .keywords = manifest.keywords};
 }
 
-}  // namespace
-
-void requireInstallable(const MarketplaceEntry& entry) {
-  if (!entry.problem.empty()) {
-    refuse(entry, entry.problem);
-  }
-}
-
 Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
   const PluginLocation& location = entry.location;
   if (location.kind == PluginLocation::Kind::Git) {
@@ -63,6 +55,37 @@ Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
     refuse(entry, "its archive is not at an http or https URL");
   }
   return {.kind = Source::Kind::Web, .location = url->resource()};
+}
+
+}  // namespace
+
+std::vector<Source> gitSourcesOf(const std::vector<MarketplaceEntry>& entries) {
+  std::vector<Source> sources;
+  for (const MarketplaceEntry& entry : entries) {
+    try {
+      if (entry.problem.empty() && entry.location.kind == PluginLocation::Kind::Git) {
+        sources.push_back(gitSourceOf(entry));
+      }
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return sources;
+}
+
+Package openEntry(const Package& marketplace, const MarketplaceEntry& entry, Provider& sources,
+                  SourceContext& context) {
+  if (!entry.problem.empty()) {
+    refuse(entry, entry.problem);
+  }
+  if (entry.location.kind == PluginLocation::Kind::Local) {
+    return packageOfEntry(marketplace, entry);
+  }
+  const Source remote = remoteSourceOf(entry, context);
+  const std::string& digest = entry.location.sha256;
+  return packageOfEntry(digest.empty() ? sources.open(sources.releases(remote).front())
+                                       : sources.restore(remote, {.digest = "sha256:" + digest}),
+                        entry);
 }
 
 Package packageOfEntry(Package holder, const MarketplaceEntry& entry) {

@@ -2,17 +2,19 @@
 
 #include <vector>
 
-#include "client/sources/package.hpp"
+#include "client/sources/provider.hpp"
 #include "client/sources/source_context.hpp"
 #include "index/catalog/entry.hpp"
 
 /// The entries of a git or local marketplace.
 namespace skills {
 
-/// Throws `Refused` for an entry that cannot be installed.
-void requireInstallable(const MarketplaceEntry& entry);
-/// Where an entry that is not local points.
-Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context);
+/// The repositories that entries point at, for a prefetch.
+std::vector<Source> gitSourcesOf(const std::vector<MarketplaceEntry>& entries);
+/// An entry's plugin, from the marketplace's own files or from where it points. Throws `Refused` for an entry
+/// that cannot be installed.
+Package openEntry(const Package& marketplace, const MarketplaceEntry& entry, Provider& sources,
+                  SourceContext& context);
 /// Narrows the package that holds an entry's files to that entry's plugin.
 Package packageOfEntry(Package holder, const MarketplaceEntry& entry);
 /// What search shows of each entry. The skills of remote ones are unknown.

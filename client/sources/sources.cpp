@@ -3,6 +3,7 @@
 #include <map>
 #include <variant>
 
+#include "client/sources/marketplace_entry.hpp"
 #include "client/sources/marketplaces.hpp"
 #include "client/sources/source_context.hpp"
 
@@ -129,6 +130,14 @@ Package Sources::restore(const Source& source, const Pin& pin) {
 RevocationStatus Sources::revocation(const Source& source, const Pin& pin) {
   return source.kind == Source::Kind::Marketplace ? parts_->marketplaces.revocation(source, pin)
                                                   : RevocationStatus();
+}
+
+void Sources::prefetch(const std::vector<MarketplaceEntry>& entries) {
+  parts_->prefetchReleases(gitSourcesOf(entries));
+}
+
+Package Sources::open(const Package& marketplace, const MarketplaceEntry& entry) {
+  return openEntry(marketplace, entry, *parts_, parts_->context);
 }
 
 const Config& Sources::config() {

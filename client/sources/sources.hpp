@@ -22,6 +22,7 @@ struct Demand {
     Versions,    ///< Compares pins, so no old copy may stand in: `outdated`, `update`.
     SomeSkills,  ///< Reads what the skills are, and then the files of a few.
     AllSkills,
+    AllFiles,  ///< Whole plugins: `registry import`.
   };
   Extent extent = Extent::SomeSkills;
   /// Names, folders or paths of the few, where they are known.
@@ -68,6 +69,10 @@ class Sources {
   /// Does not ask for revocations: see `revocation`.
   Package restore(const Source& source, const Pin& pin);
   RevocationStatus revocation(const Source& source, const Pin& pin);
+
+  /// For the entries of a marketplace that was opened as a package, and need not have been added.
+  void prefetch(const std::vector<MarketplaceEntry>& entries);
+  Package open(const Package& marketplace, const MarketplaceEntry& entry);
 
   const Config& config();
   /// The project's, the user's, then the starter.

@@ -70,7 +70,7 @@ class WebProvider : public Provider {
     const auto tree = std::make_shared<WellKnownTree>(context_, package.release.source, skills);
     package.tree = tree;
     const Demand& demand = context_.demand;
-    if (!context_.options.offline && (demand.extent == Demand::Extent::AllSkills || !demand.skills.empty())) {
+    if (!context_.options.offline && (demand.extent >= Demand::Extent::AllSkills || !demand.skills.empty())) {
       tree->fetch(discoverPackageSkills(package, {.wanted = demand.skills}).skills);
     }
   }

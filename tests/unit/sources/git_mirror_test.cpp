@@ -17,7 +17,10 @@ using testing::ThrowsMessage;
 
 class GitMirrorTest : public SandboxTest {
  protected:
-  GitMirrorTest() { git(remote, {"config", "uploadpack.allowFilter", "true"}); }
+  GitMirrorTest() {
+    git(remote, {"config", "uploadpack.allowFilter", "true"});
+    environment.variables["SKILLS_CLONE_TIMEOUT_MS"] = "60000";
+  }
 
   std::string commit(const Files& files) {
     folderWith("remote", files);
