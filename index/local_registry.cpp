@@ -59,6 +59,14 @@ Time verifyCatalog(FolderRegistry& registry) {
       });
 }
 
+RoleStanding standingOf(const std::string& role, Time expires, const tuf::Signers& signers) {
+  RoleStanding standing{.name = role, .expires = expires, .threshold = signers.threshold};
+  for (const auto& [id, key] : signers.keys) {
+    standing.keyIds.push_back(id);
+  }
+  return standing;
+}
+
 }  // namespace
 
 RegistryIdentity identifyRegistry(const fs::path& folder) {
@@ -83,13 +91,19 @@ std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const A
 RegistryReport verifyRegistry(const fs::path& folder, Time now, Reporter& reporter) {
   RegistryReport report{identifyRegistry(folder)};
   FolderRegistry registry(folder, now);
-  const Time plugins = verifyPlugins(registry, folder, report, reporter);
-  report.expiries = {{tuf::rootRole, registry.trust().root().expires},
-                     {tuf::timestampRole, registry.trust().timestamp().expires},
-                     {tuf::snapshotRole, registry.trust().snapshot().expires},
-                     {tuf::targetsRole, registry.updater().topTargets().expires},
-                     {layout::pluginsRole, plugins},
-                     {layout::catalogRole, verifyCatalog(registry)}};
+  tuf::Updater& updater = registry.updater();
+  const tuf::Root& root = registry.trust().root();
+  for (const auto& [role, expires] : {std::pair{tuf::rootRole, root.expires},
+                                      {tuf::timestampRole, registry.trust().timestamp().expires},
+                                      {tuf::snapshotRole, registry.trust().snapshot().expires},
+                                      {tuf::targetsRole, updater.topTargets().expires}}) {
+    report.roles.push_back(standingOf(role, expires, root.roles.at(role)));
+  }
+  for (const auto& [role, expires] :
+       {std::pair{layout::pluginsRole, verifyPlugins(registry, folder, report, reporter)},
+        {layout::catalogRole, verifyCatalog(registry)}}) {
+    report.roles.push_back(standingOf(role, expires, layout::signersOf(updater, role)));
+  }
   return report;
 }
 

@@ -26,9 +26,11 @@ void forEachPublishedPlugin(const fs::path& folder, Time now,
 std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const ArchiveReference& archive,
                                                  Spool& spool);
 
-struct RoleExpiry {
-  std::string role;
+struct RoleStanding {
+  std::string name;
   Time expires;
+  std::vector<std::string> keyIds;
+  std::int64_t threshold = 1;
 };
 
 struct RegistryReport {
@@ -37,7 +39,7 @@ struct RegistryReport {
   std::uint64_t versions = 0;
   /// The top-level and delegated roles. Each of the latter stands for its bins too, with their earliest
   /// expiry.
-  std::vector<RoleExpiry> expiries;
+  std::vector<RoleStanding> roles;
 };
 
 /// Checks every signature, document, shard and archive as a client would. Throws `Unverified` at the first

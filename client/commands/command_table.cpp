@@ -7,6 +7,8 @@ namespace skills {
 // Each is defined in the file of its name.
 Command addCommand();
 Command auditCommand();
+Command registryCommand();
+Command runtimesCommand();
 Command cacheCommand();
 Command configCommand();
 Command diffCommand();
@@ -66,6 +68,7 @@ Command programCommand() {
   add(publishing, auditCommand());
   add(settingUp, marketplaceCommand());
   add(settingUp, configCommand());
+  add(publishing, registryCommand());
   add(settingUp, runtimesCommand());
   add(settingUp, cacheCommand());
 

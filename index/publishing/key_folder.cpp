@@ -128,7 +128,7 @@ const std::optional<tuf::SigningKey>& KeyFolder::keyIn(const std::string& fileNa
                               : keys_.emplace(fileName, read(options_.keys / fileName)).first->second;
 }
 
-std::optional<tuf::SigningKey> KeyFolder::read(const fs::path& file) const {
+std::optional<tuf::SigningKey> KeyFolder::read(const fs::path& file) {
   const std::string pem = decodeText(readFile(file, maxKeyBytes)).utf8;
   if (pem.find("BEGIN PUBLIC KEY") != std::string::npos) {
     return std::nullopt;
@@ -144,7 +144,12 @@ std::optional<tuf::SigningKey> KeyFolder::read(const fs::path& file) const {
     }
     return key;
   }
-  auto key = tuf::SigningKey::fromPem(pem, options_.passphrase ? options_.passphrase(file) : "");
+  // Keys that were made together share a passphrase, which is then asked for once.
+  auto key = passphrase_.empty() ? std::nullopt : tuf::SigningKey::fromPem(pem, passphrase_);
+  if (!key && options_.passphrase) {
+    passphrase_ = options_.passphrase(file);
+    key = tuf::SigningKey::fromPem(pem, passphrase_);
+  }
   if (!key) {
     throw Error(ExitCode::Failed, fmt::format("the passphrase does not open {}", file.string()),
                 "try again with the passphrase that the key was made with");

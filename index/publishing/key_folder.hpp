@@ -38,10 +38,11 @@ class KeyFolder {
 
  private:
   const std::optional<tuf::SigningKey>& keyIn(const std::string& fileName);
-  std::optional<tuf::SigningKey> read(const fs::path& file) const;
+  std::optional<tuf::SigningKey> read(const fs::path& file);
 
   const PublisherOptions& options_;
   Reporter& reporter_;
+  std::string passphrase_;
   /// By file name. Empty for a file that holds no private key.
   std::map<std::string, std::optional<tuf::SigningKey>> keys_;
 };

@@ -1,0 +1,141 @@
+#include "client/commands/publishing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/audit/audit.hpp"
+#include "client/operations/session.hpp"
+#include "support/collections.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr const char* passphraseVariable = "SKILLS_KEY_PASSPHRASE";
+/// The gravest are kept: every client downloads them with the plugin's document.
+constexpr std::size_t findingsKept = 200;
+constexpr std::size_t findingsShown = 10;
+constexpr std::chrono::years longestDuration(100);
+
+/// Spaces around it are part of a passphrase, so `Environment::get` will not do.
+std::optional<std::string> passphraseFromEnvironment(const Environment& environment) {
+  const auto found = environment.variables.find(passphraseVariable);
+  return found == environment.variables.end() || found->second.empty() ? std::nullopt
+                                                                       : std::optional(found->second);
+}
+
+std::string askPassphrase(Session& session, const std::string& subject) {
+  if (auto given = passphraseFromEnvironment(session.environment)) {
+    return std::move(*given);
+  }
+  if (!session.terminal.interactive()) {
+    throw Error(ExitCode::Usage, fmt::format("a passphrase is needed for {}", subject),
+                fmt::format("set {}, or run this on a terminal", passphraseVariable));
+  }
+  return session.terminal.askSecret(fmt::format("Passphrase for {}", subject));
+}
+
+std::string chooseNewPassphrase(Session& session) {
+  std::string passphrase = askPassphrase(session, "the new keys");
+  if (passphrase.empty() || askPassphrase(session, "the new keys, once more") != passphrase) {
+    throw Error(ExitCode::Failed,
+                passphrase.empty() ? "the passphrase is empty" : "the two passphrases differ",
+                "run the command again");
+  }
+  return passphrase;
+}
+
+void refuseFindings(const std::vector<Finding>& findings, bool strict, const Submission& submission,
+                    Terminal& terminal) {
+  std::size_t barring = 0;
+  for (const Finding& finding : findings) {
+    if ((finding.isHiddenText() || (strict && finding.level == FindingLevel::Error)) &&
+        ++barring <= findingsShown) {
+      terminal.say(describe(finding));
+    }
+  }
+  if (barring > 0) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} {} cannot be published: the audit found {}", submission.listing.name,
+                            submission.release.version, strict ? countOf(barring, "error") : "hidden text"),
+                "mend what `skills audit` reports in the plugin's folder, then publish again");
+  }
+}
+
+}  // namespace
+
+PositionalSpec registryFolder() {
+  return {.name = "DIR", .help = "The registry's folder", .completion = Completion::Folder};
+}
+
+OptionSpec keysOption() {
+  OptionSpec option =
+      valueOption("keys", "KEYDIR", "The folder of private keys, outside DIR", Completion::Folder);
+  option.required = true;
+  return option;
+}
+
+OptionSpec strictAuditOption() {
+  return flagOption("strict", "Refuse a plugin with any audit error, not only hidden text");
+}
+
+OptionSpec encryptOption() {
+  return flagOption(
+      "encrypt", fmt::format("Encrypt new keys with a passphrase, asked for or in {}", passphraseVariable));
+}
+
+OptionSpec expiresOption() {
+  return valueOption("expires", "DURATION",
+                     "How long each timestamp lasts from now on, such as 7d (at first 30d)");
+}
+
+std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, std::string_view name) {
+  const auto text = arguments.value(name);
+  const auto duration = text ? parseDuration(*text) : std::nullopt;
+  if (text && (!duration || duration->count() <= 0 || *duration > longestDuration)) {
+    throw Error(ExitCode::Usage, fmt::format("--{} cannot be `{}`", name, *text),
+                "give a number above zero and a unit, such as 36h, 30d or 1y, up to 100y");
+  }
+  return duration;
+}
+
+PublisherOptions publisherOptions(Session& session, const Arguments& arguments) {
+  PublisherOptions options{.folder = session.environment.resolve(arguments.required("DIR")),
+                           .keys = session.environment.resolve(arguments.required("keys")),
+                           .dryRun = session.dryRun,
+                           .timestampLifetime = durationOption(arguments, "expires")};
+  options.passphrase = [&session](const fs::path& file) {
+    return askPassphrase(session, session.environment.display(file));
+  };
+  if (arguments.has("encrypt")) {
+    options.newKeyPassphrase = chooseNewPassphrase(session);
+  }
+  return options;
+}
+
+void auditSubmission(Submission& submission, bool strict, Session& session) {
+  const auto tree = openMemoryTree(submission.files);
+  std::vector<Finding> findings;
+  for (const PublishedSkill& skill : submission.release.skills) {
+    append(findings, auditSkill(*tree, skill.path, skill.name, session.environment));
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.level == FindingLevel::Skip; });
+  std::ranges::stable_sort(findings, {}, &Finding::level);
+  refuseFindings(findings, strict, submission, session.terminal);
+
+  findings.resize(std::min(findings.size(), findingsKept));
+  for (const Finding& finding : findings) {
+    submission.release.findings.push_back({finding.id, std::string(levelName(finding.level)), finding.skill,
+                                           finding.file, static_cast<std::int64_t>(finding.line),
+                                           finding.message});
+  }
+}
+
+void noteDryRun(Session& session) {
+  if (session.dryRun) {
+    session.terminal.note("This was a dry run: nothing was written.");
+  }
+}
+
+}  // namespace skills

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+#include "client/commands/command.hpp"
+#include "index/publisher.hpp"
+
+/// What the `registry` commands share.
+namespace skills {
+
+PositionalSpec registryFolder();  ///< DIR
+OptionSpec keysOption();          ///< --keys KEYDIR
+OptionSpec strictAuditOption();   ///< --strict
+OptionSpec encryptOption();       ///< --encrypt
+OptionSpec expiresOption();       ///< --expires DURATION
+
+/// Reads DIR and the options above. `session` must outlive the result, which may ask it for a passphrase.
+PublisherOptions publisherOptions(Session& session, const Arguments& arguments);
+/// Throws a `Usage` error for anything but a duration above zero.
+std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, std::string_view name);
+
+/// Audits each skill, and records the findings in the release. Throws `Refused` for hidden text and, if
+/// `strict`, for any error.
+void auditSubmission(Submission& submission, bool strict, Session& session);
+
+/// Ends a command's output by saying, in a dry run, that nothing was written.
+void noteDryRun(Session& session);
+
+}  // namespace skills

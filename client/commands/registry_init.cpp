@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include "client/commands/publishing.hpp"
+#include "client/operations/session.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::uint64_t mostRootKeys = 100;
+
+int keyCount(const Arguments& arguments, std::string_view option) {
+  const std::uint64_t count = arguments.count(option, 1);
+  if (count > mostRootKeys) {
+    throw Error(ExitCode::Usage, fmt::format("--{} is too large", option),
+                fmt::format("give at most {}", mostRootKeys));
+  }
+  return static_cast<int>(count);
+}
+
+ExitCode runInit(Session& session, const Arguments& arguments) {
+  const NewRegistry registry{arguments.required("name"), keyCount(arguments, "root-keys"),
+                             keyCount(arguments, "threshold")};
+  const PublisherOptions options = publisherOptions(session, arguments);
+  const std::string fingerprint = createRegistry(options, registry).hex();
+
+  Terminal& terminal = session.terminal;
+  const std::string folder = shellQuote(arguments.required("DIR"));
+  terminal.print(fmt::format(
+      "{} the registry {} in {}, with its keys in {}", session.dryRun ? "Would make" : "Made", registry.name,
+      session.environment.display(options.folder), session.environment.display(options.keys)));
+  if (!session.dryRun) {
+    terminal.print("Fingerprint: " + styled(Style::Strong, fingerprint));
+    terminal.print();
+    terminal.print(fmt::format("Publish:  skills registry publish {} PLUGIN_DIR --keys {}", folder,
+                               shellQuote(arguments.required("keys"))));
+    terminal.print("Users run, with the folder's path or the URL that serves it:");
+    terminal.print(fmt::format("          skills marketplace add {} --fingerprint {}",
+                               shellQuote(options.folder.string()), fingerprint));
+    terminal.print(
+        "Keep root-*.pem offline, and run `skills registry refresh` on a schedule: the index expires.");
+  }
+  if (session.json) {
+    terminal.json({{"name", registry.name}, {"fingerprint", session.dryRun ? Json() : Json(fingerprint)}});
+  }
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+Command registryInitCommand() {
+  OptionSpec name = valueOption("name", "NAME", "What users will call it, as in plugin@NAME");
+  name.required = true;
+  return {
+      .spec = {.name = "init",
+               .summary = "Make an empty registry and its keys",
+               .description =
+                   "Prints the fingerprint that users pin. Publishing needs the plugins, snapshot and "
+                   "timestamp keys; the root and targets keys can stay offline.",
+               .positionals = {registryFolder()},
+               .options = {name, keysOption(), encryptOption(), expiresOption(),
+                           valueOption("root-keys", "N", "Make N root keys, for several holders"),
+                           valueOption("threshold", "N", "How many root keys a change of keys needs"),
+                           dryRunOption(), jsonOption()},
+               .examples =
+                   {{"skills registry init site --name acme --keys ~/acme-keys", "Make a registry"},
+                    {"skills registry init site --name acme --keys ~/acme-keys --root-keys 3 --threshold 2",
+                     "Make one whose keys only two of three people can change"}}},
+      .run = runInit};
+}
+
+}  // namespace skills
