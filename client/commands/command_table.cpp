@@ -8,7 +8,6 @@ namespace skills {
 Command addCommand();
 Command auditCommand();
 Command registryCommand();
-Command runtimesCommand();
 Command cacheCommand();
 Command configCommand();
 Command diffCommand();
@@ -66,9 +65,9 @@ Command programCommand() {
   add(finding, findCommand());
   add(maintaining, verifyCommand());
   add(publishing, auditCommand());
+  add(publishing, registryCommand());
   add(settingUp, marketplaceCommand());
   add(settingUp, configCommand());
-  add(publishing, registryCommand());
   add(settingUp, runtimesCommand());
   add(settingUp, cacheCommand());
 
