@@ -19,23 +19,31 @@ std::vector<fs::path> foldersUpToGitRoot(const Environment& environment) {
   return chain;
 }
 
-std::vector<SkillsFolder> destinationsOf(std::string_view runtime, const Environment& environment) {
+}  // namespace
+
+std::vector<Scope> scopesAround(const Environment& environment) {
+  std::vector<Scope> scopes{globalScope(environment)};
+  if (const auto project = findProjectScope(environment)) {
+    scopes.insert(scopes.begin(), *project);
+  }
+  return scopes;
+}
+
+std::vector<SkillsFolder> destinationsAround(std::string_view runtime, const Environment& environment) {
   std::vector<SkillsFolder> folders;
-  for (const auto& scope : {findProjectScope(environment), std::optional(globalScope(environment))}) {
-    if (const auto folder = scope ? destinationOf(runtime, *scope, environment) : std::nullopt) {
-      folders.push_back({*folder, scope->kind == Scope::Kind::Global});
+  for (const Scope& scope : scopesAround(environment)) {
+    if (const auto folder = destinationOf(runtime, scope, environment)) {
+      folders.push_back({*folder, scope.kind == Scope::Kind::Global});
     }
   }
   return folders;
 }
 
-}  // namespace
-
 std::vector<SkillsFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
                                           const Environment& environment) {
   const AgentProfile& profile = agentProfile(runtime);
   if (profile.reads.empty()) {
-    return destinationsOf(runtime, environment);
+    return destinationsAround(runtime, environment);
   }
   const std::vector<fs::path> chain = foldersUpToGitRoot(environment);
   std::vector<SkillsFolder> folders;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "client/doctor/diagnosis.hpp"
+#include "client/operations/workspace.hpp"
+
+/// The checks behind `diagnose`, each over one kind of evidence.
+namespace skills {
+
+/// What the checks of one scope share.
+struct ScopeExam {
+  Workspace& workspace;
+  Diagnosis& diagnosis;
+  /// The runtimes that are detected, or that something is installed for.
+  std::vector<std::string> runtimesInUse;
+  /// Real paths of the skill folders that hold exactly what the records say.
+  std::set<fs::path> intact;
+
+  const Environment& environment() const { return workspace.session().environment; }
+  /// "`skills VERB`", with -g in the global scope.
+  std::string command(const std::string& verb) const;
+};
+
+/// The content of a plain file that holds only a path, as git leaves a link under `core.symlinks=false`.
+std::optional<std::string> pathHeldBy(const fs::path& file);
+
+bool lostItsSkillFile(const PlaceReport& place);
+
+/// What the records or the lock list, against the disk. Fills in `intact`.
+void checkRecord(ScopeExam& exam, const Family& family);
+void checkRevocation(ScopeExam& exam, const Family& family);
+/// Everything in the scope's skills folders, whoever put it there.
+void checkFolders(ScopeExam& exam);
+/// Every server in the agents' MCP files, whoever put it there.
+void checkServers(ScopeExam& exam);
+/// What agents make of both scopes together.
+void checkLoading(const Environment& environment, const std::vector<std::string>& runtimesInUse,
+                  Diagnosis& diagnosis);
+
+}  // namespace skills

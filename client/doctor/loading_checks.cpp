@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "client/agents/agent_table.hpp"
+#include "client/agents/loading.hpp"
+#include "client/agents/read_folders.hpp"
+#include "client/doctor/checks.hpp"
+#include "client/installer/runtimes.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "support/collections.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Gathers the agents that say the same of one folder, so that it is reported once.
+class LoadingCheck {
+ public:
+  LoadingCheck(const Environment& environment, const std::vector<std::string>& runtimesInUse)
+      : environment_(environment), runtimesInUse_(runtimesInUse) {}
+
+  void add(const AgentView& view) {
+    const auto own = destinationsAround(view.runtime, environment_);
+    const auto concerns = [&](const fs::path& skill) {
+      return contains(runtimesInUse_, view.runtime) ||
+             std::ranges::any_of(own,
+                                 [&](const SkillsFolder& folder) { return isWithin(skill, folder.path); });
+    };
+    for (const SeenSkill& skill : view.skills) {
+      if (skill.status == SeenSkill::Status::Unloadable && !pathHeldBy(skill.path / skillFileName)) {
+        Refusal& refusal = refusals_[{skill.path, skill.reason}];
+        refusal.runtimes.push_back(view.runtime);
+        refusal.matters = refusal.matters || concerns(skill.path);
+      } else if (skill.status == SeenSkill::Status::Shadowed && !isOwnCopy(skill, view) &&
+                 (concerns(skill.path) || concerns(skill.shadowedBy))) {
+        shadows_[{skill.path, skill.reason}].push_back(view.runtime);
+      }
+    }
+  }
+
+  void report(Diagnosis& diagnosis) const {
+    for (const auto& [key, refusal] : refusals_) {
+      HealthIssue found{issue::unloadable, key.first,
+                        fmt::format("{} will not load it: {}", join(refusal.runtimes, ", "), key.second),
+                        "correct the file, or ask its author to"};
+      refusal.matters ? diagnosis.addFinding(std::move(found)) : diagnosis.addNotice(std::move(found));
+    }
+    for (const auto& [key, runtimes] : shadows_) {
+      diagnosis.addNotice(
+          {issue::shadowed, key.first, fmt::format("in {}, {}", join(runtimes, ", "), key.second)});
+    }
+  }
+
+ private:
+  struct Refusal {
+    std::vector<std::string> runtimes;
+    /// False if it only troubles agents that are not in use, and that read this folder as another's.
+    bool matters = false;
+  };
+
+  /// One skill, installed for several agents in one scope. If the copies differ, that is a finding of its
+  /// own.
+  static bool isOwnCopy(const SeenSkill& skill, const AgentView& view) {
+    const auto sameName = std::ranges::equal_range(view.skills, skill.name, {}, &SeenSkill::name);
+    return std::ranges::any_of(sameName, [&](const SeenSkill& other) {
+      return &other < &skill && other.global == skill.global &&
+             other.path.filename() == skill.path.filename();
+    });
+  }
+
+  const Environment& environment_;
+  const std::vector<std::string>& runtimesInUse_;
+  /// By folder and reason.
+  std::map<std::pair<fs::path, std::string>, Refusal> refusals_;
+  std::map<std::pair<fs::path, std::string>, std::vector<std::string>> shadows_;
+};
+
+}  // namespace
+
+void checkLoading(const Environment& environment, const std::vector<std::string>& runtimesInUse,
+                  Diagnosis& diagnosis) {
+  std::vector<std::string> runtimes = runtimesInUse;
+  for (const AgentProfile& profile : agentTable()) {
+    if (!profile.reads.empty()) {
+      runtimes.push_back(profile.runtime);
+    }
+  }
+  sortRuntimes(runtimes);
+  AgentSurvey survey(environment);
+  LoadingCheck check(environment, runtimesInUse);
+  for (const std::string& runtime : runtimes) {
+    const AgentView view = survey.viewOf(runtime);
+    check.add(view);
+    if (view.overBudget) {
+      diagnosis.addNotice({issue::overBudget, view.folders.front(), *view.overBudget,
+                           fmt::format("`skills list -a {}` shows each skill's share, and `skills disable "
+                                       "--manual NAME` takes one out",
+                                       runtime)});
+    }
+  }
+  check.report(diagnosis);
+}
+
+}  // namespace skills

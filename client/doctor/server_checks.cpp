@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "client/agents/agent_settings.hpp"
+#include "client/agents/server_definition.hpp"
+#include "client/doctor/checks.hpp"
+#include "support/collections.hpp"
+#include "support/json.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// The variables with no default that an entry refers to, in any runtime's syntax.
+void collectVariables(const Json& value, std::vector<std::string>& names) {
+  if (value.is_structured()) {
+    for (const Json& part : value) {
+      collectVariables(part, names);
+    }
+  } else if (value.is_string()) {
+    const std::string text =
+        replaceAll(replaceAll(value.get<std::string>(), "${env:", "{env:"), "{env:", "${");
+    replaceReferences(text, [&](const VariableReference& reference) {
+      // Editors fill in names like ${workspaceFolder} themselves.
+      const bool isEditors = reference.name.starts_with("workspace") || reference.name == "userHome";
+      if (!reference.name.empty() && !reference.fallback && !reference.isFolder() && !isEditors) {
+        addOnce(names, reference.name);
+      }
+      return std::string();
+    });
+  }
+}
+
+std::vector<std::string> variablesOf(const Json& entry) {
+  std::vector<std::string> names;
+  collectVariables(entry, names);
+  for (const char* key : {"env_vars", "env_http_headers", "bearer_token_env_var"}) {
+    for (const Json& name : memberAt(entry, {key})) {
+      if (name.is_string()) {
+        addOnce(names, name.get<std::string>());
+      }
+    }
+  }
+  return names;
+}
+
+/// Empty for a remote server, and where a variable decides.
+std::string programOf(const Json& entry) {
+  const Json& command =
+      entry.contains("command") ? entry.at("command") : memberAt(entry, {"transport", "command"});
+  const Json& first = command.is_array() && !command.empty() ? command.front() : command;
+  const std::string program = first.is_string() ? first.get<std::string>() : "";
+  return program.find_first_of("${~") == std::string::npos ? program : "";
+}
+
+class ServerCheck {
+ public:
+  explicit ServerCheck(ScopeExam& exam) : exam_(exam), scope_(exam.workspace.scope()) {}
+
+  void checkFileOf(const AgentProfile& profile, const McpDialect& dialect) {
+    const auto place = dialect.files.locate(scope_, exam_.environment());
+    if (!place) {
+      return;
+    }
+    const bool firstReader = files_.insert(place->file).second;
+    if (!firstReader && !contains(exam_.runtimesInUse, profile.runtime)) {
+      return;
+    }
+    try {
+      const Json document = readSettingsFile(*place);
+      for (const auto& server : memberAt(document, {dialect.key}).items()) {
+        const Json& entry = server.value();
+        if (entry.is_object() && memberAt(entry, {"enabled"}) != false &&
+            memberAt(entry, {"disabled"}) != true) {
+          checkEntry(profile.runtime, place->file, server.key(), entry);
+        }
+      }
+    } catch (const Error& error) {
+      exam_.diagnosis.addFinding({issue::unreadable, place->file, error.what(), "correct the file"});
+    }
+  }
+
+  /// What the files cannot show: a server that is not written yet, and variables that are only inherited.
+  void checkRecorded(const Family& family, const FamilyServer& server) {
+    if (!server.approved && !configured_.contains(server.name)) {
+      exam_.diagnosis.addNotice(
+          {issue::awaitsApproval, scope_.root / "skills.lock",
+           fmt::format("the MCP server {} of {} is not set up until you agree to it", server.name, family.id),
+           exam_.command("install --mcp " + shellQuote(server.name)) + " sets it up"});
+    } else if (const auto file = configured_.find(server.name); file != configured_.end()) {
+      checkVariables(file->second, server.name,
+                     variablesOf(Json::parse(definitionOf(readDefinition(server)))));
+    }
+  }
+
+ private:
+  void checkEntry(const std::string& runtime, const fs::path& file, const std::string& name,
+                  const Json& entry) {
+    configured_.emplace(name, file);
+    if (const std::string program = programOf(entry); !program.empty() && !isRunnable(program, entry)) {
+      exam_.diagnosis.addFinding(
+          {issue::missingProgram, file,
+           fmt::format("the MCP server {} runs {}, which is not installed", name, program),
+           "install that program, or remove the server"});
+    }
+    checkVariables(file, name, variablesOf(entry));
+    if (scope_.kind == Scope::Kind::Project &&
+        !approvesProjectServer(runtime, name, scope_, exam_.environment())) {
+      exam_.diagnosis.addNotice({issue::awaitsApproval, file,
+                                 fmt::format("the MCP server {} awaits your approval in {}", name, runtime),
+                                 "start the agent here, and answer its question"});
+    }
+  }
+
+  bool isRunnable(const std::string& program, const Json& entry) const {
+    if (program.find('/') == std::string::npos) {
+      return findProgram(program, exam_.environment()).has_value();
+    }
+    const Json& folder = memberAt(entry, {"cwd"});
+    std::error_code ignored;
+    return fs::is_regular_file(scope_.root / (folder.is_string() ? folder.get<std::string>() : "") / program,
+                               ignored);
+  }
+
+  void checkVariables(const fs::path& file, const std::string& server,
+                      const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (!exam_.environment().get(name) && unset_.emplace(server, name).second) {
+        exam_.diagnosis.addNotice(
+            {issue::unsetVariable, file,
+             fmt::format("the MCP server {} needs the variable {}, which is not set", server, name),
+             "export it before you start the agent"});
+      }
+    }
+  }
+
+  ScopeExam& exam_;
+  const Scope& scope_;
+  std::set<fs::path> files_;
+  /// Each server's name, and the first file that has it.
+  std::map<std::string, fs::path> configured_;
+  std::set<std::pair<std::string, std::string>> unset_;
+};
+
+}  // namespace
+
+void checkServers(ScopeExam& exam) {
+  ServerCheck check(exam);
+  for (const AgentProfile& profile : agentTable()) {
+    if (profile.mcp) {
+      check.checkFileOf(profile, *profile.mcp);
+    }
+  }
+  for (const Family& family : exam.workspace.families()) {
+    for (const FamilyServer& server : family.servers) {
+      check.checkRecorded(family, server);
+    }
+  }
+}
+
+}  // namespace skills

@@ -1,0 +1,172 @@
+#include "client/doctor/switching.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "client/agents/extras.hpp"
+#include "client/agents/loading.hpp"
+#include "client/agents/switches.hpp"
+#include "client/installer/runtimes.hpp"
+#include "client/operations/naming.hpp"
+#include "client/operations/reading.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Each named skill once, with its family.
+std::vector<Named> namedSkills(const Workspace& workspace, const SwitchRequest& request) {
+  std::vector<Named> named;
+  for (const std::string& name : request.names) {
+    append(named, requireNamed(workspace, name));
+  }
+  for (const std::string& name : request.skills) {
+    const auto found = lookUpSkill(workspace, name);
+    if (found.empty()) {
+      throw notInstalled(workspace, name);
+    }
+    append(named, found);
+  }
+  std::vector<Named> skills;
+  std::set<const FamilySkill*> seen;
+  for (const Named& each : named) {
+    for (const FamilySkill& skill : each.family->skills) {
+      if ((each.skill == nullptr || each.skill == &skill) && seen.insert(&skill).second) {
+        skills.push_back({each.family, &skill});
+      }
+    }
+  }
+  if (skills.empty()) {
+    throw Error(ExitCode::Refused, "only skills can be switched, and that plugin has installed none",
+                "`skills remove` takes out its MCP servers");
+  }
+  return skills;
+}
+
+/// Those of the request's runtimes that find the skill.
+std::vector<std::string> runtimesToSwitch(const Workspace& workspace, const FamilySkill& skill,
+                                          const SwitchRequest& request) {
+  if (request.runtimes.empty() || contains(request.runtimes, "*")) {
+    return request.enable ? skill.disabled : skill.runtimes;
+  }
+  const Environment& environment = workspace.session().environment;
+  std::vector<std::string> runtimes = expandRuntimes(request.runtimes, workspace.scope(), environment);
+  for (const std::string& runtime : runtimes) {
+    if (!contains(skill.disabled, runtime) &&
+        copiesReadBy(runtime, skill, workspace.scope(), environment).empty()) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is not installed where {} looks", skill.folder.text(), runtime),
+                  "it is installed for: " + join(skill.runtimes, ", "));
+    }
+  }
+  return runtimes;
+}
+
+/// The skill as it was published, from a kept copy if there is one.
+FileTree publishedFiles(Workspace& workspace, const Family& family, const FamilySkill& skill) {
+  if (auto kept = skill.sourceDigest ? workspace.installer().keptFiles(*skill.sourceDigest) : std::nullopt) {
+    return std::move(*kept);
+  }
+  const Package package = workspace.session().sources().restore(family.source, family.pin);
+  FileTree files = collectFolder(*package.tree, skill.path).files;
+  if (treeDigest(files) != skill.sourceDigest) {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("the source of {} has changed since it was installed", skill.folder.text()),
+        fmt::format("run `skills update {}{}`, then try again", shellQuote(family.id), scopeFlag(workspace)));
+  }
+  return files;
+}
+
+void setManual(Change& change, const Family& family, FamilySkill& skill, bool manual) {
+  if (family.link || !skill.digest) {
+    throw Error(ExitCode::Refused,
+                fmt::format("--manual changes a skill's files, and {} {}", skill.folder.text(),
+                            family.link ? "is a link to your working copy" : "was installed by another tool"),
+                family.link ? "put `disable-model-invocation: true` in its SKILL.md yourself"
+                            : fmt::format("take it over with `skills update {}{}`, then try again",
+                                          shellQuote(family.id), scopeFlag(change.workspace)));
+  }
+  skill.manual = manual;
+  std::optional<FileTree> files =
+      manual ? change.workspace.installer().keptFiles(*skill.digest) : std::nullopt;
+  if (files) {
+    keepToExplicitCalls(*files);
+    skill.digest = treeDigest(*files);
+  } else {
+    files = prepareSkill(skill, publishedFiles(change.workspace, family, skill));
+  }
+  change.files.emplace(treeDigest(*files), std::move(*files));
+}
+
+void switchSkill(Change& change, const Family& family, FamilySkill& skill, const SwitchRequest& request) {
+  const Workspace& workspace = change.workspace;
+  const std::vector<std::string> runtimes = runtimesToSwitch(workspace, skill, request);
+  if (request.enable) {
+    std::erase_if(skill.disabled, [&](const std::string& runtime) { return contains(runtimes, runtime); });
+  } else if (!request.manual) {
+    append(skill.disabled, runtimes);
+    sortRuntimes(skill.disabled);
+  }
+  requireSwitchable(skill, workspace.scope(), workspace.session().environment);
+  if ((request.enable || request.manual) && skill.manual != request.manual) {
+    setManual(change, family, skill, request.manual);
+    if (!request.runtimes.empty() && runtimes != skill.runtimes) {
+      change.warnings[family.id].push_back(
+          fmt::format("explicit calls are set in the files of {}, so this holds for all of its runtimes",
+                      skill.folder.text()));
+    }
+  }
+}
+
+}  // namespace
+
+void switchSkills(Change& change, const SwitchRequest& request) {
+  std::map<std::string, Family> switched;
+  for (const auto& [family, skill] : namedSkills(change.workspace, request)) {
+    Family& copy = switched.try_emplace(family->id, *family).first->second;
+    switchSkill(change, *family, copy.skills.at(static_cast<std::size_t>(skill - family->skills.data())),
+                request);
+  }
+  for (auto& [id, family] : switched) {
+    if (family.skills != change.workspace.find(id)->skills || family.keeper != Family::Keeper::OtherTool) {
+      change.put(std::move(family));
+    }
+  }
+}
+
+std::vector<std::string> overruledSwitches(const Change& change, const SwitchRequest& request) {
+  const Workspace& workspace = change.workspace;
+  const Environment& environment = workspace.session().environment;
+  std::map<std::string, std::set<std::string>> foldersByRuntime;
+  for (const Named& named : request.manual ? std::vector<Named>() : namedSkills(workspace, request)) {
+    for (const std::string& runtime : request.runtimes.empty()
+                                          ? named.skill->runtimes
+                                          : runtimesToSwitch(workspace, *named.skill, request)) {
+      foldersByRuntime[runtime].insert(named.skill->folder.text());
+    }
+  }
+  AgentSurvey survey(environment);
+  std::vector<std::string> sentences;
+  for (const auto& [runtime, folders] : foldersByRuntime) {
+    const AgentView view = survey.viewOf(runtime);
+    for (const SeenSkill& skill : view.skills) {
+      if (!folders.contains(skill.path.filename().string())) {
+        continue;
+      }
+      if (request.enable && skill.status == SeenSkill::Status::Disabled) {
+        sentences.push_back(fmt::format("in {}, {} is still {}", runtime, skill.name, skill.reason));
+      } else if (!request.enable && skill.loads()) {
+        sentences.push_back(std::string(trim(fmt::format(
+            "{} still loads {}. {}", runtime, environment.display(skill.path), join(view.notes, " ")))));
+      }
+    }
+  }
+  return sentences;
+}
+
+}  // namespace skills
