@@ -18,7 +18,7 @@
 namespace skills {
 namespace {
 
-constexpr std::size_t bufferBytes = 64 * 1024;
+constexpr std::size_t readBytes = 64 * 1024;
 /// libarchive holds a zip's whole directory, and a tar entry's extended headers, in memory.
 constexpr limits::Limit headerBytes{"size of an archive's headers", 16ULL << 20, true};
 constexpr limits::Limit tarBytes{limits::unpackedBytes.name,
@@ -154,7 +154,7 @@ class ArchiveReader::Implementation {
       piece = gzip_->next();
     } else {
       input_.clear();
-      content_.read(position_, bufferBytes, [&](std::string_view chunk) { input_ += chunk; });
+      content_.read(position_, readBytes, [&](std::string_view chunk) { input_ += chunk; });
       position_ += input_.size();
       piece = input_;
     }
@@ -173,7 +173,7 @@ class ArchiveReader::Implementation {
       return static_cast<la_ssize_t>(piece.size());
     } catch (...) {
       reader.thrown_ = std::current_exception();
-      return ARCHIVE_FATAL;
+      return -1;
     }
   }
 
@@ -198,7 +198,7 @@ class ArchiveReader::Implementation {
   std::uint64_t position_ = 0;
   std::optional<std::uint64_t> headerBytesRead_;
   std::string input_;
-  std::string output_ = std::string(bufferBytes, '\0');
+  std::string output_ = std::string(readBytes, '\0');
   std::exception_ptr thrown_;
   std::unique_ptr<archive, decltype(&::archive_read_free)> handle_;
 };

@@ -1,8 +1,6 @@
 #include "cache/gzip.hpp"
 
 #include <fmt/format.h>
-
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>
@@ -19,7 +17,8 @@ constexpr int unknownSystem = 255;
 constexpr std::size_t bufferBytes = 64 * 1024;
 
 void setInput(z_stream& stream, std::string_view input) {
-  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
+  // zlib only reads it.
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));
   stream.avail_in = static_cast<uInt>(input.size());
 }
 

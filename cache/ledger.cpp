@@ -73,7 +73,7 @@ void CacheLedger::transact(const std::function<void(Database&)>& work) {
   const FileLock lock = FileLock::acquire(folder_ / "locks" / "ledger", FileLock::Mode::Exclusive);
   const auto attempt = [&] {
     Database database(file, Database::Access::ReadWrite);
-    database.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY");
+    database.execute("PRAGMA synchronous = OFF");
     database.migrate({firstSchema});
     SqlTransaction transaction(database);
     work(database);

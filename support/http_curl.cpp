@@ -78,9 +78,8 @@ CurlExchange::CurlExchange(const CurlSession& session, const HttpUrl& url)
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(std::chrono::milliseconds(session.patience).count() / 2));
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 #if LIBCURL_VERSION_NUM >= 0x075700
-  // Else giving up on a name server waits for it all the same. An older library at run time declines the
-  // option.
-  session.curl.easySetopt(easy_.get(), CURLOPT_QUICK_EXIT, 1L);
+  // Else giving up on a name server waits for it all the same.
+  setIfSupported(CURLOPT_QUICK_EXIT, 1L);
 #endif
   chooseProxy(url);
   if (url.secure()) {
@@ -121,16 +120,16 @@ void CurlExchange::chooseCertificates() {
   const auto folder = session_.environment.get("SSL_CERT_DIR");
   if (bundle) {
     set(CURLOPT_CAINFO, bundle->c_str());
-    set(CURLOPT_PROXY_CAINFO, bundle->c_str());
+    setIfSupported(CURLOPT_PROXY_CAINFO, bundle->c_str());
   }
   if (folder) {
     set(CURLOPT_CAPATH, folder->c_str());
-    set(CURLOPT_PROXY_CAPATH, folder->c_str());
+    setIfSupported(CURLOPT_PROXY_CAPATH, folder->c_str());
   }
   if (!bundle && !folder && session_.curl.versionInfo(CURLVERSION_NOW)->cainfo != nullptr) {
     // The system's folder repeats its bundle, and while one is set libcurl parses the bundle for each
     // connection.
-    session_.curl.easySetopt(easy_.get(), CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    setIfSupported(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
   }
 }
 

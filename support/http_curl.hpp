@@ -80,6 +80,11 @@ class CurlExchange {
   std::string describe(CURLcode code) const;
 
  private:
+  /// For options that depend on the release of libcurl, or on its TLS library.
+  template <typename Value>
+  void setIfSupported(CURLoption option, Value value) {
+    session_.curl.easySetopt(easy_.get(), option, value);
+  }
   void checkOption(CURLcode code) const;
   void chooseProxy(const HttpUrl& url);
   void chooseCertificates();

@@ -162,6 +162,10 @@ void HttpTransfer::onHeader(std::string_view line) {
   if (reply_.hungUp) {
     throw errorOf(fmt::format("the reply has over {} of headers", formatBytes(maxIgnoredBytes)), laterHint);
   }
+  if (line.starts_with("HTTP/")) {
+    // The headers so far were those of an interim reply, such as 103 Early Hints.
+    reply_ = {.ignoredBytes = reply_.ignoredBytes};
+  }
   const auto colon = line.find(':');
   const std::string name = lowerAscii(line.substr(0, colon));
   const auto value = colon == std::string_view::npos ? "" : trim(line.substr(colon + 1));
@@ -257,6 +261,8 @@ void HttpTransfer::handleCurlFailure(CURLcode result, const std::string& cause) 
   } else if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE) {
     failHost(cause,
              "if the server has a certificate authority of its own, name that certificate in SSL_CERT_FILE");
+  } else if (result == CURLE_READ_ERROR) {
+    fail(cause, "correct ~/.netrc, or the file that NETRC names");
   } else if (contains(connectionFailures, result)) {
     failHost(cause, exchange_->usesProxy() ? "check the address, your network and the proxy variables"
                                            : "check the address and your network");

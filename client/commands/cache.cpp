@@ -14,29 +14,29 @@
 namespace skills {
 namespace {
 
-using Items = std::vector<CacheItem>;
+using CacheItems = std::vector<CacheItem>;
 
 constexpr auto defaultAge = "30d";
 
-std::string kindOf(const CacheItem& item) {
+std::string itemKindOf(const CacheItem& item) {
   if (item.kind() == CacheItem::Kind::Folder) {
     return item.path.starts_with("git/") ? "git" : "marketplace";
   }
   return item.kind() == CacheItem::Kind::Object ? "download" : "unfinished";
 }
 
-std::string nameOf(const CacheItem& item) {
+std::string itemNameOf(const CacheItem& item) {
   return item.label.empty() ? item.path : item.label;
 }
 
-std::string summaryOf(const Items& items) {
+std::string summaryOf(const CacheItems& items) {
   return fmt::format("{} ({})", countOf(items.size(), "item"), formatBytes(totalSize(items)));
 }
 
-Json toJson(const Items& items) {
+Json cacheItemsToJson(const CacheItems& items) {
   Json list = Json::array();
   for (const CacheItem& item : items) {
-    list.push_back({{"kind", kindOf(item)},
+    list.push_back({{"kind", itemKindOf(item)},
                     {"path", item.path},
                     {"label", item.label},
                     {"size", item.size},
@@ -45,11 +45,11 @@ Json toJson(const Items& items) {
   return list;
 }
 
-void printItems(Terminal& terminal, const Items& items) {
+void printItems(Terminal& terminal, const CacheItems& items) {
   Table table{.headings = {"KIND", "SIZE", "LAST USED", "ITEM"}};
   for (const CacheItem& item : items) {
-    table.rows.push_back(
-        {kindOf(item), formatBytes(item.size), formatTime(item.lastUsed).substr(0, 10), nameOf(item)});
+    table.rows.push_back({itemKindOf(item), formatBytes(item.size), formatTime(item.lastUsed).substr(0, 10),
+                          itemNameOf(item)});
   }
   if (!items.empty()) {
     terminal.print(table);
@@ -57,20 +57,20 @@ void printItems(Terminal& terminal, const Items& items) {
 }
 
 /// Removes `doomed` and reports it, or under `--dry-run` only reports it.
-void removeItems(Session& session, CacheStore& store, const Items& doomed) {
-  Items removed;
+void removeItems(Session& session, CacheStore& store, const CacheItems& doomed) {
+  CacheItems removed;
   for (const CacheItem& item : doomed) {
     if (session.dryRun || store.remove(item)) {
       removed.push_back(item);
     } else {
-      session.terminal.warn(fmt::format("kept {}: another command is using it", nameOf(item)));
+      session.terminal.warn(fmt::format("kept {}: another command is using it", itemNameOf(item)));
     }
   }
   if (!session.dryRun) {
     store.forgetRemoved();
   }
   if (session.json) {
-    session.terminal.json(toJson(removed));
+    session.terminal.json(cacheItemsToJson(removed));
   } else if (session.dryRun && !removed.empty()) {
     printItems(session.terminal, removed);
     session.terminal.print(fmt::format("Would remove {}.", summaryOf(removed)));
@@ -80,11 +80,11 @@ void removeItems(Session& session, CacheStore& store, const Items& doomed) {
   }
 }
 
-ExitCode runList(Session& session, const Arguments& /*arguments*/) {
+ExitCode runCacheList(Session& session, const Arguments& /*arguments*/) {
   const fs::path folder = session.environment.cacheFolder();
-  const Items items = CacheStore(folder).items();
+  const CacheItems items = CacheStore(folder).items();
   if (session.json) {
-    session.terminal.json(toJson(items));
+    session.terminal.json(cacheItemsToJson(items));
     return ExitCode::Success;
   }
   printItems(session.terminal, items);
@@ -94,22 +94,22 @@ ExitCode runList(Session& session, const Arguments& /*arguments*/) {
   return ExitCode::Success;
 }
 
-ExitCode runVerify(Session& session, const Arguments& /*arguments*/) {
+ExitCode runCacheVerify(Session& session, const Arguments& /*arguments*/) {
   CacheStore store(session.environment.cacheFolder());
-  const Items damaged = store.damagedItems();
+  const CacheItems damaged = store.damagedItems();
   if (damaged.empty() && !session.json) {
     session.terminal.print("Every download in the cache matches its digest.");
     return ExitCode::Success;
   }
   for (const CacheItem& item : damaged) {
     session.terminal.warn(
-        fmt::format("{} is damaged; it will be fetched again when it is needed", nameOf(item)));
+        fmt::format("{} is damaged; it will be fetched again when it is needed", itemNameOf(item)));
   }
   removeItems(session, store, damaged);
   return session.dryRun && !damaged.empty() ? ExitCode::Unverified : ExitCode::Success;
 }
 
-ExitCode runPrune(Session& session, const Arguments& arguments) {
+ExitCode runCachePrune(Session& session, const Arguments& arguments) {
   const std::string ageText = arguments.value("older-than").value_or(defaultAge);
   const auto age = parseDuration(ageText);
   if (!age) {
@@ -123,7 +123,7 @@ ExitCode runPrune(Session& session, const Arguments& arguments) {
                 "give --max-size a value such as 500MB");
   }
   CacheStore store(session.environment.cacheFolder());
-  Items doomed = store.items();
+  CacheItems doomed = store.items();
   const Time oldestKept = currentTime() - *age;
   auto firstDoomed = doomed.begin();
   for (std::uint64_t keptBytes = 0; firstDoomed != doomed.end(); ++firstDoomed) {
@@ -137,7 +137,7 @@ ExitCode runPrune(Session& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
-ExitCode runClean(Session& session, const Arguments& /*arguments*/) {
+ExitCode runCacheClean(Session& session, const Arguments& /*arguments*/) {
   CacheStore store(session.environment.cacheFolder());
   removeItems(session, store, store.items());
   return ExitCode::Success;
@@ -154,7 +154,7 @@ Command pruneCommand() {
                                dryRunOption(), yesOption(), jsonOption()},
                    .examples = {{"skills cache prune --older-than 7d --max-size 200MB",
                                  "Keep at most 200 MB, all of it used this week"}}},
-          .run = runPrune};
+          .run = runCachePrune};
 }
 
 }  // namespace
@@ -165,19 +165,19 @@ Command cacheCommand() {
                               .summary = "Show what the cache holds, most recently used first",
                               .options = {jsonOption()},
                               .examples = {{"skills cache list", "See what takes up the space"}}},
-                     .run = runList};
+                     .run = runCacheList};
   const Command verify{
       .spec = {.name = "verify",
                .summary = "Check each download against its digest, and drop damaged ones",
                .description = "With `--dry-run` nothing is dropped, and damage gives exit code 4.",
                .options = {dryRunOption(), jsonOption()},
                .examples = {{"skills cache verify", "Check the cache before going offline"}}},
-      .run = runVerify};
+      .run = runCacheVerify};
   const Command clean{.spec = {.name = "clean",
                                .summary = "Empty the cache",
                                .options = {dryRunOption(), yesOption(), jsonOption()},
                                .examples = {{"skills cache clean", "Free all of its space"}}},
-                      .run = runClean};
+                      .run = runCacheClean};
   return {
       .spec =
           {.name = "cache",

@@ -66,7 +66,7 @@ class CandidateFinder {
     const std::string name = replaceAll(lowerAscii(trim(query_.text)), " ", "-");
     Statement named =
         catalog_.prepare("SELECT id FROM plugins WHERE name >= ?1 AND name < ?2 ORDER BY name LIMIT 20");
-    for (named.bind(name, name + '\xFF'); named.next();) {
+    for (named.bind(name, CatalogDatabase::afterPrefix(name)); named.next();) {
       ids_.insert(named.integer(0));
     }
   }

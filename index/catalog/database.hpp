@@ -24,6 +24,8 @@ class CatalogDatabase {
   /// While the result lives, all statements see one state of the file, and none has to take a lock of its
   /// own.
   static Statement holdSnapshot(Database& database);
+  /// Sorts after every text that starts with `prefix`.
+  static std::string afterPrefix(std::string_view prefix) { return std::string(prefix) + "\U0010FFFF"; }
 
   explicit CatalogDatabase(fs::path file) : file_(std::move(file)) {}
 

@@ -128,7 +128,7 @@ std::vector<std::string> SearchIndex::namesStartingWith(std::string_view prefix,
     Statement rows =
         catalog.prepare("SELECT name FROM plugins WHERE name >= ? AND name < ? ORDER BY name LIMIT ?");
     std::vector<std::string> names;
-    for (rows.bind(prefix, std::string(prefix) + '\xFF', sqlLimit(limit)); rows.next();) {
+    for (rows.bind(prefix, CatalogDatabase::afterPrefix(prefix), sqlLimit(limit)); rows.next();) {
       names.push_back(rows.text(0));
     }
     return names;

@@ -23,8 +23,6 @@ constexpr double unlikelyCompletionQuality = 0.25;
 constexpr std::size_t shortestCorrectedWord = 4;
 constexpr std::size_t maxCompletions = 16;
 constexpr std::size_t maxCorrections = 4;
-/// In UTF-8 no byte is higher, so a prefix followed by it sorts after every word with that prefix.
-constexpr char afterAll = '\xFF';
 
 /// Words, each with the number of plugins that hold it.
 using WordCounts = std::map<std::string, std::int64_t>;
@@ -39,7 +37,7 @@ class Vocabulary {
             "SELECT name, plugins FROM vocabulary WHERE name >= ? AND name < ? LIMIT 20000")) {}
 
   void addWordsStartingWith(const std::string& prefix, WordCounts& words) {
-    for (range_.bind(prefix, prefix + afterAll); range_.next();) {
+    for (range_.bind(prefix, CatalogDatabase::afterPrefix(prefix)); range_.next();) {
       words[range_.text(0)] += range_.integer(1);
     }
   }
@@ -80,7 +78,8 @@ class Vocabulary {
   std::vector<std::string> extensionsOf(const std::string& head) {
     const std::string end = head + "\u3000";  // Beyond this lie the scripts with thousands of characters.
     std::vector<std::string> starts;
-    for (std::string from = head + '\1'; range_.bind(from, end).next(); from = starts.back() + afterAll) {
+    for (std::string from = head + '\1'; range_.bind(from, end).next();
+         from = CatalogDatabase::afterPrefix(starts.back())) {
       starts.push_back(head + letterAt(range_.text(0), head.size()));
     }
     return starts;

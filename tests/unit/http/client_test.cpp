@@ -113,6 +113,13 @@ TEST_F(Http, ARefusedTokenIsExplainedAndNotRetried) {
   EXPECT_THAT(locked.requests(), SizeIs(2));
 }
 
+TEST_F(Http, AMalformedNetrcIsNeverQuoted) {
+  writeFiles(home, {{".netrc", "machine 127.0.0.1 login me password \"secret\n"}});
+  // Older releases of libcurl take the quote as part of the password.
+  EXPECT_THAT(messageOf(get({.url = url})),
+              ::testing::AnyOf("", AllOf(HasSubstr("correct ~/.netrc"), Not(HasSubstr("secret")))));
+}
+
 TEST_F(Http, ALineBreakCannotStartAnotherHeader) {
   for (const HttpRequest& request :
        std::vector<HttpRequest>{{.url = url, .bearerToken = "secret\r\nX-Extra: 1"},
