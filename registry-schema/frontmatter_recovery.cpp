@@ -9,7 +9,7 @@
 namespace skills {
 namespace {
 
-using Kind = FrontmatterProblem::Kind;
+using ProblemKind = FrontmatterProblem::Kind;
 
 /// `key:value` is valid YAML too, but one string where its author meant a key.
 YamlResult parsePiece(std::string_view text, std::size_t firstLine) {
@@ -73,13 +73,13 @@ class BlockRecovery {
       line += countLineBreaks(piece.text()) + countLineBreaks(piece.trailer);
     }
     if (result_.problems.empty()) {
-      report(Kind::InvalidYaml, blockFault_.line, {}, "invalid YAML: " + blockFault_.message);
+      report(ProblemKind::InvalidYaml, blockFault_.line, {}, "invalid YAML: " + blockFault_.message);
     }
     return std::move(result_);
   }
 
  private:
-  void report(Kind kind, std::size_t line, std::string_view key, std::string message) {
+  void report(ProblemKind kind, std::size_t line, std::string_view key, std::string message) {
     result_.problems.push_back({kind, line, std::string(key), std::move(message)});
   }
 
@@ -88,7 +88,7 @@ class BlockRecovery {
     std::string text(piece.text());
     if (piece.key.empty()) {
       if (!text.empty()) {
-        report(Kind::InvalidYaml, line, {},
+        report(ProblemKind::InvalidYaml, line, {},
                fmt::format("`{}` is not of the form `key: value`", shorten(printableLine(text), 40)));
       }
       return text;
@@ -102,10 +102,11 @@ class BlockRecovery {
       parsed = parsePiece(quoted, line);
       if (fault->refused || usesAlias || parsed.fault) {
         const std::string& cause = usesAlias ? blockFault_.message : fault->message;
-        report(Kind::InvalidYaml, line, piece.key, fmt::format("`{}` cannot be read: {}", label, cause));
+        report(ProblemKind::InvalidYaml, line, piece.key,
+               fmt::format("`{}` cannot be read: {}", label, cause));
         return text;
       }
-      report(Kind::UnquotedValue, line, piece.key,
+      report(ProblemKind::UnquotedValue, line, piece.key,
              fmt::format("the value of `{}` is invalid YAML ({}) and needs quotes", label, fault->message));
       text = quoted;
     }
@@ -119,7 +120,7 @@ class BlockRecovery {
         result_.map.children.push_back(std::move(member));
       } else {
         report(
-            Kind::RepeatedKey, member.line, member.key,
+            ProblemKind::RepeatedKey, member.line, member.key,
             fmt::format("`{}` is repeated; its first value counts", shorten(printableLine(member.key), 60)));
       }
     }

@@ -5,12 +5,12 @@
 namespace skills {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+constexpr std::size_t notFound = std::string_view::npos;
 
 /// The line that starts at `start`, with its line break.
 std::string_view lineAt(std::string_view text, std::size_t start) {
   const std::size_t end = text.find('\n', start);
-  return text.substr(start, end == none ? none : end + 1 - start);
+  return text.substr(start, end == notFound ? notFound : end + 1 - start);
 }
 
 bool isSpace(char letter) {
@@ -29,11 +29,12 @@ bool isMergeMarker(std::string_view content) {
 std::size_t findKeyColon(std::string_view content) {
   const bool quoted = content.starts_with('"') || content.starts_with('\'');
   const std::size_t keyEnd = quoted ? content.find(content.front(), 1) : content.find_first_of(": \t\r\n");
-  if (keyEnd == none || keyEnd == 0 || content.find_first_of("[{") == 0) {
-    return none;
+  if (keyEnd == notFound || keyEnd == 0 || content.find_first_of("[{") == 0) {
+    return notFound;
   }
   const std::size_t colon = content.find_first_not_of(" \t", quoted ? keyEnd + 1 : keyEnd);
-  return colon != none && content[colon] == ':' && !content.substr(colon).starts_with("://") ? colon : none;
+  return colon != notFound && content[colon] == ':' && !content.substr(colon).starts_with("://") ? colon
+                                                                                                 : notFound;
 }
 
 /// The piece that `line` starts, as far as its lead, or nothing if the line continues a value.
@@ -46,7 +47,7 @@ std::optional<KeyLines> pieceStartedBy(std::string_view line, std::size_t indent
     return KeyLines{.lead = line.substr(0, 0)};
   }
   const std::size_t colon = findKeyColon(content);
-  if (colon == none) {
+  if (colon == notFound) {
     return std::nullopt;
   }
   std::string_view key = trim(content.substr(0, colon));
@@ -61,7 +62,7 @@ std::optional<KeyLines> pieceStartedBy(std::string_view line, std::size_t indent
 DecodedDocument decodeDocument(std::string_view bytes) {
   DecodedDocument decoded{decodeText(bytes)};
   std::string& text = decoded.utf8;
-  if (text.find('\n') == none && text.find('\r') != none) {
+  if (text.find('\n') == notFound && text.find('\r') != notFound) {
     std::ranges::replace(text, '\r', '\n');
     decoded.hadBareReturns = true;
   }
@@ -79,7 +80,7 @@ std::optional<FencedText> splitAtFences(std::string_view text) {
   }
   const std::size_t blockStart = start + parts.opening.size();
   const std::size_t lastBreak = text.find("\n---", blockStart - 1);
-  const std::size_t blockEnd = lastBreak == none ? text.size() : lastBreak + 1;
+  const std::size_t blockEnd = lastBreak == notFound ? text.size() : lastBreak + 1;
   parts.block = text.substr(blockStart, blockEnd - blockStart);
   parts.closing = lineAt(text, blockEnd);
   parts.body = text.substr(blockEnd + parts.closing.size());
@@ -106,15 +107,15 @@ std::vector<KeyLines> splitIntoKeys(std::string_view block) {
       pieces.push_back(piece);
     }
   };
-  std::size_t indent = none;
+  std::size_t indent = notFound;
   bool inList = false;
   for (std::size_t start = 0; start < block.size(); start += lineAt(block, start).size()) {
     const std::string_view line = lineAt(block, start);
     const std::size_t depth = line.find_first_not_of(" \t\r\n");
-    if (depth == none || (line[depth] == '#' && depth <= indent)) {
+    if (depth == notFound || (line[depth] == '#' && depth <= indent)) {
       continue;
     }
-    if (indent == none) {
+    if (indent == notFound) {
       indent = depth;
       inList = isListItem(line.substr(depth));
     }

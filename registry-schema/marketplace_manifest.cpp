@@ -12,8 +12,6 @@
 namespace skills {
 namespace {
 
-using Kind = PluginLocation::Kind;
-
 RelativePath pathOf(const JsonReader& value) {
   auto path = RelativePath::parse(trim(value.string()));
   if (!path) {
@@ -58,7 +56,7 @@ PluginLocation gitLocation(const JsonReader& source, std::string_view urlKey) {
   }
   const bool isShorthand = url.find(':') == std::string::npos && split(url, '/').size() == 2 &&
                            !url.starts_with('/') && !url.starts_with("..");
-  return {.kind = Kind::Git,
+  return {.kind = PluginLocation::Kind::Git,
           .path = path,
           .url = isShorthand
                      ? fmt::format("https://github.com/{}{}", url, url.ends_with(".git") ? "" : ".git")
@@ -79,13 +77,15 @@ PluginLocation readLocation(const JsonReader& source, const RelativePath& plugin
     return gitLocation(source, kind == "github" ? "repo" : "url");
   }
   if (kind == "npm") {
-    return {.kind = Kind::Npm,
+    return {.kind = PluginLocation::Kind::Npm,
             .url = source.stringOr("registry"),
             .package = wordAt(source, "package"),
             .packageRange = source.stringOr("version")};
   }
   if (kind == "archive") {
-    return {.kind = Kind::Archive, .url = wordAt(source, "url"), .sha256 = hexAt(source, "sha256", {64})};
+    return {.kind = PluginLocation::Kind::Archive,
+            .url = wordAt(source, "url"),
+            .sha256 = hexAt(source, "sha256", {64})};
   }
   source.fail(kind == "command" ? "runs a command, and nothing from a source is ever executed"
                                 : fmt::format("is of the unknown kind `{}`", printableLine(kind)));

@@ -11,11 +11,11 @@
 namespace skills {
 namespace {
 
-using Kind = FrontmatterProblem::Kind;
+using ProblemKind = FrontmatterProblem::Kind;
 
 void checkEncoding(const DecodedDocument& decoded, SkillDocument& document) {
   const auto report = [&](std::string message) {
-    document.problems.push_back({.kind = Kind::Encoding, .message = std::move(message)});
+    document.problems.push_back({.kind = ProblemKind::Encoding, .message = std::move(message)});
   };
   if (decoded.encoding == Encoding::Utf8WithBom) {
     report("the file starts with a byte order mark");
@@ -46,9 +46,11 @@ std::string whyNoFrontmatter(std::string_view text) {
 
 void checkFence(std::string_view fence, std::size_t line, SkillDocument& document) {
   if (trim(fence) != "---") {
-    document.problems.push_back({Kind::InvalidYaml, line, {}, "the closing line holds more than `---`"});
+    document.problems.push_back(
+        {ProblemKind::InvalidYaml, line, {}, "the closing line holds more than `---`"});
   } else if (fence.size() != 3 + lineEndingOf(fence).size()) {
-    document.problems.push_back({Kind::FenceSpaces, line, {}, "there are spaces beside the `---` fence"});
+    document.problems.push_back(
+        {ProblemKind::FenceSpaces, line, {}, "there are spaces beside the `---` fence"});
   }
 }
 
@@ -63,7 +65,7 @@ void checkForCutDescription(std::string_view block, SkillDocument& document) {
       return trim(line).find(" #") != std::string_view::npos;
     };
     if (piece.key == "description" && std::ranges::any_of(splitLines(piece.text()), endsInComment)) {
-      document.problems.push_back({Kind::CutByComment, description->line, "description",
+      document.problems.push_back({ProblemKind::CutByComment, description->line, "description",
                                    "` #` starts a comment and cuts the description short; it needs quotes"});
     }
   }
@@ -78,7 +80,8 @@ void readBlock(std::string_view block, std::size_t firstLine, SkillDocument& doc
   } else if (parsed.root.kind == YamlNode::Kind::Map) {
     document.frontmatter = std::move(parsed.root);
   } else if (!parsed.root.isNull()) {
-    document.problems.push_back({Kind::NotAMap, firstLine, {}, "the frontmatter is not `key: value` lines"});
+    document.problems.push_back(
+        {ProblemKind::NotAMap, firstLine, {}, "the frontmatter is not `key: value` lines"});
     return;
   }
   document.hasFrontmatter = true;
@@ -86,14 +89,15 @@ void readBlock(std::string_view block, std::size_t firstLine, SkillDocument& doc
 }
 
 FrontmatterProblem tooLarge(const limits::Limit& limit) {
-  return {.kind = Kind::TooLarge,
+  return {.kind = ProblemKind::TooLarge,
           .message = fmt::format("the {} is past the limit of {}", limit.name, formatBytes(limit.value))};
 }
 
 void readFenced(const FencedText& parts, SkillDocument& document) {
   const std::size_t openingLine = 1 + countLineBreaks(parts.blankLines);
   if (parts.closing.empty()) {
-    document.problems.push_back({Kind::Unclosed, openingLine, {}, "no `---` line closes the frontmatter"});
+    document.problems.push_back(
+        {ProblemKind::Unclosed, openingLine, {}, "no `---` line closes the frontmatter"});
     return;
   }
   if (parts.block.size() > limits::frontmatterBytes.value) {
@@ -101,7 +105,8 @@ void readFenced(const FencedText& parts, SkillDocument& document) {
     return;
   }
   if (!parts.blankLines.empty()) {
-    document.problems.push_back({.kind = Kind::BlankLines, .message = "blank lines precede the frontmatter"});
+    document.problems.push_back(
+        {.kind = ProblemKind::BlankLines, .message = "blank lines precede the frontmatter"});
   }
   const std::size_t closingLine = openingLine + 1 + countLineBreaks(parts.block);
   checkFence(parts.opening, openingLine, document);
@@ -144,7 +149,7 @@ SkillDocument parseSkillDocument(std::string_view bytes) {
   if (const auto parts = splitAtFences(decoded.utf8)) {
     readFenced(*parts, document);
   } else {
-    document.problems.push_back({.kind = Kind::Missing, .message = whyNoFrontmatter(decoded.utf8)});
+    document.problems.push_back({.kind = ProblemKind::Missing, .message = whyNoFrontmatter(decoded.utf8)});
   }
   if (!document.hasFrontmatter) {
     document.body = std::move(decoded.utf8);

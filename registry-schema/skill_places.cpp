@@ -13,8 +13,6 @@
 namespace skills {
 namespace {
 
-using Kind = SourceEntry::Kind;
-
 constexpr std::size_t containerLevels = 3;
 constexpr std::size_t peersDeepestFolder = 5;
 constexpr std::array<std::string_view, 4> plainContainers{"skills", "skills/.curated", "skills/.experimental",
@@ -42,7 +40,7 @@ void addAllBelow(SourceTree& tree, const RelativePath& folder, std::vector<Relat
     return;
   }
   for (const SourceEntry& entry : tree.list(folder)) {
-    if (entry.kind == Kind::Folder && !isNeverSearched(entry.name)) {
+    if (entry.kind == SourceEntry::Kind::Folder && !isNeverSearched(entry.name)) {
       addAllBelow(tree, folder / entry.name, found);
     }
   }
@@ -51,7 +49,7 @@ void addAllBelow(SourceTree& tree, const RelativePath& folder, std::vector<Relat
 void addFromContainer(SourceTree& tree, const RelativePath& container, std::size_t levels,
                       std::vector<RelativePath>& found) {
   for (const SourceEntry& entry : tree.list(container)) {
-    if (entry.kind != Kind::Folder || isNeverSearched(entry.name)) {
+    if (entry.kind != SourceEntry::Kind::Folder || isNeverSearched(entry.name)) {
       continue;
     }
     const RelativePath folder = container / entry.name;
@@ -69,7 +67,7 @@ void addFromContainer(SourceTree& tree, const RelativePath& container, std::size
 /// A marketplace shares a skill between its plugins through a link.
 void addLinkedSkills(SourceTree& tree, const RelativePath& container, PluginSkillFolders& result) {
   for (const SourceEntry& entry : tree.list(container)) {
-    if (entry.kind != Kind::Link) {
+    if (entry.kind != SourceEntry::Kind::Link) {
       continue;
     }
     const ResolvedPath target = resolveLinks(tree, container / entry.name);
@@ -104,7 +102,7 @@ const SourceEntry* findSkillFile(SourceTree& tree, const RelativePath& folder) {
   // In byte order the name in capitals, "SKILL.MD", would come before the right one.
   const SourceEntry* found = nullptr;
   for (const SourceEntry& entry : tree.list(folder)) {
-    if ((entry.kind == Kind::File || entry.kind == Kind::Link) &&
+    if ((entry.kind == SourceEntry::Kind::File || entry.kind == SourceEntry::Kind::Link) &&
         equalsIgnoringCase(entry.name, skillFileName) && (found == nullptr || entry.name == skillFileName)) {
       found = &entry;
     }

@@ -12,7 +12,7 @@
 namespace skills {
 namespace {
 
-using Kind = FrontmatterProblem::Kind;
+using ProblemKind = FrontmatterProblem::Kind;
 
 constexpr std::size_t longestName = 64;
 constexpr std::size_t longestDescription = 1024;
@@ -24,8 +24,9 @@ bool holdsText(const SkillDocument& document, std::string_view key) {
 
 bool isReadByPeer(const SkillDocument& document) {
   const auto isTolerated = [&](const FrontmatterProblem& problem) {
-    return problem.kind == Kind::CutByComment || (problem.kind == Kind::FenceSpaces && problem.line > 1) ||
-           (problem.kind == Kind::Encoding && document.encoding != Encoding::Utf16);
+    return problem.kind == ProblemKind::CutByComment ||
+           (problem.kind == ProblemKind::FenceSpaces && problem.line > 1) ||
+           (problem.kind == ProblemKind::Encoding && document.encoding != Encoding::Utf16);
   };
   return std::ranges::all_of(document.problems, isTolerated) && holdsText(document, "name") &&
          holdsText(document, "description");
@@ -43,8 +44,8 @@ std::vector<std::string> warningsAbout(const SkillDocument& document, const Rela
   std::vector<std::string> warnings;
   const auto warn = [&](const std::string& message) { warnings.push_back(file.text() + ": " + message); };
   for (const FrontmatterProblem& problem : document.problems) {
-    if (problem.kind == Kind::InvalidYaml || problem.kind == Kind::RepeatedKey ||
-        problem.kind == Kind::CutByComment) {
+    if (problem.kind == ProblemKind::InvalidYaml || problem.kind == ProblemKind::RepeatedKey ||
+        problem.kind == ProblemKind::CutByComment) {
       warn(fmt::format("line {}: {}", problem.line, problem.message));
     }
   }
@@ -81,7 +82,9 @@ SkillDocument readDocument(SourceTree& tree, const ResolvedPath& file) {
   limits::enforce(limits::skillDocumentBytes, content.size(), skillFileName);
   SkillDocument document = parseSkillDocument(content.bytes());
   if (!document.hasFrontmatter) {
-    const auto isFatal = [](const FrontmatterProblem& problem) { return problem.kind < Kind::Encoding; };
+    const auto isFatal = [](const FrontmatterProblem& problem) {
+      return problem.kind < ProblemKind::Encoding;
+    };
     throw Error(ExitCode::Refused, std::ranges::find_if(document.problems, isFatal)->message);
   }
   return document;

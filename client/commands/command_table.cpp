@@ -7,6 +7,9 @@ namespace skills {
 // Each is defined in the file of its name.
 Command addCommand();
 Command auditCommand();
+Command initCommand();
+Command syncCommand();
+Command useCommand();
 Command registryCommand();
 Command cacheCommand();
 Command configCommand();
@@ -66,10 +69,13 @@ Command programCommand() {
   add(installing, diffCommand());
   add(installing, disableCommand());
   add(installing, enableCommand());
+  add(installing, syncCommand());
+  add(installing, useCommand());
   add(finding, searchCommand());
   add(finding, findCommand());
   add(maintaining, doctorCommand());
   add(maintaining, verifyCommand());
+  add(publishing, initCommand());
   add(publishing, auditCommand());
   add(publishing, registryCommand());
   add(settingUp, marketplaceCommand());

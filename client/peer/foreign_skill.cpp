@@ -10,7 +10,7 @@
 namespace skills {
 namespace {
 
-Source gitSource(const std::string& url, const std::string& ref) {
+Source parseGitAddress(const std::string& url, const std::string& ref) {
   const std::string fragment = ref.empty() ? "" : "#" + percentEncode(ref);
   Source source = parseStoredSource(url + fragment, {});
   if (source.kind == Source::Kind::Web) {
@@ -27,10 +27,10 @@ Source sourceOfEntry(const JsonReader& entry, const fs::path& root, const Enviro
   const std::string source = entry.at("source").string();
   const std::string ref = entry.stringOr("ref", entry.stringOr("pinnedRef"));
   if (type == "github") {
-    return gitSource(entry.stringOr("sourceUrl", "https://github.com/" + source), ref);
+    return parseGitAddress(entry.stringOr("sourceUrl", "https://github.com/" + source), ref);
   }
   if (type == "git" || type == "gitlab") {
-    return gitSource(entry.stringOr("sourceUrl", source), ref);
+    return parseGitAddress(entry.stringOr("sourceUrl", source), ref);
   }
   if (type == "local" || type == "node_modules") {
     const fs::path folder =
@@ -100,7 +100,7 @@ std::optional<ForeignSkill> readGhMarks(const fs::path& folder, const Environmen
   if (const std::string repository = marks->textAt("github-repo"); !repository.empty()) {
     skill.path = RelativePath::require(marks->textAt("github-path"));
     const std::string url = repository + (repository.ends_with(".git") ? "" : ".git");
-    return ForeignSkill{gitSource(url, marks->textAt("github-pinned")), skill};
+    return ForeignSkill{parseGitAddress(url, marks->textAt("github-pinned")), skill};
   }
   if (const fs::path local = marks->textAt("local-path"); local.is_absolute()) {
     return ForeignSkill{{.kind = Source::Kind::Folder, .location = environment.resolve(local).string()},

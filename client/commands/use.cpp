@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "client/audit/audit.hpp"
+#include "client/commands/command.hpp"
+#include "client/operations/fulfil.hpp"
+#include "client/operations/reading.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_edits.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
+#include "support/process.hpp"
+
+namespace skills {
+namespace {
+
+using Launcher = std::pair<std::string_view, std::string_view>;
+/// A runtime, and its program that takes a prompt as the one argument.
+constexpr std::array<Launcher, 3> launchers{
+    {{"claude-code", "claude"}, {"codex", "codex"}, {"sarvam-code", "sarvam-code"}}};
+/// Linux takes no longer argument.
+constexpr std::size_t longestArgument = 128 * 1024 - 1;
+
+Package openNewest(Session& session, const Source& source) {
+  const Release* release = newestAllowed(session, Family{.source = source}, source.range);
+  if (release == nullptr) {
+    throw Error(ExitCode::Refused, fmt::format("{} has no release that may be used", source.text()),
+                fmt::format("`skills info {}` lists its versions", shellQuote(source.text())));
+  }
+  return session.sources().open(*release);
+}
+
+FoundSkill onlySkill(Session& session, const Package& package, const std::vector<std::string>& wanted,
+                     bool fullDepth) {
+  const std::string source = package.release.source.text();
+  Discovery discovery = discoverIn(package, session.environment, wanted, fullDepth);
+  requireAllMatched(discovery, source);
+  if (discovery.skills.size() > 1) {
+    std::vector<std::string> names;
+    names.reserve(discovery.skills.size());
+    for (const FoundSkill& skill : discovery.skills) {
+      names.push_back(skill.name);
+    }
+    throw Error(
+        ExitCode::Usage,
+        fmt::format("{} has {}: {}", source, countOf(names.size(), "skill"), shorten(join(names, ", "), 400)),
+        fmt::format("name one, as in `skills use {} -s {}`", shellQuote(source), shellQuote(names.front())));
+  }
+  reportDiscovery(discovery, session.terminal);
+  if (discovery.skills.empty()) {
+    throw Error(ExitCode::Refused, fmt::format("{} has no skills", source),
+                "a skill is a folder with a SKILL.md");
+  }
+  return std::move(discovery.skills.front());
+}
+
+FileTree readSkill(Session& session, const Package& package, const FoundSkill& skill, bool force) {
+  CollectedFolder collected = collectFolder(*package.tree, skill.path);
+  for (const std::string& warning : collected.warnings) {
+    session.terminal.warn(warning);
+  }
+  mendSkill(collected.files);
+  for (const Finding& finding : scanForRisks(collected.files, skill.folder.text())) {
+    if (finding.isHiddenText() && !force) {
+      throw Error(ExitCode::Refused, describe(finding),
+                  "tell its author; if you have checked it and trust it, repeat with --force");
+    }
+    if (finding.level != FindingLevel::Info) {
+      session.terminal.warn(describe(finding));
+    }
+  }
+  return std::move(collected.files);
+}
+
+/// The folder outlives this process, since the agent reads it later.
+fs::path writeSupportingFiles(const FileTree& files, const SkillName& name, const Environment& environment) {
+  const fs::path folder =
+      environment.absolutePath("TMPDIR").value_or("/tmp") / ("skills-use-" + randomHex(8));
+  createFolders(folder);
+  fs::permissions(folder, fs::perms::owner_all);
+  writeTree(files, folder / name.text());
+  return folder / name.text();
+}
+
+/// Word for word what `npx skills use` prints, which scripts may take apart.
+std::string promptFor(const FileTree& files, const FoundSkill& skill, const Environment& environment) {
+  std::string prompt = fmt::format(
+      "You are being given a Skill to execute for the user's next request.\n\n"
+      "Use the following SKILL.md as your instructions:\n\n<SKILL.md>\n{}\n</SKILL.md>\n",
+      files.at(RelativePath::require(skillFileName)).content.bytes());
+  if (files.size() > 1) {
+    prompt += fmt::format(
+        "\nSupporting files for this skill were downloaded to:\n{}\n\n"
+        "When the SKILL.md references relative paths, read them from that directory.\n",
+        writeSupportingFiles(files, skill.folder, environment).string());
+  }
+  return prompt;
+}
+
+std::string programOf(const std::string& runtime, const Environment& environment) {
+  std::string program(
+      findIf(launchers, [&](const Launcher& launcher) { return launcher.first == runtime; })->second);
+  if (!findProgram(program, environment)) {
+    throw Error(ExitCode::Failed, fmt::format("`{}` is not on the PATH", program),
+                "install it, or leave out -a to print the prompt");
+  }
+  return program;
+}
+
+ExitCode runUse(Session& session, const Arguments& arguments) {
+  const auto runtime = arguments.value("agent");
+  const std::string program = runtime ? programOf(*runtime, session.environment) : std::string();
+  const Source source = parseSource(arguments.required("SOURCE"), session.environment);
+  std::vector<std::string> wanted = source.skills;
+  append(wanted, arguments.values("skill"));
+  session.sources().expect({.skills = wanted});
+  const Package package = openNewest(session, source);
+  const FoundSkill skill = onlySkill(session, package, wanted, arguments.has("full-depth"));
+  const std::string prompt =
+      promptFor(readSkill(session, package, skill, arguments.has("force")), skill, session.environment);
+  if (!runtime) {
+    session.terminal.raw(prompt);
+    return ExitCode::Success;
+  }
+  if (prompt.size() > longestArgument) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is too long to pass to {} as an argument", skill.name, program),
+                "install it with `skills add`");
+  }
+  session.terminal.flush();
+  return static_cast<ExitCode>(
+      runProcess({.arguments = {program, prompt}, .environment = session.environment, .inheritStreams = true})
+          .exitCode);
+}
+
+}  // namespace
+
+Command useCommand() {
+  OptionSpec agent =
+      valueOption("a,agent", "RUNTIME", "Start this agent with the prompt, and pass on its exit code");
+  agent.aliases = {"runtime"};
+  for (const auto& [runtime, program] : launchers) {
+    agent.choices.emplace_back(runtime);
+  }
+  return {
+      .spec = {.name = "use",
+               .summary = "Print one skill as a prompt, without installing it",
+               .description = "The skill's other files go to a temporary folder, which the prompt names and "
+                              "which stays there.",
+               .positionals = {{.name = "SOURCE",
+                                .help = "Any source that `add` takes",
+                                .completion = Completion::AvailablePlugin}},
+               .options = {valueOption("s,skill", "SKILL",
+                                       "The skill, by name, folder or path, if the source has several"),
+                           agent, flagOption("full-depth", "Look for skills in every folder"),
+                           flagOption("f,force", "Use the skill although it holds hidden text"),
+                           offlineOption()},
+               .examples = {{"skills use find-skills", "Print the prompt, to pipe into an agent"},
+                            {"skills use anthropics/skills -s pdf -a claude-code",
+                             "Start Claude Code with that skill"}}},
+      .run = runUse,
+  };
+}
+
+}  // namespace skills
