@@ -69,7 +69,7 @@ constexpr std::array<ConfigKey, 3> configKeys{{
      [](Config& config) { config.cacheBytes = Config().cacheBytes; }},
 }};
 
-Words keyNames() {
+Words configKeyNames() {
   Words names;
   for (const ConfigKey& key : configKeys) {
     names.emplace_back(key.name);
@@ -77,12 +77,12 @@ Words keyNames() {
   return names;
 }
 
-const ConfigKey& keyOf(const Arguments& arguments) {
+const ConfigKey& configKeyOf(const Arguments& arguments) {
   // The parser has held the name to the choices.
   return *findIf(configKeys, [&](const ConfigKey& key) { return key.name == arguments.required("KEY"); });
 }
 
-ExitCode runList(Session& session, const Arguments& /*arguments*/) {
+ExitCode runConfigList(Session& session, const Arguments& /*arguments*/) {
   const Environment& environment = session.environment;
   const Config config = loadConfig(environment);
   Json values = Json::object();
@@ -108,18 +108,18 @@ ExitCode runList(Session& session, const Arguments& /*arguments*/) {
   return ExitCode::Success;
 }
 
-ExitCode runGet(Session& session, const Arguments& arguments) {
+ExitCode runConfigGet(Session& session, const Arguments& arguments) {
   const Config config = loadConfig(session.environment);
   if (session.json) {
-    session.terminal.json(keyOf(arguments).value(config));
+    session.terminal.json(configKeyOf(arguments).value(config));
   } else {
-    session.terminal.print(keyOf(arguments).text(config));
+    session.terminal.print(configKeyOf(arguments).text(config));
   }
   return ExitCode::Success;
 }
 
-ExitCode runChange(Session& session, const Arguments& arguments) {
-  const ConfigKey& key = keyOf(arguments);
+ExitCode runConfigChange(Session& session, const Arguments& arguments) {
+  const ConfigKey& key = configKeyOf(arguments);
   const auto change = [&](Config& config) {
     if (arguments.has("VALUE")) {
       key.set(config, arguments.values("VALUE"));
@@ -141,7 +141,8 @@ ExitCode runChange(Session& session, const Arguments& arguments) {
 }  // namespace
 
 Command configCommand() {
-  const PositionalSpec key{.name = "KEY", .help = "One of " + join(keyNames(), ", "), .choices = keyNames()};
+  const PositionalSpec key{
+      .name = "KEY", .help = "One of " + join(configKeyNames(), ", "), .choices = configKeyNames()};
   return {
       .spec = {.name = "config",
                .summary = "Show or change your settings",
@@ -150,20 +151,20 @@ Command configCommand() {
                    "the same file, and `skills marketplace` changes them.",
                .options = {jsonOption()},
                .examples = {{"skills config", "Show the settings"}}},
-      .run = runList,
+      .run = runConfigList,
       .subcommands = {
           {.spec = {.name = "list",
                     .aliases = {"ls"},
                     .summary = "Show every setting, and where things are kept",
                     .options = {jsonOption()},
                     .examples = {{"skills config list --json", "Get the settings and folders for a script"}}},
-           .run = runList},
+           .run = runConfigList},
           {.spec = {.name = "get",
                     .summary = "Print one setting",
                     .positionals = {key},
                     .options = {jsonOption()},
                     .examples = {{"skills config get cacheSize", "See how large the cache may grow"}}},
-           .run = runGet},
+           .run = runConfigGet},
           {.spec = {.name = "set",
                     .summary = "Change one setting",
                     .positionals = {key,
@@ -174,13 +175,13 @@ Command configCommand() {
                     .examples = {{"skills config set defaultRuntimes claude-code codex",
                                   "Always install for these two"},
                                  {"skills config set publicDirectory false", "Keep `find` on this machine"}}},
-           .run = runChange},
+           .run = runConfigChange},
           {.spec = {.name = "unset",
                     .summary = "Put one setting back to its default",
                     .positionals = {key},
                     .options = {dryRunOption()},
                     .examples = {{"skills config unset defaultRuntimes", "Detect the runtimes again"}}},
-           .run = runChange},
+           .run = runConfigChange},
       }};
 }
 

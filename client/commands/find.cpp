@@ -36,8 +36,8 @@ std::string describeInstalls(std::uint64_t installs) {
   return fmt::format("{}{} installs", replaceAll(number, ".0", ""), millions ? 'M' : 'K');
 }
 
-void printJson(Terminal& terminal, const std::vector<Listing>& listings,
-               const std::vector<DirectoryHit>& hits) {
+void printFoundJson(Terminal& terminal, const std::vector<Listing>& listings,
+                    const std::vector<DirectoryHit>& hits) {
   Json rows = listingsToJson(listings);
   for (const DirectoryHit& hit : hits) {
     rows.push_back({{"name", hit.name},
@@ -52,8 +52,8 @@ void printJson(Terminal& terminal, const std::vector<Listing>& listings,
   terminal.json(rows);
 }
 
-void printTables(Terminal& terminal, const std::vector<Listing>& listings,
-                 const std::vector<DirectoryHit>& hits) {
+void printFoundTables(Terminal& terminal, const std::vector<Listing>& listings,
+                      const std::vector<DirectoryHit>& hits) {
   if (!listings.empty()) {
     terminal.print(listingsToTable(listings));
   }
@@ -93,11 +93,11 @@ ExitCode runFind(Session& session, const Arguments& arguments) {
     }
   }
   if (session.json) {
-    printJson(session.terminal, listings, hits);
+    printFoundJson(session.terminal, listings, hits);
   } else if (listings.empty() && hits.empty()) {
     session.terminal.note("Nothing matches. Try fewer or other words.");
   } else {
-    printTables(session.terminal, listings, hits);
+    printFoundTables(session.terminal, listings, hits);
   }
   return ExitCode::Success;
 }

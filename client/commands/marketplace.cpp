@@ -16,24 +16,24 @@ namespace {
 
 using Origin = KnownMarketplace::Origin;
 
-std::string_view nameOf(Origin origin) {
+std::string_view nameOfOrigin(Origin origin) {
   if (origin == Origin::Starter) {
     return "built in";
   }
   return origin == Origin::Project ? "project" : "user";
 }
 
-ExitCode runList(Session& session, const Arguments& /*arguments*/) {
+ExitCode runMarketplaceList(Session& session, const Arguments& /*arguments*/) {
   Json rows = Json::array();
   Table table{.headings = {"MARKETPLACE", "TRUST", "FROM", "SOURCE"}};
   for (const auto& [spec, origin, trust] : session.sources().marketplaces()) {
     Json row{{"name", spec.name}};
     writeMarketplaceSpec(spec, row);
     row["trust"] = describe(trust);
-    row["origin"] = nameOf(origin);
+    row["origin"] = nameOfOrigin(origin);
     rows.push_back(row);
     const std::string mirrors = spec.mirrors.empty() ? "" : " and " + countOf(spec.mirrors.size(), "mirror");
-    table.rows.push_back({styled(Style::Strong, spec.name), describe(trust), nameOf(origin),
+    table.rows.push_back({styled(Style::Strong, spec.name), describe(trust), nameOfOrigin(origin),
                           origin == Origin::Starter ? "-" : spec.source + mirrors});
   }
   if (session.json) {
@@ -54,7 +54,7 @@ std::vector<KnownMarketplace> chosenMarketplaces(Sources& sources, const std::ve
 }
 
 /// One that fails does not hold up the others.
-ExitCode runUpdate(Session& session, const Arguments& arguments) {
+ExitCode runMarketplaceUpdate(Session& session, const Arguments& arguments) {
   ExitCode worst = ExitCode::Success;
   Json rows = Json::array();
   for (const KnownMarketplace& marketplace :
@@ -81,7 +81,7 @@ ExitCode runUpdate(Session& session, const Arguments& arguments) {
   return worst;
 }
 
-ExitCode runRemove(Session& session, const Arguments& arguments) {
+ExitCode runMarketplaceRemove(Session& session, const Arguments& arguments) {
   const std::vector<std::string>& names = arguments.values("NAME");
   const auto& own = session.sources().config().marketplaces;
   for (const std::string& name : names) {
@@ -123,7 +123,7 @@ Command marketplaceCommand() {
                .options = {jsonOption()},
                .examples = {{"skills marketplace add wshobson/agents",
                              "Make its plugins available by name"}}},
-      .run = runList,
+      .run = runMarketplaceList,
       .subcommands = {
           marketplaceAddCommand(),
           {.spec = {.name = "list",
@@ -132,7 +132,7 @@ Command marketplaceCommand() {
                     .options = {jsonOption()},
                     .examples = {{"skills marketplace list --json",
                                   "See their fingerprints and mirrors too"}}},
-           .run = runList},
+           .run = runMarketplaceList},
           {.spec = {.name = "update",
                     .summary = "Fetch the newest catalogues",
                     .description = "Where that fails, the old copy goes on serving. Installed plugins do not "
@@ -140,7 +140,7 @@ Command marketplaceCommand() {
                     .positionals = {marketplaceNames(PositionalSpec::Count::Any, "Only these")},
                     .options = {dryRunOption(), jsonOption()},
                     .examples = {{"skills marketplace update", "Get ready to search offline"}}},
-           .run = runUpdate},
+           .run = runMarketplaceUpdate},
           {.spec = {.name = "remove",
                     .aliases = {"rm"},
                     .summary = "Forget marketplaces",
@@ -148,7 +148,7 @@ Command marketplaceCommand() {
                                                      "The ones to forget")},
                     .options = {yesOption(), dryRunOption()},
                     .examples = {{"skills marketplace remove acme", "Stop offering its plugins"}}},
-           .run = runRemove},
+           .run = runMarketplaceRemove},
       }};
 }
 

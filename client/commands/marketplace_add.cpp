@@ -87,8 +87,8 @@ void requireTrusted(const RegistryRoot& root, const MarketplaceSpec& spec, const
   }
 }
 
-std::optional<RegistryRoot> rootOf(const MarketplaceSpec& spec, const Arguments& arguments,
-                                   Session& session) {
+std::optional<RegistryRoot> trustedRootOf(const MarketplaceSpec& spec, const Arguments& arguments,
+                                          Session& session) {
   std::optional<RegistryRoot> root;
   if (const auto file = arguments.value("root")) {
     root = parseRegistryRoot(readFile(session.environment.resolve(*file)), *file);
@@ -113,7 +113,7 @@ void requireUsableName(const std::string& name, ExitCode code) {
 }
 
 /// The same marketplace again takes the new address and options.
-void enter(Config& config, const MarketplaceSpec& spec) {
+void enterMarketplace(Config& config, const MarketplaceSpec& spec) {
   auto* old =
       findIf(config.marketplaces, [&](const MarketplaceSpec& other) { return other.name == spec.name; });
   if (old == nullptr) {
@@ -128,7 +128,8 @@ void enter(Config& config, const MarketplaceSpec& spec) {
   }
 }
 
-void report(Session& session, const MarketplaceSpec& spec, const MarketplaceSummary& summary) {
+void reportAddedMarketplace(Session& session, const MarketplaceSpec& spec,
+                            const MarketplaceSummary& summary) {
   if (session.json) {
     Json row{{"name", spec.name}};
     writeMarketplaceSpec(spec, row);
@@ -146,7 +147,7 @@ void report(Session& session, const MarketplaceSpec& spec, const MarketplaceSumm
   }
 }
 
-ExitCode runAdd(Session& session, const Arguments& arguments) {
+ExitCode runMarketplaceAdd(Session& session, const Arguments& arguments) {
   const auto chosenName = arguments.value("name");
   if (chosenName) {
     requireUsableName(*chosenName, ExitCode::Usage);
@@ -161,7 +162,7 @@ ExitCode runAdd(Session& session, const Arguments& arguments) {
   Config config = session.sources().config();
 
   MarketplaceSummary summary;
-  const auto root = rootOf(spec, arguments, session);
+  const auto root = trustedRootOf(spec, arguments, session);
   if (root) {
     spec.fingerprint = root->fingerprint.hex();
   } else {
@@ -169,16 +170,16 @@ ExitCode runAdd(Session& session, const Arguments& arguments) {
   }
   spec.name = chosenName.value_or(root ? root->registryName : summary.ownName);
   requireUsableName(spec.name, ExitCode::Refused);
-  enter(config, spec);
+  enterMarketplace(config, spec);
 
   if (!session.dryRun) {
     if (root) {
       pinRegistryRoot(*root, session.environment);
       summary = session.sources().refresh(spec, CatalogImport::IfSmall);
     }
-    updateConfig(session.environment, [&](Config& current) { enter(current, spec); });
+    updateConfig(session.environment, [&](Config& current) { enterMarketplace(current, spec); });
   }
-  report(session, spec, summary);
+  reportAddedMarketplace(session, spec, summary);
   return ExitCode::Success;
 }
 
@@ -206,7 +207,7 @@ Command marketplaceAddCommand() {
                .examples = {{"skills marketplace add wshobson/agents", "Add a git marketplace"},
                             {"skills marketplace add https://skills.example.com --root ./1.root.json",
                              "Add a signed registry"}}},
-      .run = runAdd,
+      .run = runMarketplaceAdd,
   };
 }
 

@@ -5,6 +5,7 @@ namespace skills {
 // Each is defined in a file whose name starts with "registry_".
 Command registryInitCommand();
 Command registryPublishCommand();
+Command registryImportCommand();
 Command registryYankCommand();
 Command registryRevokeCommand();
 Command registryRefreshCommand();
@@ -23,6 +24,7 @@ Command registryCommand() {
                        {"skills registry publish site ./my-plugin --keys ~/acme-keys", "Release a plugin"}}}};
   registry.subcommands.push_back(registryInitCommand());
   registry.subcommands.push_back(registryPublishCommand());
+  registry.subcommands.push_back(registryImportCommand());
   registry.subcommands.push_back(registryYankCommand());
   registry.subcommands.push_back(registryRevokeCommand());
   registry.subcommands.push_back(registryRefreshCommand());

@@ -13,13 +13,13 @@ namespace {
 
 constexpr std::int64_t configFormatVersion = 1;
 
-JsonOrigin originOf(const Environment& environment) {
+JsonOrigin configOrigin(const Environment& environment) {
   return {.name = environment.display(configFile(environment))};
 }
 
 Json readDocument(const Environment& environment) {
   const auto bytes = readFileIfExists(configFile(environment), limits::manifestBytes.value);
-  return bytes ? parseEditedJson(*bytes, originOf(environment))
+  return bytes ? parseEditedJson(*bytes, configOrigin(environment))
                : Json{{"formatVersion", configFormatVersion}};
 }
 
@@ -32,7 +32,7 @@ std::uint64_t readByteSize(const JsonReader& value) {
 }
 
 Config interpret(const Json& document, const Environment& environment) {
-  const JsonOrigin origin = originOf(environment);
+  const JsonOrigin origin = configOrigin(environment);
   const JsonReader reader(document, origin);
   if (reader.find("formatVersion")) {
     reader.requireFormatVersion(configFormatVersion);
@@ -51,8 +51,8 @@ Config interpret(const Json& document, const Environment& environment) {
 
 /// Leaves a key as it was written unless its value changed, and drops one that went back to its default.
 template <typename Value>
-void store(Json& document, const char* key, Value Config::*member, const Config& before,
-           const Config& after) {
+void storeSetting(Json& document, const char* key, Value Config::*member, const Config& before,
+                  const Config& after) {
   if (after.*member == before.*member) {
     return;
   }
@@ -95,9 +95,9 @@ void updateConfig(const Environment& environment, const std::function<void(Confi
 
   document["formatVersion"] = configFormatVersion;
   storeMarketplaces(document, before, after);
-  store(document, "defaultRuntimes", &Config::defaultRuntimes, before, after);
-  store(document, "publicDirectory", &Config::publicDirectory, before, after);
-  store(document, "cacheSize", &Config::cacheBytes, before, after);
+  storeSetting(document, "defaultRuntimes", &Config::defaultRuntimes, before, after);
+  storeSetting(document, "publicDirectory", &Config::publicDirectory, before, after);
+  storeSetting(document, "cacheSize", &Config::cacheBytes, before, after);
   // People link this file into a dotfiles repository, and the link should stay.
   replaceFile(realPath(configFile(environment)), prettyJson(document), Durability::Synced);
 }

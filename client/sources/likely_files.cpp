@@ -45,7 +45,9 @@ Folders likelySkills(const GitTree& tree, const RelativePath& base, const Demand
     }
     const RelativePath folder = path.parent();
     const auto namesIt = [&](const std::string& name) {
-      return name == "*" || name == folder.text() || equalsIgnoringCase(name, folder.fileName());
+      const auto named = RelativePath::parse(name);
+      return name == "*" || named == folder || named == folder.relativeTo(base) ||
+             equalsIgnoringCase(name, folder.fileName());
     };
     if (wantsAll || std::ranges::any_of(demand.skills, namesIt)) {
       folders.insert(folder.text());

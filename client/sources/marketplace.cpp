@@ -16,6 +16,22 @@ std::string absoluteIfLocal(const std::string& location, const fs::path& folder)
   return isRelative ? Environment{.workingFolder = folder}.resolve(location).string() : location;
 }
 
+void requireUsableLocation(const JsonReader& value, const fs::path& folder) {
+  const std::string text = value.string();
+  Source source;
+  try {
+    source = parseStoredSource(text, folder);
+  } catch (const Error& error) {
+    value.fail(std::string("cannot be used: ") + error.what());
+  }
+  if (source.kind == Source::Kind::Marketplace) {
+    value.fail("must be a URL, owner/repo, or a folder such as ./shop");
+  }
+  if (!source.credentials.empty()) {
+    value.fail("must hold no credential: use a token variable, .netrc or a git credential helper");
+  }
+}
+
 template <typename Value>
 void setOrErase(Json& object, const char* key, const Value& value) {
   if (value.empty()) {
@@ -64,13 +80,7 @@ MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, c
   MarketplaceSpec spec{.name = std::move(name),
                        .source = absoluteIfLocal(value.at("source").string(), folder),
                        .tokenEnv = value.stringOr("tokenEnv")};
-  try {
-    if (!parseStoredSource(spec.source, folder).credentials.empty()) {
-      throw Error(ExitCode::Failed, "it holds a credential; use a token variable or .netrc");
-    }
-  } catch (const Error& error) {
-    value.at("source").fail(std::string("cannot be used: ") + error.what());
-  }
+  requireUsableLocation(value.at("source"), folder);
   if (const auto fingerprint = value.find("fingerprint")) {
     const auto digest = Digest::parse(fingerprint->string());
     if (!digest) {
@@ -78,8 +88,9 @@ MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, c
     }
     spec.fingerprint = digest->hex();
   }
-  for (const std::string& mirror : value.stringsAt("mirrors")) {
-    spec.mirrors.push_back(absoluteIfLocal(mirror, folder));
+  for (const JsonReader& mirror : value.elementsAt("mirrors")) {
+    requireUsableLocation(mirror, folder);
+    spec.mirrors.push_back(absoluteIfLocal(mirror.string(), folder));
   }
   return spec;
 }

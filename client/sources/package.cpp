@@ -13,7 +13,9 @@ Discovery chooseAmong(const std::vector<FoundSkill>& listed, const std::vector<s
   Discovery discovery{.unmatched = wanted};
   std::erase(discovery.unmatched, "*");
   for (const FoundSkill& skill : listed) {
-    const auto isNamed = [&](const std::string& name) { return equalsIgnoringCase(name, skill.name); };
+    const auto isNamed = [&](const std::string& name) {
+      return equalsIgnoringCase(name, skill.name) || name == "./" + skill.path.text();
+    };
     if (std::erase_if(discovery.unmatched, isNamed) > 0 || wantsAll) {
       discovery.skills.push_back(skill);
     }
