@@ -8,7 +8,7 @@
 #include <set>
 
 #include "client/agents/read_folders.hpp"
-#include "client/agents/skill_reader.hpp"
+#include "client/agents/skill_walker.hpp"
 #include "client/agents/tokens.hpp"
 #include "support/collections.hpp"
 
@@ -142,7 +142,7 @@ std::string_view describe(SeenSkill::Status status) {
 }
 
 AgentSurvey::AgentSurvey(const Environment& environment)
-    : environment_(environment), reader_(std::make_unique<SkillReader>()) {}
+    : environment_(environment), walker_(std::make_unique<SkillWalker>()) {}
 
 AgentSurvey::~AgentSurvey() = default;
 
@@ -158,9 +158,9 @@ AgentView AgentSurvey::viewOf(std::string_view runtime) {
       continue;
     }
     view.folders.push_back(folder.path);
-    std::vector<SkillOnDisk> found = reader_->skillsIn(folder.path, profile, folder.hidden);
+    std::vector<SkillOnDisk> found = walker_->skillsIn(folder.path, profile, folder.hidden);
     if (profile.loadsPlugins) {
-      const auto more = reader_->pluginSkillsIn(folder.path);
+      const auto more = walker_->pluginSkillsIn(folder.path);
       if (!more.empty() && (folder.global || trustsProject(runtime, project, environment_))) {
         append(found, more);
       }

@@ -55,7 +55,7 @@ struct AgentView {
   std::vector<std::string> notes;
 };
 
-class SkillReader;
+class SkillWalker;
 
 /// Works out agents' views, reading each file once however many agents see it. Writes nothing.
 class AgentSurvey {
@@ -69,7 +69,7 @@ class AgentSurvey {
 
  private:
   const Environment& environment_;
-  std::unique_ptr<SkillReader> reader_;
+  std::unique_ptr<SkillWalker> walker_;
 };
 
 }  // namespace skills

@@ -31,9 +31,9 @@ struct SkillOnDisk {
 };
 
 /// Walks skills folders as an agent would, and remembers each listing and each file.
-class SkillReader {
+class SkillWalker {
  public:
-  /// In byte order of their paths. The facts live as long as the reader.
+  /// In byte order of their paths. The facts live as long as the walker.
   std::vector<SkillOnDisk> skillsIn(const fs::path& folder, const AgentProfile& profile, bool hidden);
   /// The skills of plugins that lie in the folder.
   std::vector<SkillOnDisk> pluginSkillsIn(const fs::path& folder);

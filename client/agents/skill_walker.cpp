@@ -1,4 +1,4 @@
-#include "client/agents/skill_reader.hpp"
+#include "client/agents/skill_walker.hpp"
 
 #include <set>
 
@@ -48,14 +48,14 @@ std::string pluginNameOf(const fs::path& folder) {
 
 }  // namespace
 
-struct SkillReader::Walk {
+struct SkillWalker::Walk {
   const AgentProfile& profile;
   bool hidden = false;
   std::set<std::string> entered;  ///< Links may loop.
   std::vector<SkillOnDisk> found;
 };
 
-std::vector<SkillOnDisk> SkillReader::skillsIn(const fs::path& folder, const AgentProfile& profile,
+std::vector<SkillOnDisk> SkillWalker::skillsIn(const fs::path& folder, const AgentProfile& profile,
                                                bool hidden) {
   const fs::path real = realPath(folder);
   Walk walk{profile, hidden, {real.string()}, {}};
@@ -63,7 +63,7 @@ std::vector<SkillOnDisk> SkillReader::skillsIn(const fs::path& folder, const Age
   return std::move(walk.found);
 }
 
-std::vector<SkillOnDisk> SkillReader::pluginSkillsIn(const fs::path& folder) {
+std::vector<SkillOnDisk> SkillWalker::pluginSkillsIn(const fs::path& folder) {
   std::vector<SkillOnDisk> found;
   for (const FolderEntry& entry : entriesOf(realPath(folder))) {
     const std::string plugin = entry.kind == FileKind::File ? "" : pluginNameOf(folder / entry.name);
@@ -78,7 +78,7 @@ std::vector<SkillOnDisk> SkillReader::pluginSkillsIn(const fs::path& folder) {
   return found;
 }
 
-void SkillReader::visitChildren(Walk& walk, const fs::path& folder, const fs::path& real, std::size_t depth) {
+void SkillWalker::visitChildren(Walk& walk, const fs::path& folder, const fs::path& real, std::size_t depth) {
   for (const FolderEntry& entry : entriesOf(real)) {
     if (entry.kind == FileKind::File || (entry.name.starts_with('.') && !walk.hidden)) {
       continue;
@@ -96,7 +96,7 @@ void SkillReader::visitChildren(Walk& walk, const fs::path& folder, const fs::pa
   }
 }
 
-const std::vector<FolderEntry>& SkillReader::entriesOf(const fs::path& realFolder) {
+const std::vector<FolderEntry>& SkillWalker::entriesOf(const fs::path& realFolder) {
   const auto [listing, isNew] = listings_.try_emplace(realFolder.string());
   if (isNew) {
     try {
@@ -109,7 +109,7 @@ const std::vector<FolderEntry>& SkillReader::entriesOf(const fs::path& realFolde
   return listing->second;
 }
 
-std::optional<SkillOnDisk> SkillReader::skillAt(const fs::path& folder, const fs::path& real) {
+std::optional<SkillOnDisk> SkillWalker::skillAt(const fs::path& folder, const fs::path& real) {
   const auto& entries = entriesOf(real);
   const FolderEntry* entry =
       findIf(entries, [](const FolderEntry& each) { return each.name == skillFileName; });
