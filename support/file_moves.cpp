@@ -29,7 +29,8 @@ int renameWith(const fs::path& from, const fs::path& to, unsigned flags) {
 /// Best effort: some filesystems keep neither.
 void copyAttributes(const FileStatus& status, const fs::path& to) {
   const std::array<timespec, 2> times{
-      {{0, UTIME_OMIT}, {status.modifyTimeNs / nanosecondsPerSecond, status.modifyTimeNs % nanosecondsPerSecond}}};
+      {{0, UTIME_OMIT},
+       {status.modifyTimeNs / nanosecondsPerSecond, status.modifyTimeNs % nanosecondsPerSecond}}};
   ::utimensat(AT_FDCWD, to.c_str(), times.data(), 0);
   ::chmod(to.c_str(), status.mode & 0777U);
 }
@@ -128,6 +129,12 @@ fs::path resolveLinks(const fs::path& path) {
     resolved = realPath(existing.parent_path() / readLink(existing) / resolved.lexically_relative(existing));
   }
   return resolved;
+}
+
+void requireWritableFolder(const fs::path& folder) {
+  if (::access((folder / ".").c_str(), W_OK) != 0) {
+    throw systemError("write to", folder, errno);
+  }
 }
 
 bool canRenameBetween(const fs::path& from, const fs::path& to) {

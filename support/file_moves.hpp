@@ -26,6 +26,8 @@ void syncFolder(const fs::path& folder);
 
 /// As `realPath`, but also follows a link whose target does not exist yet.
 fs::path resolveLinks(const fs::path& path);
+/// Throws unless this process may add entries to the folder.
+void requireWritableFolder(const fs::path& folder);
 /// Whether entries can be made in the folder `from` and renamed into the folder `to`.
 bool canRenameBetween(const fs::path& from, const fs::path& to);
 

@@ -18,6 +18,8 @@ Command disableCommand();
 Command doctorCommand();
 Command enableCommand();
 Command findCommand();
+Command historyCommand();
+Command undoCommand();
 Command installCommand();
 Command listCommand();
 Command marketplaceCommand();
@@ -76,6 +78,8 @@ Command programCommand() {
   add(maintaining, doctorCommand());
   add(maintaining, verifyCommand());
   add(publishing, initCommand());
+  add(maintaining, historyCommand());
+  add(maintaining, undoCommand());
   add(publishing, auditCommand());
   add(publishing, registryCommand());
   add(settingUp, marketplaceCommand());

@@ -269,6 +269,9 @@ class ItemPlanner {
   }
 
   void judgeEdits(const PlaceFinding& held, Step& step) {
+    if (!held.base && content_ && content_->matches(*held.content) && !content_->leavesEdits()) {
+      return;  // Another tool's copy of the very version that is wanted.
+    }
     step.before.isUserWork = true;
     const bool livesOn = content_ && !after_->places.empty() && content_->carriesEditsOf(held) &&
                          (step.kind != StepKind::Removal || content_->isMerged() || after_->linked);

@@ -73,7 +73,9 @@ Staging::Staging(ScopeContext& context, const PlannedWork& work, Journal& journa
 }
 
 void Staging::noteMissingFolders(const fs::path& folder) {
-  if (!statusOf(folder).exists() && !contains(journal_.madeFolders, folder)) {
+  if (statusOf(folder).exists()) {
+    requireWritableFolder(folder);
+  } else if (!contains(journal_.madeFolders, folder)) {
     noteMissingFolders(folder.parent_path());
     journal_.madeFolders.push_back(folder);
   }

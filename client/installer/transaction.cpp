@@ -17,15 +17,13 @@
 namespace skills {
 namespace {
 
-/// Returns how many there are.
-std::size_t syncDevices(const Journal& journal) {
+void syncDevices(const Journal& journal) {
   std::set<std::uint64_t> devices;
   for (const fs::path& folder : journal.stagingFolders) {
     if (const FileStatus status = statusOf(folder); status.exists() && devices.insert(status.device).second) {
       syncFilesystem(folder);
     }
   }
-  return devices.size();
 }
 
 /// Copies what the steps displaced to where `undo` finds it. A copy, so that the steps can still be reversed.
@@ -40,7 +38,8 @@ std::vector<Backup> keepDisplaced(const Journal& journal, const ScopeStorage& st
     const bool changedSincePlanned =
         step.isVisible() && step.kind != StepKind::Settings && stampOf(*displaced) != step.before.stamp;
     const bool isUserWork = step.before.isUserWork || changedSincePlanned;
-    if (!isUserWork && (step.before.kind == FileKind::Link || (step.before.version && kept.has(*step.before.version)))) {
+    if (!isUserWork &&
+        (step.before.kind == FileKind::Link || (step.before.version && kept.has(*step.before.version)))) {
       continue;
     }
     const fs::path target = isUserWork ? journal.backupOf(step, storage) : journal.savedCopyOf(step, storage);
@@ -59,16 +58,17 @@ std::vector<Backup> finish(const Journal& journal, const ScopeStorage& storage) 
   std::ranges::for_each(journal.steps, swapIn);
   createFolders(storage.historyFolder());
   std::vector<Backup> backups = keepDisplaced(journal, storage);
-  const std::size_t devices = syncDevices(journal);
+  syncDevices(journal);
   renamePath(storage.decidedJournal(), storage.historyEntry(journal.number));
-  if (devices > 1 || !backups.empty()) {
-    // Else a power cut could have recovery copy a half-removed staging folder over what was kept.
-    syncFolder(storage.historyFolder());
-  }
   return backups;
 }
 
 void cleanUp(const Journal& journal, const ScopeStorage& storage) {
+  const auto displaces = [](const JournalStep& step) { return step.before.kind != FileKind::Missing; };
+  if (std::ranges::any_of(journal.steps, displaces)) {
+    // Else, after a power cut, recovery could copy a half-removed staging folder over what was kept.
+    syncFolder(storage.historyFolder());
+  }
   std::ranges::for_each(journal.stagingFolders, removeTree);
   std::ranges::for_each(journal.emptiedFolders, removeFolderIfEmpty);
   removeTree(storage.pendingFile());
@@ -120,7 +120,8 @@ Journal openJournal(const ScopeContext& context, const Plan& plan, const Records
       former.insert(*step.before.version);
     }
   }
-  std::ranges::set_difference(former, versionsOf(plan.work->records), std::back_inserter(journal.formerVersions));
+  std::ranges::set_difference(former, versionsOf(plan.work->records),
+                              std::back_inserter(journal.formerVersions));
   return journal;
 }
 
@@ -149,7 +150,7 @@ Applied runTransaction(ScopeContext& context, const Plan& plan, const Records& s
     syncFolder(storage.folder());
     applied.backups = finish(journal, storage);
   } catch (const std::exception&) {
-    if (statusOf(storage.historyEntry(journal.number)).exists() || !abandon(journal, storage)) {
+    if (!abandon(journal, storage)) {
       context.reporter.warn("the transaction could not be taken back; the next command will settle it");
     }
     throw;
@@ -173,8 +174,10 @@ void recoverTransaction(const ScopeStorage& storage, const Environment& environm
   const DeferredSignals signals;
   if (statusOf(storage.decidedJournal()).exists()) {
     const Journal journal = readJournal(storage.decidedJournal());
-    if (!std::ranges::all_of(journal.stagingFolders, [](const fs::path& folder) { return statusOf(folder).exists(); })) {
-      reporter.warn("staged files of an interrupted transaction were deleted; `skills doctor` shows what is amiss");
+    if (!std::ranges::all_of(journal.stagingFolders,
+                             [](const fs::path& folder) { return statusOf(folder).exists(); })) {
+      reporter.warn(
+          "staged files of an interrupted transaction were deleted; `skills doctor` shows what is amiss");
     }
     for (const Backup& backup : finish(journal, storage)) {
       reporter.warn(fmt::format("what was at {} is kept in {}", environment.display(backup.original),
@@ -191,7 +194,8 @@ void recoverTransaction(const ScopeStorage& storage, const Environment& environm
     cleanUp(readJournal(storage.historyEntry(journal.number)), storage);
   } else {
     discard(journal, storage);
-    reporter.note(fmt::format("discarded the interrupted `{}` in {}", journal.summary, journal.root.string()));
+    reporter.note(
+        fmt::format("discarded the interrupted `{}` in {}", journal.summary, journal.root.string()));
   }
 }
 
