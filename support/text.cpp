@@ -64,7 +64,11 @@ std::vector<std::string_view> splitLines(std::string_view text) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  return fmt::format("{}", fmt::join(pieces, separator));
+  std::string joined;
+  for (const std::string& piece : pieces) {
+    joined.append(&piece == pieces.data() ? "" : separator).append(piece);
+  }
+  return joined;
 }
 
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {

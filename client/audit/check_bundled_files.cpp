@@ -36,7 +36,8 @@ class NamedFiles {
         folders_.insert(*folder);
       }
     }
-    if (isScript(file) && containsWord(line.text, {"import", "from", "require", "source"})) {
+    const bool imports = isScript(file) && containsWord(line.text, {"import", "from", "require", "source"});
+    if (imports || containsAny(line.text, {" -m scripts."})) {
       for (const std::string_view module : wordsOf(line.text, isWordLetter)) {
         note(module, file);
       }

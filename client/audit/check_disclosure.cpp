@@ -11,8 +11,6 @@
 namespace skills::audit {
 namespace {
 
-using enum FindingLevel;
-
 constexpr std::size_t mostLines = 500;
 constexpr std::size_t manyLines = 400;
 constexpr std::size_t mostCharacters = 20'000;
@@ -40,14 +38,15 @@ void checkLength(Subject& subject, std::string_view text) {
   const std::size_t lines = countLines(text);
   if (lines > mostLines) {
     subject.report(
-        "C1", Error, subject.skillFile, mostLines + 1,
+        "C1", FindingLevel::Error, subject.skillFile, mostLines + 1,
         fmt::format("it has {} lines, over the limit of {}; move details to references", lines, mostLines));
   } else if (lines > manyLines) {
-    subject.report("C1", Info, subject.skillFile, manyLines + 1,
+    subject.report("C1", FindingLevel::Info, subject.skillFile, manyLines + 1,
                    fmt::format("it has {} lines, close to the limit of {}", lines, mostLines));
   }
   if (const std::size_t characters = countCodePoints(text); characters > mostCharacters) {
-    subject.report("C1", Warning, subject.skillFile, lineNumberAt(text, shorten(text, mostCharacters).size()),
+    subject.report("C1", FindingLevel::Warning, subject.skillFile,
+                   lineNumberAt(text, shorten(text, mostCharacters).size()),
                    fmt::format("it has {} characters, over {}, and every use loads them all", characters,
                                mostCharacters));
   }
@@ -89,12 +88,12 @@ void checkGuidance(Subject& subject, std::string_view text) {
   }
   for (const auto& [reference, line] : firstMentions) {
     if (!explained.contains(reference)) {
-      subject.report("F1", Info, subject.skillFile, line,
+      subject.report("F1", FindingLevel::Info, subject.skillFile, line,
                      fmt::format("nothing says when to read {}", quote(reference.text())));
     }
   }
   if (!hasPitfalls) {
-    subject.report("F2", Info, subject.skillFile, 0, "there is no section on pitfalls");
+    subject.report("F2", FindingLevel::Info, subject.skillFile, 0, "there is no section on pitfalls");
   }
 }
 
@@ -114,13 +113,13 @@ void checkReference(Subject& subject, const RelativePath& file, std::string_view
     const auto others = pointsOn ? std::vector<RelativePath>() : referencesNamedIn(subject, file, *line);
     if (!others.empty()) {
       pointsOn = true;
-      subject.report("C2", Warning, file, line->number,
+      subject.report("C2", FindingLevel::Warning, file, line->number,
                      fmt::format("it points on to the reference {}; keep references one step from SKILL.md",
                                  quote(others.front().text())));
     }
   }
   if (countLines(text) > longReferenceLines && !announcesContents && anchorLinks < 3) {
-    subject.report("C3", Warning, file, 1,
+    subject.report("C3", FindingLevel::Warning, file, 1,
                    fmt::format("it has {} lines, and no table of contents in the first {}", countLines(text),
                                contentsWithinLines));
   }

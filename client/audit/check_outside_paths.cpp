@@ -28,7 +28,7 @@ bool instructionLeaves(const Subject& subject, const RelativePath& file, const T
       !RelativePath::parse(replaceAll(path, "..", "x"))) {
     return false;
   }
-  if (rooted || mention.isLink) {
+  if (rooted || mention.isLink || containsAny(path, {skillFileName, "/references/"})) {
     return true;
   }
   // Elsewhere `../x` is as often about the user's project, unless it leads to something from here.

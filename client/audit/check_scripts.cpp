@@ -134,8 +134,9 @@ void checkManners(Subject& subject, const RelativePath& path, std::string_view t
   // A module that other scripts import needs neither a shebang nor help.
   const bool hasShebang = text.starts_with("#!");
   const bool isProgram =
-      hasShebang || subject.files.at(path).executable || language == Language::Shell ||
-      (language == Language::Python && containsAny(text, {"__main__", "sys.argv", "argparse"}));
+      hasShebang || language == Language::Shell ||
+      (language == Language::Python ? containsAny(text, {"__main__", "sys.argv", "argparse"})
+                                    : subject.files.at(path).executable);
   if (isProgram && !hasShebang && !path.text().ends_with(".ps1")) {
     subject.report("B7", FindingLevel::Warning, path, 1, "it has no shebang (#!) to name its interpreter");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <bitset>
 #include <cstdint>
 #include <optional>
@@ -119,7 +120,7 @@ bool isPrivateKey(const Sighting& seen) {
                              [](char each) { return isWordLetter(each) || each == '+' || each == '/'; });
 }
 
-struct Rule {
+struct TriggerRule {
   std::string_view trigger;  ///< At least four bytes. Found in any case.
   bool (*applies)(const Sighting&);
   std::string_view message;
@@ -130,7 +131,7 @@ constexpr std::string_view encoded = "runs an encoded payload";
 constexpr std::string_view credentials = "reads credentials";
 constexpr std::string_view secret = "holds what looks like a real secret";
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto triggerRules = std::to_array<TriggerRule>({
     {"curl", runsDownload, download},
     {"wget", runsDownload, download},
     {"iwr ", runsDownload, download},
@@ -167,27 +168,44 @@ constexpr auto rules = std::to_array<Rule>({
     {"xoxp-", isIssuedToken<30>, secret},
 });
 
-constexpr std::size_t gramBytes = 4;
+using Gram = std::array<char, 4>;
 
 /// A hash of four bytes that ignores their case.
 constexpr std::size_t slotOf(const char* bytes) {
-  const auto byte = [&](int index) {
-    return static_cast<std::uint32_t>(static_cast<unsigned char>(bytes[index]));
-  };
-  return ((byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24) | 0x20202020U) * 0x9E3779B1U >> 18;
+  Gram gram{};
+  std::copy_n(bytes, gram.size(), gram.begin());
+  return (std::bit_cast<std::uint32_t>(gram) | 0x20202020U) * 0x9E3779B1U >> 18;
 }
 
 /// Whether some trigger starts with bytes of that hash: one look-up a byte stands in for all the searches.
 constexpr auto startsSomeTrigger = [] {
   std::array<bool, 1 << 14> table{};
-  for (const Rule& rule : rules) {
+  for (const TriggerRule& rule : triggerRules) {
     table[slotOf(rule.trigger.data())] = true;
   }
   return table;
 }();
 
-std::optional<std::string> judge(std::string_view text, std::size_t at) {
-  for (const Rule& rule : rules) {
+/// The next place from `at` where a trigger may start, or the end of the text.
+std::size_t nextCandidate(std::string_view text, std::size_t at) {
+  const auto isCandidate = [&](std::size_t place) -> unsigned {
+    return startsSomeTrigger[slotOf(&text[place])];
+  };
+  // Four places to a branch, since nearly all are plain text.
+  while (at + 3 + sizeof(Gram) <= text.size() &&
+         (isCandidate(at) | isCandidate(at + 1) | isCandidate(at + 2) | isCandidate(at + 3)) == 0) {
+    at += 4;
+  }
+  for (; at + sizeof(Gram) <= text.size(); ++at) {
+    if (isCandidate(at) != 0) {
+      return at;
+    }
+  }
+  return text.size();
+}
+
+std::optional<std::string> judgeTrigger(std::string_view text, std::size_t at) {
+  for (const TriggerRule& rule : triggerRules) {
     if ((rule.trigger[0] | 0x20) != (text[at] | 0x20) ||
         !equalsIgnoringCase(text.substr(at, rule.trigger.size()), rule.trigger)) {
       continue;
@@ -223,15 +241,10 @@ std::string_view lineAround(std::string_view text, std::size_t offset) {
 
 std::vector<RiskMatch> findDangerousText(std::string_view text) {
   std::vector<RiskMatch> matches;
-  for (std::size_t at = 0; at + gramBytes <= text.size(); ++at) {
-    if (!startsSomeTrigger[slotOf(text.data() + at)]) {
-      continue;
-    }
-    if (auto message = judge(text, at)) {
+  for (std::size_t at = nextCandidate(text, 0); at < text.size() && matches.size() < mostMatches;
+       at = nextCandidate(text, at + 1)) {
+    if (auto message = judgeTrigger(text, at)) {
       matches.push_back({at, std::move(*message)});
-      if (matches.size() == mostMatches) {
-        break;
-      }
     }
   }
   return matches;

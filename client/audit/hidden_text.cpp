@@ -64,7 +64,7 @@ std::optional<std::string> judgeTags(std::string_view text, std::size_t& at) {
 }
 
 /// Judges what starts at `at`, and moves past it.
-std::optional<std::string> judge(std::string_view text, std::size_t& at) {
+std::optional<std::string> judgeCharacter(std::string_view text, std::size_t& at) {
   std::size_t next = at;
   const char32_t codePoint = nextCodePoint(text, next);
   if (isTag(codePoint)) {
@@ -101,7 +101,7 @@ std::vector<RiskMatch> findHiddenText(std::string_view text) {
   for (std::size_t at = std::ranges::min(upcoming); at != text.npos && matches.size() < mostMatches;
        at = std::ranges::min(upcoming)) {
     const std::size_t start = at;
-    if (auto message = judge(text, at)) {
+    if (auto message = judgeCharacter(text, at)) {
       matches.push_back({start, std::move(*message)});
     }
     for (std::size_t index = 0; index < leadBytes.size(); ++index) {

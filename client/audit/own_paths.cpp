@@ -43,17 +43,18 @@ std::optional<RelativePath> findMentioned(const Subject& subject, const Relative
 }
 
 bool isIllustration(const TextLine& line, const PathMention& mention) {
-  constexpr std::size_t reach = 60;
+  constexpr std::size_t reach = 300;
   const std::size_t start = mention.column - std::min(mention.column, reach);
-  std::string before = lowerAscii(line.text.substr(start, mention.column - start));
-  if (before.ends_with("](")) {  // A link that is shown as code.
-    return true;
-  }
-  before = replaceAll(before, "e.g.", "such as");
+  const std::string before =
+      replaceAll(lowerAscii(line.text.substr(start, mention.column - start)), "e.g.", "such as");
   const auto sentenceEnd = before.rfind(". ");
   const std::string sentence = withoutCode(before.substr(sentenceEnd == before.npos ? 0 : sentenceEnd));
-  return containsWord(sentence,
-                      {"such as", "for example", "example:", "like", "create", "save", "write to", "your"});
+  const bool isLinkShownAsCode = before.ends_with("](");
+  return isLinkShownAsCode ||
+         containsAny(sentence, {"such as", "for example", "**example**:", "**examples**:"}) ||
+         endsWithAny(trim(sentence),
+                     {"like", "create", "create a", "save as", "save to", "write to", "your"}) ||
+         containsAny(line.text.substr(mention.column, reach), {" would be "});
 }
 
 }  // namespace skills::audit

@@ -19,7 +19,7 @@ bool hasExtension(std::string_view path);
 /// file and from the skill's root, so both count.
 std::optional<RelativePath> findMentioned(const Subject& subject, const RelativePath& file,
                                           std::string_view path);
-/// Whether the text before a mention offers it as an example, or as something yet to be made.
+/// Whether the text around a mention offers it as an example, or as something yet to be made.
 bool isIllustration(const TextLine& line, const PathMention& mention);
 
 }  // namespace skills::audit

@@ -1,0 +1,22 @@
+#include <gtest/gtest.h>
+
+#include "tests/fuzz/targets/targets.hpp"
+#include "tests/harness/locations.hpp"
+
+namespace skills::test {
+namespace {
+
+// The seeds include each input that once showed a fault.
+TEST(FuzzSeeds, ReplayCleanly) {
+  for (const fuzz::Target& target : fuzz::targets) {
+    const fs::path folder = sourceFolder() / "tests/fuzz/seeds" / target.name;
+    const std::vector<FolderEntry> seeds = listFolder(folder);
+    EXPECT_FALSE(seeds.empty()) << folder;
+    for (const FolderEntry& seed : seeds) {
+      EXPECT_NO_THROW(target.run(readFile(folder / seed.name))) << folder / seed.name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace skills::test

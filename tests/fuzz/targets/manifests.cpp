@@ -1,0 +1,61 @@
+// JSON that arrives in a repository or from a web site.
+#include "client/peer/foreign_skill.hpp"
+#include "client/project/lock.hpp"
+#include "client/project/manifest.hpp"
+#include "client/project/policy.hpp"
+#include "client/sources/well_known.hpp"
+#include "registry-schema/marketplace_manifest.hpp"
+#include "support/json.hpp"
+#include "tests/fuzz/targets/targets.hpp"
+
+namespace skills::fuzz {
+namespace {
+
+std::string formatted(const Lock& lock, const fs::path& root) {
+  std::vector<const Family*> families;
+  families.reserve(lock.families.size());
+  for (const Family& family : lock.families) {
+    families.push_back(&family);
+  }
+  return formatLock(families, root);
+}
+
+void readLock(std::string_view input, const fs::path& root) {
+  const Lock lock = parseLock(input, root);
+  if (!lock.conflicted) {
+    const std::string text = formatted(lock, root);
+    require(mustAccept([&] { return formatted(parseLock(text, root), root); }) == text, "a lock reads back");
+  }
+}
+
+void readParsed(std::string_view input, const Environment& environment) {
+  const JsonOrigin origin{"input"};
+  const Json document = parseEditedJson(input, origin);
+  const std::string text = compactJson(document);
+  require(mustAccept([&] { return parseJson(text, origin); }) == document, "JSON reads back");
+  const JsonReader reader(document, origin);
+  attempt([&] { readMcpServers(document); });
+  attempt([&] { Policy().add(reader.at("policy"), origin.name); });
+  for (const auto& entry : reader.membersAt("skills")) {
+    attempt([&] { readPeerEntry(entry.first, entry.second, environment.workingFolder, environment); });
+  }
+}
+
+}  // namespace
+
+void fuzzManifests(std::string_view input) {
+  static const TemporaryFolder project(fs::temp_directory_path(), "skills-fuzz-");
+  const Environment environment{{{"HOME", project.path()}}, project.path()};
+  Reporter silent;
+  attempt([&] { readParsed(input, environment); });
+  attempt([&] { parsePluginManifest(input, "plugin.json"); });
+  attempt([&] { parseMarketplaceManifest(input, "marketplace.json"); });
+  attempt(
+      [&] { parseWellKnownIndex(input, "https://site.test/.well-known/agent-skills/index.json", silent); });
+  attempt([&] { readIndexSnapshot(input); });
+  attempt([&] { readLock(input, project.path()); });
+  replaceFile(project.path() / manifestFileName, input);
+  attempt([&] { Manifest(project.path()).rewrite({}); });
+}
+
+}  // namespace skills::fuzz
