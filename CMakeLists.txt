@@ -22,6 +22,7 @@ add_subdirectory(registry-schema)
 add_subdirectory(cache)
 add_subdirectory(index)
 add_subdirectory(client)
+include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,1 +1,4 @@
 skills_library(skills_cli PUBLIC skills_ui PRIVATE CLI11::CLI11)
+foreach(shell bash zsh fish)
+  skills_embed(skills_cli ${shell}Completion completions/skills.${shell})
+endforeach()

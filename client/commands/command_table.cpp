@@ -4,14 +4,17 @@
 
 namespace skills {
 
-// Each is defined in the file of its name.
+// Each is defined beside this file.
 Command addCommand();
 Command auditCommand();
 Command initCommand();
 Command syncCommand();
 Command useCommand();
 Command registryCommand();
+Command browseCommand();
 Command cacheCommand();
+Command completeWordCommand();
+Command completionsCommand();
 Command configCommand();
 Command diffCommand();
 Command disableCommand();
@@ -22,6 +25,7 @@ Command historyCommand();
 Command undoCommand();
 Command installCommand();
 Command listCommand();
+Command manualCommand();
 Command marketplaceCommand();
 Command outdatedCommand();
 Command removeCommand();
@@ -73,6 +77,7 @@ Command programCommand() {
   add(installing, enableCommand());
   add(installing, syncCommand());
   add(installing, useCommand());
+  add(finding, browseCommand());
   add(finding, searchCommand());
   add(finding, findCommand());
   add(maintaining, doctorCommand());
@@ -86,6 +91,9 @@ Command programCommand() {
   add(settingUp, configCommand());
   add(settingUp, runtimesCommand());
   add(settingUp, cacheCommand());
+  add(settingUp, completionsCommand());
+  add(settingUp, completeWordCommand());
+  add(settingUp, manualCommand());
 
   return program;
 }

@@ -12,6 +12,7 @@ Command registryRefreshCommand();
 Command registryRotateCommand();
 Command registrySignCommand();
 Command registryVerifyCommand();
+Command registrySiteCommand();
 
 Command registryCommand() {
   Command registry{
@@ -31,6 +32,7 @@ Command registryCommand() {
   registry.subcommands.push_back(registryRotateCommand());
   registry.subcommands.push_back(registrySignCommand());
   registry.subcommands.push_back(registryVerifyCommand());
+  registry.subcommands.push_back(registrySiteCommand());
   return registry;
 }
 

@@ -16,7 +16,7 @@ struct RuntimeRow {
   std::optional<fs::path> globalFolder;
 };
 
-std::vector<RuntimeRow> chooseRows(const Environment& environment, const Arguments& arguments) {
+std::vector<RuntimeRow> chooseRuntimeRows(const Environment& environment, const Arguments& arguments) {
   const auto& keys = arguments.values("RUNTIME");
   std::vector<const Runtime*> named;
   named.reserve(keys.size());
@@ -35,7 +35,7 @@ std::vector<RuntimeRow> chooseRows(const Environment& environment, const Argumen
   return rows;
 }
 
-Json toJson(const std::vector<RuntimeRow>& rows) {
+Json runtimesAsJson(const std::vector<RuntimeRow>& rows) {
   Json list = Json::array();
   for (const auto& [runtime, detected, globalFolder] : rows) {
     list.push_back({{"key", runtime->key},
@@ -47,7 +47,7 @@ Json toJson(const std::vector<RuntimeRow>& rows) {
   return list;
 }
 
-Table toTable(const std::vector<RuntimeRow>& rows, Environment environment) {
+Table runtimesAsTable(const std::vector<RuntimeRow>& rows, Environment environment) {
   // Folders at home should read "~/…" even when the command runs there.
   environment.workingFolder = "/nonexistent";
   const StyledText none = styled(Style::Faint, "-");
@@ -62,13 +62,13 @@ Table toTable(const std::vector<RuntimeRow>& rows, Environment environment) {
 }
 
 ExitCode runRuntimes(Session& session, const Arguments& arguments) {
-  const auto rows = chooseRows(session.environment, arguments);
+  const auto rows = chooseRuntimeRows(session.environment, arguments);
   if (session.json) {
-    session.terminal.json(toJson(rows));
+    session.terminal.json(runtimesAsJson(rows));
   } else if (rows.empty()) {
     session.terminal.note("No runtime was detected. `skills runtimes` lists all that `-a` can name.");
   } else {
-    session.terminal.print(toTable(rows, session.environment));
+    session.terminal.print(runtimesAsTable(rows, session.environment));
     if (findIf(rows, [](const RuntimeRow& row) { return row.detected; }) != nullptr) {
       session.terminal.say(styled(Style::Faint, "* detected on this machine or in this project"));
     }

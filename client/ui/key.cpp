@@ -12,8 +12,6 @@
 namespace skills {
 namespace {
 
-using enum Key::Kind;
-
 /// A terminal sends the bytes of one key together, so a longer pause ends the key.
 constexpr std::chrono::milliseconds pauseBetweenKeys{50};
 
@@ -22,6 +20,7 @@ constexpr char32_t control(char letter) {
 }
 
 Key readEscapeSequence(RawInput& input) {
+  using enum Key::Kind;
   const auto opener = input.read(pauseBetweenKeys);
   if (opener != '[' && opener != 'O') {
     return {!opener || opener == '\x1b' ? Escape : Other};
@@ -44,13 +43,13 @@ Key readEscapeSequence(RawInput& input) {
                                                                                 {"4~", End},
                                                                                 {"5~", PageUp},
                                                                                 {"6~", PageDown}});
-  const auto* found = std::ranges::find(known, sequence, [](const auto& entry) { return entry.first; });
-  return {found == known.end() ? Other : found->second};
+  return {lookUpKey(known, sequence)};
 }
 
 }  // namespace
 
 Key keyOfCharacter(char32_t character) {
+  using enum Key::Kind;
   constexpr auto known = std::to_array<std::pair<char32_t, Key::Kind>>({{'\r', Enter},
                                                                         {'\n', Enter},
                                                                         {'\t', Tab},
@@ -64,9 +63,11 @@ Key keyOfCharacter(char32_t character) {
                                                                         {control('w'), EraseWord},
                                                                         {control('p'), Up},
                                                                         {control('n'), Down}});
-  const auto* found = std::ranges::find(known, character, [](const auto& entry) { return entry.first; });
-  if (found != known.end()) {
-    return {found->second};
+  if (const Key::Kind kind = lookUpKey(known, character); kind != Other) {
+    return {kind};
+  }
+  if (character >= control('a') && character <= control('z')) {
+    return {Shortcut, std::string(1, static_cast<char>(character - control('a') + 'a'))};
   }
   if (character < ' ') {
     return {Other};
@@ -79,7 +80,7 @@ Key keyOfCharacter(char32_t character) {
 Key readKey(RawInput& input) {
   const auto first = input.read();
   if (!first) {
-    return {Other};
+    return {Key::Kind::Other};
   }
   if (first == '\x1b') {
     return readEscapeSequence(input);
@@ -93,6 +94,7 @@ Key readKey(RawInput& input) {
 }
 
 bool editLine(std::string& line, const Key& key) {
+  using enum Key::Kind;
   switch (key.kind) {
     case Text:
       line += key.text;
@@ -119,6 +121,7 @@ bool editLine(std::string& line, const Key& key) {
 }
 
 bool moveCursor(std::size_t& cursor, const Key& key, std::size_t count, std::size_t pageRows) {
+  using enum Key::Kind;
   const std::size_t last = count == 0 ? 0 : count - 1;
   const std::size_t step = key.kind == PageUp || key.kind == PageDown ? pageRows : 1;
   switch (key.kind) {

@@ -26,6 +26,7 @@ struct Key {
     SelectAll,  ///< Ctrl-A.
     EraseLine,  ///< Ctrl-U.
     EraseWord,  ///< Ctrl-W.
+    Shortcut,   ///< Ctrl and another letter, which is in `text`.
     Other,      ///< Also a change of the window's size: draw again.
   };
 
@@ -33,6 +34,17 @@ struct Key {
   /// One character, for `Text`.
   std::string text;
 };
+
+/// What a table of pairs gives for `code`, or `Other`.
+template <typename Table, typename Code>
+Key::Kind lookUpKey(const Table& table, const Code& code) {
+  for (const auto& [known, kind] : table) {
+    if (known == code) {
+      return kind;
+    }
+  }
+  return Key::Kind::Other;
+}
 
 /// The key that typing this character or control character stands for.
 Key keyOfCharacter(char32_t character);

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.hpp"
 
@@ -59,23 +60,10 @@ std::size_t endOfLine(const std::vector<Glyph>& glyphs, std::size_t start, std::
 }
 
 std::string_view escapeOf(Style style) {
-  switch (style) {
-    case Style::Strong:
-      return "\x1b[1m";
-    case Style::Faint:
-      return "\x1b[2m";
-    case Style::Good:
-      return "\x1b[32m";
-    case Style::Warning:
-      return "\x1b[33m";
-    case Style::Bad:
-      return "\x1b[1;31m";
-    case Style::Accent:
-      return "\x1b[36m";
-    case Style::Plain:
-      break;
-  }
-  return {};
+  // In the order of the enumeration.
+  constexpr std::array escapes{"",         "\x1b[1m",    "\x1b[2m",  "\x1b[32m",
+                               "\x1b[33m", "\x1b[1;31m", "\x1b[36m", "\x1b[7;36m"};
+  return escapes.at(static_cast<std::size_t>(style));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 namespace skills {
 
-enum class Style { Plain, Strong, Faint, Good, Warning, Bad, Accent };
+enum class Style { Plain, Strong, Faint, Good, Warning, Bad, Accent, Selected };
 
 /// Pieces of text with a style each: `styled(Style::Good, "+ ") + name`. Whatever goes in is made
 /// `printable`, so no escape sequence can come out but those of the styles.

@@ -157,7 +157,7 @@ std::optional<std::size_t> Terminal::columns() const {
 }
 
 void Terminal::divert(Dialog* dialog) {
-  flush();
+  const std::scoped_lock lock(mutex_);
   diverted_ = dialog;
 }
 

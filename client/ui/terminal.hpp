@@ -65,7 +65,7 @@ class Terminal : public Reporter {
   std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices);
   std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices);
 
-  /// Sends every line and question to `dialog` until called with null.
+  /// Sends every line and question to `dialog` until called with null. Flush first.
   void divert(Dialog* dialog);
 
  private:

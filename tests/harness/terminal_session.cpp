@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <stdexcept>
@@ -33,6 +34,11 @@ int numberIn(const fs::path& file) {
   return std::stoi(readFile(file));
 }
 
+TerminalSession::OtherProgram ourProgramWith(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), builtProgram("skills"));
+  return TerminalSession::OtherProgram(arguments);
+}
+
 }  // namespace
 
 bool TerminalSession::available() {
@@ -41,24 +47,16 @@ bool TerminalSession::available() {
 
 TerminalSession::TerminalSession(const Sandbox& sandbox, const std::vector<std::string>& arguments,
                                  ConsoleSize size)
+    : TerminalSession(sandbox, ourProgramWith(arguments), size) {}
+
+TerminalSession::TerminalSession(const Sandbox& sandbox, const OtherProgram& program, ConsoleSize size)
     : sandbox_(sandbox), folder_(sandbox.root, "terminal-") {
   replaceFile(folder_.path() / "tmux.conf", "set -g status off\nset -g default-terminal screen-256color\n");
-  std::vector<std::string> command{"-f",
-                                   "tmux.conf",
-                                   "new-session",
-                                   "-d",
-                                   "-x",
-                                   std::to_string(size.columns),
-                                   "-y",
-                                   std::to_string(size.rows),
-                                   "-c",
-                                   sandbox.project,
-                                   "sh",
-                                   "-c",
-                                   supervisor,
-                                   folder_.path(),
-                                   builtProgram("skills")};
-  append(command, arguments);
+  std::vector<std::string> command{"-f", "tmux.conf", "new-session", "-d", "-c", sandbox.project};
+  append(command,
+         std::array<std::string, 4>{"-x", std::to_string(size.columns), "-y", std::to_string(size.rows)});
+  append(command, std::array<std::string, 4>{"sh", "-c", supervisor, folder_.path()});
+  append(command, program.command);
   tmux(command);
 }
 

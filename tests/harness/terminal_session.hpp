@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/console.hpp"
@@ -18,6 +19,12 @@ class TerminalSession {
 
   TerminalSession(const Sandbox& sandbox, const std::vector<std::string>& arguments,
                   ConsoleSize size = {100, 30});
+  /// Such as a shell that will call ours.
+  struct OtherProgram {
+    explicit OtherProgram(std::vector<std::string> words) : command(std::move(words)) {}
+    std::vector<std::string> command;
+  };
+  TerminalSession(const Sandbox& sandbox, const OtherProgram& program, ConsoleSize size = {100, 30});
   TerminalSession(const TerminalSession&) = delete;
   TerminalSession& operator=(const TerminalSession&) = delete;
   ~TerminalSession();

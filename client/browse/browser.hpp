@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/installer/scope.hpp"
+#include "client/operations/session.hpp"
+
+namespace skills {
+
+struct BrowseOptions {
+  Scope scope;
+  ListingQuery query;
+  /// For what is installed. Empty leaves the choice to `add`'s own rules.
+  std::vector<std::string> runtimes;
+};
+
+/// Runs the full-screen marketplace until the user leaves it, then prints the changes that were made.
+void browse(Session& session, const BrowseOptions& options);
+
+}  // namespace skills

@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include "client/commands/publishing.hpp"
+#include "client/operations/session.hpp"
+#include "index/site/site.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+std::string publicUrlOf(const Arguments& arguments) {
+  std::string url = arguments.value("url").value_or("");
+  if (url.empty()) {
+    return url;
+  }
+  const auto parts = split(url, '/');
+  if ((!url.starts_with("https://") && !url.starts_with("http://")) || parts[2].empty()) {
+    throw Error(ExitCode::Usage, "--url must be a web address",
+                "write it like `--url https://skills.example.com`");
+  }
+  if (parts[2].find('@') != std::string_view::npos) {
+    throw Error(ExitCode::Usage, "--url holds a credential, which every page would show",
+                "leave out the part before `@`");
+  }
+  return url;
+}
+
+ExitCode runSite(Session& session, const Arguments& arguments) {
+  const Environment& environment = session.environment;
+  const SiteOptions options{.registry = environment.resolve(arguments.required("DIR")),
+                            .output = environment.resolve(arguments.required("out")),
+                            .url = publicUrlOf(arguments),
+                            .scratchFolder = environment.cacheFolder(),
+                            .now = currentTime(),
+                            .dryRun = session.dryRun};
+  const SiteSummary summary = writeSite(options, session.terminal);
+  if (session.json) {
+    session.terminal.json({{"folder", options.output.string()},
+                           {"plugins", summary.plugins},
+                           {"written", summary.filesWritten},
+                           {"removed", summary.filesRemoved},
+                           {"dryRun", options.dryRun}});
+    return ExitCode::Success;
+  }
+  const std::string removed =
+      summary.filesRemoved == 0 ? "" : fmt::format(", {} removed", summary.filesRemoved);
+  session.terminal.print(
+      fmt::format("{} a site of {} to {} ({} changed{}).", options.dryRun ? "Would write" : "Wrote",
+                  countOf(summary.plugins, "plugin"), environment.display(options.output / "index.html"),
+                  countOf(summary.filesWritten, "file"), removed));
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+Command registrySiteCommand() {
+  OptionSpec output =
+      valueOption("out", "OUT", "The folder to write to; it may be DIR, or inside it", Completion::Folder);
+  output.required = true;
+  return {
+      .spec =
+          {.name = "site",
+           .summary = "Write a static web site for a registry",
+           .description =
+               "The site has instant search, categories, and a page for each plugin. It needs no keys and no "
+               "server code. Run the command again after publishing: it rewrites only what changed.",
+           .positionals = {registryFolder()},
+           .options = {output,
+                       valueOption("url", "URL",
+                                   "The registry's public address, for the commands on the pages; not needed "
+                                   "if OUT is inside DIR"),
+                       dryRunOption(), jsonOption()},
+           .examples = {{"skills registry site ./registry --out ./registry",
+                         "Serve the site and the registry from one address"},
+                        {"skills registry site ./registry --out ./www --url https://skills.example.com",
+                         "Host the site somewhere else"}}},
+      .run = runSite,
+  };
+}
+
+}  // namespace skills

@@ -1,0 +1,61 @@
+#include "index/site/layout.hpp"
+
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+/// The policy is a second line of defence: no inline script, and no request to another origin.
+constexpr const char* pagePattern = R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'self'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<meta name="description" content="{1}">
+<title>{0}</title>
+<link rel="icon" href="{2}assets/icon.svg">
+<link rel="stylesheet" href="{2}assets/site.css">
+<script src="{2}assets/page.js"></script>{3}
+</head>
+<body{4}>
+<a class="skip" href="#content">Skip to the content</a>
+<header class="top"><div class="frame">
+<a class="brand" href="{2}index.html"><img src="{2}assets/icon.svg" alt="" width="28" height="28"><b>{5}</b> <span>skills</span></a>
+<nav aria-label="Site"><a href="{2}index.html">Search</a><a href="{2}all.html">A–Z</a>
+<button type="button" id="theme" aria-label="Switch between light and dark" hidden></button></nav>
+</div></header>
+<main id="content" class="frame">
+{6}
+</main>
+<footer><div class="frame">Every release here is signed. The fingerprint of the root is <code>{7}</code></div></footer>
+</body>
+</html>
+)";
+
+}  // namespace
+
+std::string renderPage(const SiteContext& site, const SitePage& page) {
+  const bool findsRegistry = site.url.empty() && site.pathToRegistry;
+  const Html attributes =
+      findsRegistry ? html(R"( data-registry="./{}{}")", page.root, *site.pathToRegistry) : Html{};
+  return html(pagePattern, page.title, shorten(printableLine(page.description), 200), page.root, page.head,
+              attributes, site.registry.name, page.content, site.registry.fingerprint.hex())
+      .markup;
+}
+
+Html commandBox(const Html& command) {
+  return html(
+      R"(<div class="command"><code>{}</code><button type="button" class="copy" aria-live="polite" hidden>Copy</button></div>)",
+      command);
+}
+
+Html trustCommandBox(const SiteContext& site) {
+  return commandBox(html(
+      R"(skills marketplace add <span class="registry-url">{}</span> <span class="whole">--name {}</span> <span class="whole">--fingerprint</span> {})",
+      site.url.empty() ? "REGISTRY_URL" : shellQuote(site.url), shellQuote(site.registry.name),
+      site.registry.fingerprint.hex()));
+}
+
+}  // namespace skills

@@ -1,0 +1,124 @@
+#include "index/site/markdown_html.hpp"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "index/site/markdown_reader.hpp"
+#include "support/text.hpp"
+
+namespace skills {
+namespace {
+
+std::string tagOf(MD_BLOCKTYPE type, const void* detail) {
+  if (type == MD_BLOCK_H) {
+    return fmt::format("h{}", std::min(static_cast<const MD_BLOCK_H_DETAIL*>(detail)->level + 2, 6U));
+  }
+  static const std::map<MD_BLOCKTYPE, std::string> tags{{MD_BLOCK_QUOTE, "blockquote"},
+                                                        {MD_BLOCK_UL, "ul"},
+                                                        {MD_BLOCK_OL, "ol"},
+                                                        {MD_BLOCK_LI, "li"},
+                                                        {MD_BLOCK_CODE, "pre"},
+                                                        {MD_BLOCK_P, "p"},
+                                                        {MD_BLOCK_TABLE, "table"},
+                                                        {MD_BLOCK_THEAD, "thead"},
+                                                        {MD_BLOCK_TBODY, "tbody"},
+                                                        {MD_BLOCK_TR, "tr"},
+                                                        {MD_BLOCK_TH, "th"},
+                                                        {MD_BLOCK_TD, "td"}};
+  const auto found = tags.find(type);
+  return found == tags.end() ? "div" : found->second;
+}
+
+std::string tagOf(MD_SPANTYPE type) {
+  static const std::map<MD_SPANTYPE, std::string> tags{
+      {MD_SPAN_EM, "em"}, {MD_SPAN_STRONG, "strong"}, {MD_SPAN_CODE, "code"}, {MD_SPAN_DEL, "del"}};
+  const auto found = tags.find(type);
+  return found == tags.end() ? "span" : found->second;
+}
+
+class HtmlWriter : public MarkdownReader {
+ public:
+  Html result;
+
+ private:
+  void open(const std::string& tag, const Html& attributes = {}) {
+    result += html("<{}{}>", tag, attributes);
+    openTags_.push_back(tag);
+  }
+
+  void close() {
+    result += html("</{}>", openTags_.back());
+    openTags_.pop_back();
+  }
+
+  void openLink(const MD_ATTRIBUTE& target) {
+    const std::string address = replaceAll({target.text, target.size}, "&amp;", "&");
+    if (isSafeLink(address) && linkDepth_ == 0) {
+      open("a", html(R"( href="{}" rel="nofollow noopener noreferrer")", address));
+    } else {
+      open("span", html(R"( class="unlinked" title="{}")", address));
+    }
+    ++linkDepth_;
+  }
+
+  void enterBlock(MD_BLOCKTYPE type, const void* detail) override {
+    if (type == MD_BLOCK_HR) {
+      result += html("<hr>");
+    } else if (type == MD_BLOCK_OL) {
+      open("ol", html(R"( start="{}")", static_cast<const MD_BLOCK_OL_DETAIL*>(detail)->start));
+    } else {
+      open(tagOf(type, detail));
+    }
+    if (const auto* item = static_cast<const MD_BLOCK_LI_DETAIL*>(detail);
+        type == MD_BLOCK_LI && item->is_task != 0) {
+      result += html("{} ", item->task_mark == ' ' ? "☐" : "☑");
+    }
+  }
+
+  void leaveBlock(MD_BLOCKTYPE type, const void* /*detail*/) override {
+    if (type != MD_BLOCK_HR) {
+      close();
+    }
+  }
+
+  void enterSpan(MD_SPANTYPE type, const void* detail) override {
+    if (type == MD_SPAN_A) {
+      openLink(static_cast<const MD_SPAN_A_DETAIL*>(detail)->href);
+    } else if (type == MD_SPAN_IMG) {
+      openLink(static_cast<const MD_SPAN_IMG_DETAIL*>(detail)->src);
+      result += html("Image: ");
+    } else {
+      open(tagOf(type));
+    }
+  }
+
+  void leaveSpan(MD_SPANTYPE type, const void* /*detail*/) override {
+    linkDepth_ -= type == MD_SPAN_A || type == MD_SPAN_IMG ? 1 : 0;
+    close();
+  }
+
+  void addText(MD_TEXTTYPE type, std::string_view text) override {
+    if (type == MD_TEXT_BR) {
+      result += html("<br>");
+    } else if (type == MD_TEXT_ENTITY) {
+      // md4c has checked its form, and an entity is always read as text.
+      result.markup += text;
+    } else {
+      result.markup += toMarkup(text);
+    }
+  }
+
+  std::vector<std::string> openTags_;
+  int linkDepth_ = 0;
+};
+
+}  // namespace
+
+Html markdownToHtml(std::string_view markdown) {
+  HtmlWriter writer;
+  writer.read(markdown);
+  return std::move(writer.result);
+}
+
+}  // namespace skills

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "support/files.hpp"
+#include "support/reporter.hpp"
+#include "support/time.hpp"
+
+namespace skills {
+
+struct SiteOptions {
+  fs::path registry;
+  fs::path output;
+  /// Where clients reach the registry. It may be empty if `output` is inside `registry`.
+  std::string url;
+  /// For archives too large to unpack in memory.
+  fs::path scratchFolder;
+  Time now;
+  bool dryRun = false;
+};
+
+struct SiteSummary {
+  std::size_t plugins = 0;
+  std::size_t filesWritten = 0;
+  std::size_t filesRemoved = 0;
+};
+
+/// Verifies a registry and writes a static site of it. Memory grows with the catalogue, not with the pages.
+SiteSummary writeSite(const SiteOptions& options, Reporter& reporter);
+
+}  // namespace skills

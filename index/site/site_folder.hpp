@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "support/files.hpp"
+
+namespace skills {
+
+/// The folder that a site is written to. It may hold other things, such as the registry, and those stay.
+class SiteFolder {
+ public:
+  /// Refuses a folder in which the site would replace files that are not its own.
+  SiteFolder(fs::path folder, bool dryRun);
+
+  /// Leaves a file that already has this content untouched, so that an upload sends only what changed.
+  void write(const std::string& path, std::string_view content);
+  /// Removes the plugin pages that this run did not write.
+  void removeStalePages();
+
+  std::size_t written() const { return written_; }
+  std::size_t removed() const { return removed_; }
+
+ private:
+  fs::path folder_;
+  bool dryRun_;
+  std::set<std::string> current_;
+  std::size_t written_ = 0;
+  std::size_t removed_ = 0;
+};
+
+}  // namespace skills
