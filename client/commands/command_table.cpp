@@ -82,9 +82,9 @@ Command programCommand() {
   add(finding, findCommand());
   add(maintaining, doctorCommand());
   add(maintaining, verifyCommand());
-  add(publishing, initCommand());
   add(maintaining, historyCommand());
   add(maintaining, undoCommand());
+  add(publishing, initCommand());
   add(publishing, auditCommand());
   add(publishing, registryCommand());
   add(settingUp, marketplaceCommand());
