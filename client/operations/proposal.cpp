@@ -4,80 +4,47 @@
 
 #include "client/operations/commit.hpp"
 #include "client/operations/documents.hpp"
-#include "client/operations/reading.hpp"
+#include "client/operations/supplier.hpp"
+#include "client/peer/peer_hash.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
 
 namespace skills {
 namespace {
 
-bool installs(const Family& family, const Digest& digest) {
-  return std::ranges::any_of(family.skills, [&](const auto& skill) { return skill.digest == digest; }) ||
-         std::ranges::any_of(family.prompts, [&](const auto& prompt) { return prompt.digest == digest; }) ||
-         std::ranges::any_of(family.servers, [&](const auto& server) { return server.files == digest; });
-}
-
-Error differsFromPin(const Family& family, const Digest& digest) {
-  const FamilySkill* skill = findIf(family.skills, [&](const auto& each) { return each.digest == digest; });
-  const std::string what = skill == nullptr ? "a file" : "the skill " + skill->folder.text();
-  return {ExitCode::Unverified, fmt::format("{} of {} does not match its locked digest", what, family.id),
-          fmt::format(
-              "{}; if that is meant, `skills update {}` pins it anew",
-              isLocal(family.source) ? "the source has changed since" : "the lock or the source was altered",
-              shellQuote(family.id))};
-}
-
-/// Reads a family from its source again when the installer lacks its files.
-class Supplier {
- public:
-  explicit Supplier(Change& change) : change_(change) {}
-
-  std::optional<FileTree> operator()(const std::string& id, const Digest& digest) {
-    const auto wanted = change_.wanted().find(id);
-    const Family* installed = change_.workspace.find(id);
-    if (change_.files.contains(digest)) {
-      return change_.files.at(digest);
-    }
-    if (wanted != change_.wanted().end() && installs(wanted->second, digest)) {
-      fetchAhead();
-      change_.files.merge(readPinnedFiles(change_.workspace.session(), wanted->second));
-      if (!change_.files.contains(digest)) {
-        throw differsFromPin(wanted->second, digest);
+/// Another tool's lock has no digest of ours, but its own hash can still tell which files it installed: those
+/// on disk, or those that upstream still has. Then an unedited skill needs no backup, and edits can be
+/// merged.
+std::optional<Digest> digestByPeerHash(Change& change, const Family& family, const FamilySkill& skill) {
+  for (const PlaceReport& place : change.workspace.inspect(family, skill)) {
+    if (place.state == PlaceReport::State::Intact) {
+      FileTree files = change.workspace.installer().filesAt(place.path);
+      const Digest digest = treeDigest(files);
+      if (peerHashOf(*openMemoryTree(std::move(files)), {}) == skill.peerHash) {
+        return digest;
       }
-    } else if (installed != nullptr && installs(*installed, digest) && !change_.dropped().contains(id) &&
-               askedForBase_.insert(id).second) {
-      try {
-        change_.files.merge(readPinnedFiles(change_.workspace.session(), *installed));
-      } catch (const Error&) {
-        // With no earlier version to merge against, the installer keeps the user's copy safe by other means.
-        return std::nullopt;
-      }
-    }
-    return change_.files.contains(digest) ? std::optional(change_.files.at(digest)) : std::nullopt;
-  }
-
- private:
-  /// A restore that lacks one registry plugin usually lacks them all, so they are fetched side by side.
-  void fetchAhead() {
-    if (std::exchange(fetchedAhead_, true)) {
-      return;
-    }
-    std::vector<Release> releases;
-    for (const auto& [id, family] : change_.wanted()) {
-      if (family.trust == Trust::Signed) {
-        releases.push_back(
-            {.source = family.source, .name = family.name, .pin = family.pin, .trust = family.trust});
-      }
-    }
-    if (releases.size() > 1) {
-      change_.workspace.session().sources().prefetch(releases);
     }
   }
+  const Family* wanted = change.find(familyId(family.source, family.plugin, change.workspace.projectRoot()));
+  const FamilySkill* upstream = wanted == nullptr ? nullptr : wanted->findSkill(skill.folder.text());
+  if (upstream == nullptr || !upstream->digest || upstream->peerHash != skill.peerHash ||
+      upstream->digest != upstream->sourceDigest || !change.files.contains(*upstream->digest)) {
+    return std::nullopt;
+  }
+  // `npx skills` leaves these files out, which would look as if the user had deleted them.
+  const auto isLeftOut = [](const auto& file) { return file.first.fileName() == "metadata.json"; };
+  return std::ranges::any_of(change.files.at(*upstream->digest), isLeftOut) ? std::nullopt : upstream->digest;
+}
 
-  Change& change_;
-  std::set<std::string> askedForBase_;
-  bool fetchedAhead_ = false;
-};
+FamilyState claimedState(Change& change, const Family& family) {
+  FamilyState state = change.workspace.stateOf(family);
+  for (std::size_t index = 0; index < family.skills.size(); ++index) {
+    const FamilySkill& skill = family.skills[index];
+    if (!skill.digest && !family.link && !skill.peerHash.empty()) {
+      state.skills[index].digest = digestByPeerHash(change, family, skill);
+    }
+  }
+  return state;
+}
 
 bool sharesName(const Change& change, const Family& family) {
   return std::ranges::any_of(change.wanted(), [&](const auto& wanted) {
@@ -97,7 +64,7 @@ void claimTouched(Change& change) {
     if (family.keeper != Family::Keeper::Us &&
         (change.wanted().contains(family.id) || change.dropped().contains(family.id) ||
          sharesName(change, family))) {
-      claimed.push_back(workspace.stateOf(family));
+      claimed.push_back(claimedState(change, family));
     }
   }
   if (!claimed.empty()) {
@@ -116,7 +83,7 @@ Request requestFor(Change& change, bool overwriteOccupied) {
                   .edits = change.edits,
                   .force = change.force,
                   .overwriteOccupied = overwriteOccupied,
-                  .supply = Supplier(change)};
+                  .supply = supplierFor(change)};
   const auto filesFor = [&](const Digest& digest) {
     const auto found = change.files.find(digest);
     return found == change.files.end() ? std::nullopt : std::optional(found->second);

@@ -30,23 +30,17 @@ void requirePermitted(Session& session, const Family& family) {
   }
 }
 
-void requireSignedRelease(Session& session, const Family& family) {
-  const Release* release = findIf(session.sources().releases(family.source), [&](const Release& each) {
-    return each.pin.version == family.pin.version;
-  });
-  if (release == nullptr || release->pin.digest != family.pin.digest) {
-    throw Error(ExitCode::Unverified,
-                fmt::format("{} has not signed the locked digest of {} {}", family.source.marketplace,
-                            family.name, family.pin.version),
-                fmt::format("find out who altered skills.lock; `skills update {}` pins it anew",
-                            shellQuote(family.id)));
-  }
-  if (const std::string objection = session.policy().objectionToAge(*release, currentTime());
-      !objection.empty()) {
-    throw Error(ExitCode::Refused, fmt::format("{} {} {}", family.id, family.pin.version, objection),
-                "wait until then, or lock an older version");
+void requireOldEnough(Session& session, const Family& family) {
+  for (const Release& release : session.sources().releases(family.source)) {
+    const std::string objection = session.policy().objectionToAge(release, currentTime());
+    if (release.pin.version == family.pin.version && !objection.empty()) {
+      throw Error(ExitCode::Refused, fmt::format("{} {} {}", family.id, family.pin.version, objection),
+                  "wait until then, or lock an older version");
+    }
   }
 }
+
+}  // namespace
 
 void checkWithRegistry(Change& change, const Family& family) {
   Session& session = change.workspace.session();
@@ -57,8 +51,8 @@ void checkWithRegistry(Change& change, const Family& family) {
                 fmt::format("move to another version with `skills update {0}`, or `skills remove {0}`",
                             shellQuote(family.id)));
   }
-  if (status.checkedOnline || session.policy().limitsReleaseAge()) {
-    requireSignedRelease(session, family);
+  if (session.policy().limitsReleaseAge()) {
+    requireOldEnough(session, family);
   }
   if (status.checkedOnline) {
     return;
@@ -71,8 +65,6 @@ void checkWithRegistry(Change& change, const Family& family) {
   }
   change.warnings[family.id].push_back(cause + "; it is restored by its locked digest");
 }
-
-}  // namespace
 
 void checkRestores(Change& change, const Proposal& proposal) {
   Session& session = change.workspace.session();

@@ -81,6 +81,7 @@ std::vector<Error> updatePlugins(Change& change, const UpdateOptions& options) {
   std::vector<Wish> versioned;
   for (const Family* family : families) {
     const std::string id = family->id;
+    const Source source = family->source;
     try {
       Wish wish = wishToUpdate(session, *family, options.latest);
       if (wish.source.kind == Source::Kind::Marketplace) {
@@ -93,7 +94,11 @@ std::vector<Error> updatePlugins(Change& change, const UpdateOptions& options) {
       if (error.code() == ExitCode::Unverified) {
         throw;
       }
-      failures.push_back(error.within("cannot update " + id));
+      // A recorded folder that is gone is a source that cannot be reached, not a wrong request.
+      const bool gone = isLocal(source) && !statusOfTarget(source.location).exists();
+      failures.push_back(gone ? Error(ExitCode::Failed, fmt::format("cannot update {}: it is gone", id),
+                                      fmt::format("put it back, or run `skills remove {}`", shellQuote(id)))
+                              : error.within("cannot update " + id));
     }
   }
   fulfil(change, versioned);

@@ -243,6 +243,10 @@ Json familyToLockEntry(const Family& family, const fs::path& projectRoot) {
 
 Family familyFromLockEntry(const std::string& id, const JsonReader& entry, const fs::path& projectRoot) {
   Family family = readFamily(id, entry, projectRoot);
+  for (const auto& [folder, skill] : entry.membersAt("skills")) {
+    // Records may hold another tool's skill without a digest, but a lock must pin each.
+    skill.at("digest");
+  }
   // A reviewer reads the key, so it must not hide another source.
   if (const std::string actual = familyId(family.source, family.plugin, projectRoot); actual != id) {
     entry.fail(fmt::format("holds another source, {}", printableLine(actual)));

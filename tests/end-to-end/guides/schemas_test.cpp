@@ -1,0 +1,50 @@
+#include "support/json.hpp"
+#include "support/process.hpp"
+#include "tests/harness/locations.hpp"
+#include "tests/harness/registry_builder.hpp"
+
+namespace skills::test {
+namespace {
+
+class Schemas : public SandboxTest {
+ protected:
+  Outcome validate(const fs::path& file, const std::string& schema) const {
+    return execute(root, {"jsonschema", "-i", file,
+                          sourceFolder() / "registry-schema/schemas" / (schema + ".schema.json")});
+  }
+};
+
+TEST_F(Schemas, DescribeWhatTheProgramWrites) {
+  if (!findProgram("jsonschema", environment)) {
+    GTEST_SKIP() << "jsonschema is not installed";
+  }
+  RegistryBuilder registry(*this);
+  const Files kit{
+      {"skills/a/SKILL.md", "\n" + skillText("a")},
+      {"commands/go.md", "Go.\n"},
+      {"agents/helper.md", skillText("helper")},
+      {".mcp.json", R"({"mcpServers": {"docs": {"type": "http", "url": "https://example.com/mcp"}}})"}};
+  registry.publishAll({{"core"}, {"kit", "1.0.0", kit, {{"core", "^1"}}}}).addTo(*this);
+  replaceFile(project / "skills.json", R"({"policy": {"publicDirectory": false}})");
+  replaceFile(root / "policy.json",
+              R"({"formatVersion": 1, "minimumReleaseAge": "7d", "allowedSources": ["starter"]})");
+  ASSERT_THAT(run({"add", "kit@^1", "-s", "*", "--mcp", "docs", "-a", "claude-code"}), Succeeds());
+  ASSERT_THAT(run({"add", folderWith("one", {{"SKILL.md", skillText("one")}}), "--as", "two", "-a", "codex"}),
+              Succeeds());
+
+  EXPECT_THAT(validate(project / "skills.json", "manifest"), Succeeds());
+  EXPECT_THAT(validate(project / "skills.lock", "lock"), Succeeds());
+  EXPECT_THAT(validate(root / "policy.json", "policy"), Succeeds());
+  EXPECT_THAT(validate(environment.configFolder() / "config.json", "config"), Succeeds());
+  EXPECT_THAT(validate(project / "skills.json", "lock"), Exits(1));
+
+  int documents = 0;
+  for (const auto& [path, content] : readFiles(registry.folder / "targets/plugins")) {
+    EXPECT_THAT(validate(registry.folder / "targets/plugins" / path, "plugin-document"), Succeeds());
+    ++documents;
+  }
+  EXPECT_EQ(documents, 2);
+}
+
+}  // namespace
+}  // namespace skills::test

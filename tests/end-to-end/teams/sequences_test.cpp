@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <random>
+#include <set>
+
+#include "support/text.hpp"
+#include "tests/end-to-end/teams/team.hpp"
+
+namespace skills::test {
+namespace {
+
+/// Runs seeded sequences of add, update, remove, edit and undo, and checks the project after each step.
+class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned> {
+ protected:
+  static Files releaseOf(const std::string& plugin, int number) {
+    const std::string body = fmt::format("top\n\nmiddle\n\nend {}\n", number);
+    const std::string passing = fmt::format("{}-{}", plugin, number % 3);
+    return {{fmt::format("skills/{}/SKILL.md", plugin), skillText(plugin, body)},
+            {fmt::format("skills/{}/SKILL.md", passing), skillText(passing, body)}};
+  }
+
+  void publishNext(const std::string& plugin) {
+    const int number = ++releases[plugin];
+    TestPlugin release{plugin, fmt::format("1.{}.0", number), releaseOf(plugin, number)};
+    if (plugin == "app" && number % 2 == 1) {
+      release.dependencies["core"] = "^1";
+    }
+    registry.publish(release);
+  }
+
+  /// Adds a file, or a line where upstream never or always changes one.
+  void edit(const fs::path& skill) {
+    const std::string mark = fmt::format("edit-{}-by-user", edits.size());
+    edits.push_back(mark);
+    const std::string text = readFile(skill / "SKILL.md");
+    switch (random() % 3) {
+      case 0:
+        replaceFile(skill / (mark + ".md"), mark);
+        break;
+      case 1:
+        replaceFile(skill / "SKILL.md", replaceAll(text, "\ntop\n", "\ntop\n" + mark + "\n"));
+        break;
+      default:
+        replaceFile(skill / "SKILL.md", replaceAll(text, "\nend ", "\nend " + mark + " "));
+    }
+  }
+
+  std::set<fs::path> foldersOnDisk() const {
+    std::set<fs::path> folders;
+    for (const fs::path& parent : {project / ".agents/skills", project / ".claude/skills"}) {
+      for (const FolderEntry& entry : listFolder(parent)) {
+        folders.insert(parent / entry.name);
+      }
+    }
+    return folders;
+  }
+
+  std::vector<std::string> nextCommand() {
+    const std::string plugin = random() % 2 == 0 ? "app" : "core";
+    const std::string runtime = random() % 2 == 0 ? "codex" : "claude-code";
+    const std::set<fs::path> folders = foldersOnDisk();
+    switch (folders.empty() ? random() % 2 * 9 : random() % 10) {
+      case 0:
+      case 1:
+        return {"add", plugin, "-a", runtime};
+      case 2:
+      case 3:
+        publishNext(plugin);
+        return {"update"};
+      case 4:
+        return {"remove", plugin};
+      case 5:
+        return {"remove", plugin, "-a", runtime};
+      case 6:
+      case 7:
+      case 8:
+        edit(*std::next(folders.begin(), static_cast<long>(random() % folders.size())));
+        return {"list"};
+      default:
+        return {"undo"};
+    }
+  }
+
+  void expectAgreement() const {
+    std::set<fs::path> listed;
+    for (const Json& row : run({"list", "--json"}).json()) {
+      EXPECT_EQ(row["managed"], true) << row;
+      for (const Json& place : row["destinations"]) {
+        listed.insert(place.get<std::string>());
+      }
+    }
+    EXPECT_EQ(listed, foldersOnDisk());
+    // With the lock as its reference, `verify` may find nothing but the user's edits.
+    const Json verdict = run({"verify", "--json"}).json();
+    for (const Json& mismatch : verdict["mismatches"]) {
+      EXPECT_THAT(mismatch["message"].get<std::string>(), HasSubstr("is edited"));
+      EXPECT_THAT(textBelow(mismatch["path"].get<std::string>()), HasSubstr("-by-user"));
+    }
+    const std::string everything = textBelow(project) + textBelow(environment.stateFolder() / "backups");
+    for (const std::string& mark : edits) {
+      EXPECT_NE(everything.find(mark), std::string::npos) << mark << " is lost";
+    }
+  }
+
+  static std::string textBelow(const fs::path& folder) {
+    std::string text;
+    for (const auto& [path, content] : readFiles(folder)) {
+      text += content;
+    }
+    return text;
+  }
+
+  std::mt19937 random{GetParam()};
+  std::map<std::string, int> releases;
+  std::vector<std::string> edits;
+};
+
+TEST_P(Sequences, DiskRecordsAndLockAgreeAndNoEditIsLost) {
+  publishNext("core");
+  publishNext("app");
+  std::string trail;
+  for (int step = 0; step < 30 && !HasFailure(); ++step) {
+    const std::vector<std::string> command = nextCommand();
+    trail += join(command, " ") + "; ";
+    SCOPED_TRACE(trail);
+    const Outcome outcome = run(command);
+    EXPECT_THAT(outcome, ::testing::AnyOf(Succeeds(), Exits(3)));
+    expectAgreement();
+  }
+  // The records alone must now know every folder.
+  removeTree(project / "skills.lock");
+  ASSERT_THAT(run({"remove", "--all"}), Succeeds());
+  EXPECT_THAT(foldersOnDisk(), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeded, Sequences, ::testing::Range(1U, 9U));
+
+}  // namespace
+}  // namespace skills::test

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+
+#include "support/json.hpp"
+#include "tests/harness/registry_builder.hpp"
+
+namespace skills::test {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+/// A project, a served registry that its first user has added, and a teammate's empty machine.
+class TeamTest : public SandboxTest {
+ protected:
+  TeamTest() {
+    registry.serve();
+    registry.addTo(*this);
+  }
+
+  /// Gives the teammate the manifest and the lock, and nothing else.
+  void share() const {
+    for (const char* file : {"skills.json", "skills.lock"}) {
+      replaceFile(teammate.project / file, readFile(project / file));
+    }
+  }
+
+  static Json readJson(const fs::path& file) { return parseJson(readFile(file), {.name = file.string()}); }
+
+  static void editJson(const fs::path& file, const std::function<void(Json&)>& edit) {
+    Json document = readJson(file);
+    edit(document);
+    replaceFile(file, prettyJson(document));
+  }
+
+  /// "name version" for each locked plugin.
+  std::vector<std::string> locked() const {
+    std::vector<std::string> plugins;
+    const Json lock =
+        statusOf(project / "skills.lock").exists() ? readJson(project / "skills.lock") : Json::object();
+    for (const Json& entry : lock.value("plugins", Json::object())) {
+      plugins.push_back(entry.value("name", "") + " " + entry.value("version", ""));
+    }
+    return plugins;
+  }
+
+  void commitAll(const fs::path& repository) const {
+    git(repository, {"add", "-A"});
+    git(repository, {"commit", "-qm", "change"});
+  }
+
+  RegistryBuilder registry{*this};
+  Sandbox teammate;
+};
+
+}  // namespace skills::test
