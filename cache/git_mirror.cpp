@@ -85,9 +85,14 @@ FileLock GitMirror::lockForFetch() {
                 "run the command once without --offline");
   }
   auto lock = FileLock::acquire(folder_ / "fetch.lock", FileLock::Mode::Exclusive);
-  // A fetch that was killed leaves these, and git would refuse every later one.
+  // A fetch that was killed leaves locks, which would bar every later one, and half a pack.
   removeTree(repository_ / "shallow.lock");
   removeTree(repository_ / fmt::format("{}.lock", tipRef));
+  for (const FolderEntry& entry : listFolder(repository_ / "objects/pack")) {
+    if (entry.name.starts_with("tmp_")) {
+      removeTree(repository_ / "objects/pack" / entry.name);
+    }
+  }
   return lock;
 }
 

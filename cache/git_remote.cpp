@@ -64,7 +64,7 @@ void addRemoteSettings(GitCall& call) {
                         });
 }
 
-/// Settings travel in the environment, after the user's own, so that no other user sees them in `ps`.
+/// Settings travel in the environment, after the user's own, so that no file ever holds a credential.
 Environment environmentFor(const fs::path& repository, Environment environment, const GitCall& call) {
   auto& variables = environment.variables;
   for (const char* name : repositoryVariables) {
@@ -163,6 +163,14 @@ Error gitFailure(const GitRemote& remote, const ProcessResult& result) {
   if (result.timedOut) {
     return {ExitCode::Failed, fmt::format("{} took too long to answer", remote.url),
             "try again, or allow more time with SKILLS_CLONE_TIMEOUT_MS"};
+  }
+  // An older git ignores settings in the environment, and so takes the remote's name for a path.
+  if (result.errors.find(fmt::format("'{}' does not appear", gitRemoteName)) != npos) {
+    return {ExitCode::Failed, "this git is too old", "install git 2.31 or later"};
+  }
+  if (result.errors.find("No space left") != npos) {
+    return {ExitCode::Failed, fmt::format("the disk is too full to fetch {}", remote.url),
+            "free some space, as with `skills cache clean`"};
   }
   const std::string check = fmt::format("`git ls-remote {}`", shellQuote(remote.url));
   if (wasDeniedAccess(result)) {

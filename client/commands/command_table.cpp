@@ -23,6 +23,7 @@ Command enableCommand();
 Command findCommand();
 Command historyCommand();
 Command undoCommand();
+Command infoCommand();
 Command installCommand();
 Command listCommand();
 Command manualCommand();
@@ -80,6 +81,7 @@ Command programCommand() {
   add(finding, browseCommand());
   add(finding, searchCommand());
   add(finding, findCommand());
+  add(finding, infoCommand());
   add(maintaining, doctorCommand());
   add(maintaining, verifyCommand());
   add(maintaining, historyCommand());

@@ -14,18 +14,18 @@
 namespace skills {
 namespace {
 
-using Words = std::vector<std::string>;
+using ConfigWords = std::vector<std::string>;
 
 struct ConfigKey {
   const char* name;
   const char* meaning;
   Json (*value)(const Config&);
   std::string (*text)(const Config&);
-  void (*set)(Config&, const Words&);
+  void (*set)(Config&, const ConfigWords&);
   void (*reset)(Config&);
 };
 
-void setRuntimes(Config& config, const Words& words) {
+void setRuntimes(Config& config, const ConfigWords& words) {
   config.defaultRuntimes.clear();
   const std::string list = join(words, ",");
   for (const std::string_view key : split(list, ',')) {
@@ -36,7 +36,7 @@ void setRuntimes(Config& config, const Words& words) {
   }
 }
 
-void setPublicDirectory(Config& config, const Words& words) {
+void setPublicDirectory(Config& config, const ConfigWords& words) {
   const std::string word = lowerAscii(join(words, " "));
   config.publicDirectory = word == "true" || word == "on" || word == "yes";
   if (!config.publicDirectory && word != "false" && word != "off" && word != "no") {
@@ -45,7 +45,7 @@ void setPublicDirectory(Config& config, const Words& words) {
   }
 }
 
-void setCacheSize(Config& config, const Words& words) {
+void setCacheSize(Config& config, const ConfigWords& words) {
   const auto size = parseByteSize(join(words, " "));
   if (!size) {
     throw Error(ExitCode::Usage, fmt::format("`{}` is not a size", join(words, " ")),
@@ -69,8 +69,8 @@ constexpr std::array<ConfigKey, 3> configKeys{{
      [](Config& config) { config.cacheBytes = Config().cacheBytes; }},
 }};
 
-Words configKeyNames() {
-  Words names;
+ConfigWords configKeyNames() {
+  ConfigWords names;
   for (const ConfigKey& key : configKeys) {
     names.emplace_back(key.name);
   }

@@ -142,10 +142,12 @@ class ManifestReader : public MarketplaceReader {
   const Copy& latest() {
     if (!latest_ && !failure_) {
       try {
-        latest_ = copyOf(sources_.open(sources_.releases(source_).front()));
+        Copy copy = copyOf(sources_.open(sources_.releases(source_).front()));
         if (!isLocal() && !context_.options.offline) {
-          keep(latest_->package.release);
+          fetchDescriptions(copy.package, copy.manifest);
+          keep(copy.package.release);
         }
+        latest_ = std::move(copy);
       } catch (const Error& error) {
         const auto old = kept();
         const std::string age =

@@ -5,6 +5,7 @@
 #include "cache/git_remote.hpp"
 #include "client/sources/npm_package.hpp"
 #include "client/sources/url_parts.hpp"
+#include "registry-schema/skill_places.hpp"
 #include "support/text.hpp"
 
 namespace skills {
@@ -101,7 +102,7 @@ Package packageOfEntry(Package holder, const MarketplaceEntry& entry) {
   return holder;
 }
 
-std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest) {
+void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& manifest) {
   SourceTree& tree = *marketplace.tree;
   std::vector<RelativePath> roots;
   for (const MarketplaceEntry& entry : manifest.entries) {
@@ -111,6 +112,17 @@ std::vector<CatalogEntry> catalogOf(const Package& marketplace, const Marketplac
   }
   prefetchPluginManifests(tree, roots);
 
+  std::vector<RelativePath> skillFiles;
+  for (const RelativePath& folder : allSkillFolders(tree, marketplace.base)) {
+    if (const SourceEntry* file = findSkillFile(tree, folder)) {
+      skillFiles.push_back(folder / file->name);
+    }
+  }
+  tree.prefetch(skillFiles);
+}
+
+std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest) {
+  SourceTree& tree = *marketplace.tree;
   std::vector<CatalogEntry> catalog;
   for (const MarketplaceEntry& entry : manifest.entries) {
     CatalogEntry& listed = catalog.emplace_back(catalogEntryOf(entry.manifest.name, entry.manifest));

@@ -17,6 +17,8 @@ Package openEntry(const Package& marketplace, const MarketplaceEntry& entry, Pro
                   SourceContext& context);
 /// Narrows the package that holds an entry's files to that entry's plugin.
 Package packageOfEntry(Package holder, const MarketplaceEntry& entry);
+/// Fetches all that `catalogOf` reads, so that a broken connection is never taken for a broken plugin.
+void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& manifest);
 /// What search shows of each entry. The skills of remote ones are unknown.
 std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest);
 

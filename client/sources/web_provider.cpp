@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cache/archive.hpp"
 #include "client/sources/downloader.hpp"
 #include "client/sources/provider.hpp"
 #include "client/sources/single_file.hpp"
@@ -14,7 +15,8 @@ namespace skills {
 namespace {
 
 bool isSnapshot(const Blob& content) {
-  return content.size() <= 2 * limits::manifestBytes.value && isIndexSnapshot(content.bytes());
+  return !looksLikeArchive(content) && content.size() <= 2 * limits::manifestBytes.value &&
+         isIndexSnapshot(content.bytes());
 }
 
 /// What a URL offers is one blob, kept in the cache under the pin's digest: the download itself, or a

@@ -53,7 +53,7 @@ TEST_F(GitSourceTest, EveryFormOfAddressInstallsWhatItNames) {
     EXPECT_THAT(run({"update", "-y"}), Succeeds());
     EXPECT_EQ(installed(), expected);
     EXPECT_EQ(restored(true), expected);
-    ASSERT_THAT(run({"remove", source, "-y"}), Succeeds());
+    ASSERT_THAT(run({"remove", "--all"}), Succeeds());
   }
 }
 

@@ -32,7 +32,7 @@ std::string RemotesTest::commitAll(const std::string& repository) const {
     git(folder, {"init", "-q", "-b", "main"});
   }
   git(folder, {"add", "-Af"});
-  git(folder, {"commit", "-qm", "Change"});
+  git(folder, {"commit", "--allow-empty", "-qm", "Change"});
   return git(folder, {"rev-parse", "HEAD"});
 }
 

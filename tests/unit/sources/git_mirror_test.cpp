@@ -184,8 +184,10 @@ TEST_F(GitMirrorTest, RecoversFromDamageAndFromAKilledFetch) {
     }
     EXPECT_EQ(read(id, "a"), "one");
   }
-  writeFiles(folder / "repository", {{"shallow.lock", ""}, {"refs/mirror/tip.lock", ""}});
+  writeFiles(folder / "repository",
+             {{"shallow.lock", ""}, {"refs/mirror/tip.lock", ""}, {"objects/pack/tmp_pack_x", ""}});
   EXPECT_EQ(read(commit({{"a", "two"}}), "a"), "two");
+  EXPECT_FALSE(statusOf(packs / "tmp_pack_x").exists());
 }
 
 TEST_F(GitMirrorTest, ManyUsersShareOneColdMirror) {
