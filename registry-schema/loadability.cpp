@@ -21,8 +21,8 @@ constexpr unsigned cline = 32;
 constexpr std::array<std::string_view, 6> measuredRuntimes{"claude-code", "codex",          "gemini-cli",
                                                            "opencode",    "github-copilot", "cline"};
 
-constexpr std::size_t longestName = 64;
-constexpr std::size_t longestDescription = 1024;
+constexpr std::size_t longestLoadableName = 64;
+constexpr std::size_t longestLoadableDescription = 1024;
 
 struct Flaw {
   unsigned refusedBy;
@@ -58,9 +58,17 @@ void addEncodingFlaws(const SkillDocument& document, std::vector<Flaw>& flaws) {
   }
 }
 
-/// Claude Code, Codex and OpenCode each retry bad YAML with some values quoted. Gemini CLI reads by line.
-unsigned refusersOfUnquoted(std::string_view value) {
-  if (value.starts_with('"') || value.starts_with('\'')) {
+/// Claude Code, Codex and OpenCode each retry bad YAML with some values quoted, but only Codex
+/// does so below the top level. Gemini CLI reads by line.
+unsigned refusersOfUnquoted(const YamlNode* node) {
+  if (node == nullptr || node->kind != YamlNode::Kind::Scalar) {
+    return claude | openCode | copilot | cline;
+  }
+  const std::string_view value = node->text;
+  // With no colon and no sign of YAML at its start, the fault is a stray line that was read into the value.
+  const bool quotesMendIt =
+      value.find(':') != std::string_view::npos || value.find_first_of("[{@`*&!%|>,-?") == 0;
+  if (value.starts_with('"') || value.starts_with('\'') || !quotesMendIt) {
     return claude | codex | openCode | copilot | cline;
   }
   return copilot | cline | (value.find(':') == std::string_view::npos ? openCode : 0U);
@@ -70,7 +78,7 @@ void addYamlFlaws(const SkillDocument& document, std::vector<Flaw>& flaws) {
   for (const FrontmatterProblem& problem : document.problems) {
     const std::string key = printableLine(problem.key);
     if (problem.kind == Kind::UnquotedValue) {
-      flaws.push_back({refusersOfUnquoted(document.frontmatter.textAt(problem.key)),
+      flaws.push_back({refusersOfUnquoted(document.frontmatter.find(problem.key)),
                        fmt::format("the value of `{}` needs quotes to be valid YAML", key)});
     } else if (problem.kind == Kind::InvalidYaml) {
       flaws.push_back({claude | codex | openCode | copilot | cline,
@@ -109,8 +117,8 @@ void addValueFlaws(const SkillDocument& document, std::vector<Flaw>& flaws) {
   const std::string name = document.name();
   if (name.empty()) {
     flaws.push_back({gemini | openCode, "it has no name"});
-  } else if (countCodePoints(name) > longestName) {
-    flaws.push_back({codex | copilot, fmt::format("its name is over {} characters", longestName)});
+  } else if (countCodePoints(name) > longestLoadableName) {
+    flaws.push_back({codex | copilot, fmt::format("its name is over {} characters", longestLoadableName)});
   } else if (!isCopilotName(name)) {
     flaws.push_back(
         {copilot, "its name is not made of ASCII letters, digits and `-_.:`, or starts with a sign"});
@@ -119,8 +127,9 @@ void addValueFlaws(const SkillDocument& document, std::vector<Flaw>& flaws) {
   if (description.empty()) {
     const bool absent = document.frontmatter.find("description") == nullptr;
     flaws.push_back({claude | codex | (absent ? gemini : 0U), "it has no description"});
-  } else if (countCodePoints(description) > longestDescription) {
-    flaws.push_back({copilot, fmt::format("its description is over {} characters", longestDescription)});
+  } else if (countCodePoints(description) > longestLoadableDescription) {
+    flaws.push_back(
+        {copilot, fmt::format("its description is over {} characters", longestLoadableDescription)});
   }
 }
 

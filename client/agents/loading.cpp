@@ -153,7 +153,7 @@ AgentView AgentSurvey::viewOf(std::string_view runtime) {
   const AgentSettings settings(profile, project, environment_);
   SkillJudge judge(profile, settings, environment_);
   AgentView view{.runtime = std::string(runtime), .notes = settings.notes()};
-  for (const SkillsFolder& folder : skillsFoldersOf(runtime, settings, environment_)) {
+  for (const AgentFolder& folder : skillsFoldersOf(runtime, settings, environment_)) {
     if (statusOfTarget(folder.path).kind != FileKind::Folder || contains(view.folders, folder.path)) {
       continue;
     }

@@ -29,8 +29,8 @@ std::vector<Scope> scopesAround(const Environment& environment) {
   return scopes;
 }
 
-std::vector<SkillsFolder> destinationsAround(std::string_view runtime, const Environment& environment) {
-  std::vector<SkillsFolder> folders;
+std::vector<AgentFolder> destinationsAround(std::string_view runtime, const Environment& environment) {
+  std::vector<AgentFolder> folders;
   for (const Scope& scope : scopesAround(environment)) {
     if (const auto folder = destinationOf(runtime, scope, environment)) {
       folders.push_back({*folder, scope.kind == Scope::Kind::Global});
@@ -39,14 +39,14 @@ std::vector<SkillsFolder> destinationsAround(std::string_view runtime, const Env
   return folders;
 }
 
-std::vector<SkillsFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
-                                          const Environment& environment) {
+std::vector<AgentFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
+                                         const Environment& environment) {
   const AgentProfile& profile = agentProfile(runtime);
   if (profile.reads.empty()) {
     return destinationsAround(runtime, environment);
   }
   const std::vector<fs::path> chain = foldersUpToGitRoot(environment);
-  std::vector<SkillsFolder> folders;
+  std::vector<AgentFolder> folders;
   for (const ReadFolder& read : profile.reads) {
     if (environment.get(read.unlessVariable) || settings.value(read.unlessSetting) == true) {
       continue;

@@ -7,7 +7,7 @@
 
 namespace skills {
 
-struct SkillsFolder {
+struct AgentFolder {
   fs::path path;
   bool global = false;
   bool hidden = false;  ///< See `ReadFolder`.
@@ -16,11 +16,11 @@ struct SkillsFolder {
 /// The project around the working folder, if there is one, then the global scope.
 std::vector<Scope> scopesAround(const Environment& environment);
 /// Where this program installs for a runtime, in those scopes.
-std::vector<SkillsFolder> destinationsAround(std::string_view runtime, const Environment& environment);
+std::vector<AgentFolder> destinationsAround(std::string_view runtime, const Environment& environment);
 
 /// Every skills folder that a runtime looks in when it starts in the working folder, present or not, the
 /// winning ones first.
-std::vector<SkillsFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
-                                          const Environment& environment);
+std::vector<AgentFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
+                                         const Environment& environment);
 
 }  // namespace skills

@@ -26,7 +26,7 @@ class LoadingCheck {
     const auto concerns = [&](const fs::path& skill) {
       return contains(runtimesInUse_, view.runtime) ||
              std::ranges::any_of(own,
-                                 [&](const SkillsFolder& folder) { return isWithin(skill, folder.path); });
+                                 [&](const AgentFolder& folder) { return isWithin(skill, folder.path); });
     };
     for (const SeenSkill& skill : view.skills) {
       if (skill.status == SeenSkill::Status::Unloadable && !pathHeldBy(skill.path / skillFileName)) {

@@ -66,12 +66,12 @@ const Json* valueAt(const Json& document, const Setting& setting) {
   return value;
 }
 
-struct Standing {
+struct FoundSetting {
   SettingPresence presence = SettingPresence::Absent;
   SettingPlace place;
 };
 
-Standing locate(std::string_view text, const Setting& setting) {
+FoundSetting locate(std::string_view text, const Setting& setting) {
   const Json document = parseDocument(text, setting);
   const Json* found = valueAt(document, setting);
   if (found == nullptr) {
@@ -97,10 +97,10 @@ Error writtenInline(const Setting& setting) {
           fmt::format("rewrite `{}` with [table] headers, then try again", setting.keys.front())};
 }
 
-std::string putIntoCheckedToml(std::string text, const Setting& setting, const Standing& standing,
+std::string putIntoCheckedToml(std::string text, const Setting& setting, const FoundSetting& found,
                                SettingNote& note) {
-  if (standing.presence == SettingPresence::Different) {
-    text = eraseFromToml(std::move(text), standing.place, note);
+  if (found.presence == SettingPresence::Different) {
+    text = eraseFromToml(std::move(text), found.place, note);
   }
   text = putIntoToml(std::move(text), setting, valueOf(setting), note);
   try {
@@ -130,9 +130,9 @@ SettingEdit putSetting(const std::optional<std::string>& text, const Setting& se
                        const std::vector<std::string>& earlierNotes) {
   SettingNote note = text ? SettingNote::parse(earlierNotes) : SettingNote{.createdFile = true};
   std::string edited = text.value_or("");
-  const Standing standing = locate(edited, setting);
-  if (standing.presence != SettingPresence::Same) {
-    edited = isToml(setting) ? putIntoCheckedToml(std::move(edited), setting, standing, note)
+  const FoundSetting found = locate(edited, setting);
+  if (found.presence != SettingPresence::Same) {
+    edited = isToml(setting) ? putIntoCheckedToml(std::move(edited), setting, found, note)
                              : putIntoJson(std::move(edited), setting, valueOf(setting), note);
   }
   return {std::move(edited), note.text()};
@@ -140,13 +140,13 @@ SettingEdit putSetting(const std::optional<std::string>& text, const Setting& se
 
 std::optional<std::string> removeSetting(const std::optional<std::string>& text, const Setting& setting,
                                          const std::string& note) {
-  const Standing standing = text ? locate(*text, setting) : Standing{};
-  if (!text || standing.presence == SettingPresence::Absent) {
+  const FoundSetting found = text ? locate(*text, setting) : FoundSetting{};
+  if (!text || found.presence == SettingPresence::Absent) {
     return text;
   }
   const SettingNote created = SettingNote::parse({note});
-  std::string edited = isToml(setting) ? eraseFromToml(*text, standing.place, created)
-                                       : eraseFromJson(*text, standing.place, created);
+  std::string edited = isToml(setting) ? eraseFromToml(*text, found.place, created)
+                                       : eraseFromJson(*text, found.place, created);
   if (edited == *text) {
     throw writtenInline(setting);
   }

@@ -105,8 +105,9 @@ std::vector<Layout> contentLayouts() {
        {{"@/a/SKILL.md", withKeys("name: a\ndescription: D\nargument-hint: [x] [y]")},
         {"@/b/SKILL.md", withKeys("name: b\ndescription: \"x \"y\" z\"")},
         {"@/c/SKILL.md", withKeys("name: c\ndescription: D\ndescription: E")},
-        {"@/d/SKILL.md", withKeys("name: d\ndescription: D\nmetadata:\n  a: [1\n b: }")}},
-       {"a c", "a", "a b c d", "", "", ""}},
+        {"@/d/SKILL.md", withKeys("name: d\ndescription: D\nmetadata:\n  note: x: y")},
+        {"@/e/SKILL.md", withKeys("name: e\ndescription: D\nnot a key")}},
+       {"a c", "a d", "a b c d e", "", "", ""}},
       {"WrongTypes",
        {{"@/a/SKILL.md", withKeys("name: a\ndescription: 12")},
         {"@/b/SKILL.md", withKeys("name: b\ndescription: D\nargument-hint: [x]")},
@@ -209,6 +210,7 @@ TEST_P(Layouts, RealAgentsAgree) {
   if (!realAgentsAreAvailable()) {
     GTEST_SKIP() << "needs the agents in AGENTS_BIN";
   }
+  shareAgentCaches(*this);
   const Layout& layout = GetParam();
   for (std::size_t index = 0; index < realAgents.size(); ++index) {
     const RealAgent& agent = realAgents.at(index);

@@ -34,6 +34,12 @@ bool realAgentsAreAvailable() {
   return Environment::ofThisProcess().get("AGENTS_BIN") && sharedPath("oracles");
 }
 
+void shareAgentCaches(const Sandbox& sandbox) {
+  static const TemporaryFolder shared(fs::temp_directory_path(), "skills-agents-");
+  createFolders(sandbox.home / ".cache");
+  createLink(sandbox.home / ".cache" / "copilot", shared.path().string());
+}
+
 std::string skillsSeenBy(const RealAgent& agent, const Sandbox& sandbox, const fs::path& folder) {
   return askOracle(fmt::format("oracle-{}.sh", agent.program), {folder, sandbox.home});
 }

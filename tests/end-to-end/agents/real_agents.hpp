@@ -23,6 +23,8 @@ constexpr std::array<RealAgent, 6> realAgents{{{"claude-code", "claude"},
 /// Whether the variable AGENTS_BIN names a folder of the agents' programs, and the scripts that run them are
 /// there.
 bool realAgentsAreAvailable();
+/// Copilot unpacks 235 MB into each new home. This lets all sandboxes of the process use one copy.
+void shareAgentCaches(const Sandbox& sandbox);
 /// The names that the real agent lists when started in `folder`, sorted and separated by spaces.
 std::string skillsSeenBy(const RealAgent& agent, const Sandbox& sandbox, const fs::path& folder);
 std::string serversSeenBy(const RealAgent& agent, const Sandbox& sandbox);

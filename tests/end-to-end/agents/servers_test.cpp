@@ -274,6 +274,7 @@ TEST_F(UsedFiles, RealAgentsListTheGraftedServers) {
   if (!realAgentsAreAvailable()) {
     GTEST_SKIP() << "needs the agents in AGENTS_BIN";
   }
+  shareAgentCaches(*this);
   forEachGraft([&](const RealAgent& agent, const char* names) {
     writeFiles(home, {{".copilot/config.json", Json({{"trustedFolders", {project}}}).dump()}});
     if (!statusOf(home / ".codex/config.toml").exists()) {
