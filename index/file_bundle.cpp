@@ -11,7 +11,7 @@ namespace skills {
 namespace {
 
 constexpr std::string_view magic = "skills-bundle";
-constexpr std::uint64_t formatVersion = 1;
+constexpr std::uint64_t bundleFormat = 1;
 
 /// Takes what comes before `separator` off the front of `bytes`, or all of it.
 std::string_view takeUntil(std::string_view& bytes, char separator) {
@@ -23,7 +23,7 @@ std::string_view takeUntil(std::string_view& bytes, char separator) {
 }  // namespace
 
 std::string packBundle(const FileBundle& files) {
-  std::string bytes = fmt::format("{} {}\n", magic, formatVersion);
+  std::string bytes = fmt::format("{} {}\n", magic, bundleFormat);
   for (const auto& [name, content] : files) {
     bytes += fmt::format("{} {}\n{}\n", content.size(), name, content);
   }
@@ -36,7 +36,7 @@ std::optional<FileBundle> unpackBundle(std::string_view bytes, std::string_view 
   if (!recognised || !version) {
     return std::nullopt;
   }
-  if (*version > formatVersion) {
+  if (*version > bundleFormat) {
     throw Error(ExitCode::Failed, fmt::format("{} was written by a newer version of skills", origin),
                 "upgrade skills");
   }

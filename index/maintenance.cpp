@@ -82,7 +82,7 @@ tuf::Signers replaceKeys(OwnedRegistry& registry, const std::string& role) {
   return signers;
 }
 
-tuf::Signers changedSigners(OwnedRegistry& registry, const KeyChange& change) {
+tuf::Signers changedSigners(OwnedRegistry& registry, const SignerChange& change) {
   if (change.add.empty() && change.remove.empty() && !change.threshold) {
     return replaceKeys(registry, change.role);
   }
@@ -104,7 +104,7 @@ tuf::Signers changedSigners(OwnedRegistry& registry, const KeyChange& change) {
 }
 
 /// `targets` names this key, so the root has no part in it, and the change is as whole as any publication.
-RotationStatus rotatePluginsKey(OwnedRegistry& registry, const KeyChange& change) {
+RotationStatus rotatePluginsKey(OwnedRegistry& registry, const SignerChange& change) {
   const SigningKeys targetsKeys = registry.requireKeys(tuf::targetsRole);
   const tuf::Signers before = registry.signersOf(layout::pluginsRole);
   const tuf::Signers after = changedSigners(registry, change);
@@ -136,7 +136,7 @@ Renewal refreshRegistry(const PublisherOptions& options, Reporter& reporter) {
   return renewal;
 }
 
-RotationStatus rotateKeys(const PublisherOptions& options, const KeyChange& change, Reporter& reporter) {
+RotationStatus rotateKeys(const PublisherOptions& options, const SignerChange& change, Reporter& reporter) {
   OwnedRegistry registry(options, reporter);
   if (change.role == layout::pluginsRole) {
     return rotatePluginsKey(registry, change);

@@ -32,7 +32,7 @@ Renewal refreshRegistry(const PublisherOptions& options, Reporter& reporter);
 
 /// With none of the last three, the role's keys give way to a new one; of the root's, each that is held here
 /// does.
-struct KeyChange {
+struct SignerChange {
   std::string role;
   std::vector<tuf::PublicKey> add;
   std::vector<std::string> remove;  ///< Key IDs, or their starts.
@@ -41,7 +41,7 @@ struct KeyChange {
 
 /// The keys of `plugins` change at once. Any other change is a new root, which waits in the registry's folder
 /// until enough root keys have signed it.
-RotationStatus rotateKeys(const PublisherOptions& options, const KeyChange& change, Reporter& reporter);
+RotationStatus rotateKeys(const PublisherOptions& options, const SignerChange& change, Reporter& reporter);
 /// Signs the waiting root with the root keys that are here, and makes it live if that is enough. `review`
 /// sees its changes first, and throws to decline.
 RotationStatus signPendingRoot(const PublisherOptions& options,

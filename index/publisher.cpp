@@ -50,6 +50,18 @@ ArchiveReference measureArchive(const FileTree& files, const ChunkSink& alsoTo) 
   return archive;
 }
 
+/// A release renews the timestamp, which could hide from its owner that nobody runs `refresh`.
+void warnOfNearExpiry(OwnedRegistry& registry, Reporter& reporter) {
+  const Time soon = registry.options().now + std::chrono::days(90);
+  const Time expires =
+      std::min(registry.present().trust().root().expires, registry.present().updater().topTargets().expires);
+  if (expires < soon) {
+    reporter.warn(
+        fmt::format("clients refuse this registry from {} on, unless you run `skills registry refresh`",
+                    formatTime(expires)));
+  }
+}
+
 }  // namespace
 
 struct Publisher::State {
@@ -101,6 +113,7 @@ Publisher::Publisher(PublisherOptions options, Reporter& reporter)
   for (const char* role : {layout::pluginsRole, tuf::snapshotRole, tuf::timestampRole}) {
     state_->registry.requireKeys(role);
   }
+  warnOfNearExpiry(state_->registry, reporter);
 }
 
 Publisher::~Publisher() {

@@ -9,8 +9,8 @@
 namespace skills {
 namespace {
 
-constexpr std::int64_t formatVersion = 1;
-constexpr std::size_t longestName = 128;
+constexpr std::int64_t pluginDocumentFormat = 1;
+constexpr std::size_t longestRegistryName = 128;
 
 /// `parsed`, which came from `value`; fails with `expectation` if it is empty.
 template <typename Value>
@@ -25,21 +25,21 @@ Digest readDigest(const JsonReader& value) {
   return required(Digest::parse(value.string()), value, "must be a SHA-256 digest");
 }
 
-PublishedSkill readSkill(const JsonReader& skill) {
+PublishedSkill readPublishedSkill(const JsonReader& skill) {
   const JsonReader path = skill.at("path");
   return {skill.at("name").string(), skill.stringOr("description"),
           required(RelativePath::parse(path.string()), path, "must be a path inside the archive"),
           readDigest(skill.at("treeDigest"))};
 }
 
-PublishedDependency readDependency(const JsonReader& dependency) {
+PublishedDependency readPublishedDependency(const JsonReader& dependency) {
   PublishedDependency read{dependency.at("name").string(), dependency.stringOr("marketplace"),
                            dependency.stringOr("range")};
   required(VersionRange::parse(read.range), dependency, "must have a valid range");
   return read;
 }
 
-PublishedVersion readVersion(const JsonReader& entry) {
+PublishedVersion readPublishedVersion(const JsonReader& entry) {
   PublishedVersion release;
   release.version = entry.at("version").string();
   release.date = required(parseTime(entry.at("date").string()), entry.at("date"), "must be a time");
@@ -50,10 +50,10 @@ PublishedVersion readVersion(const JsonReader& entry) {
   release.archive = {readDigest(entry.at("archive").at("digest")),
                      static_cast<std::uint64_t>(size.integer())};
   for (const JsonReader& skill : entry.elementsAt("skills")) {
-    release.skills.push_back(readSkill(skill));
+    release.skills.push_back(readPublishedSkill(skill));
   }
   for (const JsonReader& dependency : entry.elementsAt("dependencies")) {
-    release.dependencies.push_back(readDependency(dependency));
+    release.dependencies.push_back(readPublishedDependency(dependency));
   }
   for (const JsonReader& finding : entry.elementsAt("findings")) {
     release.findings.push_back({finding.at("id").string(), finding.at("level").string(),
@@ -133,7 +133,7 @@ const PublishedVersion* PluginDocument::latest() const {
 
 bool isRegistryName(std::string_view name) {
   const auto isAlphanumeric = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
-  return !name.empty() && name.size() <= longestName && isAlphanumeric(name.front()) &&
+  return !name.empty() && name.size() <= longestRegistryName && isAlphanumeric(name.front()) &&
          std::ranges::all_of(name,
                              [&](char c) { return isAlphanumeric(c) || c == '.' || c == '_' || c == '-'; });
 }
@@ -142,7 +142,7 @@ PluginDocument parsePluginDocument(std::string_view json, std::string_view origi
   const JsonOrigin named{std::string(origin), ExitCode::Unverified, "tell the registry's owner"};
   const Json parsed = parseJson(json, named);
   const JsonReader reader(parsed, named);
-  reader.requireFormatVersion(formatVersion);
+  reader.requireFormatVersion(pluginDocumentFormat);
 
   PluginDocument document;
   document.listing = {reader.at("name").string(),   reader.stringOr("description"),
@@ -154,7 +154,7 @@ PluginDocument parsePluginDocument(std::string_view json, std::string_view origi
   }
   std::optional<Version> previous;
   for (const JsonReader& entry : reader.at("versions").elements()) {
-    document.versions.push_back(readVersion(entry));
+    document.versions.push_back(readPublishedVersion(entry));
     Version version = required(Version::parse(document.versions.back().version), entry.at("version"),
                                "must be a semantic version");
     if (previous && version >= *previous) {
@@ -168,7 +168,7 @@ PluginDocument parsePluginDocument(std::string_view json, std::string_view origi
 std::string writePluginDocument(const PluginDocument& document) {
   const PluginListing& listing = document.listing;
   Json json = {
-      {"formatVersion", formatVersion}, {"name", listing.name}, {"description", listing.description}};
+      {"formatVersion", pluginDocumentFormat}, {"name", listing.name}, {"description", listing.description}};
   if (!listing.keywords.empty()) {
     json["keywords"] = listing.keywords;
   }

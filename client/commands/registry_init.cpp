@@ -19,7 +19,7 @@ int keyCount(const Arguments& arguments, std::string_view option) {
   return static_cast<int>(count);
 }
 
-ExitCode runInit(Session& session, const Arguments& arguments) {
+ExitCode runRegistryInit(Session& session, const Arguments& arguments) {
   const NewRegistry registry{arguments.required("name"), keyCount(arguments, "root-keys"),
                              keyCount(arguments, "threshold")};
   const PublisherOptions options = publisherOptions(session, arguments);
@@ -67,7 +67,7 @@ Command registryInitCommand() {
                    {{"skills registry init site --name acme --keys ~/acme-keys", "Make a registry"},
                     {"skills registry init site --name acme --keys ~/acme-keys --root-keys 3 --threshold 2",
                      "Make one whose keys only two of three people can change"}}},
-      .run = runInit};
+      .run = runRegistryInit};
 }
 
 }  // namespace skills

@@ -9,13 +9,13 @@
 namespace skills {
 namespace {
 
-void printChanges(const std::vector<std::string>& changes, Terminal& terminal) {
+void printKeyChanges(const std::vector<std::string>& changes, Terminal& terminal) {
   for (const std::string& change : changes) {
     terminal.print("  " + change);
   }
 }
 
-void printOutcome(const RotationStatus& status, Session& session, const Arguments& arguments) {
+void printRotation(const RotationStatus& status, Session& session, const Arguments& arguments) {
   if (status.waitingFor.empty()) {
     session.terminal.print(session.dryRun ? "The keys that are here suffice for this change."
                                           : "The change is live. Clients follow it by themselves.");
@@ -43,15 +43,15 @@ ExitCode runRefresh(Session& session, const Arguments& arguments) {
                                      countOf(renewal.otherRoles, "other role"),
                                      formatTime(renewal.timestampExpires)));
   if (renewal.root) {
-    printChanges(renewal.root->changes, session.terminal);
-    printOutcome(*renewal.root, session, arguments);
+    printKeyChanges(renewal.root->changes, session.terminal);
+    printRotation(*renewal.root, session, arguments);
   }
   noteDryRun(session);
   return ExitCode::Success;
 }
 
 ExitCode runRotate(Session& session, const Arguments& arguments) {
-  KeyChange change{.role = arguments.required("ROLE"), .remove = arguments.values("remove-key")};
+  SignerChange change{.role = arguments.required("ROLE"), .remove = arguments.values("remove-key")};
   for (const std::string& file : arguments.values("add-key")) {
     change.add.push_back(readPublicKey(session.environment.resolve(file), session.environment));
   }
@@ -59,8 +59,8 @@ ExitCode runRotate(Session& session, const Arguments& arguments) {
     change.threshold = static_cast<std::int64_t>(arguments.count("threshold", 1));
   }
   const RotationStatus status = rotateKeys(publisherOptions(session, arguments), change, session.terminal);
-  printChanges(status.changes, session.terminal);
-  printOutcome(status, session, arguments);
+  printKeyChanges(status.changes, session.terminal);
+  printRotation(status, session, arguments);
   noteDryRun(session);
   return ExitCode::Success;
 }
@@ -73,13 +73,13 @@ ExitCode runSign(Session& session, const Arguments& arguments) {
                                : "No new root is waiting.");
   } else {
     const auto review = [&](const std::vector<std::string>& changes) {
-      printChanges(changes, session.terminal);
+      printKeyChanges(changes, session.terminal);
       if (session.mayAsk() && !session.dryRun && !session.terminal.confirm("Sign this root?")) {
         throw Error(ExitCode::Failed, "nothing was signed",
                     "drop a root that nobody should sign with --discard");
       }
     };
-    printOutcome(signPendingRoot(options, review, session.terminal), session, arguments);
+    printRotation(signPendingRoot(options, review, session.terminal), session, arguments);
   }
   noteDryRun(session);
   return ExitCode::Success;

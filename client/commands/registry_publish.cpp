@@ -70,7 +70,7 @@ std::size_t countFindings(const PublishedVersion& release, std::string_view leve
   return std::ranges::count(release.findings, level, &PublishedFinding::level);
 }
 
-void report(const std::vector<PublishedRow>& rows, Session& session) {
+void printPublished(const std::vector<PublishedRow>& rows, Session& session) {
   Json list = Json::array();
   for (const auto& [name, release, isNew] : rows) {
     const std::size_t errors = countFindings(release, "error");
@@ -106,7 +106,7 @@ ExitCode runPublish(Session& session, const Arguments& arguments) {
     publishFolder(folder, publisher, session, arguments, rows);
   }
   publisher.commit();
-  report(rows, session);
+  printPublished(rows, session);
   return ExitCode::Success;
 }
 

@@ -29,7 +29,7 @@ void requireFingerprint(const fs::path& folder, const std::string& given) {
   }
 }
 
-ExitCode runVerify(Session& session, const Arguments& arguments) {
+ExitCode runRegistryVerify(Session& session, const Arguments& arguments) {
   const fs::path folder = session.environment.resolve(arguments.required("DIR"));
   const auto notice = durationOption(arguments, "warn");
   if (const auto fingerprint = arguments.value("fingerprint")) {
@@ -87,7 +87,7 @@ Command registryVerifyCommand() {
                                        "Warn this long before an expiry (7d for the timestamp, else 60d)"),
                            flagOption("strict", "Exit with 3 on such a warning"), jsonOption()},
                .examples = {{"skills registry verify site --strict", "What a monitor runs"}}},
-      .run = runVerify};
+      .run = runRegistryVerify};
 }
 
 }  // namespace skills

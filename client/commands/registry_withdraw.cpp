@@ -9,14 +9,14 @@ namespace {
 
 using Amend = std::function<bool(Publisher&, const std::string& name, const std::string& version)>;
 
-PositionalSpec releases() {
+PositionalSpec releaseNames() {
   return {.name = "NAME@VERSION", .count = PositionalSpec::Count::AtLeastOne, .help = "A published version"};
 }
 
 /// Applies `amend` to each named version, all in one publication, and says that each is now in `state`.
 ExitCode amendReleases(Session& session, const Arguments& arguments, std::string_view state,
                        const Amend& amend) {
-  const std::vector<std::string>& named = arguments.values(releases().name);
+  const std::vector<std::string>& named = arguments.values(releaseNames().name);
   for (const std::string& release : named) {
     if (const auto parts = split(release, '@'); parts.size() != 2 || parts[0].empty() || parts[1].empty()) {
       throw Error(ExitCode::Usage, fmt::format("`{}` does not name one version of a plugin", release),
@@ -64,7 +64,7 @@ Command registryYankCommand() {
   return {.spec = {.name = "yank",
                    .summary = "Stop a version from being chosen",
                    .description = "A project whose lock names the version can still restore it.",
-                   .positionals = {registryFolder(), releases()},
+                   .positionals = {registryFolder(), releaseNames()},
                    .options = {keysOption(), flagOption("undo", "Offer the version again"), dryRunOption()},
                    .examples = {{"skills registry yank site pdf@1.2.0 --keys ~/acme-keys",
                                  "Withdraw a faulty release"}}},
@@ -79,7 +79,7 @@ Command registryRevokeCommand() {
                    .description =
                        "The version is never installed again, not even from a lock. `outdated` and `doctor` "
                        "report installed copies. Clients remember a revocation, so it cannot be undone.",
-                   .positionals = {registryFolder(), releases()},
+                   .positionals = {registryFolder(), releaseNames()},
                    .options = {reason, keysOption(), dryRunOption()},
                    .examples =
                        {{"skills registry revoke site pdf@1.2.0 --reason 'leaks tokens' --keys ~/acme-keys",

@@ -7,7 +7,7 @@
 namespace skills {
 namespace {
 
-constexpr std::int64_t formatVersion = 1;
+constexpr std::int64_t supersededFormat = 1;
 
 fs::path listsFolder(const PublisherOptions& options) {
   return options.folder / publisherFolder / "superseded";
@@ -42,7 +42,7 @@ void pruneList(const JsonReader& list, const fs::path& folder, FolderRegistry& r
 
 void recordSuperseded(const PublisherOptions& options, std::int64_t snapshotVersion,
                       const SupersededFiles& files) {
-  Json list = {{"formatVersion", formatVersion}, {"time", formatTime(options.now)}};
+  Json list = {{"formatVersion", supersededFormat}, {"time", formatTime(options.now)}};
   Json::object_t roles;
   for (const auto& [role, version] : files.roles) {
     roles.emplace_back(role, version);
@@ -67,7 +67,7 @@ void pruneSuperseded(const PublisherOptions& options, FolderRegistry& registry) 
                               "delete this file, which only lists what may be pruned"};
       const Json json = parseJson(bytes, origin);
       const JsonReader list(json, origin);
-      list.requireFormatVersion(formatVersion);
+      list.requireFormatVersion(supersededFormat);
       if (parseTime(list.at("time").string()).value_or(Time()) + options.gracePeriod > options.now) {
         return;
       }

@@ -8,6 +8,29 @@
 #include "support/text.hpp"
 
 namespace skills {
+namespace {
+
+/// A file that a server lacks may yet arrive; one that the registry's own folder lacks is damage.
+class OwnFolder final : public tuf::Remote {
+ public:
+  explicit OwnFolder(const fs::path& folder) : files_(folderRemote(folder)) {}
+
+  std::vector<tuf::RemoteFile> fetchAll(const std::vector<tuf::RemoteRequest>& requests) override {
+    std::vector<tuf::RemoteFile> answers = files_->fetchAll(requests);
+    for (tuf::RemoteFile& answer : answers) {
+      if (answer.missing && answer.failure) {
+        answer.failure =
+            Error(ExitCode::Unverified, answer.failure->what(), "restore it from a backup or a mirror");
+      }
+    }
+    return answers;
+  }
+
+ private:
+  std::unique_ptr<tuf::Remote> files_;
+};
+
+}  // namespace
 
 std::string readFirstRoot(const fs::path& folder) {
   auto bytes = readFileIfExists(folder / layout::firstRoot, tuf::maxRootBytes);
@@ -21,7 +44,8 @@ std::string readFirstRoot(const fs::path& folder) {
   return std::move(*bytes);
 }
 
-FolderRegistry::FolderRegistry(const fs::path& folder, Time now) : remote_(folderRemote(folder)) {
+FolderRegistry::FolderRegistry(const fs::path& folder, Time now)
+    : remote_(std::make_unique<OwnFolder>(folder)) {
   std::string root = readFirstRoot(folder);
   fingerprint_ = Digest::of(root);
   updater_ = std::make_unique<tuf::Updater>(std::move(root), *remote_, nothingKept_,

@@ -147,6 +147,13 @@ TEST_F(SignedRegistry, RefreshRevivesEveryRoleAndTheRoot) {
   }
 }
 
+TEST_F(SignedRegistry, WarnsAPublisherWhoNeverRefreshes) {
+  EXPECT_FALSE(Publisher(inDays(600), log).plugin("pdf"));
+  EXPECT_EQ(log.text, "");
+  EXPECT_FALSE(Publisher(inDays(700), log).plugin("pdf"));
+  EXPECT_THAT(log.text, HasSubstr("skills registry refresh"));
+}
+
 TEST_F(SignedRegistry, DoesNotSignWhatWasSlippedIntoItsFolder) {
   registry.publish({.name = "pdf"});
   const fs::path bin =
