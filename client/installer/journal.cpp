@@ -112,13 +112,15 @@ JournalStep readStep(const JsonReader& entry) {
                    .slot = readPath(entry.at("slot")),
                    .stagedInode = static_cast<std::uint64_t>(entry.at("inode").integer()),
                    .after = readDigest(entry.at("after"))};
-  step.keys = readList<KeyChange>(entry, "keys", [&](const JsonReader& key) { return readKey(key, step.path); });
+  step.keys =
+      readList<KeyChange>(entry, "keys", [&](const JsonReader& key) { return readKey(key, step.path); });
   if (const std::optional<JsonReader> before = entry.find("before")) {
-    step.before = {.kind = readEnum<FileKind>(before->at("kind"), fileKinds),
-                   .stamp = readDigest(before->at("stamp")),
-                   .linkTarget = readPath(before->at("target")),
-                   .version = before->find("version") ? std::optional(readDigest(before->at("version"))) : std::nullopt,
-                   .isUserWork = before->at("userWork").boolean()};
+    step.before = {
+        .kind = readEnum<FileKind>(before->at("kind"), fileKinds),
+        .stamp = readDigest(before->at("stamp")),
+        .linkTarget = readPath(before->at("target")),
+        .version = before->find("version") ? std::optional(readDigest(before->at("version"))) : std::nullopt,
+        .isUserWork = before->at("userWork").boolean()};
   }
   return step;
 }
@@ -127,7 +129,8 @@ JournalStep readStep(const JsonReader& entry) {
 
 fs::path Journal::backupOf(const JournalStep& step, const ScopeStorage& storage) const {
   return storage.backupsFolder() / id /
-         (isWithin(step.path, root) ? step.path.lexically_relative(root) : "elsewhere" / step.path.relative_path());
+         (isWithin(step.path, root) ? step.path.lexically_relative(root)
+                                    : "elsewhere" / step.path.relative_path());
 }
 
 fs::path Journal::savedCopyOf(const JournalStep& step, const ScopeStorage& storage) const {
@@ -151,14 +154,19 @@ void writeJournal(const fs::path& file, const Journal& journal) {
                 {"formerVersions", listJson(journal.formerVersions, digestJson)}};
   document["steps"] = listJson(journal.steps, stepJson);
   File output = File::createNew(file);
-  output.write(compactJson(document));
+  output.write(compactJson(document) + '\n');
   output.close();
+}
+
+bool isCutShort(const fs::path& file) {
+  return !readFile(file).ends_with('\n');
 }
 
 Journal readJournal(const fs::path& file) {
   const JsonOrigin origin{.name = file.string(),
-                          .hint = "move that file away; folders named .skills-staging-* beside the skills "
-                                  "folders may hold what an unfinished transaction displaced"};
+                          .hint =
+                              "move that file away; folders named .skills-staging-* beside the skills "
+                              "folders may hold what an unfinished transaction displaced"};
   const Json document = parseJson(readFile(file), origin);
   const JsonReader reader(document, origin);
   reader.requireFormatVersion(formatVersion);

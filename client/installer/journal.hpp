@@ -57,5 +57,7 @@ struct Journal {
 /// Does not sync. The file must not exist.
 void writeJournal(const fs::path& file, const Journal& journal);
 Journal readJournal(const fs::path& file);
+/// Whether a crash stopped `writeJournal`, whose one line break comes last.
+bool isCutShort(const fs::path& file);
 
 }  // namespace skills

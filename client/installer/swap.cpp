@@ -27,8 +27,8 @@ void finishMovingByCopy(const JournalStep& step) {
 }
 
 void moveAside(const JournalStep& step) {
-  finishMovingByCopy(step);
-  if (statusOf(asideOf(step)).exists() || !statusOf(step.path).exists() || renameInPlace(step.path, asideOf(step))) {
+  if (statusOf(asideOf(step)).exists() || !statusOf(step.path).exists() ||
+      renameInPlace(step.path, asideOf(step))) {
     return;
   }
   const fs::path partial = besideSlot(step, ".partial");
@@ -56,6 +56,9 @@ void restageSettings(const JournalStep& step) {
 }  // namespace
 
 void swapIn(const JournalStep& step) {
+  if (step.before.kind == FileKind::Folder) {
+    finishMovingByCopy(step);
+  }
   if (step.kind == StepKind::Removal) {
     moveAside(step);
     return;

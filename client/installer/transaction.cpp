@@ -63,29 +63,40 @@ std::vector<Backup> finish(const Journal& journal, const ScopeStorage& storage) 
   return backups;
 }
 
-void cleanUp(const Journal& journal, const ScopeStorage& storage) {
+/// An empty folder that will not go gets one more try, by recovery, and then stays.
+enum class Try { First, Last };
+
+void withdrawAnnouncement(const std::vector<fs::path>& spareFolders, const ScopeStorage& storage, Try round) {
+  const auto stays = [](const fs::path& folder) {
+    return !removeFolderIfEmpty(folder) && statusOf(folder).kind == FileKind::Folder &&
+           listFolder(folder).empty();
+  };
+  if (std::ranges::count_if(spareFolders, stays) == 0 || round == Try::Last) {
+    removeTree(storage.pendingFile());
+  }
+}
+
+void cleanUp(const Journal& journal, const ScopeStorage& storage, Try round) {
   const auto displaces = [](const JournalStep& step) { return step.before.kind != FileKind::Missing; };
   if (std::ranges::any_of(journal.steps, displaces)) {
     // Else, after a power cut, recovery could copy a half-removed staging folder over what was kept.
     syncFolder(storage.historyFolder());
   }
   std::ranges::for_each(journal.stagingFolders, removeTree);
-  std::ranges::for_each(journal.emptiedFolders, removeFolderIfEmpty);
-  removeTree(storage.pendingFile());
+  withdrawAnnouncement(journal.emptiedFolders, storage, round);
 }
 
 /// For a transaction of which no step has run, or all were taken back.
-void discard(const Journal& journal, const ScopeStorage& storage) {
+void discard(const Journal& journal, const ScopeStorage& storage, Try round) {
   const KeptVersions kept(storage.keptFolder());
   removeTree(storage.preparedJournal());
   std::ranges::for_each(journal.stagingFolders, removeTree);
-  std::ranges::for_each(journal.madeFolders | std::views::reverse, removeFolderIfEmpty);
   for (const Digest& version : journal.newVersions) {
     removeTree(kept.pathOf(version));
   }
   removeTree(storage.savedFolder(journal.number));
   removeTree(storage.backupsFolder() / journal.id);
-  removeTree(storage.pendingFile());
+  withdrawAnnouncement({journal.madeFolders.rbegin(), journal.madeFolders.rend()}, storage, round);
 }
 
 /// Returns false if the steps could not all be taken back, which leaves the transaction to recovery.
@@ -97,7 +108,7 @@ bool abandon(const Journal& journal, const ScopeStorage& storage) {
       removeTree(storage.decidedJournal());
       syncFolder(storage.folder());
     }
-    discard(journal, storage);
+    discard(journal, storage, Try::First);
     return true;
   } catch (const Error&) {
     return false;
@@ -158,7 +169,7 @@ Applied runTransaction(ScopeContext& context, const Plan& plan, const Records& s
   context.records = staging.records();
   applied.warnings = staging.warnings();
   try {
-    cleanUp(journal, storage);
+    cleanUp(journal, storage, Try::First);
     boundHistory(context, journal);
   } catch (const Error& error) {
     applied.warnings.push_back(fmt::format("{}; a later command will clear that away", error.what()));
@@ -183,17 +194,17 @@ void recoverTransaction(const ScopeStorage& storage, const Environment& environm
       reporter.warn(fmt::format("what was at {} is kept in {}", environment.display(backup.original),
                                 environment.display(backup.keptAt)));
     }
-    cleanUp(journal, storage);
+    cleanUp(journal, storage, Try::Last);
     reporter.note(fmt::format("finished the interrupted `{}` in {}", journal.summary, journal.root.string()));
-  } else if (!readFile(storage.pendingFile()).ends_with("\"steps\":[]}")) {
+  } else if (isCutShort(storage.pendingFile())) {
     // The announcement itself was cut short, so nothing was staged.
     removeTree(storage.preparedJournal());
     removeTree(storage.pendingFile());
   } else if (const Journal journal = readJournal(storage.pendingFile());
              statusOf(storage.historyEntry(journal.number)).exists()) {
-    cleanUp(readJournal(storage.historyEntry(journal.number)), storage);
+    cleanUp(readJournal(storage.historyEntry(journal.number)), storage, Try::Last);
   } else {
-    discard(journal, storage);
+    discard(journal, storage, Try::Last);
     reporter.note(
         fmt::format("discarded the interrupted `{}` in {}", journal.summary, journal.root.string()));
   }

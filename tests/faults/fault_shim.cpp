@@ -56,9 +56,8 @@ int failWith(int errorNumber) {
   return -1;
 }
 
-/// Counts the call, and makes it unless the fault strikes.
-template <typename... Arguments>
-long attempt(const char* call, const char* path, Space space, long number, Arguments... arguments) {
+/// Counts the call, and returns the error that it must fail with, or 0.
+int faultOf(const char* call, const char* path, Space space) {
   static std::atomic<long> calls = 0;
   const long position = ++calls;
   logCall(call, path);
@@ -69,12 +68,15 @@ long attempt(const char* call, const char* path, Space space, long number, Argum
     kill(getpid(), kind == "kill" ? SIGKILL : SIGINT);
   }
   if (kind == "dead-disk" || (kind == "eio" && position == at)) {
-    return failWith(EIO);
+    return EIO;
   }
-  if (kind == "enospc" && space == Space::Needed) {
-    return failWith(ENOSPC);
-  }
-  return syscall(number, arguments...);
+  return kind == "enospc" && space == Space::Needed ? ENOSPC : 0;
+}
+
+template <typename... Arguments>
+long attempt(const char* call, const char* path, Space space, long number, Arguments... arguments) {
+  const int failure = faultOf(call, path, space);
+  return failure != 0 ? failWith(failure) : syscall(number, arguments...);
 }
 
 int openFile(const char* path, int flags, va_list rest) {

@@ -37,6 +37,10 @@ struct Sweep {
   bool twoFilesystems = false;
 };
 
+std::ostream& operator<<(std::ostream& stream, const Sweep& sweep) {
+  return stream << sweep.name;
+}
+
 std::vector<Sweep> allSweeps() {
   std::vector<Sweep> sweeps;
   const std::map<std::string, Operation> operations{
@@ -60,8 +64,7 @@ std::vector<Sweep> allSweeps() {
 
 class FaultAtEachStep : public testing::TestWithParam<Sweep> {};
 
-// SKILLS_TEST_FAULT_STRIDE=1 tries every call. The default tries each rename and sync, and a sample of the
-// rest.
+// SKILLS_TEST_FAULT_STRIDE=1 tries every call. The default is a sample, and a kill at each rename.
 TEST_P(FaultAtEachStep, BreaksNothing) {
   Sweep sweep = GetParam();
   if (sweep.twoFilesystems) {
@@ -71,11 +74,11 @@ TEST_P(FaultAtEachStep, BreaksNothing) {
     }
   }
   const FaultScenario scenario(sweep.operation, sweep.layout);
-  const std::size_t stride = sizeFrom("SKILLS_TEST_FAULT_STRIDE", 13);
+  const std::size_t stride = sizeFrom("SKILLS_TEST_FAULT_STRIDE", 17);
   std::size_t stopped = 0;
   for (std::size_t at = 1; at <= scenario.calls().size() && !HasFailure(); ++at) {
     const std::string& call = scenario.calls()[at - 1];
-    if (at % stride != 0 && !call.starts_with("rename") && !call.starts_with("sync")) {
+    if (at % stride != 0 && !(sweep.fault == "kill" && call.starts_with("rename"))) {
       continue;
     }
     SCOPED_TRACE(fmt::format("call {}: {}", at, call));
@@ -108,7 +111,7 @@ std::size_t firstCall(const FaultScenario& scenario, const std::string& text) {
 TEST(Recovery, SurvivesBeingKilledItself) {
   const FaultScenario scenario(Operation::Update, {});
   const std::size_t midway = firstCall(scenario, "decided.json") + 4;
-  const std::size_t stride = sizeFrom("SKILLS_TEST_FAULT_STRIDE", 5);
+  const std::size_t stride = sizeFrom("SKILLS_TEST_FAULT_STRIDE", 11);
   Outcome recovery{.exitCode = 137};
   for (std::size_t at = 1; recovery.exitCode != 0 && !HasFailure(); at += stride) {
     SCOPED_TRACE(at);

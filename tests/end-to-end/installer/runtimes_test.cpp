@@ -124,7 +124,7 @@ TEST_F(Runtimes, OneWithoutADestinationStopsThemAll) {
 
 TEST_F(Runtimes, ThoseThatShareAFolderAreOneWrite) {
   const Outcome outcome = add({"-a", "codex", "cursor", "amp"});
-  EXPECT_THAT(outcome, Succeeds("amp, codex, cursor"));
+  EXPECT_THAT(outcome, Succeeds(".agents/skills (Amp, Codex, Cursor)"));
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha}}));
   ASSERT_THAT(run({"remove", "alpha", "-y", "-a", "codex", "amp"}), Succeeds());
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha}}));
