@@ -73,7 +73,8 @@ class BlockRecovery {
       line += countLineBreaks(piece.text()) + countLineBreaks(piece.trailer);
     }
     if (result_.problems.empty()) {
-      report(ProblemKind::InvalidYaml, blockFault_.line, {}, "invalid YAML: " + blockFault_.message);
+      report(blockFault_.tooDeep ? ProblemKind::TooLarge : ProblemKind::InvalidYaml, blockFault_.line, {},
+             "invalid YAML: " + blockFault_.message);
     }
     return std::move(result_);
   }
@@ -102,7 +103,7 @@ class BlockRecovery {
       parsed = parsePiece(quoted, line);
       if (fault->refused || usesAlias || parsed.fault) {
         const std::string& cause = usesAlias ? blockFault_.message : fault->message;
-        report(ProblemKind::InvalidYaml, line, piece.key,
+        report(fault->tooDeep ? ProblemKind::TooLarge : ProblemKind::InvalidYaml, line, piece.key,
                fmt::format("`{}` cannot be read: {}", label, cause));
         return text;
       }

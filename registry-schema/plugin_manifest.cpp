@@ -20,7 +20,7 @@ std::vector<JsonReader> oneOrMany(const JsonReader& value) {
   return value.value().is_array() ? value.elements() : std::vector{value};
 }
 
-PluginDependency readDependency(const JsonReader& value) {
+PluginDependency readDeclaredDependency(const JsonReader& value) {
   PluginDependency dependency;
   if (value.value().is_string()) {
     const std::string text = value.string();
@@ -93,7 +93,7 @@ class KeyReader {
     std::vector<JsonReader> dependencies;
     leniently([&] { dependencies = object_.elementsAt("dependencies"); });
     for (const JsonReader& dependency : dependencies) {
-      manifest_.dependencies.push_back(readDependency(dependency));
+      manifest_.dependencies.push_back(readDeclaredDependency(dependency));
     }
   }
 

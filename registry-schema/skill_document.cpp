@@ -75,8 +75,11 @@ void readBlock(std::string_view block, std::size_t firstLine, SkillDocument& doc
   YamlResult parsed = parseYaml(block, firstLine);
   if (parsed.fault) {
     RecoveredBlock recovered = recoverBlock(block, firstLine, *parsed.fault);
-    document.frontmatter = std::move(recovered.map);
     append(document.problems, recovered.problems);
+    if (document.findProblem(ProblemKind::TooLarge) != nullptr) {
+      return;
+    }
+    document.frontmatter = std::move(recovered.map);
   } else if (parsed.root.kind == YamlNode::Kind::Map) {
     document.frontmatter = std::move(parsed.root);
   } else if (!parsed.root.isNull()) {

@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "registry-schema/installed_skills.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace skills {
 namespace {
-
-using Outcome = ResolvedPath::Outcome;
 
 bool isLeftOut(std::string_view name) {
   return equalsIgnoringCase(name, ".git") || name == "__pycache__" || name == "__pypackages__";
@@ -88,6 +87,9 @@ class FolderCollector {
         throw Error(ExitCode::Refused, fmt::format("{} is not a folder of the source", label_),
                     "check the path");
       }
+      if (tree_->find(target.path / "skills.lock") != nullptr) {
+        installed_.emplace(*tree_, target.path);
+      }
       walk({target.path, {}, {}});
       return;
     }
@@ -97,10 +99,10 @@ class FolderCollector {
       files_.push_back({target.path, item.destination, {}});
     } else if (target.isFolder() && std::ranges::none_of(item.via, holdsLink)) {
       walk({target.path, item.destination, item.via});
-    } else if (target.outcome == Outcome::Outside) {
+    } else if (target.outcome == ResolvedPath::Outcome::Outside) {
       leaveOut(item.source.text(), "the link leads outside the source");
     } else {
-      const bool loops = target.isFolder() || target.outcome == Outcome::Loop;
+      const bool loops = target.isFolder() || target.outcome == ResolvedPath::Outcome::Loop;
       leaveOut(item.source.text(), loops ? "the link loops" : "the link leads nowhere");
     }
   }
@@ -111,7 +113,7 @@ class FolderCollector {
                "it is no regular file, or its name is not portable");
     }
     for (const SourceEntry& entry : tree_->list(folder.source)) {
-      if (isLeftOut(entry.name)) {
+      if (isLeftOut(entry.name) || (installed_ && installed_->wasWrittenByUs(folder.source / entry.name))) {
         continue;
       }
       Item item{folder.source / entry.name, folder.destination / entry.name, folder.via};
@@ -150,6 +152,8 @@ class FolderCollector {
 
   SourceTree* tree_;
   std::string label_;
+  /// For a skill at a project's root, which would otherwise swallow its own copy on each install.
+  std::optional<InstalledSkills> installed_;
   std::vector<Item> files_;
   std::vector<Item> links_;
   std::size_t announced_ = 0;

@@ -14,8 +14,8 @@ namespace {
 
 using ProblemKind = FrontmatterProblem::Kind;
 
-constexpr std::size_t longestName = 64;
-constexpr std::size_t longestDescription = 1024;
+constexpr std::size_t longestSkillName = 64;
+constexpr std::size_t longestSkillDescription = 1024;
 
 bool holdsText(const SkillDocument& document, std::string_view key) {
   const YamlNode* value = document.frontmatter.find(key);
@@ -52,14 +52,15 @@ std::vector<std::string> warningsAbout(const SkillDocument& document, const Rela
   if (document.name().empty()) {
     warn(whyEmpty(document, "name") +
          "; the folder's name stands in, but some agents will not load the skill");
-  } else if (countCodePoints(document.name()) > longestName) {
-    warn(fmt::format("the name is over {} characters, so some agents will not load the skill", longestName));
+  } else if (countCodePoints(document.name()) > longestSkillName) {
+    warn(fmt::format("the name is over {} characters, so some agents will not load the skill",
+                     longestSkillName));
   }
   if (document.description().empty()) {
     warn(whyEmpty(document, "description") + ", so some agents will not load the skill");
-  } else if (countCodePoints(document.description()) > longestDescription) {
+  } else if (countCodePoints(document.description()) > longestSkillDescription) {
     warn(fmt::format("the description is over {} characters, so some agents will not load the skill",
-                     longestDescription));
+                     longestSkillDescription));
   }
   return warnings;
 }

@@ -6,8 +6,6 @@
 namespace skills {
 namespace {
 
-using Outcome = ResolvedPath::Outcome;
-
 /// As many as Linux follows.
 constexpr int mostLinksInAPath = 40;
 
@@ -20,28 +18,30 @@ void pushParts(std::vector<std::string>& pending, std::string_view path) {
   }
 }
 
-Outcome outcomeOf(SourceEntry::Kind kind) {
+ResolvedPath::Outcome outcomeOf(SourceEntry::Kind kind) {
   if (kind == SourceEntry::Kind::Submodule) {
-    return Outcome::Submodule;
+    return ResolvedPath::Outcome::Submodule;
   }
-  return kind == SourceEntry::Kind::File ? Outcome::File : Outcome::Folder;
+  return kind == SourceEntry::Kind::File ? ResolvedPath::Outcome::File : ResolvedPath::Outcome::Folder;
 }
 
 }  // namespace
 
 ResolvedPath resolveLinks(SourceTree& tree, const RelativePath& path) {
-  ResolvedPath place{Outcome::Folder, {}};
+  ResolvedPath place{ResolvedPath::Outcome::Folder, {}};
   std::vector<std::string> pending;
   pushParts(pending, path.text());
   for (int links = 0; !pending.empty();) {
     const std::string part = std::move(pending.back());
     pending.pop_back();
     if (!place.isFolder()) {
-      return {place.outcome == Outcome::Submodule ? Outcome::Submodule : Outcome::Missing, place.path};
+      return {place.outcome == ResolvedPath::Outcome::Submodule ? ResolvedPath::Outcome::Submodule
+                                                                : ResolvedPath::Outcome::Missing,
+              place.path};
     }
     // A working copy's `.git` holds credentials and is no part of what it publishes.
     if ((part == ".." && place.path.empty()) || equalsIgnoringCase(part, ".git")) {
-      return {Outcome::Outside, {}};
+      return {ResolvedPath::Outcome::Outside, {}};
     }
     if (part == "..") {
       place.path = place.path.parent();
@@ -50,7 +50,7 @@ ResolvedPath resolveLinks(SourceTree& tree, const RelativePath& path) {
     const auto name = RelativePath::parse(part);
     const SourceEntry* entry = name ? tree.find(place.path / *name) : nullptr;
     if (!name || entry == nullptr) {
-      return {Outcome::Missing, {}};
+      return {ResolvedPath::Outcome::Missing, {}};
     }
     if (entry->kind != SourceEntry::Kind::Link) {
       place = {outcomeOf(entry->kind), place.path / *name};
@@ -58,10 +58,10 @@ ResolvedPath resolveLinks(SourceTree& tree, const RelativePath& path) {
     }
     const std::string target = tree.linkTarget(place.path / *name);
     if (target.starts_with('/')) {
-      return {Outcome::Outside, {}};
+      return {ResolvedPath::Outcome::Outside, {}};
     }
     if (++links > mostLinksInAPath) {
-      return {Outcome::Loop, {}};
+      return {ResolvedPath::Outcome::Loop, {}};
     }
     pushParts(pending, target);
   }

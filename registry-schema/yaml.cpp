@@ -88,7 +88,7 @@ class NodeReader {
     } else if (depth > limits::yamlDepth.value) {
       fault_ = {line(),
                 fmt::format("{} is past the limit of {}", limits::yamlDepth.name, limits::yamlDepth.value),
-                true};
+                true, true};
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       readList(node, depth);
     } else {

@@ -37,6 +37,7 @@ struct YamlFault {
   std::string message;
   /// A limit, an alias or a repeated key, where libyaml itself had no objection.
   bool refused = false;
+  bool tooDeep = false;
 };
 
 struct YamlResult {

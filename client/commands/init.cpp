@@ -76,7 +76,7 @@ void requireFree(const NewFiles& files, const Environment& environment) {
   }
 }
 
-ExitCode runInit(Session& session, const Arguments& arguments) {
+ExitCode runInitSkill(Session& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
   const fs::path folder = environment.resolve(arguments.value("NAME").value_or("."));
   const std::string name = nameFor(folder);
@@ -122,7 +122,7 @@ Command initCommand() {
                            dryRunOption()},
                .examples = {{"skills init release-notes", "Write release-notes/SKILL.md"},
                             {"skills init --plugin docs-kit", "Start a family of skills"}}},
-      .run = runInit,
+      .run = runInitSkill,
   };
 }
 

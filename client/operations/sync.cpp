@@ -6,7 +6,6 @@
 
 #include "client/installer/runtimes.hpp"
 #include "client/operations/family_builder.hpp"
-#include "client/operations/reading.hpp"
 #include "client/operations/runtime_choice.hpp"
 #include "client/operations/sync_offers.hpp"
 #include "support/collections.hpp"
@@ -150,7 +149,7 @@ class Synchroniser {
       return;
     }
     for (const FoundSkill& skill : offer.skills) {
-      wish.skills.push_back(pathSelector(skill.path));
+      wish.skills.push_back(skill.name);
     }
     offer.package.listedSkills = offer.skills;
     const std::vector<FamilySkill> before = skillsOf(offer.id);

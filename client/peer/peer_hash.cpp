@@ -7,6 +7,8 @@
 #include <map>
 #include <vector>
 
+#include "registry-schema/installed_skills.hpp"
+#include "support/collections.hpp"
 #include "support/text.hpp"
 
 namespace skills {
@@ -19,6 +21,21 @@ constexpr std::string_view asciiOrder =
 constexpr std::u32string_view accentOrder =
     U"\u0301\u0300\u0306\u0302\u030C\u030A\u0308\u030B\u0303\u0307\u0327\u0328\u0304";
 
+/// Letters that Unicode does not decompose, but ICU sorts as others with an accent.
+using Spelling = std::pair<char32_t, std::u32string_view>;
+constexpr std::array<Spelling, 7> spellings{{{U'ß', U"s\u0335s"},
+                                             {U'æ', U"a\u0335e"},
+                                             {U'œ', U"o\u0335e"},
+                                             {U'ø', U"o\u0335"},
+                                             {U'ł', U"l\u0335"},
+                                             {U'đ', U"d\u0335"},
+                                             {U'ð', U"d\u0335"}}};
+
+/// The two Japanese syllabaries sort as one, like upper and lower case.
+constexpr utf8proc_int32_t firstHiragana = 0x3041;
+constexpr utf8proc_int32_t firstKatakana = 0x30A1;
+constexpr utf8proc_int32_t lastKatakana = 0x30F6;
+
 /// ICU compares all letters first, then all accents, then all cases.
 class CollationKey {
  public:
@@ -30,7 +47,17 @@ class CollationKey {
       accents_ += static_cast<char>(2 + rank);
       return;
     }
-    const utf8proc_int32_t lower = utf8proc_tolower(codePoint);
+    const bool isKatakana = codePoint >= firstKatakana && codePoint <= lastKatakana;
+    const utf8proc_int32_t lower =
+        isKatakana ? codePoint - firstKatakana + firstHiragana : utf8proc_tolower(codePoint);
+    if (const Spelling* spelling = findIf(
+            spellings, [&](const Spelling& each) { return each.first == static_cast<char32_t>(lower); })) {
+      for (const char32_t part : spelling->second) {
+        const auto letter = static_cast<utf8proc_int32_t>(part);
+        add(lower == codePoint ? letter : utf8proc_toupper(letter));
+      }
+      return;
+    }
     const bool isSign = category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_SO;
     if (lower < 0x80) {
       letters_ += static_cast<char>(2 * (asciiOrder.find(static_cast<char>(lower)) + 1));
@@ -51,13 +78,19 @@ class CollationKey {
   std::string cases_;
 };
 
-void listHashedFiles(SourceTree& tree, const RelativePath& folder, std::vector<RelativePath>& files) {
+/// A project's lock holds this hash, so it cannot be part of it.
+void listHashedFiles(SourceTree& tree, const RelativePath& folder, const InstalledSkills& installed,
+                     std::vector<RelativePath>& files) {
   for (const SourceEntry& entry : tree.list(folder)) {
+    const RelativePath path = folder / entry.name;
+    if (installed.wasWrittenByUs(path)) {
+      continue;
+    }
     if (entry.kind == SourceEntry::Kind::File) {
-      files.push_back(folder / entry.name);
+      files.push_back(path);
     } else if (entry.kind == SourceEntry::Kind::Folder && entry.name != ".git" &&
                entry.name != "node_modules") {
-      listHashedFiles(tree, folder / entry.name, files);
+      listHashedFiles(tree, path, installed, files);
     }
   }
 }
@@ -81,7 +114,7 @@ std::string peerCollationKey(std::string_view path) {
 
 std::string peerHashOf(SourceTree& tree, const RelativePath& folder) {
   std::vector<RelativePath> files;
-  listHashedFiles(tree, folder, files);
+  listHashedFiles(tree, folder, InstalledSkills(tree, folder), files);
   tree.prefetch(files);
   std::multimap<std::string, RelativePath> ordered;
   for (const RelativePath& file : files) {

@@ -9,23 +9,13 @@
 #include "client/installer/runtimes.hpp"
 #include "client/peer/foreign_skill.hpp"
 #include "client/peer/lock_file.hpp"
+#include "client/peer/scope_survey.hpp"
 #include "support/collections.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace skills {
 namespace {
-
-/// A skills folder, and the runtimes whose destination it is.
-struct SkillsFolder {
-  fs::path path;
-  std::vector<const Runtime*> runtimes;
-};
-
-struct Holder {
-  const SkillsFolder* folder;
-  bool isLink;
-};
 
 class Takeover {
  public:
@@ -35,7 +25,8 @@ class Takeover {
         environment_(environment),
         ours_(ours),
         reporter_(reporter),
-        projectRoot_(scope.kind == Scope::Kind::Project ? scope.root : fs::path()) {
+        projectRoot_(scope.kind == Scope::Kind::Project ? scope.root : fs::path()),
+        survey_(scope, environment) {
     for (const Family& family : ours) {
       for (const FamilySkill& skill : family.skills) {
         claimed_.insert(skill.folder.text());
@@ -48,13 +39,10 @@ class Takeover {
   }
 
   std::vector<Family> run() {
-    scanFolders();
     despiteFaults("the skills that it lists are not managed until it is mended", [&] { readLock(); });
-    for (const auto& [name, holders] : holders_) {
-      const Holder* copy = findIf(
-          holders, [&](const Holder& holder) { return !holder.isLink && isInstallFolder(*holder.folder); });
-      if (copy != nullptr && !claimed_.contains(name)) {
-        readMarks(copy->folder->path / name);
+    for (const auto& [name, folder] : survey_.realFolders()) {
+      if (!claimed_.contains(name)) {
+        readMarks(folder);
       }
     }
     std::vector<Family> families;
@@ -74,27 +62,6 @@ class Takeover {
       step();
     } catch (const Error& error) {
       reporter_.warn(fmt::format("{}; {}", error.what(), consequence));
-    }
-  }
-
-  void scanFolders() {
-    for (const Runtime& runtime : runtimeTable()) {
-      if (const auto path = destinationOf(runtime.key, scope_, environment_)) {
-        SkillsFolder& folder = folders_[path->string()];
-        folder.path = *path;
-        folder.runtimes.push_back(&runtime);
-      }
-    }
-    for (const auto& [path, folder] : folders_) {
-      // One that cannot be read is reported by whatever needs to write there.
-      std::error_code unreadable;
-      for (fs::directory_iterator entry(folder.path, unreadable), end; !unreadable && entry != end;
-           entry.increment(unreadable)) {
-        const std::string name = entry->path().filename().string();
-        if (!claimed_.contains(name) && (entry->is_symlink(unreadable) || entry->is_directory(unreadable))) {
-          holders_[name].push_back({&folder, entry->is_symlink(unreadable)});
-        }
-      }
     }
   }
 
@@ -121,67 +88,10 @@ class Takeover {
     });
   }
 
-  /// A plain `skills/` is some runtimes' destination, but more often where an author keeps the originals.
-  bool isInstallFolder(const SkillsFolder& folder) const {
-    return projectRoot_.empty() || folder.runtimes.front()->projectFolder.starts_with('.') ||
-           std::ranges::any_of(folder.runtimes, [&](const Runtime* runtime) { return isDetected(*runtime); });
-  }
-
-  bool isDetected(const Runtime& runtime) const {
-    const auto [known, isNew] = detected_.emplace(&runtime, false);
-    if (isNew) {
-      known->second = isRuntimeDetected(runtime, scope_, environment_);
-    }
-    return known->second;
-  }
-
-  /// Whether the other tool put this there, and not a person.
-  bool wasInstalled(const Holder& holder, const ForeignSkill& foreign) const {
-    const fs::path place = holder.folder->path / foreign.skill.folder.text();
-    if (holder.isLink) {
-      const fs::path target = (realPath(holder.folder->path) / readLink(place)).lexically_normal();
-      const fs::path canonical = realPath(scope_.root / ".agents/skills") / foreign.skill.folder.text();
-      return target == canonical || (!foreign.package.empty() && contains(target, fs::path("node_modules")));
-    }
-    if (foreign.source.kind == Source::Kind::Folder) {
-      const fs::path source = realPath(foreign.source.location);
-      const bool isHidden =
-          projectRoot_.empty() || holder.folder->runtimes.front()->projectFolder.starts_with('.');
-      if (isWithin(source, realPath(holder.folder->path)) ||
-          (!isHidden && isWithin(realPath(place), source))) {
-        return false;
-      }
-    }
-    return isInstallFolder(*holder.folder);
-  }
-
-  /// No record says for whom a shared folder was filled: those on this machine are the best guess.
-  std::vector<std::string> runtimesOf(const SkillsFolder& folder) const {
-    std::vector<std::string> keys;
-    for (const Runtime* runtime : folder.runtimes) {
-      if (isDetected(*runtime)) {
-        keys.emplace_back(runtime->key);
-      }
-    }
-    if (keys.empty()) {
-      const std::vector<std::string> pair = defaultRuntimePair(scope_);
-      const auto* usual =
-          findIf(folder.runtimes, [&](const Runtime* runtime) { return contains(pair, runtime->key); });
-      keys.emplace_back((usual != nullptr ? *usual : folder.runtimes.front())->key);
-    }
-    return keys;
-  }
-
   void adopt(ForeignSkill foreign) {
     FamilySkill& skill = foreign.skill;
-    std::size_t copies = 0;
-    const auto held = holders_.find(skill.folder.text());
-    for (const Holder& holder : held != holders_.end() ? held->second : std::vector<Holder>()) {
-      if (wasInstalled(holder, foreign)) {
-        append(skill.runtimes, runtimesOf(*holder.folder));
-        copies += holder.isLink ? 0 : 1;
-      }
-    }
+    const auto [runtimes, copies] = survey_.placementOf(foreign);
+    skill.runtimes = runtimes;
     std::ranges::copy_if(foreign.subagents, std::back_inserter(skill.runtimes),
                          [](const std::string& key) { return findRuntime(key) != nullptr; });
     if (skill.runtimes.empty()) {
@@ -235,10 +145,8 @@ class Takeover {
   const std::vector<Family>& ours_;
   Reporter& reporter_;
   fs::path projectRoot_;
+  ScopeSurvey survey_;
   std::set<std::string> claimed_;
-  std::map<std::string, SkillsFolder> folders_;
-  std::map<std::string, std::vector<Holder>> holders_;
-  mutable std::map<const Runtime*, bool> detected_;
   std::map<std::string, Family> families_;
 };
 

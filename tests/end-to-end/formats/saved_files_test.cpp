@@ -119,6 +119,15 @@ TEST_F(PublishedFiles, ARepositoryThatIsOneSkillNeverSwallowsItsOwnInstalledCopy
   EXPECT_EQ(readFiles(project), first);
 }
 
+TEST_F(PublishedFiles, AProjectOffersItsOriginalsAndNotWhatWasInstalledIntoIt) {
+  ASSERT_THAT(add({{"SKILL.md", skillText("theirs")}}), Succeeds());
+  writeFiles(project, {{".claude/skills/mine/SKILL.md", skillText("mine")}});
+  ASSERT_THAT(run({"add", ".", "-y", "-a", "codex"}), Succeeds());
+  const Json offered = run({"add", ".", "--list", "--json"}).json();
+  ASSERT_EQ(offered.size(), 1U);
+  EXPECT_THAT(offered[0]["path"].get<std::string>(), HasSubstr(".claude/skills/mine"));
+}
+
 using Init = SandboxTest;
 
 TEST_F(Init, WritesASkillThatPassesTheAuditAndNeverOverwrites) {

@@ -44,7 +44,7 @@ TEST_F(Peer, HashesAFolderInIcuOrder) {
 }
 
 TEST(PeerCollation, RanksAccentsBeforeCaseAndOtherScriptsLast) {
-  const auto ordered = split("a—b a1 cote Cote coté côte côté cotes z яя 中 日本", ' ');
+  const auto ordered = split("a—b a1 cote Cote coté côte côté cotes ø p sr ß st z яя ア い 中 日本", ' ');
   EXPECT_TRUE(std::ranges::is_sorted(ordered, {}, peerCollationKey));
 }
 

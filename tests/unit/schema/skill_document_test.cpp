@@ -126,6 +126,7 @@ TEST(SkillDocument, SaysWhyThereIsNoFrontmatter) {
            {"---", "closes"},
            {"---\nname: a\n", "closes"},
            {fenced("- a\n"), "key: value"},
+           {fenced("a: " + std::string(30'000, '[') + "\n"), "YAML nesting"},
            {fenced("a: " + std::string(200'000, 'x') + "\n"), "limit"}}) {
     const SkillDocument document = parseSkillDocument(text);
     EXPECT_FALSE(document.hasFrontmatter) << cause;
@@ -137,7 +138,6 @@ TEST(SkillDocument, SaysWhyThereIsNoFrontmatter) {
 TEST(SkillDocument, ReportsWhatItCannotMendAndReadsTheRest) {
   for (const auto& [block, cause] : std::initializer_list<std::pair<std::string, std::string>>{
            {"a: &x [1]\nb: *x\n", "aliases"},
-           {"a: " + std::string(30'000, '[') + "\n", "nesting"},
            {"name: other\n", "repeated"},
            {"metadata:\n  a: 1\n  a: 2\n", "repeated"},
            {"metadata:\n\ta: 1\n", "`metadata` cannot be read"},

@@ -1,0 +1,98 @@
+#include "client/peer/scope_survey.hpp"
+
+#include "support/collections.hpp"
+
+namespace skills {
+
+ScopeSurvey::ScopeSurvey(const Scope& scope, const Environment& environment)
+    : scope_(scope), environment_(environment) {
+  for (const Runtime& runtime : runtimeTable()) {
+    if (const auto path = destinationOf(runtime.key, scope, environment)) {
+      Destination& destination = destinations_[path->string()];
+      destination.path = *path;
+      destination.runtimes.push_back(&runtime);
+      destination.mayHoldOriginals =
+          scope.kind == Scope::Kind::Project && !runtime.projectFolder.starts_with('.');
+    }
+  }
+  for (const auto& [path, destination] : destinations_) {
+    // A folder that cannot be read is reported by whatever needs to write there.
+    std::error_code unreadable;
+    for (fs::directory_iterator entry(destination.path, unreadable), end; !unreadable && entry != end;
+         entry.increment(unreadable)) {
+      const bool isLink = entry->is_symlink(unreadable);
+      if (isLink || entry->is_directory(unreadable)) {
+        holders_[entry->path().filename().string()].push_back({&destination, isLink});
+      }
+    }
+  }
+}
+
+std::map<std::string, fs::path> ScopeSurvey::realFolders() {
+  std::map<std::string, fs::path> folders;
+  for (const auto& [name, holders] : holders_) {
+    const auto isCopy = [&](const Holder& holder) {
+      return !holder.isLink && takesInstalls(*holder.destination);
+    };
+    if (const Holder* copy = findIf(holders, isCopy)) {
+      folders.emplace(name, copy->destination->path / name);
+    }
+  }
+  return folders;
+}
+
+ScopeSurvey::Placement ScopeSurvey::placementOf(const ForeignSkill& foreign) {
+  Placement placement;
+  for (const Holder& holder : holders_[foreign.skill.folder.text()]) {
+    if (wasInstalled(holder, foreign)) {
+      append(placement.runtimes, readersOf(*holder.destination));
+      placement.copies += holder.isLink ? 0 : 1;
+    }
+  }
+  return placement;
+}
+
+const std::vector<std::string>& ScopeSurvey::detectedReaders(const Destination& destination) {
+  const auto [known, isNew] = detected_.try_emplace(&destination);
+  for (const Runtime* runtime : destination.runtimes) {
+    if (isNew && isRuntimeDetected(*runtime, scope_, environment_)) {
+      known->second.emplace_back(runtime->key);
+    }
+  }
+  return known->second;
+}
+
+bool ScopeSurvey::takesInstalls(const Destination& destination) {
+  return !destination.mayHoldOriginals || !detectedReaders(destination).empty();
+}
+
+bool ScopeSurvey::wasInstalled(const Holder& holder, const ForeignSkill& foreign) {
+  const fs::path parent = realPath(holder.destination->path);
+  const fs::path place = parent / foreign.skill.folder.text();
+  if (holder.isLink) {
+    const fs::path target = (parent / readLink(place)).lexically_normal();
+    return realPath(target.parent_path()) / target.filename() ==
+               realPath(scope_.root / ".agents/skills") / place.filename() ||
+           (!foreign.package.empty() && contains(target, fs::path("node_modules")));
+  }
+  if (foreign.source.kind == Source::Kind::Folder) {
+    const fs::path source = realPath(foreign.source.location);
+    if (isWithin(source, parent) || (holder.destination->mayHoldOriginals && isWithin(place, source))) {
+      return false;
+    }
+  }
+  return takesInstalls(*holder.destination);
+}
+
+/// For a shared folder, the runtimes on this machine are the best guess.
+std::vector<std::string> ScopeSurvey::readersOf(const Destination& destination) {
+  if (!detectedReaders(destination).empty()) {
+    return detectedReaders(destination);
+  }
+  const std::vector<std::string> pair = defaultRuntimePair(scope_);
+  const auto* usual =
+      findIf(destination.runtimes, [&](const Runtime* runtime) { return contains(pair, runtime->key); });
+  return {std::string((usual != nullptr ? *usual : destination.runtimes.front())->key)};
+}
+
+}  // namespace skills
