@@ -6,4 +6,5 @@ endforeach()
 
 add_executable(skills main.cpp)
 target_link_libraries(skills PRIVATE skills_commands)
+target_link_options(skills PRIVATE ${SKILLS_PROGRAM_LINK_OPTIONS})
 install(TARGETS skills)

@@ -1,11 +1,31 @@
 option(SKILLS_WERROR "Treat compiler warnings as errors" OFF)
+option(SKILLS_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 add_library(skills_options INTERFACE)
 target_include_directories(skills_options INTERFACE "${PROJECT_SOURCE_DIR}")
 # Designated initialisers leave out members on purpose, to take their defaults.
 target_compile_options(skills_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                        $<$<BOOL:${SKILLS_WERROR}>:-Werror>)
-target_link_libraries(skills_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(skills_options INTERFACE nlohmann_json::nlohmann_json)
+
+# Loading the shared C++ runtime takes a third of the program's start. A release links it in, and so takes the
+# two C++ libraries as headers. The libraries that get security fixes stay shared.
+add_library(skills_toml INTERFACE)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(SKILLS_PROGRAM_LINK_OPTIONS -static-libstdc++ -static-libgcc)
+  target_link_libraries(skills_options INTERFACE fmt::fmt-header-only)
+  target_include_directories(skills_toml SYSTEM INTERFACE
+                             $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  target_link_libraries(skills_options INTERFACE fmt::fmt)
+  target_link_libraries(skills_toml INTERFACE tomlplusplus::tomlplusplus)
+endif()
+if(SKILLS_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(skills_options INTERFACE ${sanitizers} -g1 -fno-omit-frame-pointer)
+  target_compile_definitions(skills_options INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(skills_options INTERFACE ${sanitizers})
+endif()
 
 # A static library of every .cpp file in and below FOLDERS (default: the current folder).
 function(skills_library name)

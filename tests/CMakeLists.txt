@@ -1,7 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Optimising test code takes longer than running it.
+set(test_options $<$<CONFIG:Release>:-O0>)
+
 skills_library(skills_test_harness FOLDERS harness PUBLIC skills_mock_registry GTest::gmock GTest::gtest)
+target_compile_options(skills_test_harness PRIVATE ${test_options})
 set_source_files_properties(harness/locations.cpp PROPERTIES COMPILE_DEFINITIONS
   "SKILLS_SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";SKILLS_PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
@@ -12,6 +16,7 @@ foreach(source IN LISTS test_sources)
   set(program "${CMAKE_MATCH_1}-${CMAKE_MATCH_2}")
   if(NOT TARGET ${program})
     add_executable(${program})
+    target_compile_options(${program} PRIVATE ${test_options})
     target_link_libraries(${program} PRIVATE skills_test_harness GTest::gtest_main)
     if(CMAKE_MATCH_1 STREQUAL "end-to-end")
       add_dependencies(${program} skills)

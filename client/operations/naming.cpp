@@ -31,8 +31,11 @@ std::vector<Named> familiesFromSource(const Workspace& workspace, const std::str
     if (source.kind == Source::Kind::Marketplace) {
       return family.source.identity() == source.identity();
     }
-    return family.source.kind == source.kind && family.source.location == source.location &&
-           (source.subpath.empty() || source.subpath == family.source.subpath);
+    // Only the remote can tell where a branch's name ends in "tree/fix/one/skills", so the two are joined.
+    const auto refAndPath = [](const Source& each) { return fs::path(each.ref) / each.subpath / ""; };
+    return family.source.location == source.location &&
+           (source.subpath.empty() || source.subpath == family.source.subpath ||
+            refAndPath(source) == refAndPath(family.source));
   });
 }
 
