@@ -30,7 +30,8 @@ class Owner : public RegistryFixture {
       const Outcome outcome = runUnderShim(*this, {.kind = "kill", .at = step}, command);
       if (outcome.exitCode != 128 + SIGKILL) {
         EXPECT_THAT(outcome, Succeeds());
-        EXPECT_GT(step, 10);
+        EXPECT_GT(step, 20);
+        RecordProperty("steps", std::to_string(step - 1));
         return;
       }
       check();
@@ -271,14 +272,13 @@ TEST_F(Owner, KilledWhilePublishingLeavesTheOldRegistryOrTheNew) {
 
 TEST_F(Owner, KilledWhileRotatingLeavesARegistryThatClientsAccept) {
   registry.publish({.name = "sql"}).addTo(*this);
-  for (const char* role : {"targets", "timestamp"}) {
-    killAtEachStep(ownerCommand("rotate", {role}), [&] {
-      EXPECT_THAT(clientRefresh(), Succeeds());
-      registry.publish({.name = "pdf"});
-      EXPECT_THAT(asOwner("sign"), ::testing::AnyOf(Succeeds("is live"), Exits(3, "no new root")));
-      EXPECT_THAT(clientRefresh(), Succeeds("2 plugins"));
-    });
-  }
+  // A new targets key means a new snapshot and timestamp too.
+  killAtEachStep(ownerCommand("rotate", {"targets"}), [&] {
+    EXPECT_THAT(clientRefresh(), Succeeds());
+    registry.publish({.name = "pdf"});
+    EXPECT_THAT(asOwner("sign"), ::testing::AnyOf(Succeeds("is live"), Exits(3, "no new root")));
+    EXPECT_THAT(clientRefresh(), Succeeds("2 plugins"));
+  });
 }
 
 TEST_F(Owner, KilledWhileReplacingALostKeyIsMendedByTheNextCommand) {
