@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "client/browse/screen_dialog.hpp"
+#include "client/browse/ticking.hpp"
 #include "client/browse/view.hpp"
 #include "support/collections.hpp"
 
@@ -173,9 +175,9 @@ class Browser {
     using enum Key::Kind;
     const std::size_t previewRows = layoutFor(screen_.size()).preview.size.rows;
     if (key.kind == Text && view_.current() != nullptr) {
-      tickNext(*view_.current());
+      tickNext(view_.ticks, *view_.current());
     } else if (key.kind == SelectAll) {
-      tickAll();
+      tickAll(view_.ticks, view_.items, view_.tab);
     } else if (key.kind == Enter) {
       review();
     } else if (key.kind == Tab || key.kind == BackTab) {
@@ -203,35 +205,6 @@ class Browser {
           isGlobal ? requireProjectScope(session_.environment) : globalScope(session_.environment);
       view_.ticks.clear();
       reload(other);
-    }
-  }
-
-  /// Goes through the item's actions, and then back to none.
-  void tickNext(const ShelfItem& item) {
-    const auto actions = item.actions();
-    const auto ticked = view_.ticks.find(item.id);
-    if (ticked == view_.ticks.end()) {
-      view_.ticks.emplace(item.id, Tick{item, actions.front()});
-    } else if (ticked->second.action == actions.back()) {
-      view_.ticks.erase(ticked);
-    } else {
-      ticked->second.action = actions.back();
-    }
-  }
-
-  /// Only the Installed tab takes that to mean removal. If all are ticked already, unticks them.
-  void tickAll() {
-    const std::size_t before = view_.ticks.size();
-    for (const auto& item : view_.items) {
-      if (const PluginAction action = item.actions().front();
-          action != PluginAction::Remove || view_.tab == BrowseTab::Installed) {
-        view_.ticks.emplace(item.id, Tick{item, action});
-      }
-    }
-    if (view_.ticks.size() == before) {
-      for (const auto& item : view_.items) {
-        view_.ticks.erase(item.id);
-      }
     }
   }
 

@@ -28,6 +28,13 @@ std::vector<StyledText> wrapIndented(const StyledText& line, std::size_t columns
   return lines;
 }
 
+Frame titledFrame(const std::string& title, std::size_t columns) {
+  Frame frame;
+  frame.fill({{}, {columns, 2}},
+             {" " + styled(Style::Selected, fmt::format(" {} ", title)), horizontalRule(columns)});
+  return frame;
+}
+
 }  // namespace
 
 ScreenDialog::ScreenDialog(Screen& screen, Terminal& terminal,
@@ -71,10 +78,8 @@ std::size_t ScreenDialog::drawSheet(const StyledText& prompt) {
   const std::size_t hidden = body.size() - std::min(body.size(), rows);
   scroll_ = std::min(scroll_, hidden);
 
-  Frame frame;
-  frame.fill({{0, 1}, {columns, 1}}, {styled(Style::Selected, fmt::format(" {} ", title_))});
+  Frame frame = titledFrame(title_, size.columns);
   frame.fill({{2, 1}, {columns, rows}}, body, scroll_);
-  frame.pieces.push_back({{1, 0}, horizontalRule(size.columns)});
   frame.pieces.push_back({{rows + 2, 0}, horizontalRule(size.columns)});
   if (scroll_ < hidden) {
     frame.fill({{rows + 2, 1}, {columns, 1}},
@@ -123,8 +128,10 @@ bool ScreenDialog::confirm(std::string_view question, bool byDefault) {
 void ScreenDialog::run(Picker& picker) {
   while (!picker.done()) {
     const ConsoleSize size = screen_.size();
-    Frame frame;
-    frame.fill({{}, size}, picker.lines(size));
+    const Area area{{2, 1},
+                    {std::max<std::size_t>(size.columns, 3) - 1, std::max<std::size_t>(size.rows, 3) - 2}};
+    Frame frame = titledFrame(title_.empty() ? "Filter" : title_, size.columns);
+    frame.fill(area, picker.lines(area.size));
     screen_.draw(frame);
     picker.press(screen_.readKey().value_or(Key{}));
   }

@@ -17,7 +17,7 @@ constexpr std::size_t footerRows = 3;
 
 /// `right` goes at the right edge, if there is room for both.
 StyledText spread(const StyledText& left, const StyledText& right, std::size_t columns) {
-  return left.width() + right.width() < columns ? left.padded(columns - right.width()) + right : left;
+  return left.width() + right.width() <= columns ? left.padded(columns - right.width()) + right : left;
 }
 
 StyledText tabsLine(const BrowseView& view) {
@@ -115,18 +115,20 @@ void addPreview(Frame& frame, const BrowseView& view, const Area& area) {
     tabs += styled(shown ? Style::Accent : Style::Faint,
                    fmt::format(shown ? fmt::runtime("[{}]") : fmt::runtime(" {} "), previewPageNames[index]));
   }
-  const std::size_t seen = std::min(view.preview.size(), view.previewScroll + area.size.rows);
-  const std::string position =
-      view.preview.size() > area.size.rows ? fmt::format("{}%", seen * 100 / view.preview.size()) : "";
+  const bool hasMore = view.previewScroll + area.size.rows < view.preview.size();
+  const std::string position = fmt::format("{}{}", view.previewScroll > 0 ? "↑" : "", hasMore ? "↓" : "");
   frame.fill({{area.corner.row - 2, area.corner.column}, {area.size.columns, 1}},
              {spread(tabs, styled(Style::Faint, position), area.size.columns)});
   frame.fill(area, view.preview, view.previewScroll);
 }
 
-StyledText keyHints(const std::vector<std::pair<std::string, std::string>>& hints) {
+/// As many as fit.
+StyledText keyHints(const std::vector<std::pair<std::string, std::string>>& hints, std::size_t columns) {
   StyledText line;
   for (const auto& [key, meaning] : hints) {
-    line += styled(Style::Accent, key) + styled(Style::Faint, fmt::format(" {}  ", meaning));
+    const StyledText longer =
+        line + (line.empty() ? "" : "  ") + styled(Style::Accent, key) + styled(Style::Faint, ' ' + meaning);
+    line = longer.width() <= columns ? longer : line;
   }
   return line;
 }
@@ -135,18 +137,19 @@ std::vector<StyledText> footerLines(const BrowseView& view, std::size_t columns)
   if (!view.notice.empty()) {
     return view.notice.wrapped(columns);
   }
-  const std::string review =
-      view.ticks.empty() ? "see the plan" : fmt::format("see the plan ({} ticked)", view.ticks.size());
+  const std::string review = view.ticks.empty() ? "plan" : fmt::format("plan ({} ticked)", view.ticks.size());
   return {keyHints({{"space", "tick"},
                     {"enter", review},
-                    {"←→", "tabs"},
-                    {"esc", view.query.words.empty() ? "quit" : "clear"}}),
-          keyHints({{"tab", "preview"},
+                    {"esc", view.query.words.empty() ? "quit" : "clear"},
+                    {"←→", "change tab"},
+                    {"^A", "tick all"}},
+                   columns),
+          keyHints({{"tab", "preview page"},
                     {"pgup/pgdn", "scroll"},
                     {"^F", "filter"},
-                    {"^G", "scope"},
-                    {"^A", "tick all"},
-                    {"^R", "reload"}})};
+                    {"^G", "switch scope"},
+                    {"^R", "reload"}},
+                   columns)};
 }
 
 void addRules(Frame& frame, const BrowseLayout& layout, ConsoleSize size) {

@@ -165,6 +165,12 @@ void writeConventions(ManualWriter& writer, const CommandTree& program) {
       "Variable",
       {{"SKILLS_HOME",
         "Keeps the config, cache and state folders here, in place of the XDG folders named `skills`"},
+       {"SKILLS_POLICY", "A policy file to obey, besides /etc/skills/policy.json"},
+       {"SKILLS_KEY_PASSPHRASE", "The passphrase of a registry's keys, where there is no terminal to ask on"},
+       {"SKILLS_HTTP_TIMEOUT", "How many seconds a reply may stall"},
+       {"SKILLS_CLONE_TIMEOUT_MS", "How many milliseconds a git fetch may take"},
+       {"SKILLS_API_URL", "The public directory that `skills find` asks"},
+       {"INSTALL_INTERNAL_SKILLS", "Set to 1, also offers the skills that a source marks as internal"},
        {"NO_COLOR", "Turns colour off"}});
 }
 

@@ -15,7 +15,9 @@ constexpr std::size_t mostLabelsInSummary = 5;
 
 bool holdsEveryWord(const Choice& choice, std::string_view filter) {
   const std::string text = lowerAscii(choice.label + ' ' + choice.detail);
-  return std::ranges::all_of(split(filter, ' '),
+  // Someone who types the key "claude-code" should find "Claude Code".
+  const std::string words = replaceAll(filter, "-", " ");
+  return std::ranges::all_of(split(words, ' '),
                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
 

@@ -13,7 +13,7 @@ constexpr std::size_t longestCardText = 300;
 constexpr const char* homePattern = R"(<div class="hero">
 <h1>Skills for your agents</h1>
 <p class="lead">{0} with {1}, each release signed by <b>{2}</b>.</p>
-<form role="search" id="search" action="index.html"><input type="search" id="query" name="q" aria-label="Search plugins" placeholder="Search names, skills and descriptions" autocomplete="off" spellcheck="false"><kbd aria-hidden="true">/</kbd></form>
+<form role="search" id="search" action="index.html"><input type="search" id="query" name="q" aria-label="Search plugins" placeholder="Search plugins and skills" autocomplete="off" spellcheck="false"><kbd aria-hidden="true">/</kbd></form>
 <details class="first-time"><summary>First time? Add this marketplace</summary>{3}</details>
 </div>
 <noscript><p class="notice">Search needs JavaScript. <a href="all.html">List every plugin.</a></p></noscript>

@@ -1,6 +1,7 @@
 #include "index/site/plugin_page.hpp"
 
 #include "index/site/markdown_html.hpp"
+#include "registry-schema/plugin.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/text.hpp"
 
@@ -117,7 +118,14 @@ Html dependencyList(const SiteContext& site, const PublishedVersion& version) {
   return list;
 }
 
-Html facts(const SiteContext& site, const PluginDocument& plugin) {
+/// Such as "3 commands, hooks".
+std::string otherContents(SourceTree& files) {
+  Reporter silent;
+  const auto plugin = readPlugin(files, {});
+  return plugin ? describe(readPluginComponents(files, *plugin, silent)) : "";
+}
+
+Html facts(const SiteContext& site, const PluginDocument& plugin, SourceTree* files) {
   const PluginListing& listing = plugin.listing;
   Html keywords;
   for (const auto& keyword : listing.keywords) {
@@ -133,6 +141,7 @@ Html facts(const SiteContext& site, const PluginDocument& plugin) {
                                  listing.homepage));
   if (const PublishedVersion* latest = plugin.latest()) {
     list += fact("Published", html("{}", dayOf(latest->date)));
+    list += fact("Also holds", html("{}", otherContents(*files)));
     list += fact("Depends on", dependencyList(site, *latest));
     list += fact("Imported from", html("{}", latest->upstream));
     list += fact("Archive SHA-256", html("<code>{}</code>", latest->archive.digest.hex()));
@@ -155,7 +164,7 @@ SitePage pluginPage(const SiteContext& site, const PluginDocument& plugin, Sourc
       .root = "../",
       .content = html("<div class=\"plugin\"><article>{}{}\n{}</article>\n<aside aria-label=\"About this "
                       "plugin\"><dl>{}</dl></aside></div>",
-                      pageHeading(plugin), installation(site, plugin), sections, facts(site, plugin)),
+                      pageHeading(plugin), installation(site, plugin), sections, facts(site, plugin, files)),
   };
 }
 

@@ -94,7 +94,7 @@
     card.querySelector(".version").textContent = plugin.version;
     card.querySelector(".about").textContent = plugin.description;
     card.querySelector(".tag").textContent = plugin.category;
-    card.querySelector(".skills").textContent = countOf(plugin.skills.length, "skill");
+    card.querySelector(".skills").textContent = plugin.skills.length > 0 ? countOf(plugin.skills.length, "skill") : "";
     return card;
   }
 
