@@ -34,7 +34,7 @@ struct ExtrasChoice {
 
 struct ChosenExtras {
   ExtraFiles files;
-  /// For the plan, one phrase each: "hooks", "MCP server github (add it with --mcp github)".
+  /// For the plan, one phrase each: "hooks", "MCP server github (add one as in --mcp github)".
   std::vector<std::string> leftOut;
   std::vector<std::string> warnings;
 };

@@ -99,16 +99,21 @@ class ExtrasChooser {
   void refreshServers() {
     std::erase_if(family.servers,
                   [&](const FamilyServer& server) { return findOffered(server.name) == nullptr; });
+    std::vector<std::string> unnamed;
+    std::vector<std::string> unusable;
     for (const McpServer& offered : components.mcpServers) {
       if (auto* server =
               findIf(family.servers, [&](const FamilyServer& each) { return each.name == offered.name; })) {
         refresh(*server, anchoredInPlugin(offered, tree, plugin));
-      } else if (problemOf(offered).empty()) {
-        chosen.leftOut.push_back(fmt::format("MCP server {0} (add it with --mcp {0})", offered.name));
       } else {
-        chosen.leftOut.push_back(
-            printableLine(fmt::format("MCP server {} ({})", offered.name, problemOf(offered))));
+        (problemOf(offered).empty() ? unnamed : unusable).push_back(printableLine(offered.name));
       }
+    }
+    if (!unnamed.empty()) {
+      leaveOutServers(unnamed, "add one as in --mcp " + unnamed.front());
+    }
+    if (!unusable.empty()) {
+      leaveOutServers(unusable, "not installable; --mcp says why");
     }
   }
 
@@ -131,6 +136,11 @@ class ExtrasChooser {
   }
 
  private:
+  void leaveOutServers(const std::vector<std::string>& names, std::string_view remark) {
+    chosen.leftOut.push_back(
+        fmt::format("MCP server{} {} ({})", names.size() == 1 ? "" : "s", join(names, ", "), remark));
+  }
+
   const McpServer* findOffered(const std::string& name) const {
     return findIf(components.mcpServers, [&](const McpServer& server) { return server.name == name; });
   }

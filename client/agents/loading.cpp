@@ -117,6 +117,28 @@ class SkillJudge {
   std::map<std::string, fs::path> winners_;
 };
 
+void findHiddenCommands(AgentView& view, const AgentProfile& profile, const Environment& environment) {
+  for (const Scope& scope : scopesAround(environment)) {
+    const auto prompts = profile.prompts.locate(scope, environment);
+    if (!prompts || statusOfTarget(prompts->file / "commands").kind != FileKind::Folder) {
+      continue;
+    }
+    for (const SeenSkill& skill : view.skills) {
+      const fs::path command = prompts->file / "commands" / (skill.name + ".md");
+      std::error_code ignored;
+      if (skill.loads() && fs::exists(command, ignored)) {
+        view.hiddenCommands.push_back({.name = skill.name,
+                                       .path = command,
+                                       .global = scope.kind == Scope::Kind::Global,
+                                       .status = Status::Shadowed,
+                                       .reason = fmt::format("the skill {} has the same name and wins",
+                                                             printableLine(environment.display(skill.path))),
+                                       .shadowedBy = skill.path});
+      }
+    }
+  }
+}
+
 void addUpCosts(AgentView& view, const AgentProfile& profile) {
   std::size_t characters = 0;
   for (const SeenSkill& skill : view.skills) {
@@ -172,6 +194,7 @@ AgentView AgentSurvey::viewOf(std::string_view runtime) {
     }
   }
   std::ranges::stable_sort(view.skills, {}, &SeenSkill::name);
+  findHiddenCommands(view, profile, environment_);
   addUpCosts(view, profile);
   if (!profile.note.empty() && !view.skills.empty()) {
     view.notes.push_back(profile.note);

@@ -48,6 +48,8 @@ struct AgentView {
   std::vector<fs::path> folders;
   /// In order of name.
   std::vector<SeenSkill> skills;
+  /// Slash commands that a skill of the same name wins over.
+  std::vector<SeenSkill> hiddenCommands;
   std::size_t listTokens = 0;
   /// A sentence, if the list is longer than the agent allows.
   std::optional<std::string> overBudget;

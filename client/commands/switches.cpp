@@ -24,6 +24,7 @@ ExitCode runSwitch(Session& session, const Arguments& arguments, bool enable) {
   }
   Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Write);
   Change change(workspace, join(words, " ") + (request.manual ? " --manual" : ""), Request::Edits::Keep);
+  change.force = arguments.has("force");
   switchSkills(change, request);
   const Proposal proposal = commit(change);
   if (!session.dryRun) {
@@ -47,6 +48,7 @@ Command switchCommand(bool enable, CommandSpec spec, std::string manualHelp) {
       agentOption(),
       listOption("s,skill", "SKILL", "A skill, even where a plugin has that name", Completion::InstalledName),
       flagOption("manual", std::move(manualHelp)),
+      flagOption("f,force", "Replace a switch that someone else set, and keep a backup"),
       yesOption(),
       dryRunOption(),
       offlineOption(),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/installer/runtimes.hpp"
+#include "support/collections.hpp"
 #include "support/text.hpp"
 
 namespace skills {
@@ -10,7 +11,9 @@ namespace skills {
 void printAgentView(Terminal& terminal, const Environment& environment, const AgentView& view) {
   Table loaded{.headings = {"Skill", "In the list", "When used", "Folder", ""}, .indent = 2};
   Table passedOver{.indent = 2};
-  for (const SeenSkill& skill : view.skills) {
+  std::vector<SeenSkill> found = view.skills;
+  append(found, view.hiddenCommands);
+  for (const SeenSkill& skill : found) {
     const std::string folder = environment.display(skill.path);
     if (skill.loads()) {
       loaded.rows.push_back({styled(Style::Strong, skill.name), std::to_string(skill.listTokens),

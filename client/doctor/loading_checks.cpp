@@ -28,6 +28,9 @@ class LoadingCheck {
              std::ranges::any_of(own,
                                  [&](const AgentFolder& folder) { return isWithin(skill, folder.path); });
     };
+    for (const SeenSkill& command : view.hiddenCommands) {
+      shadows_[{command.path, command.reason}].push_back(view.runtime);
+    }
     for (const SeenSkill& skill : view.skills) {
       if (skill.status == SeenSkill::Status::Unloadable && !pathHeldBy(skill.path / skillFileName)) {
         Refusal& refusal = refusals_[{skill.path, skill.reason}];

@@ -5,6 +5,7 @@
 #include "client/agents/agent_settings.hpp"
 #include "client/agents/server_definition.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/project/lock.hpp"
 #include "support/collections.hpp"
 #include "support/json.hpp"
 #include "support/process.hpp"
@@ -84,14 +85,21 @@ class ServerCheck {
 
   /// What the files cannot show: a server that is not written yet, and variables that are only inherited.
   void checkRecorded(const Family& family, const FamilyServer& server) {
-    if (!server.approved && !configured_.contains(server.name)) {
+    const McpServer definition = readDefinition(server);
+    const fs::path lock = scope_.root / lockFileName;
+    if (!definition.problem.empty()) {
+      exam_.diagnosis.addFinding(
+          {issue::unreadable, lock,
+           fmt::format("the MCP server {} of {} cannot be set up: {}", server.name, family.id,
+                       definition.problem),
+           exam_.command("update " + shellQuote(family.id)) + " reads it again from its source"});
+    } else if (!server.approved && !configured_.contains(server.name)) {
       exam_.diagnosis.addNotice(
-          {issue::awaitsApproval, scope_.root / "skills.lock",
+          {issue::awaitsApproval, lock,
            fmt::format("the MCP server {} of {} is not set up until you agree to it", server.name, family.id),
            exam_.command("install --mcp " + shellQuote(server.name)) + " sets it up"});
     } else if (const auto file = configured_.find(server.name); file != configured_.end()) {
-      checkVariables(file->second, server.name,
-                     variablesOf(Json::parse(definitionOf(readDefinition(server)))));
+      checkVariables(file->second, server.name, variablesOf(Json::parse(definitionOf(definition))));
     }
   }
 

@@ -105,16 +105,26 @@ void setManual(Change& change, const Family& family, FamilySkill& skill, bool ma
 
 void switchSkill(Change& change, const Family& family, FamilySkill& skill, const SwitchRequest& request) {
   const Workspace& workspace = change.workspace;
+  const Environment& environment = workspace.session().environment;
   const std::vector<std::string> runtimes = runtimesToSwitch(workspace, skill, request);
+  const std::vector<std::string> parkedBefore = parkedRuntimes(skill, workspace.scope(), environment);
   if (request.enable) {
     std::erase_if(skill.disabled, [&](const std::string& runtime) { return contains(runtimes, runtime); });
   } else if (!request.manual) {
     append(skill.disabled, runtimes);
     sortRuntimes(skill.disabled);
   }
-  requireSwitchable(skill, workspace.scope(), workspace.session().environment);
+  requireSwitchable(skill, workspace.scope(), environment);
+  if (const auto parked = parkedRuntimes(skill, workspace.scope(), environment); parked != parkedBefore) {
+    change.notes[family.id].push_back(skill.folder.text() + (parked.empty()
+                                                                 ? " is no longer parked"
+                                                                 : " is parked for " + join(parked, ", ")));
+  }
   if ((request.enable || request.manual) && skill.manual != request.manual) {
     setManual(change, family, skill, request.manual);
+    change.notes[family.id].push_back(skill.folder.text() + (skill.manual
+                                                                 ? " is kept to explicit calls"
+                                                                 : " is offered to the model again"));
     if (!request.runtimes.empty() && runtimes != skill.runtimes) {
       change.warnings[family.id].push_back(
           fmt::format("explicit calls are set in the files of {}, so this holds for all of its runtimes",

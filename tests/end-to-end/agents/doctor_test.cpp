@@ -85,6 +85,8 @@ TEST(DoctorOnOthersFiles, Copies) {
       {{{one, skillA()}, {"project/skills/a/SKILL.md", skillText("a", "The source, ahead.\n")}}, "", ""},
       {{{two, skillA()}, {"home/.claude/skills/a/SKILL.md", skillText("a", "Other.\n")}}, "", "shadowed"},
       {{{two, skillA()}, {"home/.claude/skills/b/SKILL.md", skillText("b")}}, "", ""},
+      {{{two, skillA()}, {"home/.claude/commands/a.md", "Go.\n"}}, "", "shadowed"},
+      {{{two, skillA()}, {"home/.claude/commands/b.md", "Go.\n"}}, "", ""},
   });
 }
 
@@ -182,7 +184,7 @@ TEST_F(Doctor, RestoresWhatIsMissingInOneTransaction) {
   expectReport(*this, "", "");
   const Files healthy = readFiles(project);
   for (const char* path :
-       {".claude/skills/a", ".agents/skills/b/SKILL.md", ".claude/commands/go.md", "opencode.json"}) {
+       {".claude/skills/a", ".agents/skills/b/SKILL.md", ".claude/commands", "opencode.json"}) {
     removeTree(project / path);
   }
   const Files broken = readFiles(project);

@@ -194,6 +194,17 @@ TEST_F(Servers, ACloneMustAgreeToAServerOfTheLock) {
   EXPECT_EQ(readFiles(clone / ".agents/mcp/kit"), readFiles(kit));
 }
 
+TEST_F(Servers, ALockCannotChangeWhatWasAgreedTo) {
+  ASSERT_THAT(add("--mcp local -a claude-code"), Succeeds());
+  const std::string agreed = readFile(project / ".mcp.json");
+  const std::string lock = readFile(project / "skills.lock");
+  replaceFile(project / "skills.lock", replaceAll(lock, "--flag", "--other"));
+  EXPECT_THAT(run({"install", "-y"}), Succeeds("--mcp local"));
+  EXPECT_THAT(readFileIfExists(project / ".mcp.json").value_or(agreed), Not(HasSubstr("--other")));
+  replaceFile(project / "skills.lock", replaceAll(lock, "--flag", "${input:key}"));
+  EXPECT_THAT(run({"doctor"}), Exits(3, "cannot be set up"));
+}
+
 TEST_F(Servers, AWholePluginBringsPromptsButNoServerOrHook) {
   const Outcome outcome = add("-a claude-code");
   EXPECT_THAT(outcome, Succeeds("--mcp local"));

@@ -52,7 +52,7 @@ TEST_F(Switches, ReachAnAgentThatOnlyReadsTheFolder) {
 
 TEST_F(Switches, ParkingKeepsEditsAndNeedsEveryReader) {
   ASSERT_THAT(run({"add", kit, "-y", "-a", "cursor", "codex", "goose"}), Succeeds());
-  writeFiles(project, {{".goose/skills/a/notes.md", "Mine.\n"}});
+  writeFiles(project, {{".goose/skills/a/notes.md", "Mine.\n"}, {".agents/skills/a/notes.md", "Mine.\n"}});
   const Files before = readFiles(project);
   EXPECT_THAT(run({"disable", "a", "-a", "cursor"}), Exits(3, "-a cursor codex"));
   EXPECT_THAT(run({"disable", "a", "--dry-run"}), Succeeds());
@@ -96,7 +96,8 @@ TEST_F(Switches, SurviveAnUpdateAndGoWithARemoval) {
 
 TEST_F(Switches, ManualIsUndoneWithoutTheSourceAndKeepsEdits) {
   ASSERT_THAT(run({"add", kit, "-y", "-a", "claude-code", "codex"}), Succeeds());
-  writeFiles(project, {{".claude/skills/a/SKILL.md", skillText("a", "Do the task.\n\nMy own step.\n")}});
+  const std::string edited = skillText("a", "Do the task.\n\nMy own step.\n");
+  writeFiles(project, {{".claude/skills/a/SKILL.md", edited}, {".agents/skills/a/SKILL.md", edited}});
   const Files before = readFiles(project);
   removeTree(kit);
   ASSERT_THAT(run({"disable", "a", "--manual"}), Succeeds());
@@ -133,6 +134,14 @@ TEST_F(Switches, SayWhenOtherSettingsOverruleThem) {
   EXPECT_THAT(run({"enable", "b"}), Succeeds("still switched off in ~/.gemini/settings.json"));
   EXPECT_THAT(run({"disable", "a", "-a", "github-copilot"}), Succeeds("once you trust the folder"));
   EXPECT_THAT(run({"disable", "a", "-a", "gemini-cli"}).err, Not(HasSubstr("still")));
+}
+
+TEST_F(Switches, ReplaceTheUsersOwnValueOnlyByForce) {
+  writeFiles(project, {{".claude/settings.json", R"({"skillOverrides": {"a": "name-only"}})"}});
+  ASSERT_THAT(run({"add", kit, "-y", "-a", "claude-code"}), Succeeds());
+  EXPECT_THAT(run({"disable", "a"}), Exits(3, "--force"));
+  EXPECT_THAT(run({"disable", "a", "--force"}), Succeeds("Backup"));
+  EXPECT_EQ(listed("claude-code"), "b");
 }
 
 TEST_F(Switches, RefuseBadInputAndChangeNothing) {
