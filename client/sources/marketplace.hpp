@@ -62,7 +62,6 @@ enum class CatalogImport { Always, IfSmall };
 struct MarketplaceSummary {
   std::string ownName;  ///< What a git or local marketplace calls itself.
   std::optional<std::uint64_t> plugins;
-  Trust trust = Trust::Local;
 };
 
 /// One plugin, as a marketplace's catalogue shows it.

@@ -30,6 +30,6 @@ RegistryAddress registryAddressOf(const MarketplaceSpec& spec, const Environment
 std::unique_ptr<MarketplaceReader> makeRegistryReader(SourceContext& context, RegistryAddress address);
 /// A git or local marketplace. `sources` reads its files, and those that its entries point at.
 std::unique_ptr<MarketplaceReader> makeManifestReader(SourceContext& context, Provider& sources,
-                                                      MarketplaceSpec spec);
+                                                      const MarketplaceSpec& spec);
 
 }  // namespace skills

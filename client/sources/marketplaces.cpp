@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 #include "client/sources/source_context.hpp"
 #include "client/starter/starter.hpp"
@@ -95,7 +96,22 @@ bool Marketplaces::mayOffer(const std::string& marketplace, const std::string& n
   return reader && (reader->catalog().revision().empty() || reader->catalog().find(name));
 }
 
+/// Each git marketplace costs a round trip, so they are asked side by side.
+void Marketplaces::prefetchGitMarketplaces() {
+  if (std::exchange(prefetchedGit_, true) || context_.options.offline) {
+    return;
+  }
+  std::vector<Source> repositories;
+  for (const KnownMarketplace& marketplace : known()) {
+    if (marketplace.trust == Trust::Commit) {
+      repositories.push_back(parseStoredSource(marketplace.spec.source, "/"));
+    }
+  }
+  sources_.prefetchReleases(repositories);
+}
+
 std::string Marketplaces::marketplaceOffering(const std::string& name) {
+  prefetchGitMarketplaces();
   std::vector<std::string> offering;
   std::vector<Error> failures;
   for (const KnownMarketplace& marketplace : known()) {
@@ -245,7 +261,9 @@ std::vector<Listing> Marketplaces::search(const ListingQuery& query) {
 }
 
 std::vector<Listing> Marketplaces::searchCatalogs(const ListingQuery& query) {
-  if (!query.marketplace.empty()) {
+  if (query.marketplace.empty()) {
+    prefetchGitMarketplaces();
+  } else {
     readerOf(query.marketplace);
   }
   std::vector<SearchIndex*> catalogs;

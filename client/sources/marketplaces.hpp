@@ -33,6 +33,7 @@ class Marketplaces : public Provider {
   MarketplaceReader& readerOf(const std::string& name);
   /// For a pin, which may say enough to do without a marketplace that was never added.
   MarketplaceReader& readerOf(const Source& source, const Pin& pin);
+  void prefetchGitMarketplaces();
   std::string marketplaceOffering(const std::string& name);
   bool mayOffer(const std::string& marketplace, const std::string& name);
   Error unknownPlugin(const Source& source);
@@ -47,6 +48,7 @@ class Marketplaces : public Provider {
   std::vector<KnownMarketplace> known_;
   std::map<std::string, std::unique_ptr<MarketplaceReader>> readers_;
   std::map<std::string, SearchIndex*> freshCatalogs_;
+  bool prefetchedGit_ = false;
 };
 
 }  // namespace skills

@@ -116,7 +116,7 @@ class RegistryReader : public MarketplaceReader {
 
   MarketplaceSummary refresh(CatalogImport import) override {
     client_.refresh();
-    MarketplaceSummary summary{.trust = Trust::Signed};
+    MarketplaceSummary summary;
     if (import == CatalogImport::Always || client_.isSmall()) {
       client_.updateCatalog(catalog());
       summary.plugins = catalog().size();

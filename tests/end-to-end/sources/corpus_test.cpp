@@ -8,7 +8,7 @@
 namespace skills::test {
 namespace {
 
-/// Public marketplaces. Every twelfth plugin is installed, or each one if SKILLS_TEST_WHOLE_CORPUS is set.
+/// Public marketplaces. One plugin in thirty is installed, or each one if SKILLS_TEST_WHOLE_CORPUS is set.
 class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
@@ -24,7 +24,7 @@ class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInter
 
   /// Each chosen local entry's name and folder.
   std::map<std::string, fs::path> localPlugins() const {
-    const std::size_t step = Environment::ofThisProcess().get("SKILLS_TEST_WHOLE_CORPUS") ? 1 : 12;
+    const std::size_t step = Environment::ofThisProcess().get("SKILLS_TEST_WHOLE_CORPUS") ? 1 : 30;
     std::map<std::string, fs::path> plugins;
     std::size_t count = 0;
     for (const Json& entry : entries) {

@@ -139,6 +139,35 @@ TEST_F(GitMarketplaceTest, AFailedRefreshLeavesTheOldCopyServing) {
   expectOldCopy("cannot fetch");
 }
 
+TEST_F(GitMarketplaceTest, SearchAsksEachOnceAndReadsNoFileIfNothingIsNew) {
+  for (const std::string name : {"one", "two"}) {
+    push("o/" + name, shopWith(skillsNamed({"fill"})));
+    ASSERT_THAT(run({"marketplace", "add", "o/" + name, "--name", name}), Succeeds());
+  }
+  environment.variables["GIT_TRACE"] = (root / "trace").string();
+  EXPECT_EQ(run({"search", "fill", "--json"}).json().size(), 2U);
+  EXPECT_EQ(execute(root, {"grep", "-c", "built-in: git upload-pack", "trace"}).out, "2\n");
+  EXPECT_THAT(readFile(root / "trace"), testing::Not(testing::HasSubstr("ls-tree")));
+  EXPECT_THAT(add({"pdf"}), Exits(3, "pdf@one, pdf@two"));
+}
+
+TEST_F(GitMarketplaceTest, ADamagedOrDeletedCacheRebuildsItself) {
+  push("o/shop", shopWith(skillsNamed({"fill"})));
+  ASSERT_THAT(run({"marketplace", "add", "o/shop"}), Succeeds());
+  for (const char* part : {"marketplaces", "git"}) {
+    for (const auto& [path, content] : readFiles(environment.cacheFolder() / part)) {
+      if (!path.ends_with('/')) {
+        replaceFile(environment.cacheFolder() / part / path, std::string(content.size(), 'x'));
+      }
+    }
+    EXPECT_THAT(run({"search", "fill"}), Succeeds("pdf@shop"));
+    EXPECT_THAT(run({"info", "pdf"}), Succeeds("SKILL.md"));
+    removeTree(environment.cacheFolder() / part);
+    EXPECT_THAT(run({"info", "pdf"}), Succeeds("SKILL.md"));
+    EXPECT_THAT(run({"search", "fill"}), Succeeds("pdf@shop"));
+  }
+}
+
 TEST_F(GitMarketplaceTest, ARepositoryOfPlainSkillsIsPointedToAdd) {
   push("o/r", skillsNamed({"a"}));
   EXPECT_THAT(run({"marketplace", "add", "o/r"}), Exits(3, "skills add o/r"));

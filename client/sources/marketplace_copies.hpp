@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/sources/provider.hpp"
+#include "client/sources/source_context.hpp"
+
+namespace skills {
+
+/// A git or local marketplace's files at one moment.
+struct MarketplaceCopy {
+  Package package;
+  MarketplaceManifest manifest;
+
+  /// Null if there is no such entry.
+  const MarketplaceEntry* find(const std::string& name) const;
+};
+
+/// The latest copy of one marketplace, and the last one that was read whole, which the cache keeps.
+class MarketplaceCopies {
+ public:
+  MarketplaceCopies(SourceContext& context, Provider& sources, const MarketplaceSpec& spec);
+
+  const Source& source() const { return source_; }
+  /// A local marketplace can change at any time, so nothing of it is kept.
+  bool isLocal() const { return trustOf(source_.kind) == Trust::Local; }
+  /// The marketplace's folder in the cache.
+  fs::path folder();
+
+  /// Asks the source, once. A failure names the age of the kept copy.
+  const MarketplaceCopy& latest();
+  /// Null if there is none.
+  const MarketplaceCopy* kept();
+  /// The latest copy, or the kept one where the command can do with it.
+  const MarketplaceCopy& serving();
+
+  /// What the cache notes about the kept copy.
+  struct Note {
+    std::string source;
+    Pin pin;
+    std::string ownName;
+    Time checked;
+  };
+  /// The note, if the source says that the kept copy is still the latest. Reads none of its files.
+  std::optional<Note> confirmKept();
+
+ private:
+  MarketplaceCopy copyOf(Package package) const;
+  std::optional<Note> readNote();
+  void writeNote(const Release& release, const std::string& ownName);
+  Error withAge(const Error& error);
+
+  SourceContext& context_;
+  Provider& sources_;
+  std::string name_;
+  Source source_;
+  std::optional<MarketplaceCopy> latest_;
+  std::optional<MarketplaceCopy> kept_;
+  std::optional<Error> failure_;
+  bool warned_ = false;
+};
+
+}  // namespace skills
