@@ -53,7 +53,7 @@ class Browser {
         session_.terminal.error(failure);
       }
       for (const auto& line : dialog_.takeLines()) {
-        view_.notice += line + " ";
+        view_.notice += line + "\n";
       }
     }
   }

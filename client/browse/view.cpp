@@ -134,9 +134,6 @@ StyledText keyHints(const std::vector<std::pair<std::string, std::string>>& hint
 }
 
 std::vector<StyledText> footerLines(const BrowseView& view, std::size_t columns) {
-  if (!view.notice.empty()) {
-    return view.notice.wrapped(columns);
-  }
   const std::string review = view.ticks.empty() ? "plan" : fmt::format("plan ({} ticked)", view.ticks.size());
   return {keyHints({{"space", "tick"},
                     {"enter", review},
@@ -150,6 +147,16 @@ std::vector<StyledText> footerLines(const BrowseView& view, std::size_t columns)
                     {"^G", "switch scope"},
                     {"^R", "reload"}},
                    columns)};
+}
+
+/// Takes the place of the key hints, and as much of the list above them as it needs.
+void addNotice(Frame& frame, const StyledText& notice, ConsoleSize size) {
+  std::vector<StyledText> lines{horizontalRule(size.columns)};
+  for (const auto& line : notice.wrapped(size.columns - 2)) {
+    lines.push_back((" " + line).padded(size.columns));
+  }
+  const std::size_t rows = std::clamp(lines.size(), footerRows, size.rows - headerRows);
+  frame.fill({{size.rows - rows, 0}, {size.columns, rows}}, lines);
 }
 
 void addRules(Frame& frame, const BrowseLayout& layout, ConsoleSize size) {
@@ -200,7 +207,11 @@ Frame frameOf(const BrowseView& view, ConsoleSize size) {
   if (view.current() != nullptr) {
     addPreview(frame, view, layout.preview);
   }
-  frame.fill({{size.rows - 2, 1}, {size.columns - 2, 2}}, footerLines(view, size.columns - 2));
+  if (view.notice.empty()) {
+    frame.fill({{size.rows - 2, 1}, {size.columns - 2, 2}}, footerLines(view, size.columns - 2));
+  } else {
+    addNotice(frame, view.notice, size);
+  }
   return frame;
 }
 

@@ -134,8 +134,10 @@ std::vector<StyledText> Picker::lines(ConsoleSize size) {
   }
 
   const bool invitesTyping = filter_.empty() && choices_.size() > shown;
-  std::vector<StyledText> lines{questionText(question_) +
-                                (invitesTyping ? styled(Style::Faint, "type to filter") : filter_)};
+  const StyledText typed = invitesTyping ? styled(Style::Faint, "type to filter") : filter_;
+  // A long question gives way to what is being typed.
+  const std::size_t questionColumns = size.columns - std::min(size.columns / 2, typed.width() + 4);
+  std::vector<StyledText> lines{questionText(StyledText(question_).clipped(questionColumns).plain()) + typed};
   for (std::size_t position = firstShown_; position < std::min(matches_.size(), firstShown_ + shown);
        ++position) {
     lines.push_back(row(position, labelColumns));

@@ -190,6 +190,11 @@ TEST_F(Browse, AFailedPreviewIsShownInItsPlace) {
   terminal.waitFor("rirekisho");
 }
 
+TEST_F(Browse, ALongErrorIsShownWhole) {
+  const TerminalSession terminal(*this, {"browse", "--marketplace", std::string(100, 'x')}, {40, 24});
+  terminal.waitFor("hint: ");
+}
+
 TEST_F(Browse, InstallsGloballyAfterASwitchOfScope) {
   const TerminalSession terminal(*this, {"browse", "docx", "-a", "claude-code"}, classic);
   terminal.waitFor("Edits Word files.");

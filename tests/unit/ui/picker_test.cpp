@@ -50,6 +50,12 @@ TEST(Picker, IsCancelledByEscapeAndCtrlC) {
   EXPECT_THROW(answer(Picker::Mode::One, "pdf\x03"), Error);
 }
 
+TEST(Picker, ALongQuestionDoesNotHideTheFilter) {
+  Picker picker(std::string(200, '?'), {{"pdf"}}, Picker::Mode::One);
+  picker.press(keyOfCharacter('p'));
+  EXPECT_THAT(picker.lines({}).front().plain(), ::testing::EndsWith("… p"));
+}
+
 TEST(Picker, FitsTheWindowAndKeepsTheCursorInView) {
   std::vector<Choice> choices(100, {"選択肢", std::string(200, 'x')});
   choices.back().label = "last";
