@@ -24,6 +24,12 @@ constexpr limits::Limit headerBytes{"size of an archive's headers", 16ULL << 20,
 constexpr limits::Limit tarBytes{limits::unpackedBytes.name,
                                  limits::unpackedBytes.value + limits::archiveEntries.value * 4096, true};
 
+std::string textOf(const char* text) {
+  return text == nullptr ? "" : text;
+}
+
+}  // namespace
+
 class LibArchive {
   SharedLibrary library_{{"libarchive.so.13", "libarchive.13.dylib"}, "libarchive13"};
 
@@ -43,12 +49,6 @@ class LibArchive {
   SKILLS_LIBRARY_FUNCTION(symlink, archive_entry_symlink);
   SKILLS_LIBRARY_FUNCTION(hardlink, archive_entry_hardlink);
 };
-
-std::string textOf(const char* text) {
-  return text == nullptr ? "" : text;
-}
-
-}  // namespace
 
 std::optional<ArchiveFormat> archiveFormatOf(const Blob& content) {
   constexpr std::size_t tarMagicOffset = 257;

@@ -31,8 +31,8 @@ ExitCode run(const std::vector<std::string>& arguments) {
   std::vector<SyntheticRegistry> registries;
   for (const std::string& size : sizes) {
     const auto plugins = parseUnsigned(size);
-    if (!plugins || *plugins < 1000) {
-      throw Error(ExitCode::Usage, fmt::format("`{}` is not a number of at least 1000", size));
+    if (!plugins || *plugins < 4000) {
+      throw Error(ExitCode::Usage, fmt::format("`{}` is not a number of at least 4000", size));
     }
     const SyntheticRegistry& registry = registries.emplace_back(workFolder, *plugins);
     Child([&] { registry.generate(); }).wait();

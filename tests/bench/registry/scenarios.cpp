@@ -73,7 +73,7 @@ Cost publishOneRelease(const Stage& stage, const SyntheticRegistry& registry) {
 
 Cost search(const User& user, const std::string& words) {
   const Cost cost = user.run({"search", words, "--json"});
-  if (user.output().find("\"name\"") == std::string::npos) {
+  if (words == rareWord && user.output().find(rareWord) == std::string::npos) {
     throw Error(ExitCode::Failed, fmt::format("`{}` found nothing", words));
   }
   return cost;

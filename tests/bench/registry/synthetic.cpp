@@ -12,7 +12,8 @@ namespace skills::bench {
 namespace {
 
 constexpr std::size_t vocabularySize = 100'000;
-constexpr std::uint64_t pluginsInACommit = 125'000;
+/// Each commit rewrites every bin and shard, but holds its plugins in memory: about 1 GB for these.
+constexpr std::uint64_t pluginsInACommit = 500'000;
 
 /// A word that no other number gives.
 std::string spell(std::uint64_t number) {
