@@ -1,7 +1,8 @@
 #include "client/installer/history.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <functional>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -37,9 +38,10 @@ std::uint64_t weigh(const ScopeContext& context, const Journal& journal, std::se
 
 /// Oldest first, and a journal before its saved files, so that a crash leaves no entry that cannot be undone.
 void dropUpTo(const ScopeStorage& storage, std::int64_t last) {
-  for (const std::int64_t number : historyNumbers(storage)) {
-    if (number <= last) {
-      removeTree(storage.historyEntry(number));
+  const std::vector<std::int64_t> numbers = historyNumbers(storage);
+  for (auto number = numbers.rbegin(); number != numbers.rend(); ++number) {
+    if (*number <= last) {
+      removeTree(storage.historyEntry(*number));
     }
   }
   for (const FolderEntry& entry : listFolder(storage.historyFolder())) {
@@ -54,10 +56,10 @@ void dropPastSizeBound(const ScopeContext& context) {
   std::set<Digest> needed = versionsOf(context.records);
   std::uint64_t total = 0;
   const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
-  for (const std::int64_t number : numbers | std::views::reverse) {
+  for (const std::int64_t number : numbers) {
     std::set<Digest> withThis = needed;
     total += weigh(context, readJournal(context.storage.historyEntry(number)), withThis);
-    if (total > historyBytes && number != numbers.back()) {
+    if (total > historyBytes && number != numbers.front()) {
       dropUpTo(context.storage, number);
       break;
     }
@@ -77,22 +79,24 @@ std::vector<std::int64_t> historyNumbers(const ScopeStorage& storage) {
       numbers.push_back(static_cast<std::int64_t>(*number));
     }
   }
-  std::ranges::sort(numbers);
+  std::ranges::sort(numbers, std::greater());
   return numbers;
 }
 
 std::vector<HistoryEntry> readHistory(const ScopeStorage& storage) {
   std::vector<HistoryEntry> entries;
   std::set<std::int64_t> undone;
-  const std::vector<std::int64_t> numbers = historyNumbers(storage);
-  for (const std::int64_t number : numbers | std::views::reverse) {
+  for (const std::int64_t number : historyNumbers(storage)) {
     const Journal journal = readJournal(storage.historyEntry(number));
     if (!journal.listed) {
       continue;
     }
     HistoryEntry entry{number, journal.time, journal.summary, journal.undoes, undone.contains(number)};
     const bool hasBackups = statusOf(storage.backupsFolder() / journal.id).exists();
-    for (const JournalStep& step : journal.steps | std::views::filter(&JournalStep::isVisible)) {
+    for (const JournalStep& step : journal.steps) {
+      if (!step.isVisible()) {
+        continue;
+      }
       entry.paths.push_back(step.path);
       if (hasBackups && statusOf(journal.backupOf(step, storage)).exists()) {
         entry.backups.push_back({step.path, journal.backupOf(step, storage)});
@@ -136,18 +140,19 @@ std::vector<BackupFolder> listBackups(const ScopeStorage& storage) {
   std::vector<BackupFolder> folders;
   for (const FolderEntry& entry : listFolder(storage.backupsFolder())) {
     const fs::path path = storage.backupsFolder() / entry.name;
-    const Time time(std::chrono::duration_cast<std::chrono::seconds>(std::chrono::nanoseconds(statusOf(path).modifyTimeNs)));
+    const Time time(std::chrono::duration_cast<std::chrono::seconds>(
+        std::chrono::nanoseconds(statusOf(path).modifyTimeNs)));
     folders.push_back({path, time, bytesBelow(path)});
   }
   return folders;
 }
 
 void removeBackupFolders(const ScopeContext& context, const std::vector<BackupFolder>& folders) {
-  const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
   std::set<std::int64_t> undone;
-  for (const std::int64_t number : numbers | std::views::reverse) {
+  for (const std::int64_t number : historyNumbers(context.storage)) {
     const Journal journal = readJournal(context.storage.historyEntry(number));
-    const bool losesBackup = std::ranges::any_of(folders, [&](const BackupFolder& folder) { return folder.path.filename() == journal.id; });
+    const bool losesBackup = std::ranges::any_of(
+        folders, [&](const BackupFolder& folder) { return folder.path.filename() == journal.id; });
     if (losesBackup && !journal.undoes && !undone.contains(number)) {
       dropUpTo(context.storage, number);
       break;

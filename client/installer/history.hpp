@@ -10,7 +10,7 @@
 
 namespace skills {
 
-/// In rising order.
+/// Newest first.
 std::vector<std::int64_t> historyNumbers(const ScopeStorage& storage);
 /// Newest first.
 std::vector<HistoryEntry> readHistory(const ScopeStorage& storage);

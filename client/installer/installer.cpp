@@ -21,11 +21,13 @@ void recoverIfAbandoned(const ScopeStorage& storage, const Environment& environm
     return;
   }
   try {
-    if (const std::optional<FileLock> lock = FileLock::tryAcquire(storage.lockFile(), FileLock::Mode::Exclusive)) {
+    if (const std::optional<FileLock> lock =
+            FileLock::tryAcquire(storage.lockFile(), FileLock::Mode::Exclusive)) {
       recoverTransaction(storage, environment, reporter);
     }
   } catch (const Error& error) {
-    reporter.warn(fmt::format("an interrupted transaction is still open: {}; {}", error.what(), error.hint()));
+    reporter.warn(
+        fmt::format("an interrupted transaction is still open: {}; {}", error.what(), error.hint()));
   }
 }
 
@@ -52,7 +54,8 @@ Installer::Installer(const Environment& environment, const Scope& scope, Spool& 
   if (access == Access::Write) {
     context.storage.create();
     parts_->lock.emplace(FileLock::acquire(context.storage.lockFile(), FileLock::Mode::Exclusive, [&] {
-      reporter.note(fmt::format("waiting for another skills command that is changing {}", scope.root.string()));
+      reporter.note(
+          fmt::format("waiting for another skills command that is changing {}", scope.root.string()));
     }));
     try {
       recoverTransaction(context.storage, environment, reporter);
@@ -110,6 +113,7 @@ void Installer::assume(const std::vector<FamilyState>& families, const std::vect
   }
   for (const std::string& place : forgotten) {
     records.versions.erase(place);
+    records.marks.erase({PathMark::OwnSource, place});
   }
 }
 
@@ -143,7 +147,8 @@ Plan Installer::plan(const Request& request) {
 
 void Installer::addDocuments(Plan& plan, const std::vector<DocumentChange>& documents) {
   for (const DocumentChange& document : documents) {
-    Step step{.kind = document.content ? StepKind::Document : StepKind::Removal, .path = resolveLinks(document.path)};
+    Step step{.kind = document.content ? StepKind::Document : StepKind::Removal,
+              .path = resolveLinks(document.path)};
     step.before = {.kind = statusOf(step.path).kind, .stamp = stampOf(step.path)};
     if (readFileIfExists(step.path) == document.content) {
       continue;
@@ -175,7 +180,8 @@ Applied Installer::apply(const Plan& plan) {
   parts_->requireLock();
   requireConsent(plan);
   const PlannedWork& work = *plan.work;
-  if (work.steps.empty() && work.newVersions.empty() && !work.undoes && work.records == parts_->storedRecords) {
+  if (work.steps.empty() && work.newVersions.empty() && !work.undoes &&
+      work.records == parts_->storedRecords) {
     return {};
   }
   Applied applied = runTransaction(parts_->context, plan, parts_->storedRecords);

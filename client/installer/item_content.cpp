@@ -89,7 +89,7 @@ void ItemContent::mergeEdits(const std::vector<const PlaceFinding*>& edited) {
   for (const PlaceFinding* finding : edited) {
     const std::shared_ptr<const FileTree> base =
         findVersion(finding->base.value_or(Digest()), Reach::Anywhere);
-    if (!base || !files()) {
+    if (!base || !files(Reach::Anywhere)) {
       family_.conflicts.push_back(
           {finding->place.path, "was edited, and the version to merge it with cannot be had"});
       return;
@@ -122,13 +122,17 @@ void ItemContent::carryOtherEntries(const PlaceFinding& finding) {
   }
 }
 
-std::shared_ptr<const FileTree> ItemContent::files() {
+std::shared_ptr<const FileTree> ItemContent::files(Reach reach) {
   if (!files_ && leavesEdits_ && !carriedFrom_.empty()) {
     files_ = std::make_shared<const FileTree>(planning_.survey.filesOf(*carriedFrom_.front()->content));
   } else if (!files_ && item_.digest) {
-    files_ = findVersion(*item_.digest, Reach::Anywhere);
+    files_ = findVersion(*item_.digest, reach);
   }
   return files_;
+}
+
+std::optional<Digest> ItemContent::baseVersion() const {
+  return leavesEdits_ && !carriedFrom_.empty() ? carriedFrom_.front()->base : item_.digest;
 }
 
 void ItemContent::keepVersion() {

@@ -14,6 +14,9 @@ namespace skills {
 /// It reads and fetches files only when they are asked for.
 class ItemContent {
  public:
+  /// Whether the request may be asked to supply files.
+  enum class Reach { Local, Anywhere };
+
   /// Adds any conflicts to `family`. `findings` are the places of `before`.
   ItemContent(Planning& planning, FamilyPlanning& family, const Item* before, const Item& after,
               std::vector<const PlaceFinding*> findings);
@@ -27,13 +30,14 @@ class ItemContent {
   bool matches(const PlaceScan& scan) const;
 
   /// Null if they cannot be had.
-  std::shared_ptr<const FileTree> files();
+  std::shared_ptr<const FileTree> files(Reach reach);
+  /// The version that the files stem from, which a later merge starts with.
+  std::optional<Digest> baseVersion() const;
   const std::map<std::string, fs::path>& carried() const { return carried_; }
   /// Has the transaction pack the unedited version, if that is at hand and not packed yet.
   void keepVersion();
 
  private:
-  enum class Reach { Local, Anywhere };
   std::shared_ptr<const FileTree> findVersion(const Digest& version, Reach reach);
   void mergeEdits(const std::vector<const PlaceFinding*>& edited);
   void carryOtherEntries(const PlaceFinding& finding);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/installer/displacement.hpp"
 #include "client/installer/item_content.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
@@ -84,13 +85,8 @@ class ItemPlanner {
     return paths;
   }
 
-  const PlaceFinding* heldAt(const Place& place) const {
-    const auto found = planning_.held.find(place.real.native());
-    return found == planning_.held.end() ? nullptr : &found->second;
-  }
-
   bool isOwnSource(const Place& place, const PlaceScan& entry) const {
-    const PlaceFinding* held = heldAt(place);
+    const PlaceFinding* held = planning_.heldAt(place);
     if (entry.kind == FileKind::Missing) {
       return false;
     }
@@ -171,7 +167,7 @@ class ItemPlanner {
 
   Action fillWithLink(const Place& place, const PlaceScan& entry, const std::string& target,
                       const ItemContent& content) {
-    const PlaceFinding* held = heldAt(place);
+    const PlaceFinding* held = planning_.heldAt(place);
     if (held != nullptr && held->condition == Condition::Edited && content.leavesEdits() &&
         !content.carriesEditsOf(*held)) {
       return Action::Keep;
@@ -187,37 +183,40 @@ class ItemPlanner {
   }
 
   Action fillWithCopy(const Place& place, const PlaceScan& entry, ItemContent& content) {
-    const PlaceFinding* held = heldAt(place);
-    const bool stays = content.matches(entry) || (held != nullptr && staysAsItIs(*held, content));
-    if (!stays && !content.files()) {
-      reportNoFiles(place, content);
+    const PlaceFinding* held = planning_.heldAt(place);
+    if (held != nullptr && staysAsItIs(*held, content)) {
+      recordVersion(place, held->condition == Condition::Edited ? held->base : after_->digest);
       return Action::Keep;
     }
-    // An edited copy that stays still stems from the version that it had.
-    if (after_->digest && stays && held != nullptr && held->condition == Condition::Edited &&
-        content.leavesEdits()) {
-      records_.versions.emplace(place.real.native(), *after_->digest);
-    } else if (after_->digest) {
-      records_.versions[place.real.native()] = *after_->digest;
-    }
-    if (stays) {
+    if (content.matches(entry)) {
+      recordVersion(place, content.baseVersion());
       return Action::Keep;
     }
+    // A command that is about something else mends a place if it can, but fetches nothing for it.
+    const bool isRepair = content.leavesEdits() && held != nullptr && held->condition != Condition::Alias;
+    const bool staysOffline = isRepair && family_.editsOf(after_) == Edits::Keep;
+    const auto files = content.files(staysOffline ? ItemContent::Reach::Local : ItemContent::Reach::Anywhere);
+    if (!files) {
+      if (!isRepair && family_.conflicts.empty()) {
+        throw Error(ExitCode::Failed,
+                    fmt::format("cannot write {}: no copy of that version is at hand", display(place)),
+                    "run `skills install` or `skills update` to fetch it");
+      }
+      planning_.plan.warnings.push_back(
+          fmt::format("{} is not as recorded, and stays so until it is installed again", display(place)));
+      return Action::Keep;
+    }
+    recordVersion(place, content.baseVersion());
     addStep(place, {.kind = after_->isFolder ? StepKind::Folder : StepKind::File,
-                    .files = content.files(),
+                    .files = files,
                     .carried = content.carried()});
     return Action::Copy;
   }
 
-  void reportNoFiles(const Place& place, const ItemContent& content) {
-    const std::string cause =
-        fmt::format("cannot write {}: no copy of that version is at hand", display(place));
-    const PlaceFinding* held = heldAt(place);
-    if (family_.conflicts.empty() &&
-        (!content.leavesEdits() || held == nullptr || held->condition == Condition::Alias)) {
-      throw Error(ExitCode::Failed, cause, "run `skills install` or `skills update` to fetch it");
+  void recordVersion(const Place& place, const std::optional<Digest>& version) {
+    if (version) {
+      records_.versions[place.real.native()] = *version;
     }
-    planning_.plan.warnings.push_back(cause);
   }
 
   Action vacate(const PlaceFinding& finding) {
@@ -238,50 +237,8 @@ class ItemPlanner {
   }
 
   void addStep(const Place& place, Step step) {
-    requireInsideProject(planning_.context, place.path, place.real, planning_.request.force, records_);
-    const PlaceScan& entry = planning_.survey.scan(place.real);
-    step.path = place.real;
-    step.before = Standing::of(entry);
-    const PlaceFinding* held = heldAt(place);
-    if (held == nullptr) {
-      judgeStranger(place, entry, step);
-    } else if (held->condition == Condition::Edited || held->condition == Condition::WrongKind) {
-      judgeEdits(*held, step);
-    } else if ((held->condition == Condition::Intact || held->condition == Condition::Outdated) &&
-               !held->isLink()) {
-      step.before.version = entry.digest;
-    }
-    planning_.work.steps.push_back(std::move(step));
-  }
-
-  void judgeStranger(const Place& place, const PlaceScan& entry, Step& step) {
-    const bool holdsNothing =
-        entry.kind == FileKind::Missing || (entry.kind == FileKind::Folder && listFolder(place.real).empty());
-    if (holdsNothing || (content_ && content_->matches(entry))) {
-      return;
-    }
-    step.before.isUserWork = true;
-    const bool overwrites =
-        planning_.context.scope.kind == Scope::Kind::Project &&
-        (family_.editsOf(after_) == Edits::Replace || family_.editsOf(after_) == Edits::Restore);
-    planning_.plan.occupied.push_back(
-        {place.path, "was not installed by skills", !overwrites && !planning_.mayOverwrite()});
-  }
-
-  void judgeEdits(const PlaceFinding& held, Step& step) {
-    if (!held.base && content_ && content_->matches(*held.content) && !content_->leavesEdits()) {
-      return;  // Another tool's copy of the very version that is wanted.
-    }
-    step.before.isUserWork = true;
-    const bool livesOn = content_ && !after_->places.empty() && content_->carriesEditsOf(held) &&
-                         (step.kind != StepKind::Removal || content_->isMerged() || after_->linked);
-    if (livesOn) {
-      return;
-    }
-    const bool asks = step.kind != StepKind::Removal && family_.editsOf(after_) == Edits::Replace &&
-                      planning_.context.scope.kind != Scope::Kind::Project;
-    planning_.plan.occupied.push_back({held.place.path, held.base ? "was edited" : "may have been edited",
-                                       asks && !planning_.mayOverwrite()});
+    addDisplacingStep({planning_, family_.editsOf(after_), after_, content_ ? &*content_ : nullptr}, place,
+                      std::move(step));
   }
 
   std::string display(const Place& place) const { return planning_.context.environment.display(place.path); }

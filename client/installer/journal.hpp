@@ -35,7 +35,7 @@ struct Journal {
   std::string summary;
   fs::path root;
   std::optional<std::int64_t> undoes;
-  /// False if it only stored what was assumed.
+  /// False if there is nothing to undo: it only stored what was assumed, or could not be finished.
   bool listed = true;
 
   std::vector<fs::path> stagingFolders;

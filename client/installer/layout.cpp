@@ -65,7 +65,8 @@ Item Layout::itemOf(const FamilyState& family, const SkillState& skill) {
       place.real = resolved(parking) / item.name;
     }
   }
-  std::ranges::stable_partition(item.places, [](const Place& place) { return !place.parked; });
+  std::stable_partition(item.places.begin(), item.places.end(),
+                        [](const Place& place) { return !place.parked; });
   return item;
 }
 

@@ -24,6 +24,11 @@ struct Planning {
   /// The real paths that those families occupy afterwards.
   std::set<std::string> wanted;
 
+  /// Null if the place is not one of those.
+  const PlaceFinding* heldAt(const Place& place) const {
+    const auto found = held.find(place.real.native());
+    return found == held.end() ? nullptr : &found->second;
+  }
   bool mayOverwrite() const { return request.force || request.overwriteOccupied; }
 };
 

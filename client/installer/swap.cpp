@@ -55,15 +55,22 @@ void restageSettings(const JournalStep& step) {
 
 }  // namespace
 
+bool isStillStaged(const JournalStep& step) {
+  return holdsStagedEntry(statusOf(step.slot), step);
+}
+
 void swapIn(const JournalStep& step) {
   if (step.before.kind == FileKind::Folder) {
     finishMovingByCopy(step);
   }
   if (step.kind == StepKind::Removal) {
-    moveAside(step);
+    // After a crash, `git clean` or a new clone may have taken the staging folder.
+    if (statusOf(step.slot.parent_path()).exists()) {
+      moveAside(step);
+    }
     return;
   }
-  if (!holdsStagedEntry(statusOf(step.slot), step)) {
+  if (!isStillStaged(step)) {
     return;
   }
   if (step.kind == StepKind::Settings) {

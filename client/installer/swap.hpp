@@ -8,6 +8,7 @@
 /// function may be called again after a crash.
 namespace skills {
 
+bool isStillStaged(const JournalStep& step);
 void swapIn(const JournalStep& step);
 /// Takes back as much of `swapIn` as has happened.
 void swapOut(const JournalStep& step);

@@ -13,13 +13,12 @@ namespace {
 constexpr std::uint64_t comparableBytes = 8 << 20;
 constexpr std::size_t contextLines = 3;
 
-using Lines = std::vector<std::string_view>;
-
 std::string withoutCarriageReturns(std::string_view text) {
   return replaceAll(text, "\r\n", "\n");
 }
 
-void printLines(std::string& patch, char sign, const Lines& lines, std::size_t begin, std::size_t end) {
+void printLines(std::string& patch, char sign, const std::vector<std::string_view>& lines, std::size_t begin,
+                std::size_t end) {
   for (std::size_t index = begin; index < end; ++index) {
     patch += sign;
     patch += lines[index];
@@ -33,7 +32,8 @@ std::string rangeText(std::size_t begin, std::size_t end) {
   return fmt::format("{},{}", begin == end ? begin : begin + 1, end - begin);
 }
 
-void printHunks(std::string& patch, const Lines& before, const Lines& after) {
+void printHunks(std::string& patch, const std::vector<std::string_view>& before,
+                const std::vector<std::string_view>& after) {
   const std::vector<DiffHunk> hunks = diffLines(before, after);
   for (auto first = hunks.begin(); first != hunks.end();) {
     auto last = first;

@@ -7,9 +7,7 @@
 namespace skills {
 namespace {
 
-using Lines = std::vector<std::string_view>;
-
-std::string joined(const Lines& lines, std::size_t begin, std::size_t end) {
+std::string joined(const std::vector<std::string_view>& lines, std::size_t begin, std::size_t end) {
   std::string text;
   for (std::size_t index = begin; index < end; ++index) {
     text += lines[index];
@@ -20,7 +18,8 @@ std::string joined(const Lines& lines, std::size_t begin, std::size_t end) {
 /// One side's changes, consumed in order.
 class Side {
  public:
-  Side(const Lines& base, std::string_view text) : lines_(linesWithBreaks(text)), hunks_(diffLines(base, lines_)) {}
+  Side(const std::vector<std::string_view>& base, std::string_view text)
+      : lines_(linesWithBreaks(text)), hunks_(diffLines(base, lines_)) {}
 
   const DiffHunk* next() const { return taken_ < hunks_.size() ? &hunks_[taken_] : nullptr; }
 
@@ -42,10 +41,10 @@ class Side {
     return taken_ == 0 ? baseLine : baseLine - hunks_[taken_ - 1].oldEnd + hunks_[taken_ - 1].newEnd;
   }
 
-  const Lines& lines() const { return lines_; }
+  const std::vector<std::string_view>& lines() const { return lines_; }
 
  private:
-  Lines lines_;
+  std::vector<std::string_view> lines_;
   std::vector<DiffHunk> hunks_;
   std::size_t taken_ = 0;
 };
@@ -53,7 +52,7 @@ class Side {
 }  // namespace
 
 TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream) {
-  const Lines baseLines = linesWithBreaks(base);
+  const std::vector<std::string_view> baseLines = linesWithBreaks(base);
   Side ours(baseLines, local);
   Side theirs(baseLines, upstream);
   const auto nextChangeOf = [&](const Side& side) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
+#include <iterator>
 #include <set>
 
 #include "client/installer/history.hpp"
@@ -103,7 +103,7 @@ void discard(const Journal& journal, const ScopeStorage& storage, Try round) {
 bool abandon(const Journal& journal, const ScopeStorage& storage) {
   try {
     if (statusOf(storage.decidedJournal()).exists()) {
-      std::ranges::for_each(journal.steps | std::views::reverse, swapOut);
+      std::for_each(journal.steps.rbegin(), journal.steps.rend(), swapOut);
       syncDevices(journal);
       removeTree(storage.decidedJournal());
       syncFolder(storage.folder());
@@ -118,7 +118,7 @@ bool abandon(const Journal& journal, const ScopeStorage& storage) {
 Journal openJournal(const ScopeContext& context, const Plan& plan, const Records& storedRecords) {
   const Time now = currentTime();
   const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
-  Journal journal{.number = numbers.empty() ? 1 : numbers.back() + 1,
+  Journal journal{.number = numbers.empty() ? 1 : numbers.front() + 1,
                   .id = fmt::format("{}-{}", replaceAll(formatTime(now), ":", ""), randomHex(3)),
                   .time = now,
                   .summary = plan.summary,
@@ -140,6 +140,42 @@ void announce(Journal journal, const ScopeStorage& storage) {
   journal.steps.clear();
   createFolders(storage.pendingFile().parent_path());
   writeJournal(storage.pendingFile(), journal);
+}
+
+/// Ends a transaction whose staged files are gone, as after `git clean`. The old records stay, because they
+/// know which version each folder that was not swapped holds.
+std::vector<Backup> stopWhereItIs(const Journal& journal, const ScopeStorage& storage) {
+  std::vector<Backup> backups = keepDisplaced(journal, storage);
+  Journal unlisted = journal;
+  unlisted.listed = false;
+  removeTree(storage.preparedJournal());
+  writeJournal(storage.preparedJournal(), unlisted);
+  createFolders(storage.historyFolder());
+  syncDevices(journal);
+  renamePath(storage.preparedJournal(), storage.historyEntry(journal.number));
+  removeTree(storage.decidedJournal());
+  return backups;
+}
+
+void resume(const Journal& journal, const ScopeStorage& storage, const Environment& environment,
+            Reporter& reporter) {
+  const auto exists = [](const fs::path& folder) { return statusOf(folder).exists(); };
+  const auto awaitsRecords = [](const JournalStep& step) {
+    return step.kind == StepKind::Records && isStillStaged(step);
+  };
+  const bool canFinish = std::ranges::all_of(journal.stagingFolders, exists) ||
+                         std::ranges::none_of(journal.steps, awaitsRecords);
+  for (const Backup& backup : canFinish ? finish(journal, storage) : stopWhereItIs(journal, storage)) {
+    reporter.warn(fmt::format("what was at {} is kept in {}", environment.display(backup.original),
+                              environment.display(backup.keptAt)));
+  }
+  cleanUp(journal, storage, Try::Last);
+  if (canFinish) {
+    reporter.note(fmt::format("finished the interrupted `{}` in {}", journal.summary, journal.root.string()));
+  } else {
+    reporter.warn(fmt::format("the staged files of the interrupted `{}` in {} were deleted; run it again",
+                              journal.summary, journal.root.string()));
+  }
 }
 
 }  // namespace
@@ -184,18 +220,7 @@ void recoverTransaction(const ScopeStorage& storage, const Environment& environm
   }
   const DeferredSignals signals;
   if (statusOf(storage.decidedJournal()).exists()) {
-    const Journal journal = readJournal(storage.decidedJournal());
-    if (!std::ranges::all_of(journal.stagingFolders,
-                             [](const fs::path& folder) { return statusOf(folder).exists(); })) {
-      reporter.warn(
-          "staged files of an interrupted transaction were deleted; `skills doctor` shows what is amiss");
-    }
-    for (const Backup& backup : finish(journal, storage)) {
-      reporter.warn(fmt::format("what was at {} is kept in {}", environment.display(backup.original),
-                                environment.display(backup.keptAt)));
-    }
-    cleanUp(journal, storage, Try::Last);
-    reporter.note(fmt::format("finished the interrupted `{}` in {}", journal.summary, journal.root.string()));
+    resume(readJournal(storage.decidedJournal()), storage, environment, reporter);
   } else if (isCutShort(storage.pendingFile())) {
     // The announcement itself was cut short, so nothing was staged.
     removeTree(storage.preparedJournal());

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "client/installer/history.hpp"
 #include "client/installer/survey.hpp"
@@ -13,9 +12,8 @@ namespace skills {
 namespace {
 
 Journal lastUndoable(const ScopeStorage& storage) {
-  const std::vector<std::int64_t> numbers = historyNumbers(storage);
   std::set<std::int64_t> undone;
-  for (const std::int64_t number : numbers | std::views::reverse) {
+  for (const std::int64_t number : historyNumbers(storage)) {
     Journal journal = readJournal(storage.historyEntry(number));
     if (journal.listed && !journal.undoes && !undone.contains(number)) {
       return journal;
@@ -83,13 +81,15 @@ class UndoPlanner {
 
   void reverse(const JournalStep& step) {
     if (resolveLinks(step.path.parent_path()) != step.path.parent_path()) {
-      throw Error(ExitCode::Refused,
-                  fmt::format("cannot undo `{}`: a link now leads {} elsewhere", journal_.summary, display(step)),
-                  "remove that link, or use `skills add` and `skills remove`");
+      throw Error(
+          ExitCode::Refused,
+          fmt::format("cannot undo `{}`: a link now leads {} elsewhere", journal_.summary, display(step)),
+          "remove that link, or use `skills add` and `skills remove`");
     }
     const PlaceScan& now = survey_.scan(step.path);
     const bool asLeft = isAsLeft(step, now);
-    const bool keysOnly = step.kind == StepKind::Settings && !(asLeft && (now.kind == FileKind::File || step.after == Blob().digest()));
+    const bool keysOnly = step.kind == StepKind::Settings &&
+                          !(asLeft && (now.kind == FileKind::File || step.after == Blob().digest()));
     Step reversal = keysOnly ? reverseKeys(step) : restore(step);
     if (reversal.kind == StepKind::Removal && now.kind == FileKind::Missing) {
       return;
@@ -113,13 +113,13 @@ class UndoPlanner {
   static Step reverseKeys(const JournalStep& step) {
     Step reversal{.kind = StepKind::Settings};
     const std::optional<std::string> text = readFileIfExists(step.path);
-    for (KeyChange key : step.keys | std::views::reverse) {
+    for (KeyChange key : step.keys) {
       key.setting.value = key.after.value_or(key.before.value_or("null"));
       if (findSetting(text, key.setting) == SettingPresence::Different) {
         reversal.before.isUserWork = true;
       }
       std::swap(key.before, key.after);
-      reversal.keys.push_back(std::move(key));
+      reversal.keys.insert(reversal.keys.begin(), std::move(key));
     }
     return reversal;
   }
@@ -135,11 +135,12 @@ class UndoPlanner {
       return {.kind = StepKind::Link, .linkTarget = step.before.linkTarget};
     }
     if (const auto files = step.before.version ? survey_.keptVersion(*step.before.version) : nullptr) {
-      return {.kind = step.before.kind == FileKind::Folder ? StepKind::Folder : StepKind::File, .files = files};
+      return {.kind = step.before.kind == FileKind::Folder ? StepKind::Folder : StepKind::File,
+              .files = files};
     }
     throw Error(ExitCode::Failed,
-                fmt::format("cannot undo `{}`: the state folder no longer holds what was at {}", journal_.summary,
-                            display(step)),
+                fmt::format("cannot undo `{}`: the state folder no longer holds what was at {}",
+                            journal_.summary, display(step)),
                 "use `skills add` or `skills remove` to reach the state that you want");
   }
 

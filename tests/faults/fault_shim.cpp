@@ -36,9 +36,9 @@ bool lacks(std::string_view feature) {
   return variable("FAULT_LACKS").find(feature) != std::string_view::npos;
 }
 
-/// Children, such as git, run undisturbed.
-__attribute__((constructor)) void spareChildren() {
-  unsetenv("LD_PRELOAD");
+__attribute__((constructor)) void setUp() {
+  unsetenv("LD_PRELOAD");        // Children, such as git, run undisturbed.
+  std::signal(SIGINT, SIG_DFL);  // Tests that a shell runs in the background inherit it as ignored.
 }
 
 void logCall(const char* call, const char* path) {

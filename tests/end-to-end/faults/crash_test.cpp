@@ -137,6 +137,19 @@ TEST(Recovery, KeepsAnEditMadeAfterTheCrash) {
   EXPECT_FALSE(statusOf(scenario.project / ".agents/skills/beta").exists());
 }
 
+TEST(Recovery, EndsWhenTheStagingFoldersWereDeleted) {
+  const FaultScenario scenario(Operation::Update, {});
+  scenario.rewind();
+  ASSERT_THAT(scenario.runWith({"kill", firstCall(scenario, "decided.json") + 1}, scenario.command()),
+              Exits(137));
+  scenario.git(scenario.project, {"clean", "-fdq", ":(glob)**/.skills-staging-*/**"});
+  EXPECT_THAT(scenario.run(scenario.command()), Succeeds("were deleted"));
+  EXPECT_THAT(readFiles(scenario.project / ".claude/skills"),
+              testing::IsSupersetOf(Files{{"alpha/SKILL.md", skillText("alpha", "Version 2.\n")},
+                                          {"gamma/SKILL.md", skillText("gamma")}}));
+  EXPECT_TRUE(statusOf(scenario.project / ".claude/skills/alpha/notes.md").exists());
+}
+
 // SKILLS_TEST_RANDOM_KILLS sets how many kills must land.
 TEST(RandomKills, BreakNothing) {
   std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a failure must be repeatable

@@ -33,6 +33,16 @@ TEST_F(Records, RemovalNeedsNeitherSourceNorCacheAndTakesOnlyWhatWeMade) {
   EXPECT_THAT(backedUp(), IsEmpty());
 }
 
+TEST_F(Records, RemovingOneSkillInACloneFetchesNoOther) {
+  release({{"alpha/SKILL.md", alpha}, {"beta/SKILL.md", skillText("beta")}});
+  ASSERT_THAT(add({"-a", "claude-code"}), Succeeds());
+  for (const fs::path& folder : {kit, root / "skills-home", project / ".claude"}) {
+    removeTree(folder);
+  }
+  EXPECT_THAT(run({"remove", "beta", "-y"}), Succeeds());
+  EXPECT_THAT(readFile(project / "skills.lock"), testing::Not(testing::HasSubstr("beta")));
+}
+
 TEST_F(Records, RemovingForOneRuntimeLeavesTheOtherRecorded) {
   ASSERT_THAT(add({"-a", "claude-code", "codex"}), Succeeds());
   ASSERT_THAT(run({"remove", "alpha", "-y", "-a", "claude-code"}), Succeeds());

@@ -144,6 +144,18 @@ TEST_F(InstallerSteps, ParkingTakesEditsAlongAndBringsThemBack) {
   EXPECT_EQ(readFiles(project), enabled);
 }
 
+TEST_F(InstallerSteps, AnEditedCopyIsMergedFromTheVersionItHadNotFromThatOfALock) {
+  apply({.put = {familyWith("a\nb\nc\nd\n")}});
+  writeFiles(project, {{".claude/skills/alpha/SKILL.md", "mine\nb\nc\nd\n"}});
+  FamilyState pulled = installer.families()[0];
+  pulled.skills[0].digest = treeDigest(oneFile("SKILL.md", "a\nb\nsecond\nd\n"));
+  installer.assume({pulled});
+  pulled.skills[0].runtimes = {"codex"};
+  apply({.put = {pulled}, .edits = Request::Edits::Keep});
+  apply({.put = {familyWith("a\nb\nsecond\nthird\n", {"codex"})}, .edits = Request::Edits::Merge});
+  EXPECT_EQ(readFiles(project), (Files{{".agents/skills/alpha/SKILL.md", "mine\nb\nsecond\nthird\n"}}));
+}
+
 TEST_F(InstallerSteps, ACopyOfUnknownVersionIsBackedUpWhenItGoes) {
   writeFiles(project, {{".agents/skills/alpha/SKILL.md", "theirs"},
                        {".claude/skills/alpha", "-> ../../.agents/skills/alpha"}});
