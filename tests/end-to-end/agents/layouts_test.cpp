@@ -179,7 +179,7 @@ std::vector<Layout> switchLayouts() {
 
 class Layouts : public ::testing::TestWithParam<Layout>, public Sandbox {
  protected:
-  void SetUp() override {
+  void arrange() const {
     for (const auto& [path, content] : GetParam().files) {
       for (const char* folder : {".agents/skills/", ".claude/skills/"}) {
         const std::string placed = replaceAll(path, "@/", folder);
@@ -199,6 +199,7 @@ class Layouts : public ::testing::TestWithParam<Layout>, public Sandbox {
 };
 
 TEST_P(Layouts, ListShowsWhatEachAgentLoads) {
+  ASSERT_NO_FATAL_FAILURE(arrange());
   for (std::size_t index = 0; index < realAgents.size(); ++index) {
     const std::string_view runtime = realAgents.at(index).runtime;
     EXPECT_EQ(skillsListedFor(runtime, *this, project / GetParam().startIn), GetParam().listed.at(index))
@@ -210,6 +211,7 @@ TEST_P(Layouts, RealAgentsAgree) {
   if (!realAgentsAreAvailable()) {
     GTEST_SKIP() << "needs the agents in AGENTS_BIN";
   }
+  ASSERT_NO_FATAL_FAILURE(arrange());
   shareAgentCaches(*this);
   const Layout& layout = GetParam();
   for (std::size_t index = 0; index < realAgents.size(); ++index) {

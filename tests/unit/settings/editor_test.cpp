@@ -92,6 +92,34 @@ TEST(SettingsEditor, GivesTomlBackByteForByte) {
   }
 }
 
+/// Every text that is one insertion or deletion away from `seed` is either refused or given back.
+void expectNeighboursSurvive(const std::string& seed, Syntax syntax) {
+  std::vector<std::string> texts;
+  for (std::size_t position = 0; position <= seed.size(); ++position) {
+    texts.push_back(std::string(seed).erase(position, 1));
+    for (const char* piece : {" ", "\n", "\r\n", "\r", ",", "\"", "'", "\\", "#", "//", "/**/", "]", "}"}) {
+      texts.push_back(std::string(seed).insert(position, piece));
+    }
+  }
+  for (const std::string& text : texts) {
+    for (const Setting& setting : {server(syntax, "new"), offSwitch(syntax)}) {
+      if (refusal(text, setting) == "accepted") {
+        const SettingEdit edit = putSetting(text, setting);
+        ASSERT_EQ(findSetting(edit.text, setting), SettingPresence::Same) << text;
+        ASSERT_EQ(removeSetting(edit.text, setting, edit.note), text);
+      }
+    }
+  }
+}
+
+TEST(SettingsEditor, RefusesOrGivesBackEverySlightlyChangedFile) {
+  expectNeighboursSurvive("{\n \"servers\": {\n  \"x\": 1 // c\n },\"skills\":{\"off\":[]}\n}",
+                          Syntax::JsonWithComments);
+  expectNeighboursSurvive(R"({"servers":{},"skills":{"off":[1]}})", Syntax::JsonWithComments);
+  expectNeighboursSurvive("a = [\"\"\"x\"\"\", '']\n[servers.x] # c\n[[skills.off]]\nb = {c = \"\"}",
+                          Syntax::Toml);
+}
+
 TEST(SettingsEditor, FollowsTheLayoutOfTheFile) {
   EXPECT_EQ(putSetting("{\r\n\t\"a\": 1 // why\r\n}\r\n", server(Syntax::JsonWithComments, "x")).text,
             "{\r\n\t\"a\": 1, // why\r\n\t\"servers\": {\r\n\t\t\"x\": {\r\n\t\t\t\"command\": \"run\"\r\n"
