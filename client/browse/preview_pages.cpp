@@ -117,6 +117,7 @@ class PageWriter {
       bodyTokens += skill.bodyTokens;
     }
     std::vector<std::string> needs;
+    needs.reserve(preview_->shown.dependencies.size());
     for (const auto& dependency : preview_->shown.dependencies) {
       needs.emplace_back(trim(dependency.name + ' ' + dependency.range));
     }

@@ -12,7 +12,7 @@ OptionSpec folderOption() {
 }
 
 OptionSpec agentOption() {
-  OptionSpec option = listOption("a,agent", "RUNTIME", "Only these runtimes; `skills runtimes` lists them",
+  OptionSpec option = listOption("a,agent", "RUNTIME", "The runtimes to act on; `skills runtimes` lists them",
                                  Completion::Runtime);
   option.aliases = {"runtime"};
   return option;

@@ -37,11 +37,11 @@ Command verifyCommand();
 
 namespace {
 
-constexpr const char* installing = "Install";
-constexpr const char* finding = "Find";
-constexpr const char* maintaining = "Check and repair";
-constexpr const char* publishing = "Write and publish";
-constexpr const char* settingUp = "Set up";
+constexpr const char* installingSection = "Install";
+constexpr const char* findingSection = "Find";
+constexpr const char* maintainingSection = "Check and repair";
+constexpr const char* publishingSection = "Write and publish";
+constexpr const char* settingUpSection = "Set up";
 
 CommandSpec programSpec() {
   return {
@@ -67,35 +67,35 @@ Command programCommand() {
   };
 
   // In the order of the help, with each section's commands together.
-  add(installing, addCommand());
-  add(installing, installCommand());
-  add(installing, updateCommand());
-  add(installing, removeCommand());
-  add(installing, listCommand());
-  add(installing, outdatedCommand());
-  add(installing, diffCommand());
-  add(installing, disableCommand());
-  add(installing, enableCommand());
-  add(installing, syncCommand());
-  add(installing, useCommand());
-  add(finding, browseCommand());
-  add(finding, searchCommand());
-  add(finding, findCommand());
-  add(finding, infoCommand());
-  add(maintaining, doctorCommand());
-  add(maintaining, verifyCommand());
-  add(maintaining, historyCommand());
-  add(maintaining, undoCommand());
-  add(publishing, initCommand());
-  add(publishing, auditCommand());
-  add(publishing, registryCommand());
-  add(settingUp, marketplaceCommand());
-  add(settingUp, configCommand());
-  add(settingUp, runtimesCommand());
-  add(settingUp, cacheCommand());
-  add(settingUp, completionsCommand());
-  add(settingUp, completeWordCommand());
-  add(settingUp, manualCommand());
+  add(installingSection, addCommand());
+  add(installingSection, installCommand());
+  add(installingSection, updateCommand());
+  add(installingSection, removeCommand());
+  add(installingSection, listCommand());
+  add(installingSection, outdatedCommand());
+  add(installingSection, diffCommand());
+  add(installingSection, disableCommand());
+  add(installingSection, enableCommand());
+  add(installingSection, syncCommand());
+  add(installingSection, useCommand());
+  add(findingSection, browseCommand());
+  add(findingSection, searchCommand());
+  add(findingSection, findCommand());
+  add(findingSection, infoCommand());
+  add(maintainingSection, doctorCommand());
+  add(maintainingSection, verifyCommand());
+  add(maintainingSection, historyCommand());
+  add(maintainingSection, undoCommand());
+  add(publishingSection, initCommand());
+  add(publishingSection, auditCommand());
+  add(publishingSection, registryCommand());
+  add(settingUpSection, marketplaceCommand());
+  add(settingUpSection, configCommand());
+  add(settingUpSection, runtimesCommand());
+  add(settingUpSection, cacheCommand());
+  add(settingUpSection, completionsCommand());
+  add(settingUpSection, completeWordCommand());
+  add(settingUpSection, manualCommand());
 
   return program;
 }

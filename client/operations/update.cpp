@@ -63,8 +63,8 @@ std::vector<Error> updatePlugins(Change& change, const UpdateOptions& options) {
   std::vector<const Family*> families;
   std::vector<Source> sources;
   for (const Family* family : change.families()) {
-    // What package.json declares moves with `sync`.
-    if (family->keeper != Family::Keeper::Sync &&
+    // A skill inside node_modules moves with its package, by `sync`.
+    if ((family->keeper != Family::Keeper::Sync || !isLocal(family->source)) &&
         (options.families.empty() || contains(options.families, family->id)) &&
         !contains(options.except, family->id)) {
       families.push_back(family);
