@@ -49,6 +49,9 @@ std::string_view slipAt(std::string_view text, std::size_t offset) {
   if (startsWithAny({"“", "”", "„", "‘", "’"})) {
     return "it has curly quotes where JSON needs straight ones (\")";
   }
+  if (startsWithAny({"```"})) {
+    return "it holds a Markdown code fence";
+  }
   if (startsWithAny({"'"})) {
     return "it has single quotes where JSON needs double ones";
   }

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <set>
 
 #include "client/audit/file_types.hpp"
 #include "client/audit/own_paths.hpp"
 #include "client/audit/subject.hpp"
 #include "client/audit/words.hpp"
+#include "support/collections.hpp"
 
 namespace skills::audit {
 namespace {
@@ -22,7 +25,13 @@ bool isInScripts(const RelativePath& path) {
 /// What the skill's files name, and so which files an agent can come across.
 class NamedFiles {
  public:
-  explicit NamedFiles(const Subject& subject) : subject_(subject) {}
+  explicit NamedFiles(const Subject& subject) : subject_(subject) {
+    for (const auto& [path, file] : subject.files) {
+      for (const std::string_view name : namesOf(path)) {
+        namers_.try_emplace(name);
+      }
+    }
+  }
 
   void read(const RelativePath& file, const TextLine& line) {
     for (const PathMention& mention : pathMentions(line)) {
@@ -50,28 +59,28 @@ class NamedFiles {
         return true;
       }
     }
-    // A mention ends at a space, so only the last word of a name was noted.
-    const std::string_view name = path.fileName().substr(path.fileName().rfind(' ') + 1);
-    return isNamedElsewhere(name, path) || isNamedElsewhere(path.fileName(), path) ||
-           (isScript(path) && isNamedElsewhere(name.substr(0, name.rfind('.')), path));
+    return std::ranges::any_of(namesOf(path), [&](std::string_view name) {
+      const std::vector<RelativePath>& namers = namers_.at(name);
+      return namers.size() > 1 || (namers.size() == 1 && namers.front() != path);
+    });
   }
 
  private:
+  /// A file's name; its last word, since a mention ends at a space; and what an import calls it.
+  static std::array<std::string_view, 3> namesOf(const RelativePath& path) {
+    const std::string_view name = path.fileName();
+    return {name, name.substr(name.rfind(' ') + 1), isScript(path) ? name.substr(0, name.rfind('.')) : name};
+  }
+
   void note(std::string_view name, const RelativePath& file) {
-    const auto [entry, isNew] = namers_.try_emplace(std::string(name), &file);
-    if (!isNew && entry->second != &file) {
-      entry->second = nullptr;
+    if (const auto found = namers_.find(name); found != namers_.end() && found->second.size() < 2) {
+      addOnce(found->second, file);
     }
   }
 
-  bool isNamedElsewhere(std::string_view name, const RelativePath& file) const {
-    const auto found = namers_.find(name);
-    return found != namers_.end() && (found->second == nullptr || *found->second != file);
-  }
-
   const Subject& subject_;
-  /// For each name, the file that mentions it; null once several do.
-  std::map<std::string, const RelativePath*, std::less<>> namers_;
+  /// For each name, two of the files that mention it: enough to know that one is not the file itself.
+  std::map<std::string_view, std::vector<RelativePath>> namers_;
   std::set<RelativePath> folders_;
 };
 

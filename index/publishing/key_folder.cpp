@@ -45,8 +45,8 @@ SigningKeys KeyFolder::find(const std::string& role, const tuf::Signers& signers
     names.push_back(name);
   }
   std::vector<FolderEntry> entries = listFolder(options_.keys);
-  std::ranges::stable_partition(entries,
-                                [&](const FolderEntry& entry) { return entry.name.starts_with(role); });
+  std::stable_partition(entries.begin(), entries.end(),
+                        [&](const FolderEntry& entry) { return entry.name.starts_with(role); });
   for (const FolderEntry& entry : entries) {
     addOnce(names, entry.name);
   }

@@ -28,6 +28,7 @@ TEST(Json, NamesTheSlipAndItsPlace) {
       {"{\n  \"a\": 1,\n}", "line 3, column 1: JSON allows no trailing comma"},
       {"{\"é\": 1 // why\n}", "line 1, column 9: JSON cannot hold a comment"},
       {"{“a”: 1}", "curly quotes"},
+      {"```json\n{}\n```", "Markdown code fence"},
       {"{'a': 1}", "single quotes"},
       {"{\u00A0}", "no-break space"},
       {"{\n<<<<<<< HEAD\n", "line 2, column 1: it holds merge conflict markers"},
