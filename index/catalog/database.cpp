@@ -17,7 +17,6 @@ constexpr std::string_view firstSchema = R"(
   CREATE INDEX plugins_by_hash ON plugins(hash);
   CREATE VIRTUAL TABLE words USING fts5(tokens, content='', detail=none, columnsize=0,
                                         tokenize="ascii tokenchars '+#'");
-  INSERT INTO words(words, rank) VALUES('hashsize', 16777216);
   CREATE TABLE vocabulary(name TEXT PRIMARY KEY, plugins INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE categories(name TEXT PRIMARY KEY, plugins INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE shards(path TEXT PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;

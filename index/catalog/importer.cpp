@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "index/catalog/database.hpp"
 #include "index/catalog/fields.hpp"
+#include "index/catalog/tally.hpp"
 #include "index/catalog/words.hpp"
 #include "support/text.hpp"
 
@@ -30,45 +30,6 @@ struct HashRange {
     const std::int64_t width = hashCount >> id.bits;
     return {id.index * width, (id.index + std::int64_t{1}) * width};
   }
-};
-
-/// Changes to a table of counts, gathered so that each row is written once, and in order.
-class Tally {
- public:
-  struct Count {
-    std::int64_t change = 0;
-    std::uint64_t lastVisit = 0;  ///< Tells a word's first use in a plugin from its repetitions.
-  };
-
-  explicit Tally(std::string_view table) : table_(table) {}
-
-  Count& operator[](std::string_view name) { return counts_[std::string(name)]; }
-  std::size_t size() const { return counts_.size(); }
-
-  void write(Database& database) {
-    std::vector<std::pair<std::string_view, std::int64_t>> changes;
-    for (const auto& [name, count] : counts_) {
-      if (count.change != 0) {
-        changes.emplace_back(name, count.change);
-      }
-    }
-    std::ranges::sort(changes);
-    Statement add = database.prepare(fmt::format(
-        "INSERT INTO {} VALUES(?1, ?2) ON CONFLICT DO UPDATE SET plugins = plugins + ?2", table_));
-    Statement dropUnused =
-        database.prepare(fmt::format("DELETE FROM {} WHERE name = ? AND plugins <= 0", table_));
-    for (const auto& [name, change] : changes) {
-      add.bind(name, change).run();
-      if (change < 0) {
-        dropUnused.bind(name).run();
-      }
-    }
-    counts_.clear();
-  }
-
- private:
-  std::string_view table_;
-  std::unordered_map<std::string, Count> counts_;
 };
 
 /// One transaction of changes to the entries, the word index and the counts.
@@ -139,16 +100,14 @@ class CatalogWriter {
     if (vocabulary_.size() > maxPendingWords) {
       vocabulary_.write(database_);
     }
-    categories_[lowerAscii(entry.category)].change += change;
+    categories_.count(lowerAscii(entry.category), ++visit_, change);
     std::string tokens = CatalogDatabase::categoryToken(entry.category);
     const auto add = [&](WordTier tier, std::string_view word) {
       ((tokens += ' ') += static_cast<char>(tier)) += word;
     };
-    ++visit_;
     forEachText(entry, [&](CatalogField field, const std::string& text) {
       forEachWord(text, [&](std::string_view word) {
-        if (Tally::Count& count = vocabulary_[word]; std::exchange(count.lastVisit, visit_) != visit_) {
-          count.change += change;
+        if (vocabulary_.count(word, visit_, change)) {
           add(WordTier::Anywhere, word);
         }
         if (field != CatalogField::Description && field != CatalogField::SkillDescription) {
@@ -167,8 +126,8 @@ class CatalogWriter {
   Statement select_;
   Statement insert_;
   Statement insertWords_;
-  Tally vocabulary_{"vocabulary"};
-  Tally categories_{"categories"};
+  PluginTally vocabulary_{"vocabulary"};
+  PluginTally categories_{"categories"};
   std::uint64_t visit_ = 0;
 };
 
