@@ -119,7 +119,7 @@ AgentSettings::AgentSettings(const AgentProfile& profile, const std::optional<Sc
 
 AgentSettings::~AgentSettings() = default;
 
-void AgentSettings::read(Setting place, const Environment& environment) {
+void AgentSettings::read(const Setting& place, const Environment& environment) {
   if (place.file.extension() == ".jsonc") {
     Setting plain = place;
     plain.file.replace_extension(".json");

@@ -38,7 +38,7 @@ class AgentSettings {
 
  private:
   struct Layer;
-  void read(Setting place, const Environment& environment);
+  void read(const Setting& place, const Environment& environment);
 
   const AgentProfile& profile_;
   std::vector<Layer> layers_;

@@ -171,7 +171,7 @@ std::vector<Requirement> dependenciesOf(Session& session, const Package& package
 
 std::string putFamily(Change& change, const Package& package, const Wish& wish) {
   Session& session = change.workspace.session();
-  const std::string id = familyId(package.release.source, wish.plugin, change.workspace.projectRoot());
+  std::string id = familyId(package.release.source, wish.plugin, change.workspace.projectRoot());
   const Family* installed = change.find(id);
   const SkillChoice choice = chooseSkills(change, package, wish, installed);
   if (wish.renames.contains("*") && std::ranges::count_if(choice.skills, &ChosenSkill::askedFor) > 1) {

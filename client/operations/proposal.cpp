@@ -37,9 +37,12 @@ std::optional<Digest> digestByPeerHash(Change& change, const Family& family, con
 
 FamilyState claimedState(Change& change, const Family& family) {
   FamilyState state = change.workspace.stateOf(family);
+  const Family* wanted = change.find(family.id);
   for (std::size_t index = 0; index < family.skills.size(); ++index) {
     const FamilySkill& skill = family.skills[index];
-    if (!skill.digest && !family.link && !skill.peerHash.empty()) {
+    const FamilySkill* after = wanted == nullptr ? nullptr : wanted->findSkill(skill.folder.text());
+    const bool staysUnpinned = after != nullptr && !after->digest;
+    if (!skill.digest && !family.link && !skill.peerHash.empty() && !staysUnpinned) {
       state.skills[index].digest = digestByPeerHash(change, family, skill);
     }
   }
@@ -68,7 +71,7 @@ void claimTouched(Change& change) {
     }
   }
   if (!claimed.empty()) {
-    workspace.installer().assume(std::move(claimed));
+    workspace.installer().assume(claimed);
   }
   for (const Family& family : workspace.leftovers()) {
     if (!change.wanted().contains(family.id) && sharesName(change, family)) {

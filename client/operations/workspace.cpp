@@ -151,7 +151,7 @@ void Workspace::followLock(const std::string& lockText, Conflicts conflicts) {
     }
   }
   if (!assumed.empty() || !forgotten.empty()) {
-    installer_.assume(std::move(assumed), forgotten);
+    installer_.assume(assumed, forgotten);
   }
 }
 
