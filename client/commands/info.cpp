@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/commands/command.hpp"
+#include "client/commands/skill_rows.hpp"
 #include "client/operations/preview.hpp"
 #include "support/collections.hpp"
 #include "support/json.hpp"
@@ -17,10 +18,6 @@ constexpr std::size_t filesShown = 8;
 std::string describeRequirement(const Requirement& requirement) {
   return requirement.name + (requirement.marketplace.empty() ? "" : "@" + requirement.marketplace) +
          (requirement.range.empty() ? "" : " " + requirement.range);
-}
-
-Json textOrNull(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
 }
 
 Json releaseToJson(const Release& release) {
