@@ -123,7 +123,7 @@ void AgentSettings::read(const Setting& place, const Environment& environment) {
   if (place.file.extension() == ".jsonc") {
     Setting plain = place;
     plain.file.replace_extension(".json");
-    read(std::move(plain), environment);
+    read(plain, environment);
   }
   try {
     layers_.push_back({place.file, readSettingsFile(place)});

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <map>
 
 #include "client/starter/starter.hpp"
@@ -69,14 +70,14 @@ void makeStarter(const fs::path& plugins, const fs::path& bundle) {
 
 int main(int count, char** arguments) {
   if (count != 3) {
-    fmt::print(stderr, "usage: make-starter PLUGINS BUNDLE\n");
+    std::fputs("usage: make-starter PLUGINS BUNDLE\n", stderr);
     return 2;
   }
   try {
     skills::makeStarter(std::filesystem::absolute(arguments[1]), std::filesystem::absolute(arguments[2]));
     return 0;
   } catch (const std::exception& failure) {
-    fmt::print(stderr, "make-starter: {}\n", failure.what());
+    std::fprintf(stderr, "make-starter: %s\n", failure.what());
     return 1;
   }
 }

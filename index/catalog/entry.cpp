@@ -38,7 +38,8 @@ CatalogEntry withinBounds(CatalogEntry entry) {
   for (CatalogSkill& skill : entry.skills) {
     bound(skill.name, labelLength);
     bound(skill.description, descriptionLength);
-    if ((described += skill.description.size()) > skillDescriptionBytes) {
+    described += skill.description.size();
+    if (described > skillDescriptionBytes) {
       skill.description.clear();
     }
   }

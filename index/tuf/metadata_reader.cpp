@@ -24,6 +24,7 @@ std::int64_t atLeast(const JsonReader& value, std::int64_t least) {
 
 /// Reads what all roles share, and leaves the rest of the signed part to `readBody`.
 template <typename Document>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the check misses the move at the end.
 Document parse(std::string bytes, std::string_view type, std::string_view role,
                void (*readBody)(const JsonReader&, Document&)) {
   const JsonOrigin origin{fmt::format("the {} metadata", printableLine(role)), ExitCode::Unverified,

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <map>
 
 #include "index/reading/remotes.hpp"
@@ -99,7 +100,7 @@ int main(int count, char** arguments) {
     skills::runVerb(skills::readCommandLine({arguments + 1, arguments + count}));
     return 0;
   } catch (const std::exception& failure) {
-    fmt::print(stderr, "tuf-conformance-client: {}\n", failure.what());
+    std::fprintf(stderr, "tuf-conformance-client: %s\n", failure.what());
     return 1;
   }
 }
