@@ -1,5 +1,6 @@
 #include "client/settings/note.hpp"
 
+#include "support/digest.hpp"
 #include "support/json.hpp"
 
 namespace skills {
@@ -14,7 +15,7 @@ void mergeInto(SettingNote& note, const JsonReader& recorded) {
     note.unterminatedSize = static_cast<std::size_t>(size);
   }
   if (const auto blank = recorded.find("blankText")) {
-    note.blankText = blank->string();
+    note.blankText = fromHex(blank->string());
   }
   for (const JsonReader& container : recorded.elementsAt("createdContainers")) {
     note.createdContainers.insert(container.stringsAt("keys"));
@@ -43,7 +44,7 @@ std::string SettingNote::text() const {
   Json note = {
       {"formatVersion", noteVersion}, {"createdFile", createdFile}, {"unterminatedSize", unterminatedSize}};
   if (blankText) {
-    note["blankText"] = *blankText;
+    note["blankText"] = toHex(*blankText);  // A comment need not be UTF-8.
   }
   for (const KeyPath& keys : createdContainers) {
     note["createdContainers"].push_back({{"keys", keys}});
