@@ -13,12 +13,13 @@
 
 namespace skills {
 
-/// What the installer remembers about a real path.
+/// What the installer remembers about a real path, or a key in a file.
 enum class PathMark {
-  MadeFolder = 1,  ///< A parent folder that goes when it is empty.
-  OwnSource = 2,   ///< A place that a skill was added from, and that is never written.
-  Approved = 3,    ///< A folder outside the project that `--force` allowed.
-  NoLinks = 4,     ///< A folder in which a link could not be made.
+  MadeFolder = 1,    ///< A parent folder that goes when it is empty.
+  OwnSource = 2,     ///< A place that a skill was added from, and that is never written.
+  Approved = 3,      ///< A folder outside the project that `--force` allowed.
+  NoLinks = 4,       ///< A folder in which a link could not be made.
+  UsersSetting = 5,  ///< A `settingIdentity` whose value was there before ours, and stays after it.
 };
 
 /// All that is known about a scope.
@@ -50,7 +51,8 @@ struct StoredRecords {
   StatCache statCache;
 };
 
-/// A records file is written once and then renamed into place, so it needs no journal and no locks of its own.
+/// A records file is written once and then renamed into place, so it needs no journal and no locks of its
+/// own.
 void writeRecordsFile(const fs::path& file, const Records& records, const StatCache& statCache);
 /// Throws `DamagedDatabase`.
 StoredRecords readRecordsFile(const fs::path& file);

@@ -57,11 +57,16 @@ std::vector<std::string> notesOfFile(const Records& records, const fs::path& fil
   return notes;
 }
 
+bool anyFamilyHas(const Records& records, const Setting& setting) {
+  return std::ranges::any_of(records.families, [&](const FamilyState& family) {
+    return findSameKey(family.settings, setting) != nullptr;
+  });
+}
+
 void dropSetting(Planning& planning, const Setting& setting) {
   Records& records = planning.work.records;
-  if (std::ranges::any_of(records.families, [&](const FamilyState& family) {
-        return findSameKey(family.settings, setting) != nullptr;
-      })) {
+  if (anyFamilyHas(records, setting) ||
+      records.marks.erase({PathMark::UsersSetting, settingIdentity(setting)}) > 0) {
     return;
   }
   const auto note = records.settingNotes.extract(settingIdentity(setting));
@@ -91,7 +96,8 @@ bool displacesValue(Planning& planning, FamilyPlanning& family, const Setting* o
     return false;
   }
   if (family.edits != Request::Edits::Replace && !restores) {
-    family.conflicts.push_back({setting.file, "holds an edited " + setting.label + ", which also changed upstream"});
+    family.conflicts.push_back(
+        {setting.file, "holds an edited " + setting.label + ", which also changed upstream"});
     return false;
   }
   const bool asks = !restores && planning.context.scope.kind != Scope::Kind::Project;
@@ -101,30 +107,41 @@ bool displacesValue(Planning& planning, FamilyPlanning& family, const Setting* o
 }
 
 /// Returns whether the file changes.
-bool putSettingInFile(Planning& planning, FamilyPlanning& family, const Setting* old, const Setting& setting) {
+bool putSettingInFile(Planning& planning, FamilyPlanning& family, const Setting* old,
+                      const Setting& setting) {
   SettingsFile file(planning, setting.file);
   const SettingPresence presence = findSetting(file.text(), setting);
+  Records& records = planning.work.records;
+  const std::pair usersMark(PathMark::UsersSetting, settingIdentity(setting));
+  if (!anyFamilyHas(planning.context.records, setting) &&
+      findSetting(readFileIfExists(setting.file), setting) == SettingPresence::Same) {
+    records.marks.insert(usersMark);
+  } else if (records.marks.contains(usersMark) && old != nullptr && old->value != setting.value) {
+    old = nullptr;  // It was never ours to change.
+  }
   const bool isUsers = presence == SettingPresence::Different &&
                        (old == nullptr || findSetting(file.text(), *old) != SettingPresence::Same);
   if (presence == SettingPresence::Same || (isUsers && !displacesValue(planning, family, old, setting))) {
     return false;
   }
-  Records& records = planning.work.records;
+  records.marks.erase(usersMark);
   const std::string note = putSetting(file.text(), setting, notesOfFile(records, setting.file)).note;
   records.settingNotes.erase(settingIdentity(setting));
   if (!note.empty()) {
     records.settingNotes.emplace(settingIdentity(setting), note);
   }
-  file.change({setting, presence == SettingPresence::Absent ? std::nullopt : readSetting(file.text(), setting),
-               setting.value, note},
-              isUsers);
+  file.change(
+      {setting, presence == SettingPresence::Absent ? std::nullopt : readSetting(file.text(), setting),
+       setting.value, note},
+      isUsers);
   return true;
 }
 
 }  // namespace
 
 std::vector<PlannedExtra> planSettings(Planning& planning, FamilyPlanning& family,
-                                       const std::vector<Setting>& before, const std::vector<Setting>& after) {
+                                       const std::vector<Setting>& before,
+                                       const std::vector<Setting>& after) {
   std::vector<PlannedExtra> extras;
   for (const Setting& setting : after) {
     const Setting* old = findSameKey(before, setting);

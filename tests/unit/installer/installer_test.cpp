@@ -105,6 +105,16 @@ TEST_F(InstallerSteps, AValueThatIsNotOursNeedsForceOrIsAConflict) {
   EXPECT_THAT(apply({.drop = {"kit"}}).backups, SizeIs(1));
 }
 
+TEST_F(InstallerSteps, AnEqualValueThatWasThereFirstStaysTheUsers) {
+  const std::string theirs = R"({"servers": {"db": 1}})";
+  writeFiles(project, {{".tool/settings.json", theirs}});
+  apply({.put = {familyWithServer("1")}});
+  EXPECT_TRUE(
+      installer.plan({.put = {familyWithServer("2")}, .edits = Request::Edits::Merge}).needsConsent());
+  apply({.drop = {"kit"}});
+  EXPECT_EQ(readFile(settings), theirs);
+}
+
 TEST_F(InstallerSteps, ASettingThatTwoFamiliesShareGoesWithTheLast) {
   FamilyState second = familyWithServer("1");
   second.id = "second";
