@@ -86,13 +86,13 @@ fs::path writeSupportingFiles(const FileTree& files, const SkillName& name, cons
 /// Word for word what `npx skills use` prints, which scripts may take apart.
 std::string promptFor(const FileTree& files, const FoundSkill& skill, const Environment& environment) {
   std::string prompt = fmt::format(
-      "You are being given a Skill to execute for the user's next request.\n\n"
-      "Use the following SKILL.md as your instructions:\n\n<SKILL.md>\n{}\n</SKILL.md>\n",
+      "The user has chosen a skill for their next request.\n\n"
+      "Follow its instructions, which stand between these tags:\n\n<SKILL.md>\n{}\n</SKILL.md>\n",
       files.at(RelativePath::require(skillFileName)).content.bytes());
   if (files.size() > 1) {
     prompt += fmt::format(
-        "\nSupporting files for this skill were downloaded to:\n{}\n\n"
-        "When the SKILL.md references relative paths, read them from that directory.\n",
+        "\nThe skill's other files are in this folder:\n{}\n\n"
+        "Relative paths in the instructions start there.\n",
         writeSupportingFiles(files, skill.folder, environment).string());
   }
   return prompt;
