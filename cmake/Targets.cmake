@@ -6,6 +6,10 @@ target_include_directories(skills_options INTERFACE "${PROJECT_SOURCE_DIR}")
 # Designated initialisers leave out members on purpose, to take their defaults.
 target_compile_options(skills_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                        $<$<BOOL:${SKILLS_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # In one unit, each source file counts as a header, and sees the private names of the others.
+  target_compile_options(skills_options INTERFACE -Wno-shadow -Wshadow=local -Wno-subobject-linkage)
+endif()
 target_link_libraries(skills_options INTERFACE nlohmann_json::nlohmann_json)
 
 # Loading the shared C++ runtime takes a third of the program's start. A release links it in, and so takes the
