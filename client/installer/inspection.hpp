@@ -29,7 +29,8 @@ struct PlaceReport {
   std::vector<FileDifference> changes;
 };
 
-/// "intact", "edited", "another version", "missing", "a broken link", "of the wrong kind" or "its own source".
+/// "intact", "edited", "another version", "missing", "a broken link", "of the wrong kind" or "its own
+/// source".
 std::string_view describe(PlaceReport::State state);
 
 }  // namespace skills

@@ -40,7 +40,8 @@ std::optional<FileTree> KeptVersions::read(const Digest& version, Spool& spool) 
   std::uint64_t offset = 0;
   if (const std::string format = readLine(pack, offset).value_or(""); format != formatLine) {
     if (format.starts_with(formatName)) {
-      throw Error(ExitCode::Failed, fmt::format("{} was written by a newer version of skills", pack.path().string()),
+      throw Error(ExitCode::Failed,
+                  fmt::format("{} was written by a newer version of skills", pack.path().string()),
                   "upgrade skills");
     }
     return std::nullopt;

@@ -33,8 +33,9 @@ Claims claimsOf(const ScopeContext& context, const Records& records) {
   for (const FamilyState& family : records.families) {
     for (Item& item : layout.itemsOf(family)) {
       for (Place& place : item.places) {
-        claims[place.claim.native()].push_back({item.isSkill ? Claim::Kind::Skill : Claim::Kind::Asset, family.id,
-                                                item.name, std::move(place.path), std::move(place.runtimes)});
+        claims[place.claim.native()].push_back({item.isSkill ? Claim::Kind::Skill : Claim::Kind::Asset,
+                                                family.id, item.name, std::move(place.path),
+                                                std::move(place.runtimes)});
       }
     }
     for (const Setting& setting : family.settings) {
@@ -94,7 +95,8 @@ std::vector<OwnershipMove> settleOwnership(const ScopeContext& context, Records&
     // The winner is one that was requested, and of those one that does not hold the place already.
     const auto rank = [&](const Claim& claim) {
       return std::tuple(requested.contains(claim.familyId),
-                        findIf((*held)[entry.first], [&](const Claim& old) { return old.familyId == claim.familyId; }) == nullptr);
+                        findIf((*held)[entry.first],
+                               [&](const Claim& old) { return old.familyId == claim.familyId; }) == nullptr);
     };
     const Claim& winner = *std::ranges::max_element(entry.second, {}, rank);
     for (const Claim& other : entry.second) {
@@ -105,7 +107,8 @@ std::vector<OwnershipMove> settleOwnership(const ScopeContext& context, Records&
       if (!force || other.familyId == winner.familyId) {
         refuse(context, other, winner);
       }
-      release(losers.try_emplace(other.familyId, *wanted.find(other.familyId)).first->second, entry.first, other);
+      release(losers.try_emplace(other.familyId, *wanted.find(other.familyId)).first->second, entry.first,
+              other);
       addOnce(moves, OwnershipMove{other.name, other.familyId, winner.familyId});
     }
   }

@@ -31,8 +31,8 @@ StoredRecords replaceDamagedRecords(const ScopeStorage& storage, Reporter& repor
     return *mended;
   }
   const fs::path setAside = storage.folder() / fmt::format("records.damaged-{}.db", randomHex(4));
-  const std::string cause = fmt::format("the records of this scope are damaged, and were set aside as {}",
-                                        setAside.string());
+  const std::string cause =
+      fmt::format("the records of this scope are damaged, and were set aside as {}", setAside.string());
   const std::optional<StoredRecords> spare = readIfSound(storage.spareRecordsFile());
   if (!spare) {
     renamePath(storage.recordsFile(), setAside);

@@ -52,13 +52,14 @@ void writeFamilies(Database& database, const Records& records) {
           .run();
     }
     for (const AssetState& asset : family.assets) {
-      assets.bind(family.id, asset.label, asset.path.native(), number(asset.isFolder), bytesOf(asset.digest)).run();
+      assets.bind(family.id, asset.label, asset.path.native(), number(asset.isFolder), bytesOf(asset.digest))
+          .run();
     }
     for (const Setting& setting : family.settings) {
       const auto note = records.settingNotes.find(settingIdentity(setting));
       settings
-          .bind(family.id, setting.label, setting.file.native(), number(setting.syntax), number(setting.shape),
-                SqlBytes{listText(setting.keys)}, setting.value,
+          .bind(family.id, setting.label, setting.file.native(), number(setting.syntax),
+                number(setting.shape), SqlBytes{listText(setting.keys)}, setting.value,
                 note == records.settingNotes.end() ? std::string() : note->second)
           .run();
     }
@@ -85,8 +86,8 @@ void writePaths(Database& database, const Records& records, const StatCache& sta
     }
     for (const auto& [path, file] : cached->second) {
       files
-          .bind(row, path.text(), bytesOf(file.digest), number(file.mode), number(file.size), file.changeTimeNs,
-                number(file.inode))
+          .bind(row, path.text(), bytesOf(file.digest), number(file.mode), number(file.size),
+                file.changeTimeNs, number(file.inode))
           .run();
     }
   }
@@ -120,7 +121,9 @@ class RecordsReader {
     return std::move(value).value();  // NOLINT(bugprone-unchecked-optional-access): checked above
   }
 
-  Statement rowsOf(std::string_view table) { return database_.prepare(fmt::format("SELECT * FROM {}", table)); }
+  Statement rowsOf(std::string_view table) {
+    return database_.prepare(fmt::format("SELECT * FROM {}", table));
+  }
 
   Digest digestAt(const Statement& row, int column) const {
     const std::string bytes = row.text(column);
@@ -149,15 +152,20 @@ class RecordsReader {
     }
     for (Statement row = rowsOf("skills"); row.next();) {
       familyOf(row).skills.push_back(
-          {required(SkillName::parse(row.text(1))), row.text(2).empty() ? std::nullopt : std::optional(digestAt(row, 2)),
-           listAt(row, 3), listAt(row, 4), row.text(5).empty() ? std::nullopt : std::optional<fs::path>(row.text(5))});
+          {required(SkillName::parse(row.text(1))),
+           row.text(2).empty() ? std::nullopt : std::optional(digestAt(row, 2)), listAt(row, 3),
+           listAt(row, 4), row.text(5).empty() ? std::nullopt : std::optional<fs::path>(row.text(5))});
     }
     for (Statement row = rowsOf("assets"); row.next();) {
       familyOf(row).assets.push_back({row.text(1), row.text(2), row.integer(3) != 0, digestAt(row, 4)});
     }
     for (Statement row = rowsOf("settings"); row.next();) {
-      const Setting setting{row.text(1), row.text(2), static_cast<Setting::Syntax>(row.integer(3)),
-                            static_cast<Setting::Shape>(row.integer(4)), listAt(row, 5), row.text(6)};
+      const Setting setting{row.text(1),
+                            row.text(2),
+                            static_cast<Setting::Syntax>(row.integer(3)),
+                            static_cast<Setting::Shape>(row.integer(4)),
+                            listAt(row, 5),
+                            row.text(6)};
       familyOf(row).settings.push_back(setting);
       if (!row.text(7).empty()) {
         stored_.records.settingNotes[settingIdentity(setting)] = row.text(7);

@@ -11,7 +11,8 @@ namespace {
 bool dependsOnPackage(const fs::path& project, std::string_view package) {
   try {
     const JsonOrigin origin{"package.json"};
-    const Json document = parseEditedJson(readFile(project / origin.name, limits::manifestBytes.value), origin);
+    const Json document =
+        parseEditedJson(readFile(project / origin.name, limits::manifestBytes.value), origin);
     const JsonReader manifest(document, origin);
     return std::ranges::any_of(std::array{"dependencies", "devDependencies"}, [&](std::string_view list) {
       const std::optional<JsonReader> packages = manifest.find(list);
@@ -61,8 +62,9 @@ bool holds(std::string_view condition, const fs::path& project, const Environmen
 bool isRuntimeDetected(const Runtime& runtime, const Scope& scope, const Environment& environment) {
   const fs::path& project = scope.kind == Scope::Kind::Project ? scope.root : environment.workingFolder;
   const auto allHold = [&](std::string_view conditions) {
-    return std::ranges::all_of(split(conditions, '&'),
-                               [&](std::string_view condition) { return holds(condition, project, environment); });
+    return std::ranges::all_of(split(conditions, '&'), [&](std::string_view condition) {
+      return holds(condition, project, environment);
+    });
   };
   return !runtime.detection.empty() && std::ranges::any_of(split(runtime.detection, '|'), allHold);
 }

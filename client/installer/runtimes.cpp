@@ -79,7 +79,8 @@ const Runtime& requireRuntime(std::string_view key) {
               suggestion + "`skills runtimes` lists them all");
 }
 
-std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope, const Environment& environment) {
+std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope,
+                                      const Environment& environment) {
   const Runtime& runtime = requireRuntime(key);
   if (scope.kind == Scope::Kind::Directory) {
     return scope.root;

@@ -34,10 +34,11 @@ Scope requireProjectScope(const Environment& environment) {
   if (std::optional<Scope> scope = findProjectScope(environment)) {
     return *scope;
   }
-  throw Error(ExitCode::Usage,
-              fmt::format("{} is not in a git repository, so there is no project here",
-                          environment.workingFolder.string()),
-              "run `git init` to make it one, or pass `-g` for your home folder or `--dir DIR` for any folder");
+  throw Error(
+      ExitCode::Usage,
+      fmt::format("{} is not in a git repository, so there is no project here",
+                  environment.workingFolder.string()),
+      "run `git init` to make it one, or pass `-g` for your home folder or `--dir DIR` for any folder");
 }
 
 Scope globalScope(const Environment& environment) {

@@ -8,7 +8,8 @@
 namespace skills {
 
 ScopeStorage::ScopeStorage(const Environment& environment, const Scope& scope)
-    : ScopeStorage(environment, fmt::format("{}-{:.16}", scope.kindName(), Digest::of(scope.root.native()).hex())) {}
+    : ScopeStorage(environment,
+                   fmt::format("{}-{:.16}", scope.kindName(), Digest::of(scope.root.native()).hex())) {}
 
 ScopeStorage::ScopeStorage(const Environment& environment, const std::string& key)
     : folder_(environment.stateFolder() / "scopes" / key), pendingFile_(pendingFolder(environment) / key) {}

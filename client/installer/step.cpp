@@ -4,7 +4,8 @@
 
 namespace skills {
 
-std::optional<std::string> applyKeyChanges(std::optional<std::string> text, const std::vector<KeyChange>& keys) {
+std::optional<std::string> applyKeyChanges(std::optional<std::string> text,
+                                           const std::vector<KeyChange>& keys) {
   for (const KeyChange& key : keys) {
     Setting setting = key.setting;
     setting.value = key.after ? *key.after : key.before.value_or("null");

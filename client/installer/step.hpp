@@ -22,7 +22,8 @@ struct KeyChange {
 };
 
 /// Applies the changes to a settings file's text. No text is no file.
-std::optional<std::string> applyKeyChanges(std::optional<std::string> text, const std::vector<KeyChange>& keys);
+std::optional<std::string> applyKeyChanges(std::optional<std::string> text,
+                                           const std::vector<KeyChange>& keys);
 
 /// What the planner found at a step's path.
 struct Standing {

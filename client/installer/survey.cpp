@@ -11,8 +11,9 @@ using Condition = PlaceFinding::Condition;
 
 const PlaceScan& Survey::scan(const fs::path& real) {
   const auto known = scans_.find(real.native());
-  return known != scans_.end() ? known->second
-                               : scans_.emplace(real.native(), scanPlace(real, context_.statCache)).first->second;
+  return known != scans_.end()
+             ? known->second
+             : scans_.emplace(real.native(), scanPlace(real, context_.statCache)).first->second;
 }
 
 const FileTree& Survey::filesOf(const PlaceScan& scan) {
@@ -49,7 +50,8 @@ bool Survey::differsOnlyInLineEndings(const PlaceScan& content, const Digest& ve
     const std::optional<std::string> text = comparableText(file.content);
     const std::string plain = replaceAll(text.value_or(""), "\r\n", "\n");
     withLf.add(path, file.executable, text ? Digest::of(plain) : file.content.digest());
-    withCrLf.add(path, file.executable, text ? Digest::of(replaceAll(plain, "\n", "\r\n")) : file.content.digest());
+    withCrLf.add(path, file.executable,
+                 text ? Digest::of(replaceAll(plain, "\n", "\r\n")) : file.content.digest());
   }
   return withLf.finish() == version || withCrLf.finish() == version;
 }
@@ -90,7 +92,8 @@ PlaceFinding Survey::examine(const Item& item, const Place& place) {
     }
     const fs::path target = realPath(place.real);
     if ((item.liveFolder && target == realPath(*item.liveFolder)) ||
-        std::ranges::any_of(item.places, [&](const Place& other) { return other.real.native() == target.native(); })) {
+        std::ranges::any_of(item.places,
+                            [&](const Place& other) { return other.real.native() == target.native(); })) {
       finding.condition = Condition::Alias;
       return finding;
     }
@@ -133,8 +136,9 @@ bool holdsItsSource(const Item& item, const Place& place) {
 }
 
 std::string_view describe(PlaceReport::State state) {
-  constexpr std::array words{"intact",        "edited",            "another version", "missing",
-                             "a broken link", "of the wrong kind", "its own source"};
+  constexpr std::array words{"intact",        "edited",        "another version",
+                             "missing",       "a broken link", "of the wrong kind",
+                             "its own source"};
   return words.at(static_cast<std::size_t>(state));
 }
 

@@ -53,8 +53,10 @@ std::optional<TreeFile> mergeFile(const TreeFile* base, const TreeFile* local, c
     conflict.reason = "deleted here and changed upstream";
   } else if (upstream == nullptr) {
     conflict.reason = "changed here and deleted upstream";
-  } else if (std::optional<Blob> content = mergeContent(base->content, local->content, upstream->content, conflict)) {
-    return TreeFile{*content, local->executable == base->executable ? upstream->executable : local->executable};
+  } else if (std::optional<Blob> content =
+                 mergeContent(base->content, local->content, upstream->content, conflict)) {
+    return TreeFile{*content,
+                    local->executable == base->executable ? upstream->executable : local->executable};
   }
   return std::nullopt;
 }
@@ -66,7 +68,8 @@ bool collidesWith(const FileTree& files, std::string_view path) {
   if (parsed && (files.contains(*parsed) || !subtree(files, *parsed).empty())) {
     return true;
   }
-  for (std::size_t slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+  for (std::size_t slash = path.find('/'); slash != std::string_view::npos;
+       slash = path.find('/', slash + 1)) {
     if (findFile(files, path.substr(0, slash)) != nullptr) {
       return true;
     }
@@ -100,7 +103,8 @@ TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree
   }
   for (const auto& [path, file] : edits) {
     if (collidesWith(merge.files, path.text())) {
-      merge.conflicts.push_back({localFolder / path.text(), "is in the way of a file or folder from upstream"});
+      merge.conflicts.push_back(
+          {localFolder / path.text(), "is in the way of a file or folder from upstream"});
     }
   }
   merge.files.merge(edits);

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Source::Kind;
 
-const Environment environment{.variables = {{"HOME", "/home/me"}}, .workingFolder = "/work/app"};
+const Environment environment{.variables = {{"HOME", "/home/me"}}, .workingFolder = "/code/app"};
 constexpr const char* github = "https://github.com/o/r.git";
 
 struct Case {
@@ -24,12 +24,12 @@ struct Case {
 
 std::vector<Case> sourceForms() {
   return {
-      {".", Kind::Folder, "/work/app"},
-      {"../x/", Kind::Folder, "/work/x"},
+      {".", Kind::Folder, "/code/app"},
+      {"../x/", Kind::Folder, "/code/x"},
       {"/a/b#c@d", Kind::Folder, "/a/b#c@d"},
       {"~/skills", Kind::Folder, "/home/me/skills"},
-      {"./a b/SKILL.md", Kind::File, "/work/app/a b/SKILL.md"},
-      {"pdf.tar.gz", Kind::File, "/work/app/pdf.tar.gz"},
+      {"./a b/SKILL.md", Kind::File, "/code/app/a b/SKILL.md"},
+      {"pdf.tar.gz", Kind::File, "/code/app/pdf.tar.gz"},
       {"file:///a/my%20skill.zip", Kind::File, "/a/my skill.zip"},
       {"o/r", Kind::Git, github},
       {"o/r.git", Kind::Git, github},

@@ -18,13 +18,13 @@ class SystemTest : public SandboxTest {
 
 TEST(Environment, PlacesItsFoldersByXdg) {
   Environment environment{{{"HOME", "/h/me/"}, {"XDG_CACHE_HOME", "/cache"}, {"XDG_CONFIG_HOME", "relative"}},
-                          "/work"};
+                          "/code"};
   EXPECT_EQ(environment.cacheFolder(), "/cache/skills");
   EXPECT_EQ(environment.configFolder(), "/h/me/.config/skills");
   environment.variables["SKILLS_HOME"] = " ";
   EXPECT_EQ(environment.stateFolder(), "/h/me/.local/state/skills");
   environment.variables["SKILLS_HOME"] = "./own/";
-  EXPECT_EQ(environment.stateFolder(), "/work/own/state");
+  EXPECT_EQ(environment.stateFolder(), "/code/own/state");
 }
 
 TEST(Environment, ShowsPathsBriefly) {
