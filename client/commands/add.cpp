@@ -62,7 +62,7 @@ ExitCode runAdd(Session& session, const Arguments& arguments) {
   }
   std::vector<std::string> names;
   for (const Source& source : options.sources) {
-    names.push_back(source.text());
+    names.push_back(isLocal(source) ? arguments.values("SOURCE").at(names.size()) : source.text());
   }
 
   Workspace workspace(session, scope, Installer::Access::Write);

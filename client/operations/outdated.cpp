@@ -9,15 +9,27 @@
 namespace skills {
 namespace {
 
-bool sameContent(const Family& before, const Family& after) {
-  const auto sameSkill = [](const FamilySkill& left, const FamilySkill& right) {
-    // Another tool's records hold its own hash and none of ours.
-    return left.folder == right.folder &&
-           (left.sourceDigest ? left.sourceDigest == right.sourceDigest : left.peerHash == right.peerHash);
+/// Another tool's records hold no digest of ours, and their own hash may be of another kind, such as git's.
+bool isUnchanged(Workspace& workspace, const Family& family, const FamilySkill& skill,
+                 const FamilySkill& newest) {
+  if (skill.sourceDigest) {
+    return skill.sourceDigest == newest.sourceDigest;
+  }
+  return skill.peerHash == newest.peerHash ||
+         std::ranges::any_of(workspace.inspect(family, skill), [&](const PlaceReport& place) {
+           return place.state == PlaceReport::State::Intact &&
+                  treeDigest(workspace.installer().filesAt(place.path)) == newest.sourceDigest;
+         });
+}
+
+bool sameContent(Workspace& workspace, const Family& before, const Family& after) {
+  const auto staysTheSame = [&](const FamilySkill& skill) {
+    const FamilySkill* newest = after.findSkill(skill.folder.text());
+    return newest != nullptr && isUnchanged(workspace, before, skill, *newest);
   };
-  return std::is_permutation(before.skills.begin(), before.skills.end(), after.skills.begin(),
-                             after.skills.end(), sameSkill) &&
-         before.prompts == after.prompts && before.servers == after.servers;
+  const bool grew = before.whole && after.skills.size() > before.skills.size();
+  return !grew && before.prompts == after.prompts && before.servers == after.servers &&
+         std::ranges::all_of(before.skills, staysTheSame);
 }
 
 void compareVersions(Session& session, Freshness& result) {
@@ -39,7 +51,7 @@ void compareContent(Workspace& workspace, Freshness& result) {
   putNewest(trial, {.source = wantedSource(workspace.session(), family), .plugin = family.plugin});
   const Family& newest = *trial.find(familyId(family.source, family.plugin, workspace.projectRoot()));
   result.latest = result.wanted = newest.revision();
-  if (!family.link && !sameContent(family, newest)) {
+  if (!family.link && !sameContent(workspace, family, newest)) {
     result.status = Freshness::Status::Outdated;
   }
 }

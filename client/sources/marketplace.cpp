@@ -66,7 +66,8 @@ const KnownMarketplace& requireMarketplace(const std::vector<KnownMarketplace>& 
     names.push_back(marketplace.spec.name);
   }
   throw Error(ExitCode::Refused, "there is no marketplace `" + printableLine(name) + "`",
-              didYouMean(name, names) + "add it with `skills marketplace add SOURCE`");
+              didYouMean(name, names) +
+                  "`skills marketplace list` shows yours, and `skills marketplace add SOURCE` adds one");
 }
 
 Trust trustOf(const MarketplaceSpec& spec) {

@@ -229,6 +229,16 @@ TEST_F(MainJob, AnUnreachableSourceIsUnknownAndDoesNotStopTheOthers) {
   EXPECT_THAT(foldersIn(".agents/skills"), ElementsAre("gone", "kept"));
 }
 
+TEST_F(MainJob, AnotherToolsSkillIsCurrentWhileItEqualsItsSource) {
+  const fs::path source = folderWith("demo", {{"alpha/SKILL.md", skillText("alpha")}});
+  const Json entry = {{"source", "../demo"}, {"sourceType", "local"}, {"computedHash", "of another kind"}};
+  writeFiles(project, {{".agents/skills/alpha/SKILL.md", skillText("alpha")},
+                       {"skills-lock.json", prettyJson({{"version", 1}, {"skills", {{"alpha", entry}}}})}});
+  EXPECT_EQ(run({"outdated", "--json"}).json().at(0)["status"], "current");
+  writeFiles(source, {{"alpha/more.md", "more"}});
+  EXPECT_EQ(run({"outdated", "--json"}).json().at(0)["status"], "outdated");
+}
+
 TEST_F(MainJob, ALinkShowsAnAuthorsEditsAtOnce) {
   const fs::path source = folderWith("draft", {{"SKILL.md", skillText("draft")}});
   ASSERT_THAT(run({"add", "--link", source, "-g", "-a", "claude-code"}), Succeeds());
