@@ -180,7 +180,10 @@ Json parseJsonSettings(std::string_view text, const Setting& setting) {
   if (text.starts_with(byteOrderMark)) {
     text.remove_prefix(byteOrderMark.size());
   }
-  if (trim(text).empty()) {
+  if (text.starts_with(byteOrderMark)) {  // The parser would pass over it, but the outline would not.
+    throw Error(origin.code, origin.name + " starts with two byte order marks", origin.hint);
+  }
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     return Json::object();
   }
   // The reader of edited files names the usual slips, but would also take encodings that cannot be spliced.
