@@ -271,7 +271,7 @@ TEST_F(Archives, NamesTheLimitThatIsPassed) {
   EXPECT_THAT(refusalOf(tarOf(copies)), HasSubstr("unpacked size"));
   EXPECT_THAT(refusalOf(zipOf({{deep + "file"}})), HasSubstr("folders in a path"));
   EXPECT_THAT(refusalOf(zipOf({{std::string(10'240, 'a')}})), HasSubstr("length of a path"));
-  EXPECT_THAT(refusalOf(zipOf(std::vector<Member>(400, {std::string(60'000, 'a')}))),
+  EXPECT_THAT(refusalOf(zipOf(std::vector<Member>(2800, {std::string(60'000, 'a')}))),
               HasSubstr("archive's headers"));
 
   std::string zerosAfterTheEnd = gzipOf(tarOf({{"file"}}));

@@ -1,5 +1,8 @@
 #include <functional>
 
+#include "cache/gzip.hpp"
+#include "index/catalog/shards.hpp"
+#include "index/layout.hpp"
 #include "index/reading/remotes.hpp"
 #include "index/tuf/canonical_json.hpp"
 #include "index/tuf/metadata_writer.hpp"
@@ -363,12 +366,52 @@ TEST(Delegations, CheckASharedRoleAgainstEachDelegator) {
 
 TEST(Delegations, EndAtALimit) {
   Repository repository;
-  for (int depth = 0; depth < 40; ++depth) {
+  for (int depth = 0; depth < 320; ++depth) {
     repository.delegate(depth == 0 ? targetsRole : std::to_string(depth), std::to_string(depth + 1), "*");
   }
   repository.releaseAllRoles();
   EXPECT_THAT([&] { repository.refresh().findTarget("x"); },
               FailsWith(ExitCode::Unverified, "delegated roles"));
+}
+
+TEST(RegistryLimits, TooManyNewRoots) {
+  Repository repository;
+  for (int count = 0; count < 2560; ++count) {
+    repository.writeRoot(repository.keys[rootRole]);
+  }
+  EXPECT_THAT([&] { repository.refresh(); }, FailsWith(ExitCode::Unverified, "new roots in one refresh"));
+}
+
+TEST(RegistryLimits, SignedSizesAreRefusedBeforeAnyDownload) {
+  Repository repository;
+  const FileFacts huge{10 * layout::documentBytes.value, FileFacts::of("").hashes};
+  EXPECT_THAT(
+      [&] { layout::targetRequest(repository.refresh(), "plugins/pdf.json", huge, layout::documentBytes); },
+      FailsWith(ExitCode::Unverified, "size of a plugin's document"));
+
+  repository.release();
+  repository.timestamp.snapshot.facts.length = huge.length;
+  repository.writeTimestamp();
+  EXPECT_THAT([&] { repository.refresh(); }, FailsWith(ExitCode::Unverified, "size of signed metadata"));
+}
+
+TEST(RegistryLimits, TooManyBins) {
+  Repository repository;
+  repository.delegate(targetsRole, "plugins", "plugins/*");
+  HashedBins& bins = repository.roles["plugins"].bins.emplace(HashedBins{"bin", 20});
+  bins.signers = signersOf(repository.keys["plugins"]);
+  repository.releaseAllRoles();
+  EXPECT_THAT([&] { layout::binsOf(repository.refresh(), "plugins"); },
+              FailsWith(ExitCode::Unverified, "hashed bins of a role"));
+}
+
+TEST(RegistryLimits, AShardThatUnpacksTooFar) {
+  std::string mebibyte;
+  GzipWriter writer([&](std::string_view chunk) { mebibyte += chunk; });
+  writer.write(std::string(1 << 20, ' '));
+  writer.finish();
+  const std::string shard = replaceAll(std::string(10 * (shardBytes.value >> 20), '.'), ".", mebibyte);
+  EXPECT_THAT([&] { decodeShard(shard, {}); }, FailsWith(ExitCode::Unverified, "size of a catalogue shard"));
 }
 
 TEST(Delegations, FollowHashPrefixesAndSuccinctBins) {

@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "support/error.hpp"
+#include "tests/harness/errors.hpp"
 
 namespace skills {
 namespace {
@@ -120,6 +120,34 @@ TEST(Resolver, SkipsTheChoicesThatPlayNoPartInAConflict) {
   const Choices choices = resolveGraph(graph, roots);
   EXPECT_EQ(choices.at("first"), 1U);
   EXPECT_EQ(choices.at("bystander39"), 0U);
+}
+
+TEST(Resolver, RefusesAChainOfTooManyPlugins) {
+  Graph graph{{"20000", {{"1.0.0"}}}};
+  for (int index = 0; index < 20'000; ++index) {
+    graph[std::to_string(index)] = {{"1.0.0", {{std::to_string(index + 1), ""}}}};
+  }
+  EXPECT_THAT(
+      [&] {
+        resolveGraph(graph, {{{"0", ""}}});
+      },
+      test::FailsWith(ExitCode::Refused, "plugins in one scope"));
+}
+
+TEST(Resolver, GivesUpOnAnEndlessSearch) {
+  // Twelve plugins each want one of eleven seats for themselves, which takes millions of steps to rule out.
+  constexpr int seats = 11;
+  Graph graph;
+  std::vector<RootNeed> roots;
+  for (int guest = 0; guest <= seats; ++guest) {
+    const std::string mark = fmt::format("{}.0.0", guest);
+    for (int seat = 0; seat < seats; ++seat) {
+      graph[fmt::format("guest{}", guest)].push_back({"1.0.0", {{fmt::format("seat{}", seat), mark}}});
+      graph[fmt::format("seat{}", seat)].push_back({mark});
+    }
+    roots.push_back({{fmt::format("guest{}", guest), ""}});
+  }
+  EXPECT_THAT([&] { resolveGraph(graph, roots); }, test::FailsWith(ExitCode::Refused, "steps in resolving"));
 }
 
 TEST(Resolver, AsksForFurtherCandidatesOnlyWhenTheFirstFail) {
