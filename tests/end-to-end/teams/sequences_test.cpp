@@ -96,7 +96,10 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
       EXPECT_THAT(mismatch["message"].get<std::string>(), HasSubstr("is edited"));
       EXPECT_THAT(textBelow(mismatch["path"].get<std::string>()), HasSubstr("-by-user"));
     }
-    const std::string everything = textBelow(project) + textBelow(environment.stateFolder() / "backups");
+    std::string everything = textBelow(project);
+    for (const auto& [path, content] : readFiles(environment.stateFolder())) {
+      everything += path.find("backups/") == std::string::npos ? "" : content;
+    }
     for (const std::string& mark : edits) {
       EXPECT_NE(everything.find(mark), std::string::npos) << mark << " is lost";
     }

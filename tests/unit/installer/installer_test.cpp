@@ -59,7 +59,7 @@ TEST_F(InstallerSteps, FilesThatDoNotMatchTheirDigestAreRefused) {
   family.skills[0].digest = Digest::of("other");
   const auto unverified = testing::Throws<Error>(testing::Property(&Error::code, ExitCode::Unverified));
   EXPECT_THAT([&] { apply({.put = {family}}); }, unverified);
-  const FileTree supplied = *std::exchange(family.skills[0].files, std::nullopt);
+  FileTree supplied = *std::exchange(family.skills[0].files, std::nullopt);
   EXPECT_THAT([&] { apply({.put = {family}, .supply = [&](const auto&, const auto&) { return supplied; }}); },
               unverified);
   EXPECT_THAT(readFiles(project), IsEmpty());
