@@ -216,8 +216,10 @@ TEST_F(Browse, RestoresTheTerminalWhenASignalEndsIt) {
 }
 
 TEST_F(Browse, ExplainsATerminalThatCannotShowIt) {
+  // ncurses itself leaks a block when it does not know the terminal.
   const TerminalSession terminal(
-      *this, TerminalSession::OtherProgram({"env", "TERM=unheard-of", builtProgram("skills"), "browse"}));
+      *this, TerminalSession::OtherProgram({"env", "ASAN_OPTIONS=detect_leaks=0", "TERM=unheard-of",
+                                            builtProgram("skills"), "browse"}));
   EXPECT_THAT(terminal.finish(), Exits(2, "set TERM"));
 }
 
