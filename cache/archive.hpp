@@ -3,9 +3,9 @@
 #include <memory>
 #include <string_view>
 
-#include "support/blob.hpp"
-#include "support/file_tree.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/blob.hpp"
+#include "support/files/file_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

@@ -10,10 +10,10 @@
 #include <new>
 
 #include "cache/gzip.hpp"
-#include "support/library_function.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
-#include "support/utf8_locale.hpp"
+#include "support/process/library_function.hpp"
+#include "support/text/text.hpp"
+#include "support/text/utf8_locale.hpp"
 
 namespace skills {
 namespace {

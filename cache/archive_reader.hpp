@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/blob.hpp"
+#include "support/files/blob.hpp"
 
 namespace skills {
 

@@ -6,7 +6,7 @@
 
 #include "support/collections.hpp"
 #include "support/digest.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cache/git_remote.hpp"
-#include "support/file_lock.hpp"
+#include "support/files/file_lock.hpp"
 #include "support/time.hpp"
 
 namespace skills {

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "support/environment.hpp"
 #include "support/error.hpp"
-#include "support/process.hpp"
+#include "support/process/environment.hpp"
+#include "support/process/process.hpp"
 
 namespace skills {
 

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cache/git_mirror.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

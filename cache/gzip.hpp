@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/blob.hpp"
+#include "support/files/blob.hpp"
 #include "support/limits.hpp"
 
 struct z_stream_s;

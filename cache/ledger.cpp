@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "support/file_lock.hpp"
+#include "support/files/file_lock.hpp"
 #include "support/sqlite.hpp"
 
 namespace skills {

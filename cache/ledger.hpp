@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cache/item.hpp"
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills {
 

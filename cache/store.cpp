@@ -5,7 +5,7 @@
 
 #include "cache/ledger.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

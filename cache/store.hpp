@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "cache/item.hpp"
-#include "support/blob.hpp"
-#include "support/file_lock.hpp"
+#include "support/files/blob.hpp"
+#include "support/files/file_lock.hpp"
 
 namespace skills {
 

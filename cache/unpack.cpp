@@ -11,7 +11,7 @@
 #include "cache/archive.hpp"
 #include "cache/archive_reader.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

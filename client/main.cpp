@@ -4,7 +4,7 @@
 
 #include "client/commands/dispatch.hpp"
 #include "client/ui/terminal.hpp"
-#include "support/console.hpp"
+#include "support/process/console.hpp"
 
 namespace skills {
 namespace {

@@ -7,8 +7,8 @@
 #include "index/catalog/shards.hpp"
 #include "index/tuf/errors.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::layout {
 namespace {

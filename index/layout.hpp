@@ -8,7 +8,7 @@
 
 #include "index/tuf/updater.hpp"
 #include "registry-schema/plugin_document.hpp"
-#include "support/blob.hpp"
+#include "support/files/blob.hpp"
 #include "support/limits.hpp"
 
 /// How a registry is laid out as a TUF repository: what its readers and its publisher must agree on.

@@ -9,7 +9,7 @@
 #include "index/reading/folder_registry.hpp"
 #include "index/registry_client.hpp"
 #include "index/tuf/errors.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "registry-schema/plugin_document.hpp"
+#include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
-#include "support/source_tree.hpp"
 
 /// Reading a whole registry in a folder, for its owner.
 namespace skills {

@@ -7,7 +7,7 @@
 #include "index/publishing/bins.hpp"
 #include "index/publishing/pending_root.hpp"
 #include "index/tuf/metadata_writer.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

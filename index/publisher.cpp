@@ -10,7 +10,7 @@
 #include "index/publishing/bins.hpp"
 #include "index/publishing/catalog_update.hpp"
 #include "registry-schema/version.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -12,7 +12,7 @@
 #include "index/reading/metadata_session.hpp"
 #include "index/tuf/errors.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

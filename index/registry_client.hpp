@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "registry-schema/plugin_document.hpp"
-#include "support/environment.hpp"
+#include "support/files/source_tree.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
-#include "support/source_tree.hpp"
 
 namespace skills {
 

@@ -8,8 +8,8 @@
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "registry-schema/version.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

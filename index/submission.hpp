@@ -2,8 +2,8 @@
 
 #include "registry-schema/plugin.hpp"
 #include "registry-schema/plugin_document.hpp"
+#include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
-#include "support/source_tree.hpp"
 
 namespace skills {
 

@@ -10,7 +10,7 @@
 
 #include "mock-registry/server.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::mock {
 namespace {

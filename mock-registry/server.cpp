@@ -15,8 +15,8 @@
 #include "mock-registry/certificate.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
-#include "support/relative_path.hpp"
-#include "support/text.hpp"
+#include "support/files/relative_path.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::mock {
 namespace {

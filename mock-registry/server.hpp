@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills::mock {
 

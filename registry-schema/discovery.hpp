@@ -5,8 +5,8 @@
 
 #include "registry-schema/plugin.hpp"
 #include "registry-schema/skill_name.hpp"
+#include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
-#include "support/source_tree.hpp"
 
 namespace skills {
 

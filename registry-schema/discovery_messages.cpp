@@ -2,7 +2,7 @@
 
 #include "registry-schema/discovery.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

@@ -4,8 +4,8 @@
 
 #include "registry-schema/skill_places.hpp"
 #include "registry-schema/tree_links.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "registry-schema/plugin_manifest.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

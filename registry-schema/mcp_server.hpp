@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
 

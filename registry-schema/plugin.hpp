@@ -6,8 +6,8 @@
 
 #include "registry-schema/marketplace_manifest.hpp"
 #include "registry-schema/plugin_manifest.hpp"
+#include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
-#include "support/source_tree.hpp"
 
 namespace skills {
 

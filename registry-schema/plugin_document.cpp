@@ -4,7 +4,7 @@
 
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

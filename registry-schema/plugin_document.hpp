@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "support/digest.hpp"
-#include "support/relative_path.hpp"
+#include "support/files/relative_path.hpp"
 #include "support/time.hpp"
 
 /// What a registry signs about one plugin: `targets/plugins/NAME.json`.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "registry-schema/mcp_server.hpp"
-#include "support/relative_path.hpp"
+#include "support/files/relative_path.hpp"
 
 namespace skills {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "registry-schema/yaml.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/file_tree.hpp"
+#include "support/files/file_tree.hpp"
 
 namespace skills {
 

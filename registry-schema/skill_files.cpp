@@ -8,7 +8,7 @@
 #include "registry-schema/installed_skills.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

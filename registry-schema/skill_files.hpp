@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "support/error.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

@@ -1,6 +1,6 @@
 #include "registry-schema/skill_name.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

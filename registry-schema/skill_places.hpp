@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "registry-schema/plugin.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 /// Where skills sit in a tree, by the names of files alone: nothing here reads a SKILL.md.
 namespace skills {

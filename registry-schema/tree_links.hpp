@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
-#include "support/wildcard.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
+#include "support/text/wildcard.hpp"
 
 namespace skills {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/agents/agent_table.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 /// Reads what agents' own settings say. Nothing here writes.
 namespace skills {

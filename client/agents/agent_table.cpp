@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 

@@ -4,7 +4,7 @@
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/yaml.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -10,7 +10,7 @@
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "support/environment.hpp"
-#include "support/files.hpp"
+#include "support/files/files.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 

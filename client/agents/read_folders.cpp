@@ -1,8 +1,8 @@
 #include "client/agents/read_folders.hpp"
 
 #include "client/installer/runtimes.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -7,8 +7,8 @@
 #include "client/installer/runtimes.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "client/audit/finding.hpp"
-#include "support/environment.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 

@@ -8,7 +8,7 @@
 #include "client/audit/words.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

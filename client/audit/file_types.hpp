@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "support/relative_path.hpp"
+#include "support/files/relative_path.hpp"
 
 /// What a file is for, as far as its path tells.
 namespace skills::audit {

@@ -5,7 +5,7 @@
 
 #include "client/audit/risk_patterns.hpp"
 #include "client/audit/words.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::audit {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "client/audit/words.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::audit {
 namespace {

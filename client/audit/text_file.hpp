@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/relative_path.hpp"
+#include "support/files/relative_path.hpp"
 
 namespace skills::audit {
 

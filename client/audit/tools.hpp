@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/process.hpp"
+#include "support/process/process.hpp"
 
 namespace skills::audit {
 

@@ -9,7 +9,7 @@
 
 #include "index/site/markdown_reader.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

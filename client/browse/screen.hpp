@@ -6,8 +6,8 @@
 
 #include "client/ui/key.hpp"
 #include "client/ui/styled_text.hpp"
-#include "support/console.hpp"
-#include "support/environment.hpp"
+#include "support/process/console.hpp"
+#include "support/process/environment.hpp"
 
 struct screen;
 

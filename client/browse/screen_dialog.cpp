@@ -8,7 +8,7 @@
 
 #include "client/browse/view.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

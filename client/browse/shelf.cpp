@@ -8,7 +8,7 @@
 #include "client/operations/remove.hpp"
 #include "client/operations/update.hpp"
 #include "registry-schema/version.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

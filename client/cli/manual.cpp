@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

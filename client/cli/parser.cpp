@@ -8,7 +8,7 @@
 #include "client/cli/syntax.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

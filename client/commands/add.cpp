@@ -9,8 +9,8 @@
 #include "client/operations/restore_checks.hpp"
 #include "client/peer/host_agent.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

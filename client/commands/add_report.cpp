@@ -10,8 +10,8 @@
 #include "client/operations/reading.hpp"
 #include "client/operations/wish_content.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

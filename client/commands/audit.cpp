@@ -7,8 +7,8 @@
 #include "client/audit/report_formats.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

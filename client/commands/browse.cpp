@@ -2,7 +2,7 @@
 #include "client/commands/command.hpp"
 #include "client/commands/scope_arguments.hpp"
 #include "client/installer/runtimes.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

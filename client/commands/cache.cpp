@@ -8,8 +8,8 @@
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
 #include "client/sources/config.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

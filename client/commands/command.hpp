@@ -6,7 +6,7 @@
 #include "client/cli/arguments.hpp"
 #include "client/cli/command_spec.hpp"
 #include "support/error.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
 

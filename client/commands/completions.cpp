@@ -4,7 +4,7 @@
 #include "client/commands/command_table.hpp"
 #include "client/installer/runtimes.hpp"
 #include "client/operations/workspace.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

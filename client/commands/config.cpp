@@ -8,8 +8,8 @@
 #include "client/installer/runtimes.hpp"
 #include "client/operations/session.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,8 +4,8 @@
 #include "client/commands/scope_arguments.hpp"
 #include "client/operations/differences.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

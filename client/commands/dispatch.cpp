@@ -10,8 +10,8 @@
 #include "client/installer/installer.hpp"
 #include "client/operations/session.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "support/environment.hpp"
 #include "support/error.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "client/commands/command.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

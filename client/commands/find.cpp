@@ -3,9 +3,9 @@
 #include "client/commands/listings.hpp"
 #include "client/operations/session.hpp"
 #include "client/sources/public_directory.hpp"
-#include "support/http.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/http/http.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -6,8 +6,8 @@
 #include "client/commands/scope_arguments.hpp"
 #include "client/installer/installer.hpp"
 #include "client/operations/session.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -6,8 +6,8 @@
 #include "client/commands/skill_rows.hpp"
 #include "client/operations/preview.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -8,7 +8,7 @@
 #include "registry-schema/plugin_manifest.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_name.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

@@ -11,8 +11,8 @@
 #include "client/installer/runtimes.hpp"
 #include "client/operations/naming.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

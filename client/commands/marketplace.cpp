@@ -5,8 +5,8 @@
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

@@ -8,8 +8,8 @@
 #include "client/sources/url_parts.hpp"
 #include "index/registry_client.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

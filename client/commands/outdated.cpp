@@ -6,7 +6,7 @@
 #include "client/commands/skill_rows.hpp"
 #include "client/commands/update_scopes.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

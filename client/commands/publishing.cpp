@@ -7,7 +7,7 @@
 #include "client/audit/audit.hpp"
 #include "client/operations/session.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -6,9 +6,9 @@
 #include "client/operations/session.hpp"
 #include "client/sources/upstream.hpp"
 #include "support/collections.hpp"
-#include "support/http.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/http/http.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

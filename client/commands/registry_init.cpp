@@ -2,8 +2,8 @@
 
 #include "client/commands/publishing.hpp"
 #include "client/operations/session.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 #include "client/operations/session.hpp"
 #include "index/maintenance.hpp"
 #include "index/publishing/key_folder.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,8 +3,8 @@
 #include "client/commands/publishing.hpp"
 #include "client/operations/session.hpp"
 #include "index/site/site.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

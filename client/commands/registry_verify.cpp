@@ -5,8 +5,8 @@
 #include "client/operations/session.hpp"
 #include "index/local_registry.hpp"
 #include "index/tuf/metadata.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "client/commands/publishing.hpp"
 #include "client/operations/session.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

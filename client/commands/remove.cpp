@@ -5,8 +5,8 @@
 #include "client/operations/commit.hpp"
 #include "client/peer/host_agent.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

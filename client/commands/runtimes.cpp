@@ -5,7 +5,7 @@
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

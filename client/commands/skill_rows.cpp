@@ -3,7 +3,7 @@
 #include "client/installer/runtimes.hpp"
 #include "client/peer/peer_source.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 

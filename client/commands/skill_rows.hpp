@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "client/operations/inventory.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
 

@@ -3,8 +3,8 @@
 #include "client/doctor/switching.hpp"
 #include "client/operations/commit.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,7 +3,7 @@
 #include "client/commands/command.hpp"
 #include "client/operations/commit.hpp"
 #include "client/peer/host_agent.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

@@ -10,7 +10,7 @@
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
-#include "support/process.hpp"
+#include "support/process/process.hpp"
 
 namespace skills {
 namespace {

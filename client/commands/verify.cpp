@@ -4,8 +4,8 @@
 #include "client/commands/scope_arguments.hpp"
 #include "client/operations/agreement.hpp"
 #include "client/operations/naming.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "client/installer/runtimes.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills {
 

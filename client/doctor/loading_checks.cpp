@@ -10,7 +10,7 @@
 #include "client/installer/runtimes.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,7 +3,7 @@
 #include "client/doctor/checks.hpp"
 #include "client/settings/editor.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

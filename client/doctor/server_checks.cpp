@@ -7,9 +7,9 @@
 #include "client/doctor/checks.hpp"
 #include "client/project/lock.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

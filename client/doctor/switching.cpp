@@ -13,7 +13,7 @@
 #include "client/operations/reading.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

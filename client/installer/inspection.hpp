@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "client/installer/text_diff.hpp"
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills {
 

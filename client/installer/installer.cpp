@@ -8,9 +8,9 @@
 #include "client/installer/planning.hpp"
 #include "client/installer/transaction.hpp"
 #include "support/error.hpp"
-#include "support/file_lock.hpp"
-#include "support/file_moves.hpp"
-#include "support/text.hpp"
+#include "support/files/file_lock.hpp"
+#include "support/files/file_moves.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

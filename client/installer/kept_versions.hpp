@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "support/file_tree.hpp"
+#include "support/files/file_tree.hpp"
 
 namespace skills {
 

@@ -7,7 +7,7 @@
 #include "client/installer/runtimes.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 
 namespace skills {
 

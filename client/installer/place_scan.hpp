@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/file_tree.hpp"
+#include "support/files/file_tree.hpp"
 
 namespace skills {
 

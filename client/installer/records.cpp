@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "client/installer/runtimes.hpp"
-#include "support/file_lock.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_lock.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/sqlite.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "client/installer/records.hpp"
 #include "support/sqlite.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

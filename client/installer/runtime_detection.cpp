@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "client/installer/runtimes.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

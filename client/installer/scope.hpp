@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "support/environment.hpp"
-#include "support/files.hpp"
+#include "support/files/files.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 

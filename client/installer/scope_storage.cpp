@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/digest.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 
 namespace skills {
 

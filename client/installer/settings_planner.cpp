@@ -3,7 +3,7 @@
 #include "client/installer/planning.hpp"
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 
 namespace skills {
 namespace {

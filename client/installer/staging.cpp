@@ -8,7 +8,7 @@
 
 #include "support/collections.hpp"
 #include "support/error.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/parallel.hpp"
 
 namespace skills {

@@ -5,7 +5,7 @@
 
 #include "client/installer/journal.hpp"
 #include "client/installer/scope_context.hpp"
-#include "support/deferred_signals.hpp"
+#include "support/process/deferred_signals.hpp"
 
 namespace skills {
 

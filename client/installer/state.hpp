@@ -6,7 +6,7 @@
 
 #include "client/settings/setting.hpp"
 #include "registry-schema/skill_name.hpp"
-#include "support/file_tree.hpp"
+#include "support/files/file_tree.hpp"
 
 /// What a scope holds or should hold. The same types describe the records and the wanted state.
 namespace skills {

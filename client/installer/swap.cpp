@@ -1,6 +1,6 @@
 #include "client/installer/swap.hpp"
 
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 
 namespace skills {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

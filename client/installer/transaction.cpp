@@ -11,8 +11,8 @@
 #include "client/installer/swap.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
-#include "support/file_moves.hpp"
-#include "support/text.hpp"
+#include "support/files/file_moves.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -1,7 +1,7 @@
 #include "client/installer/tree_merge.hpp"
 
 #include "client/installer/text_diff.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

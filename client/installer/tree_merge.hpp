@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "client/installer/plan.hpp"
-#include "support/file_tree.hpp"
+#include "support/files/file_tree.hpp"
 
 namespace skills {
 

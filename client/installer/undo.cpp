@@ -6,7 +6,7 @@
 #include "client/installer/survey.hpp"
 #include "client/settings/editor.hpp"
 #include "support/error.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 
 namespace skills {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/operations/runtime_choice.hpp"
 #include "client/operations/wish_content.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -7,7 +7,7 @@
 #include "client/installer/runtimes.hpp"
 #include "client/resolver/resolver.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

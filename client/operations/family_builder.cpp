@@ -12,7 +12,7 @@
 #include "client/peer/peer_hash.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -14,7 +14,7 @@
 #include "client/resolver/resolver.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

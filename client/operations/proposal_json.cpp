@@ -1,5 +1,5 @@
 #include "client/operations/commit.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

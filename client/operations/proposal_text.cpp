@@ -7,7 +7,7 @@
 #include "client/operations/commit.hpp"
 #include "client/operations/dependants.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

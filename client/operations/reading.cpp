@@ -6,7 +6,7 @@
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/yaml.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

@@ -6,7 +6,7 @@
 
 #include "client/audit/audit.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

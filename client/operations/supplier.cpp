@@ -7,7 +7,7 @@
 #include "client/operations/reading.hpp"
 #include "client/operations/restore_checks.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -5,7 +5,7 @@
 #include "client/operations/fulfil.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

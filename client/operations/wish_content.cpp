@@ -9,7 +9,7 @@
 #include "client/operations/reading.hpp"
 #include "client/resolver/resolver.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

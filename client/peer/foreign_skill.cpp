@@ -4,7 +4,7 @@
 
 #include "client/peer/lock_file.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
 
 namespace skills {

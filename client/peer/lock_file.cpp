@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "registry-schema/skill_name.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
 
 namespace skills {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "client/installer/scope.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
 

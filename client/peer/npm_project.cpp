@@ -10,9 +10,9 @@
 #include "client/peer/path_glob.hpp"
 #include "registry-schema/yaml.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

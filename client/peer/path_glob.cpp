@@ -1,6 +1,6 @@
 #include "client/peer/path_glob.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "registry-schema/installed_skills.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

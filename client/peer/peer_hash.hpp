@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
 
 namespace skills {
 

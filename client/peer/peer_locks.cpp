@@ -9,8 +9,8 @@
 #include "client/peer/lock_file.hpp"
 #include "client/peer/peer_source.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

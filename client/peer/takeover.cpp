@@ -11,8 +11,8 @@
 #include "client/peer/lock_file.hpp"
 #include "client/peer/scope_survey.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

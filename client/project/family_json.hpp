@@ -3,7 +3,7 @@
 #include <string>
 
 #include "client/project/family.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
 

@@ -5,7 +5,7 @@
 #include "client/project/family_json.hpp"
 #include "client/project/merge_markers.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

@@ -5,9 +5,9 @@
 #include "client/project/merge_markers.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "client/project/manifest.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

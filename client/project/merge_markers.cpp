@@ -1,6 +1,6 @@
 #include "client/project/merge_markers.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
-#include "support/wildcard.hpp"
+#include "support/text/text.hpp"
+#include "support/text/wildcard.hpp"
 
 namespace skills {
 namespace {

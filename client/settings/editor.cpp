@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "client/settings/syntax.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

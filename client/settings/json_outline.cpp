@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "client/settings/syntax.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 

@@ -1,7 +1,7 @@
 #include "client/settings/note.hpp"
 
 #include "support/digest.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "client/settings/note.hpp"
 #include "client/settings/setting.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 /// What the editor needs from each syntax. The editor has checked that the text parses, and that the
 /// containers on the way to the setting are of the right kind.

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "client/settings/syntax.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

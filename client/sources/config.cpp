@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "support/collections.hpp"
-#include "support/file_lock.hpp"
-#include "support/json.hpp"
+#include "support/files/file_lock.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

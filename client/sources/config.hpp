@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/sources/marketplace.hpp"
-#include "support/environment.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 

@@ -4,7 +4,7 @@
 
 #include "client/sources/provider.hpp"
 #include "client/sources/source_context.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -10,7 +10,7 @@
 #include "client/sources/source_context.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/parallel.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

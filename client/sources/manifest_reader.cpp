@@ -5,7 +5,7 @@
 #include "client/sources/marketplace_copies.hpp"
 #include "client/sources/marketplace_entry.hpp"
 #include "client/sources/marketplace_reader.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,8 +4,8 @@
 #include <cctype>
 
 #include "registry-schema/version.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

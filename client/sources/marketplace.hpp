@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client/sources/source.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
 

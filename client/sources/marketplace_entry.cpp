@@ -6,7 +6,7 @@
 #include "client/sources/npm_package.hpp"
 #include "client/sources/url_parts.hpp"
 #include "registry-schema/skill_places.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/starter/starter.hpp"
 #include "support/collections.hpp"
 #include "support/sqlite.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

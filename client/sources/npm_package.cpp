@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "registry-schema/version.hpp"
-#include "support/json.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -10,7 +10,7 @@
 #include "client/sources/url_parts.hpp"
 #include "registry-schema/version.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

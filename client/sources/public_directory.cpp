@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "support/http.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/http/http.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/environment.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
 
 /// The public directory of skills that `npx skills find` asks.

@@ -6,7 +6,7 @@
 #include "client/sources/single_file.hpp"
 #include "client/sources/source_context.hpp"
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

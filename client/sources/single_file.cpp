@@ -5,7 +5,7 @@
 #include "cache/archive.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

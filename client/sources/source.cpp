@@ -1,7 +1,7 @@
 #include "client/sources/source.hpp"
 
 #include "client/sources/url_parts.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "support/environment.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/source_tree.hpp"
+#include "support/process/environment.hpp"
 #include "support/time.hpp"
 
 namespace skills {

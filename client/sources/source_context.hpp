@@ -5,7 +5,7 @@
 #include "cache/store.hpp"
 #include "client/sources/sources.hpp"
 #include "index/registry_client.hpp"
-#include "support/http.hpp"
+#include "support/http/http.hpp"
 
 namespace skills {
 

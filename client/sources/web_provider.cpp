@@ -9,7 +9,7 @@
 #include "client/sources/url_parts.hpp"
 #include "client/sources/well_known_tree.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

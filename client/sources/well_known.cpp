@@ -8,10 +8,10 @@
 #include "client/sources/url_parts.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
-#include "support/http.hpp"
-#include "support/json.hpp"
+#include "support/http/http.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

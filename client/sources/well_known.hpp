@@ -6,7 +6,7 @@
 
 #include "registry-schema/skill_name.hpp"
 #include "support/digest.hpp"
-#include "support/relative_path.hpp"
+#include "support/files/relative_path.hpp"
 #include "support/reporter.hpp"
 
 /// The indexes that web sites publish under `/.well-known/`, in versions 0.1 and 0.2.

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "support/console.hpp"
-#include "support/text.hpp"
+#include "support/process/console.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "support/console.hpp"
-#include "support/text.hpp"
+#include "support/process/console.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

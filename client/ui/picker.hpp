@@ -5,8 +5,8 @@
 
 #include "client/ui/key.hpp"
 #include "client/ui/styled_text.hpp"
-#include "support/console.hpp"
 #include "support/error.hpp"
+#include "support/process/console.hpp"
 
 namespace skills {
 

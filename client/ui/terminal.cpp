@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "support/console.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/process/console.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -11,9 +11,9 @@
 #include "client/ui/picker.hpp"
 #include "client/ui/styled_text.hpp"
 #include "client/ui/table.hpp"
-#include "support/environment.hpp"
 #include "support/error.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {

@@ -8,7 +8,7 @@
 
 #include "index/catalog/database.hpp"
 #include "index/catalog/fields.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

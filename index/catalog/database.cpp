@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "support/digest.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

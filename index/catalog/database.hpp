@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "index/catalog/entry.hpp"
-#include "support/file_lock.hpp"
+#include "support/files/file_lock.hpp"
 #include "support/sqlite.hpp"
 
 namespace skills {

@@ -11,7 +11,7 @@
 #include "index/catalog/fields.hpp"
 #include "index/catalog/tally.hpp"
 #include "index/catalog/words.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

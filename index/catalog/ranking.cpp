@@ -5,7 +5,7 @@
 
 #include "index/catalog/fields.hpp"
 #include "index/catalog/words.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 // BM25F, with fixed usual lengths in place of each catalogue's averages.
 namespace skills {

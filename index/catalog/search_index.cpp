@@ -12,7 +12,7 @@
 #include "index/catalog/importer.hpp"
 #include "index/catalog/ranking.hpp"
 #include "index/catalog/words.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

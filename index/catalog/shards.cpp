@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "cache/gzip.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "index/catalog/database.hpp"
 #include "index/catalog/words.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,8 +3,8 @@
 #include "index/publisher.hpp"
 #include "index/publishing/bins.hpp"
 #include "index/tuf/metadata_writer.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

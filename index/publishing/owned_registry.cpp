@@ -1,6 +1,6 @@
 #include "index/publishing/owned_registry.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

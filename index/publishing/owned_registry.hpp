@@ -4,7 +4,7 @@
 #include <string>
 
 #include "index/publishing/publication.hpp"
-#include "support/file_lock.hpp"
+#include "support/files/file_lock.hpp"
 
 namespace skills {
 

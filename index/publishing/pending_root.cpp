@@ -4,8 +4,8 @@
 
 #include "index/tuf/metadata_writer.hpp"
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "index/tuf/metadata_writer.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 

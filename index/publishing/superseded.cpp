@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

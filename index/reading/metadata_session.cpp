@@ -4,7 +4,7 @@
 
 #include "cache/store.hpp"
 #include "index/layout.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

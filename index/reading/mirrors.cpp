@@ -4,8 +4,8 @@
 
 #include "index/reading/remotes.hpp"
 #include "support/collections.hpp"
-#include "support/http.hpp"
-#include "support/text.hpp"
+#include "support/http/http.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

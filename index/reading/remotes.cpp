@@ -6,9 +6,9 @@
 
 #include "index/file_bundle.hpp"
 #include "index/tuf/errors.hpp"
-#include "support/http.hpp"
-#include "support/relative_path.hpp"
-#include "support/text.hpp"
+#include "support/files/relative_path.hpp"
+#include "support/http/http.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

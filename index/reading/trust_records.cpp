@@ -7,9 +7,9 @@
 #include "index/file_bundle.hpp"
 #include "index/tuf/metadata.hpp"
 #include "support/collections.hpp"
-#include "support/file_lock.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/files/file_lock.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "registry-schema/plugin_document.hpp"
-#include "support/environment.hpp"
-#include "support/files.hpp"
+#include "support/files/files.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {

@@ -1,6 +1,6 @@
 #include "index/site/html.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 

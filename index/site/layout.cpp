@@ -1,6 +1,6 @@
 #include "index/site/layout.hpp"
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "index/site/markdown_reader.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

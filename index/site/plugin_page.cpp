@@ -3,7 +3,7 @@
 #include "index/site/markdown_html.hpp"
 #include "registry-schema/plugin.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 #include "support/reporter.hpp"
 #include "support/time.hpp"
 

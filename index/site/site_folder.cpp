@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "index/tuf/errors.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills::tuf {
 namespace {

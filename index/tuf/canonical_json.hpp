@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills::tuf {
 

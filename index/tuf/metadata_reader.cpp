@@ -6,8 +6,8 @@
 #include "index/tuf/canonical_json.hpp"
 #include "index/tuf/errors.hpp"
 #include "index/tuf/metadata.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::tuf {
 namespace {

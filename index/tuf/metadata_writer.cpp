@@ -1,7 +1,7 @@
 #include "index/tuf/metadata_writer.hpp"
 
 #include "index/tuf/canonical_json.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills::tuf {
 namespace {

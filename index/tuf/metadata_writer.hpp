@@ -5,7 +5,7 @@
 
 #include "index/tuf/metadata.hpp"
 #include "index/tuf/signing_key.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills::tuf {
 

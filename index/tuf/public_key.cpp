@@ -8,7 +8,7 @@
 #include "index/tuf/canonical_json.hpp"
 #include "index/tuf/openssl.hpp"
 #include "support/digest.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills::tuf {
 namespace {

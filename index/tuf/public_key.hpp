@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/json_fwd.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills::tuf {
 

@@ -7,7 +7,7 @@
 
 #include "index/tuf/errors.hpp"
 #include "support/limits.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::tuf {
 namespace {

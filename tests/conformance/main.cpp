@@ -8,8 +8,8 @@
 
 #include "index/reading/remotes.hpp"
 #include "index/tuf/updater.hpp"
-#include "support/http.hpp"
-#include "support/text.hpp"
+#include "support/http/http.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

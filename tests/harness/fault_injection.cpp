@@ -1,7 +1,7 @@
 #include "tests/harness/fault_injection.hpp"
 
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 
 namespace skills::test {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills::test {
 

@@ -7,7 +7,7 @@
 
 #include "index/layout.hpp"
 #include "index/reading/folder_registry.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 namespace skills::test {
 namespace {

@@ -5,9 +5,9 @@
 #include <stdexcept>
 
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 
 namespace skills::test {

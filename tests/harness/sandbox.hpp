@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "support/environment.hpp"
-#include "support/files.hpp"
-#include "support/json_fwd.hpp"
+#include "support/files/files.hpp"
+#include "support/json/json_fwd.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills::test {
 

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "support/collections.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 
 namespace skills::test {

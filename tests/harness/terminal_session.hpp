@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/console.hpp"
+#include "support/process/console.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

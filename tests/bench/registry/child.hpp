@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "support/environment.hpp"
-#include "support/files.hpp"
+#include "support/files/files.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills::bench {
 

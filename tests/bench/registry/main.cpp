@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/bench/registry/scenarios.hpp"
 
 namespace skills::bench {

@@ -10,7 +10,7 @@
 #include "index/catalog/search_index.hpp"
 #include "mock-registry/server.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::bench {
 namespace {

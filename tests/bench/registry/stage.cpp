@@ -7,8 +7,8 @@
 
 #include "mock-registry/server.hpp"
 #include "support/error.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 
 namespace skills::bench {
 namespace {

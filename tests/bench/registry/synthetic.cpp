@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "index/publisher.hpp"
-#include "support/file_tree.hpp"
+#include "support/files/file_tree.hpp"
 
 namespace skills::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "support/files/files.hpp"
 
 namespace skills::bench {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/registry_builder.hpp"
 
 namespace skills::test {

@@ -1,4 +1,4 @@
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/agents/real_agents.hpp"
 
 namespace skills::test {

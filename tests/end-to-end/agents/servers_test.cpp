@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/agents/real_agents.hpp"
 
 namespace skills::test {

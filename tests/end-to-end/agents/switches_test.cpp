@@ -1,4 +1,4 @@
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/end-to-end/agents/real_agents.hpp"
 
 namespace skills::test {

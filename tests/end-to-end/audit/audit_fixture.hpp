@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"
 #include "tests/harness/terminal_session.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cache/store.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/registry_builder.hpp"
 
 namespace skills::test {

@@ -1,5 +1,5 @@
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"
 #include "tests/harness/terminal_session.hpp"

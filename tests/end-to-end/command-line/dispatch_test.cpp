@@ -1,4 +1,4 @@
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
 

@@ -1,4 +1,4 @@
-#include "support/process.hpp"
+#include "support/process/process.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
 

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <thread>
 
-#include "support/file_lock.hpp"
-#include "support/json.hpp"
+#include "support/files/file_lock.hpp"
+#include "support/json/json.hpp"
 #include "support/parallel.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"

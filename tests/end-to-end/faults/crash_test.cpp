@@ -5,7 +5,7 @@
 #include <random>
 
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/faults/fault_scenario.hpp"
 #include "tests/harness/locations.hpp"
 

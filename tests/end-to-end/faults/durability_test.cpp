@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/sqlite.hpp"
 #include "tests/end-to-end/faults/fault_scenario.hpp"
 

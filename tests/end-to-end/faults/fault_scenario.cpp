@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 
 namespace skills::test {
 namespace {

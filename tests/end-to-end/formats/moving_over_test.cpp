@@ -1,5 +1,5 @@
 #include "support/digest.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -1,5 +1,5 @@
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

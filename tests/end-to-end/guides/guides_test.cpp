@@ -1,4 +1,4 @@
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
 

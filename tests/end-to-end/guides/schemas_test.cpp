@@ -1,5 +1,5 @@
-#include "support/json.hpp"
-#include "support/process.hpp"
+#include "support/json/json.hpp"
+#include "support/process/process.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"
 

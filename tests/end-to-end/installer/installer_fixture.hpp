@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "support/collections.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/installer/installer_fixture.hpp"
 
 namespace skills::test {

@@ -1,4 +1,4 @@
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/installer/installer_fixture.hpp"
 #include "tests/harness/locations.hpp"
 

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 #include "tests/end-to-end/installer/installer_fixture.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/terminal_session.hpp"

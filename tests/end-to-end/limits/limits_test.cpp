@@ -8,7 +8,7 @@
 
 #include "cache/archive.hpp"
 #include "cache/gzip.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -1,9 +1,9 @@
 #include <csignal>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "support/parallel.hpp"
-#include "support/process.hpp"
-#include "support/text.hpp"
+#include "support/process/process.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/registry/registry_fixture.hpp"
 #include "tests/harness/fault_injection.hpp"
 

@@ -1,7 +1,7 @@
 #include "index/maintenance.hpp"
 #include "index/reading/folder_registry.hpp"
 #include "index/tuf/metadata_writer.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/end-to-end/registry/registry_fixture.hpp"
 
 namespace skills::test {

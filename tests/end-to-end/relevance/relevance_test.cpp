@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "support/collections.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"
 

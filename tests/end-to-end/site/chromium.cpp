@@ -13,7 +13,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "support/process.hpp"
+#include "support/process/process.hpp"
 
 namespace skills::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "support/collections.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/site/chromium.hpp"
 #include "tests/harness/registry_builder.hpp"
 

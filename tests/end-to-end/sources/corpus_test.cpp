@@ -1,6 +1,6 @@
 #include <set>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/end-to-end/sources/remotes.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"

@@ -1,6 +1,6 @@
 #include "mock-registry/server.hpp"
 #include "support/digest.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/end-to-end/sources/remotes.hpp"
 
 namespace skills::test {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "support/digest.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/sources/remotes.hpp"
 
 namespace skills::test {

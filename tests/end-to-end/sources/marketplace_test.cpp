@@ -1,4 +1,4 @@
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/end-to-end/sources/remotes.hpp"
 #include "tests/harness/registry_builder.hpp"
 

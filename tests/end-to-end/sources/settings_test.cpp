@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "mock-registry/server.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/end-to-end/teams/team.hpp"
 
 namespace skills::test {

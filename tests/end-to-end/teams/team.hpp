@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/harness/registry_builder.hpp"
 
 namespace skills::test {

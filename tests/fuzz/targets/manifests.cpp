@@ -5,7 +5,7 @@
 #include "client/project/policy.hpp"
 #include "client/sources/well_known.hpp"
 #include "registry-schema/marketplace_manifest.hpp"
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace skills::fuzz {

@@ -1,5 +1,5 @@
 // Short strings that people type or files hold, and the merge of edited text. Tabs divide the input.
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include "client/installer/text_merge.hpp"
 #include "client/peer/path_glob.hpp"
@@ -11,7 +11,7 @@
 #include "registry-schema/skill_name.hpp"
 #include "registry-schema/version.hpp"
 #include "registry-schema/yaml.hpp"
-#include "support/http.hpp"
+#include "support/http/http.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace skills::fuzz {

@@ -3,7 +3,7 @@
 
 #include "client/cli/arguments.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

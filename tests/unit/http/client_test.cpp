@@ -7,7 +7,7 @@
 
 #include "mock-registry/server.hpp"
 #include "support/digest.hpp"
-#include "support/http.hpp"
+#include "support/http/http.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/http.hpp"
+#include "support/http/http.hpp"
 
 namespace skills {
 namespace {

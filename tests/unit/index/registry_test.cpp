@@ -7,8 +7,8 @@
 #include "index/maintenance.hpp"
 #include "index/registry_client.hpp"
 #include "registry-schema/discovery.hpp"
-#include "support/http.hpp"
-#include "support/text.hpp"
+#include "support/http/http.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/errors.hpp"
 #include "tests/harness/registry_builder.hpp"
 

@@ -1,7 +1,7 @@
 #include "client/installer/installer.hpp"
 
 #include "support/error.hpp"
-#include "support/file_moves.hpp"
+#include "support/files/file_moves.hpp"
 #include "tests/harness/sandbox.hpp"
 
 // What happens between planning and applying, and steps that no single command isolates.

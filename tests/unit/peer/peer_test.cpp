@@ -7,8 +7,8 @@
 #include "client/peer/peer_hash.hpp"
 #include "client/peer/peer_locks.hpp"
 #include "client/peer/takeover.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "registry-schema/plugin.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/unit/schema/source_fixture.hpp"
 
 namespace skills::test {

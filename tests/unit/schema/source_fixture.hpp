@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
-#include "support/source_tree.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

@@ -4,7 +4,7 @@
 
 #include "cache/git_tree.hpp"
 #include "mock-registry/server.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

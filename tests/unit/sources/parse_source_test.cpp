@@ -3,7 +3,7 @@
 
 #include "client/sources/source.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -1,7 +1,7 @@
 #include "client/starter/starter.hpp"
 
 #include "cache/store.hpp"
-#include "support/http.hpp"
+#include "support/http/http.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
 

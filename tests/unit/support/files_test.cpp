@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 
-#include "support/file_lock.hpp"
-#include "support/source_tree.hpp"
+#include "support/files/file_lock.hpp"
+#include "support/files/source_tree.hpp"
 #include "tests/harness/errors.hpp"
 #include "tests/harness/sandbox.hpp"
 

@@ -1,4 +1,4 @@
-#include "support/json.hpp"
+#include "support/json/json.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

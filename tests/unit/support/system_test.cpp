@@ -1,7 +1,7 @@
 #include <csignal>
 
-#include "support/process.hpp"
-#include "support/shared_library.hpp"
+#include "support/process/process.hpp"
+#include "support/process/shared_library.hpp"
 #include "support/sqlite.hpp"
 #include "tests/harness/errors.hpp"
 #include "tests/harness/sandbox.hpp"

@@ -1,10 +1,10 @@
-#include "support/text.hpp"
+#include "support/text/text.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "support/digest.hpp"
-#include "support/relative_path.hpp"
+#include "support/files/relative_path.hpp"
 #include "support/time.hpp"
 
 namespace skills {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "support/files/files.hpp"
+
+/// What it takes to put one file or folder in the place of another.
+namespace skills {
+
+/// Swaps two entries in one step. False, with nothing changed, where the filesystem cannot.
+bool exchangePaths(const fs::path& left, const fs::path& right);
+/// False, with nothing changed, if something is at `to`.
+bool renameIfAbsent(const fs::path& from, const fs::path& to);
+/// False, with nothing changed, if the entry could only be moved by copying it. An overlay filesystem answers
+/// so for a folder of a lower layer.
+bool renameInPlace(const fs::path& from, const fs::path& to);
+/// False where the filesystem has no links.
+bool tryCreateLink(const fs::path& link, std::string_view target);
+
+/// Copies a file, a link or a folder with its modes and modification times. `to` must not exist. Pipes,
+/// sockets and devices hold no data, and are left out.
+void copyEntry(const fs::path& from, const fs::path& to);
+void setMode(const fs::path& path, std::uint32_t mode);
+/// Makes the folder's list of entries durable.
+void syncFolder(const fs::path& folder);
+
+/// As `realPath`, but also follows a link whose target does not exist yet.
+fs::path resolveLinks(const fs::path& path);
+/// Throws unless this process may add entries to the folder.
+void requireWritableFolder(const fs::path& folder);
+/// Whether entries can be made in the folder `from` and renamed into the folder `to`.
+bool canRenameBetween(const fs::path& from, const fs::path& to);
+
+}  // namespace skills

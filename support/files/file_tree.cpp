@@ -1,0 +1,68 @@
+#include "support/files/file_tree.hpp"
+
+#include <set>
+
+namespace skills {
+
+TreeHasher::TreeHasher() {
+  hasher_.update("skills-tree-1\n");
+}
+
+void TreeHasher::add(const RelativePath& path, bool executable, const Digest& content) {
+  const char separatorAndMode[] = {'\0', executable ? 'x' : '-'};
+  hasher_.update(path.text());
+  hasher_.update({separatorAndMode, sizeof separatorAndMode});
+  hasher_.update({reinterpret_cast<const char*>(content.bytes.data()), content.bytes.size()});
+}
+
+Digest TreeHasher::finish() {
+  return hasher_.finish();
+}
+
+Digest treeDigest(const FileTree& files) {
+  TreeHasher hasher;
+  for (const auto& [path, file] : files) {
+    hasher.add(path, file.executable, file.content.digest());
+  }
+  return hasher.finish();
+}
+
+std::uint64_t treeSize(const FileTree& files) {
+  std::uint64_t total = 0;
+  for (const auto& [path, file] : files) {
+    total += file.content.size();
+  }
+  return total;
+}
+
+const TreeFile* findFile(const FileTree& files, std::string_view path) {
+  const auto parsed = RelativePath::parse(path);
+  const auto found = parsed ? files.find(*parsed) : files.end();
+  return found == files.end() ? nullptr : &found->second;
+}
+
+FileTree subtree(const FileTree& files, const RelativePath& folder) {
+  FileTree below;
+  for (auto entry = files.upper_bound(folder);
+       entry != files.end() && entry->first.text().starts_with(folder.text()); ++entry) {
+    if (entry->first.isWithin(folder)) {
+      below.emplace_hint(below.end(), entry->first.relativeTo(folder), entry->second);
+    }
+  }
+  return below;
+}
+
+void writeTree(const FileTree& files, const fs::path& folder) {
+  createFolders(folder);
+  std::set<RelativePath> madeFolders{RelativePath()};
+  for (const auto& [path, file] : files) {
+    if (const auto [parent, isNew] = madeFolders.insert(path.parent()); isNew) {
+      createFolders(folder / parent->text());
+    }
+    File output = File::createNew(folder / path.text(), file.executable ? 0755 : 0644);
+    file.content.stream([&](std::string_view chunk) { output.write(chunk); });
+    output.close();
+  }
+}
+
+}  // namespace skills
