@@ -15,7 +15,7 @@ ExitCode runManual(Session& session, const Arguments& arguments) {
 
 }  // namespace
 
-/// The build makes the man page with this, and a test makes docs/commands.md.
+/// The build makes the man page with this, and a test makes docs/reference/commands.md.
 Command manualCommand() {
   return {.spec = {.name = "__manual",
                    .summary = "Print the manual",

@@ -10,12 +10,13 @@ using Manual = SandboxTest;
 TEST_F(Manual, TheReferenceIsCurrent) {
   const Outcome generated = run({"__manual", "markdown"});
   ASSERT_THAT(generated, Succeeds("### skills add"));
-  const fs::path reference = sourceFolder() / "docs/commands.md";
+  const fs::path reference = sourceFolder() / "docs/reference/commands.md";
   if (Environment::ofThisProcess().get("SKILLS_UPDATE_REFERENCE")) {
     replaceFile(reference, generated.out);
   }
   EXPECT_TRUE(readFileIfExists(reference) == generated.out)
-      << "docs/commands.md is out of date. Run: SKILLS_UPDATE_REFERENCE=1 ctest --test-dir build -R Manual";
+      << "docs/reference/commands.md is out of date. Run: SKILLS_UPDATE_REFERENCE=1 ctest --test-dir build "
+         "-R Manual";
 }
 
 TEST_F(Manual, TheManPageRendersWithoutWarnings) {

@@ -23,7 +23,7 @@ std::string scriptOf(const std::string& page) {
 class Guide : public SandboxTest, public ::testing::WithParamInterface<std::string> {};
 
 TEST_P(Guide, CommandsRunAsWritten) {
-  const std::string script = scriptOf(readFile(sourceFolder() / "docs" / (GetParam() + ".md")));
+  const std::string script = scriptOf(readFile(sourceFolder() / "docs/guides" / (GetParam() + ".md")));
   ASSERT_THAT(script, ::testing::HasSubstr("skills "));
   environment.variables["PATH"] =
       builtProgram("skills").parent_path().string() + ":" + environment.variables["PATH"];
@@ -36,10 +36,11 @@ INSTANTIATE_TEST_SUITE_P(Manual, Guide,
 
 TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
   std::vector<fs::path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md"};
-  for (const FolderEntry& entry : listFolder(sourceFolder() / "docs")) {
-    if (entry.name.ends_with(".md")) {
-      pages.push_back(sourceFolder() / "docs" / entry.name);
-      EXPECT_THAT(readFile(pages.front()), ::testing::HasSubstr("docs/" + entry.name))
+  const std::string readme = readFile(pages.front());
+  for (const auto& entry : fs::recursive_directory_iterator(sourceFolder() / "docs")) {
+    if (entry.path().extension() == ".md") {
+      pages.push_back(entry.path());
+      EXPECT_THAT(readme, ::testing::HasSubstr(entry.path().lexically_relative(sourceFolder()).string()))
           << "the README must list it";
     }
   }
