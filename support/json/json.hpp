@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -56,6 +57,10 @@ class JsonReader {
   std::vector<JsonReader> elementsAt(std::string_view key) const;
   std::vector<std::pair<std::string, JsonReader>> membersAt(std::string_view key) const;
 
+  /// Fails for a member whose key looks like a slip for one in `known`, or is like a key of
+  /// `belongElsewhere`, whose value says where it belongs: `under "policy"`. Other unknown keys pass.
+  void refuseMistypedKeys(const std::vector<std::string>& known,
+                          const std::map<std::string, std::string>& belongElsewhere = {}) const;
   /// Checks the member "formatVersion", and refuses a document newer than `supported` with `Failed`.
   void requireFormatVersion(std::int64_t supported) const;
   /// Throws "`origin`: `place` `problem`".

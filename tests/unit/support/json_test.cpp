@@ -84,5 +84,35 @@ TEST(JsonReader, NamesThePlaceOfAWrongValue) {
   EXPECT_THAT([&] { root.requireFormatVersion(1); }, FailsWith(ExitCode::Failed, "newer version"));
 }
 
+void checkKey(const std::string& key) {
+  const JsonOrigin where = origin();
+  const Json document{{key, nullptr}};
+  JsonReader(document, where)
+      .refuseMistypedKeys({"plugins", "policy", "publicDirectory"}, {{"signedOnly", R"(under "policy")"}});
+}
+
+TEST(JsonReader, NamesAMistypedKey) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"Policy", "x.json: Policy is not a known key here: did you mean `policy`?"},
+      {"policies", "`policy`"},
+      {"plugin", "`plugins`"},
+      {"plugisn", "`plugins`"},
+      {"plugins\n", "`plugins`"},
+      {"publicDirectroy", "`publicDirectory`"},
+      {"PUBLIC_DIRECTORY", "`publicDirectory`"},
+      {"signedOnly", R"(`signedOnly` belongs under "policy")"},
+      {"signed-only", R"(`signedOnly` belongs under "policy")"},
+  };
+  for (const auto& each : cases) {
+    EXPECT_THAT([&] { checkKey(each.first); }, FailsWith(ExitCode::Unverified, each.second));
+  }
+}
+
+TEST(JsonReader, PassesOtherUnknownKeys) {
+  for (const char* key : {"policy", "", "//", "comment", "public", "$schema", "x-policy"}) {
+    EXPECT_NO_THROW(checkKey(key)) << key;
+  }
+}
+
 }  // namespace
 }  // namespace skills::test
