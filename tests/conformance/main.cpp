@@ -1,5 +1,5 @@
 // Speaks the client protocol of the public TUF conformance suite, over the updater that `skills` uses.
-// docs/reference/security.md says how to run the suite.
+// docs/internals/testing.md says how to run the suite.
 
 #include <fmt/format.h>
 

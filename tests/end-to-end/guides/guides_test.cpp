@@ -31,7 +31,8 @@ TEST_P(Guide, CommandsRunAsWritten) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Manual, Guide,
-                         ::testing::Values("getting-started", "teams", "authoring", "registry"),
+                         ::testing::Values("getting-started", "finding-plugins", "updating", "disabling",
+                                           "teams", "troubleshooting", "authoring", "registry"),
                          [](const auto& page) { return replaceAll(page.param, "-", "_"); });
 
 TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
