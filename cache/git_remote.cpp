@@ -6,6 +6,7 @@
 #include <array>
 
 #include "support/collections.hpp"
+#include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -30,17 +31,11 @@ constexpr std::array repositoryVariables{"GIT_ALTERNATE_OBJECT_DIRECTORIES",
                                          "GIT_SHALLOW_FILE",
                                          "GIT_WORK_TREE"};
 
-std::string encodedCredentials(std::string_view credentials) {
-  const std::size_t colon = credentials.find(':');
-  const std::string user = percentEncode(credentials.substr(0, colon));
-  return colon == npos ? user : user + ":" + percentEncode(credentials.substr(colon + 1));
-}
-
 void addRemoteSettings(GitCall& call) {
   const GitRemote& remote = *call.remote;
   std::string url = remote.url;
   if (!remote.credentials.empty()) {
-    url.insert(url.find("://") + 3, encodedCredentials(remote.credentials) + "@");
+    url.insert(url.find("://") + 3, encodeUserInfo(remote.credentials) + "@");
   }
   if (remote.credentials.find(':') != npos) {
     // Git would hand a password that worked to each helper, to be stored.
@@ -121,8 +116,8 @@ bool isGitUrl(std::string_view text) {
       printableLine(text) != text) {
     return false;
   }
-  if (text.substr(colon).starts_with("://")) {
-    return contains(schemes, text.substr(0, colon));
+  if (startsLikeUrl(text)) {
+    return contains(schemes, text.substr(0, colon)) && Url::parse(text);
   }
   return text[colon + 1] != ':' && text.substr(0, colon).find_first_of("/ ") == npos;
 }

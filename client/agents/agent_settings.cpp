@@ -7,8 +7,8 @@
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/text/glob.hpp"
 #include "support/text/text.hpp"
-#include "support/text/wildcard.hpp"
 
 namespace skills {
 

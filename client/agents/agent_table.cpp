@@ -4,6 +4,7 @@
 
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/text/variables.hpp"
 
 namespace skills {
 
@@ -163,18 +164,7 @@ const AgentProfile& agentProfile(std::string_view runtime) {
 }
 
 fs::path expandAgentPath(std::string_view path, const Environment& environment) {
-  if (path.starts_with("${")) {
-    const std::size_t colon = path.find(":-");
-    const std::size_t close = path.find('}');
-    const auto chosen = environment.absolutePath(path.substr(2, colon - 2));
-    const fs::path base =
-        chosen ? *chosen : expandAgentPath(path.substr(colon + 2, close - colon - 2), environment);
-    return close + 1 == path.size() ? base : base / path.substr(close + 2);
-  }
-  if (path == "~") {
-    return environment.home();
-  }
-  return path.starts_with("~/") ? environment.home() / path.substr(2) : fs::path(path);
+  return expandPath(path, environment).value();
 }
 
 }  // namespace skills

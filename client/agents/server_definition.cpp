@@ -7,6 +7,7 @@
 #include "client/agents/extras.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "support/text/variables.hpp"
 
 namespace skills {
 namespace {
@@ -18,17 +19,14 @@ bool isWord(std::string_view text, std::string_view signs) {
   });
 }
 
-VariableReference parseReference(std::string_view text) {
-  VariableReference reference{.text = std::string(text)};
-  std::string_view name = text.substr(2, text.size() - 3);
-  if (const std::size_t colon = name.find(":-"); colon != std::string_view::npos) {
-    reference.fallback = name.substr(colon + 2);
-    name = name.substr(0, colon);
-  }
+VariableReference referenceOf(const VariableUse& variable) {
+  VariableReference reference{.fallback = std::optional<std::string>(variable.fallback),
+                              .text = std::string(variable.text)};
+  std::string_view name = variable.name;
   if (name.starts_with("env:")) {
     name.remove_prefix(4);
   }
-  const bool nested = text.find('{', 2) != std::string_view::npos;
+  const bool nested = variable.text.find('{', 2) != std::string_view::npos;
   if (!isWord(name, "_") || nested) {
     return reference;
   }
@@ -60,17 +58,8 @@ bool VariableReference::isFolder() const {
 
 std::string replaceReferences(std::string_view text,
                               const std::function<std::string(const VariableReference&)>& replacement) {
-  std::string result;
-  for (;;) {
-    const std::size_t open = text.find("${");
-    const std::size_t close = text.find('}', open);
-    if (close == std::string_view::npos) {
-      return result.append(text);
-    }
-    result.append(text.substr(0, open))
-        .append(replacement(parseReference(text.substr(open, close + 1 - open))));
-    text.remove_prefix(close + 1);
-  }
+  return replaceVariables(text,
+                          [&](const VariableUse& variable) { return replacement(referenceOf(variable)); });
 }
 
 std::vector<std::string*> valuesOf(McpServer& server) {

@@ -28,7 +28,7 @@ void printRotation(const RotationStatus& status, Session& session, const Argumen
 }
 
 tuf::PublicKey readPublicKey(const fs::path& file, const Environment& environment) {
-  auto key = tuf::PublicKey::fromPem(decodeText(readFile(file)).utf8);
+  auto key = tuf::PublicKey::fromPem(readFile(file));
   if (!key) {
     throw Error(ExitCode::Refused,
                 fmt::format("{} is not an Ed25519 public key in PEM form", environment.display(file)),

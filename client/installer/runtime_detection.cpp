@@ -4,6 +4,7 @@
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
+#include "support/text/variables.hpp"
 
 namespace skills {
 namespace {
@@ -23,35 +24,13 @@ bool dependsOnPackage(const fs::path& project, std::string_view package) {
   }
 }
 
-/// Empty if the pattern needs a variable that is not set.
-std::optional<fs::path> expandPath(std::string_view pattern, const fs::path& project,
-                                   const Environment& environment) {
-  if (pattern.starts_with("${")) {
-    const std::size_t end = pattern.find('}');
-    const std::string_view inside = pattern.substr(2, end - 2);
-    const std::size_t separator = inside.find(":-");
-    std::optional<fs::path> base = environment.absolutePath(inside.substr(0, separator));
-    if (!base && separator != std::string_view::npos) {
-      base = expandPath(inside.substr(separator + 2), project, environment);
-    }
-    if (base) {
-      *base += pattern.substr(end + 1);
-    }
-    return base;
-  }
-  if (pattern.starts_with("~/")) {
-    return environment.home() / pattern.substr(2);
-  }
-  return project / pattern;
-}
-
 bool holds(std::string_view condition, const fs::path& project, const Environment& environment) {
   if (condition.starts_with("npm:")) {
     return dependsOnPackage(project, condition.substr(4));
   }
-  const std::optional<fs::path> path = expandPath(condition, project, environment);
+  const std::optional<fs::path> path = expandPath(condition, environment);
   try {
-    return path && statusOfTarget(*path).exists();
+    return path && statusOfTarget(project / *path).exists();
   } catch (const Error&) {
     return false;  // Below a folder that this user may not enter.
   }

@@ -6,10 +6,10 @@
 
 #include "client/operations/fulfil.hpp"
 #include "client/operations/reading.hpp"
-#include "client/peer/path_glob.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_places.hpp"
 #include "support/collections.hpp"
+#include "support/text/glob.hpp"
 
 namespace skills {
 namespace {

@@ -7,11 +7,11 @@
 #include <set>
 #include <utility>
 
-#include "client/peer/path_glob.hpp"
 #include "registry-schema/yaml.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
+#include "support/text/glob.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

@@ -1,6 +1,6 @@
 #include "client/peer/peer_source.hpp"
 
-#include "client/sources/url_parts.hpp"
+#include "client/sources/download_urls.hpp"
 
 namespace skills {
 namespace {
@@ -16,12 +16,11 @@ PeerSource gitSource(const std::string& url, bool inProject) {
 }
 
 PeerSource webSource(const std::string& url) {
-  const auto parts = UrlParts::parse(url);
+  const auto parts = Url::parse(url);
   if (!parts || isDirectDownload(*parts) || namesArchiveOrMarkdown(parts->path)) {
     return {"download", url, url};
   }
-  const std::string host =
-      parts->host.substr(0, parts->host.ends_with(']') ? std::string::npos : parts->host.rfind(':'));
+  const std::string host = parts->hostName();
   return {"well-known", host.substr(host.starts_with("www.") ? 4 : 0), url};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/http/url.hpp"
 #include "support/limits.hpp"
 
 namespace skills {
@@ -18,7 +19,8 @@ HttpRequest Downloader::requestFor(const std::string& url) const {
     throw Error(ExitCode::Failed, fmt::format("{} is not in the cache", displayUrl(source_.location)),
                 "run the command once without --offline");
   }
-  return {.url = url, .credentials = isSameOrigin(url, source_.location) ? source_.credentials : ""};
+  return {.url = url,
+          .credentials = isSameOrigin(url, source_.location) ? encodeUserInfo(source_.credentials) : ""};
 }
 
 std::vector<Download> Downloader::fetch(const std::vector<std::string>& urls) {

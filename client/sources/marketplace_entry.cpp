@@ -4,8 +4,8 @@
 
 #include "cache/git_remote.hpp"
 #include "client/sources/npm_package.hpp"
-#include "client/sources/url_parts.hpp"
 #include "registry-schema/skill_places.hpp"
+#include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -50,8 +50,8 @@ Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
   if (location.kind == PluginLocation::Kind::Git) {
     return gitSourceOf(entry);
   }
-  const auto url = UrlParts::parse(
-      location.kind == PluginLocation::Kind::Npm ? npmTarballUrl(location, context) : location.url);
+  const auto url = Url::parse(location.kind == PluginLocation::Kind::Npm ? npmTarballUrl(location, context)
+                                                                         : location.url);
   if (!url || !url->isHttp()) {
     refuse(entry, "its archive is not at an http or https URL");
   }

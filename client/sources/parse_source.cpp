@@ -5,11 +5,12 @@
 #include <span>
 
 #include "cache/git_remote.hpp"
+#include "client/sources/download_urls.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/sources/source.hpp"
-#include "client/sources/url_parts.hpp"
 #include "registry-schema/version.hpp"
 #include "support/error.hpp"
+#include "support/http/http.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -147,7 +148,7 @@ Source cloneUrl(const std::string& origin, std::string_view path) {
   return source;
 }
 
-Source azureRepository(const UrlParts& url) {
+Source azureRepository(const Url& url) {
   Source source = cloneUrl(url.origin(), url.path);
   if (const std::string path = url.parameter("path"); !path.empty()) {
     setSubpath(source, path);
@@ -159,7 +160,7 @@ Source azureRepository(const UrlParts& url) {
   return source;
 }
 
-std::optional<Source> repositoryOfHttpUrl(const UrlParts& url, const Environment& environment) {
+std::optional<Source> repositoryOfHttpUrl(const Url& url, const Environment& environment) {
   const auto list = segmentsOf(url.path);
   const Segments segments(list);
   if (url.path.find(".git//") != npos) {
@@ -188,7 +189,7 @@ std::optional<Source> repositoryOfHttpUrl(const UrlParts& url, const Environment
   return std::nullopt;
 }
 
-Source parseHttpUrl(const UrlParts& url, bool isGit, const Environment& environment) {
+Source parseHttpUrl(const Url& url, bool isGit, const Environment& environment) {
   for (const std::string notion : {"notion.so", "notion.com", "notion.site"}) {
     if (url.host == notion || url.host.ends_with("." + notion)) {
       rejectNotion();
@@ -210,7 +211,7 @@ Source parseHttpUrl(const UrlParts& url, bool isGit, const Environment& environm
   return *source;
 }
 
-Source parseUrl(UrlParts url, const Environment& environment) {
+Source parseUrl(Url url, const Environment& environment) {
   const bool isGit = url.scheme.starts_with("git+");
   if (isGit) {
     url.scheme.erase(0, 4);
@@ -284,7 +285,12 @@ Source parseSource(std::string_view text, const Environment& environment) {
   if (text == "notion") {
     rejectNotion();
   }
-  if (const auto url = UrlParts::parse(text)) {
+  if (startsLikeUrl(text)) {
+    const auto url = Url::parse(text);
+    if (!url) {
+      reject(fmt::format("`{}` is not a valid URL", displayUrl(text)),
+             "check its host and port; in a password, write / as %2F, ? as %3F and # as %23");
+    }
     return parseUrl(*url, environment);
   }
   if (text.starts_with("github:")) {

@@ -1,6 +1,6 @@
 #include "client/sources/source.hpp"
 
-#include "client/sources/url_parts.hpp"
+#include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -25,7 +25,7 @@ std::string gitIdentity(const Source& source) {
       return std::string(repository) + (source.subpath.empty() ? "" : "/" + escaped(source.subpath));
     }
   }
-  const auto parts = UrlParts::parse(url);
+  const auto parts = Url::parse(url);
   const bool readsAsWeb =
       parts && parts->isHttp() && !url.ends_with(ending) && url.find("/_git/") == std::string_view::npos;
   return (readsAsWeb ? "git+" : "") + source.location +

@@ -6,8 +6,8 @@
 #include "client/sources/downloader.hpp"
 #include "client/sources/provider.hpp"
 #include "client/sources/single_file.hpp"
-#include "client/sources/url_parts.hpp"
 #include "client/sources/well_known_tree.hpp"
+#include "support/http/url.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
@@ -53,7 +53,7 @@ class WebProvider : public Provider {
 
  private:
   static Release releaseOf(const Source& source, const Blob& content, Pin pin) {
-    const UrlParts url = UrlParts::parse(source.location).value_or(UrlParts());
+    const Url url = Url::parse(source.location).value_or(Url());
     std::string name = isSnapshot(content) ? "" : nameOfSingleFile(percentDecode(url.path));
     if (name.empty()) {
       name = url.host.substr(url.host.starts_with("www.") ? 4 : 0);

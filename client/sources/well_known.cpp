@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "client/sources/url_parts.hpp"
+#include "client/sources/download_urls.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/http/http.hpp"
@@ -77,7 +77,7 @@ IndexedFile readArtifact(const JsonReader& entry, const std::string& indexUrl) {
 }  // namespace
 
 std::vector<std::string> wellKnownPlaces(const std::string& url) {
-  const auto parts = UrlParts::parse(url);
+  const auto parts = Url::parse(url);
   if (!parts || isDirectDownload(*parts) || namesArchiveOrMarkdown(parts->path)) {
     return {};
   }

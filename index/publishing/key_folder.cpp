@@ -129,7 +129,7 @@ const std::optional<tuf::SigningKey>& KeyFolder::keyIn(const std::string& fileNa
 }
 
 std::optional<tuf::SigningKey> KeyFolder::read(const fs::path& file) {
-  const std::string pem = decodeText(readFile(file, maxKeyBytes)).utf8;
+  const std::string pem = readFile(file, maxKeyBytes);
   if (pem.find("BEGIN PUBLIC KEY") != std::string::npos) {
     return std::nullopt;
   }

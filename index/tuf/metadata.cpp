@@ -1,11 +1,11 @@
 #include "index/tuf/metadata.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
 #include "support/collections.hpp"
+#include "support/text/glob.hpp"
 #include "support/text/text.hpp"
 
 namespace skills::tuf {
@@ -52,7 +52,7 @@ bool FileFacts::matches(std::string_view bytes) const {
 
 bool Delegation::covers(const std::string& path) const {
   const auto matchesPattern = [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), path.c_str(), FNM_PATHNAME | FNM_NOESCAPE) == 0;
+    return std::ranges::equal(split(pattern, '/'), split(path, '/'), matchesGlob);
   };
   const auto matchesHash = [&](const std::string& prefix) {
     return Digest::of(path).hex().starts_with(prefix);

@@ -65,14 +65,14 @@ CurlSession::CurlSession(const Environment& surroundings)
   curl.check(curl.multiSetopt(multi.get(), CURLMOPT_MAXCONNECTS, keptConnections));
 }
 
-CurlExchange::CurlExchange(const CurlSession& session, const HttpUrl& url)
+CurlExchange::CurlExchange(const CurlSession& session, const Url& url)
     : session_(session),
       headers_(nullptr, session.curl.slistFreeAll),
       easy_(session.curl.easyInit(), session.curl.easyCleanup) {
   if (!easy_) {
     throw std::bad_alloc();
   }
-  set(CURLOPT_URL, url.text().c_str());
+  set(CURLOPT_URL, url.resource().c_str());
   set(CURLOPT_ERRORBUFFER, errorText_.data());
   set(CURLOPT_USERAGENT, "skills");
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(std::chrono::milliseconds(session.patience).count() / 2));
@@ -102,7 +102,7 @@ void CurlExchange::checkOption(CURLcode code) const {
   }
 }
 
-void CurlExchange::chooseProxy(const HttpUrl& url) {
+void CurlExchange::chooseProxy(const Url& url) {
   const Environment& environment = session_.environment;
   // Like curl, ignore HTTP_PROXY in capitals: a web server sets it from a request's header.
   const auto proxy = url.secure()

@@ -56,7 +56,7 @@ struct CurlSession {
 /// One exchange with one URL, set up with the proxy, the certificates and the time-out for connecting.
 class CurlExchange {
  public:
-  CurlExchange(const CurlSession& session, const HttpUrl& url);
+  CurlExchange(const CurlSession& session, const Url& url);
   CurlExchange(const CurlExchange&) = delete;
   CurlExchange& operator=(const CurlExchange&) = delete;
   ~CurlExchange();
@@ -86,7 +86,7 @@ class CurlExchange {
     session_.curl.easySetopt(easy_.get(), option, value);
   }
   void checkOption(CURLcode code) const;
-  void chooseProxy(const HttpUrl& url);
+  void chooseProxy(const Url& url);
   void chooseCertificates();
 
   const CurlSession& session_;

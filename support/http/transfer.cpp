@@ -64,7 +64,7 @@ HttpTransfer::HttpTransfer(const CurlSession& session, const HttpRequest& reques
       response_(response),
       held_(request.resumeFrom),
       expected_(request.expectedBytes) {
-  if (const auto url = HttpUrl::parse(request.url)) {
+  if (const auto url = Url::parseHttp(request.url)) {
     first_ = url_ = *url;
     origin_ = url->origin();
   } else {
@@ -341,7 +341,7 @@ void HttpTransfer::fail(std::string_view cause, std::string hint) {
 void HttpTransfer::finish(std::optional<Error> failure) {
   exchange_.reset();
   done_ = true;
-  response_.url = origin_.empty() ? "" : url_.text();
+  response_.url = origin_.empty() ? "" : url_.resource();
   response_.failure = std::move(failure);
   if (response_.failure) {
     response_.body = {};

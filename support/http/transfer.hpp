@@ -73,8 +73,8 @@ class HttpTransfer {
   const CurlSession& session_;
   const HttpRequest& request_;
   HttpResponse& response_;
-  HttpUrl first_;
-  HttpUrl url_;
+  Url first_;
+  Url url_;
   std::string origin_;
   Reply reply_;
   std::exception_ptr thrown_;

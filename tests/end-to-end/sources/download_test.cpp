@@ -128,6 +128,12 @@ TEST_F(DownloadTest, CredentialsGoToTheSourcesOwnHostAlone) {
   EXPECT_EQ(execute(root, {"grep", "-rl", "hunter2", home.string(), project.string()}).out, "");
 }
 
+TEST_F(DownloadTest, APasswordIsDecodedOnce) {
+  publishIndex({artifact("a", "skill-md", skillText("a"))});
+  ASSERT_THAT(add({"http://me:p%2541@" + server.url().substr(7)}), Succeeds());
+  EXPECT_EQ(server.requests().at(0).headers.at("authorization"), "Basic bWU6cCU0MQ==");  // me:p%41
+}
+
 TEST_F(DownloadTest, WhatIsNoSkillSaysWhy) {
   writeFiles(site, {{"next/.well-known/agent-skills/index.json", R"({"$schema": "0.3", "skills": []})"},
                     {"cut/.well-known/skills/index.json", R"({"skills": [)"},

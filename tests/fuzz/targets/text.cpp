@@ -2,7 +2,6 @@
 #include "support/text/text.hpp"
 
 #include "client/installer/text_merge.hpp"
-#include "client/peer/path_glob.hpp"
 #include "client/project/policy.hpp"
 #include "client/sources/config.hpp"
 #include "client/sources/source.hpp"
@@ -12,6 +11,7 @@
 #include "registry-schema/version.hpp"
 #include "registry-schema/yaml.hpp"
 #include "support/http/http.hpp"
+#include "support/text/glob.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace skills::fuzz {

@@ -1,3 +1,5 @@
+#include "support/http/url.hpp"
+
 #include <gtest/gtest.h>
 
 #include <optional>
@@ -46,6 +48,42 @@ TEST(HttpUrl, DisplayLeavesOutSecrets) {
   EXPECT_EQ(displayUrl("https://me:se/cr#et@a.test/x"), "https://a.test/x");
   EXPECT_EQ(displayUrl("https://a.test/@scope/x"), "https://a.test/@scope/x");
   EXPECT_EQ(displayUrl("https://a.test/\x1b[31mx"), "https://a.test/x");
+}
+
+TEST(Url, GivesEachPartAsItWasWritten) {
+  const Url url =
+      Url::parse("Git+SSH://me:p@[w]%40@[::1]:22/a b//é%2F[x]/../100%/?q=[1]&v=%41#r@s#t").value();
+  EXPECT_EQ(url.scheme, "git+ssh");
+  EXPECT_EQ(url.userInfo, "me:p@[w]%40");
+  EXPECT_EQ(url.host, "[::1]:22");
+  EXPECT_EQ(url.hostName(), "[::1]");
+  EXPECT_EQ(url.path, "/a b//é%2F[x]/../100%/");
+  EXPECT_EQ(url.parameter("v"), "A");
+  EXPECT_EQ(url.fragment, "r@s#t");
+  for (const char* text : {"file:///srv/r", "https://a.test", "https://a.test/", "http://10.0.0.1:80//x//"}) {
+    EXPECT_EQ(Url::parse(text).value().resource(), text);
+  }
+}
+
+TEST(Url, EndsTheHostInOnePlaceForEveryCaller) {
+  for (const char* text : {"https://a.test#@b.test/", "https://a.test?@b.test/", "https://a.test/@b.test/"}) {
+    EXPECT_EQ(Url::parse(text).value().host, "a.test") << text;
+    EXPECT_EQ(Url::parseHttp(text).value().host, "a.test") << text;
+  }
+}
+
+TEST(Url, RefusesWhatHasNoClearHost) {
+  for (const char* text :
+       {"a.test/x", "//a.test/", "https:a.test", "https://a.test\\b.test/", "https://a%2etest/",
+        "https://me:p#w@a.test/", "https://[x]/", "https://[v1.x]/"}) {
+    EXPECT_FALSE(Url::parse(text)) << text;
+  }
+  EXPECT_FALSE(Url::parse("https://a.test/" + std::string(1'000'000, 'x')));
+}
+
+TEST(Url, IsNormalisedForARequest) {
+  EXPECT_EQ(Url::parseHttp("HTTPS://A.test:443/a/./b/../c d//e?x[]=|").value().resource(),
+            "https://a.test/a/c%20d//e?x[]=|");
 }
 
 }  // namespace

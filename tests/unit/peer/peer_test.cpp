@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "client/peer/host_agent.hpp"
-#include "client/peer/path_glob.hpp"
 #include "client/peer/peer_hash.hpp"
 #include "client/peer/peer_locks.hpp"
 #include "client/peer/takeover.hpp"
 #include "support/json/json.hpp"
+#include "support/text/glob.hpp"
 #include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"

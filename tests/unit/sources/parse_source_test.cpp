@@ -132,6 +132,7 @@ TEST(ParseSource, RefusesWhatIsNoSourceAndSaysWhy) {
       {"ext::sh -c x", "git address"},
       {"ftp://me:secret@h.test/x", "ftp"},
       {"ssh://-oProxyCommand=x/r", "no host"},
+      {"https://me:secret#1@h.test/r.git", "not a valid URL"},
       {"o/r/../x", "inside the repository"},
       {"o/r/%2e%2e/x", "inside the repository"},
       {"o/r#--force", "branch"},

@@ -5,6 +5,8 @@
 
 #include "support/digest.hpp"
 #include "support/files/relative_path.hpp"
+#include "support/text/glob.hpp"
+#include "support/text/variables.hpp"
 #include "support/time.hpp"
 
 namespace skills {
@@ -47,6 +49,9 @@ TEST(Text, DecodesWhatEditorsSave) {
       {"\xFF\xFEx\0\x3D\xD8\0\xDE"sv, "x😀", Encoding::Utf16},
       {"\xFE\xFF\0x\xD8\x3D"sv, "x\uFFFD", Encoding::Utf16},
       {"{\0}\0"sv, "{}", Encoding::Utf16},
+      {"\xFF\xFE\0\xDCx\0y"sv, "\uFFFDx", Encoding::Utf16},
+      {"\xFF\xFE", "", Encoding::Utf16},
+      {"é \xE9 \x81", "é é \uFFFD", Encoding::Windows1252},
       {"caf\xE9 \x93x\x94 \x80", "café “x” €", Encoding::Windows1252},
   };
   for (const auto& [bytes, text, encoding] : cases) {
@@ -149,6 +154,26 @@ TEST(Time, Durations) {
   }
   EXPECT_EQ(formatDuration(250h), "10 days");
   EXPECT_EQ(formatDuration(61s), "1 minute");
+}
+
+TEST(Glob, HasClassesWhereAWildcardHasOnlyTheStar) {
+  EXPECT_TRUE(matchesGlob("v[0-9]?[!a]*", "v1éb/c"));
+  EXPECT_FALSE(matchesGlob("[!a]", "a"));
+  EXPECT_FALSE(matchesGlob("a", "A"));
+  EXPECT_FALSE(matchesGlob("a", "a\0b"sv));
+  EXPECT_TRUE(matchesWildcard("[!::1]?*", "[!::1]?x"));
+  EXPECT_FALSE(matchesWildcard("a?", "ab"));
+  EXPECT_FALSE(matchesWildcard("[ab]", "a"));
+  EXPECT_FALSE(matchesGlob("*a*a*a*a*a*a*a*a*a*a*b", std::string(10'000, 'a')));
+}
+
+TEST(Variables, ExpandInAPath) {
+  const Environment environment{.variables = {{"HOME", "/home/me"}, {"SET", "/${X}/"}, {"RELATIVE", "x"}}};
+  EXPECT_EQ(expandPath("${SET:-~}/a", environment), "/${X}/a");
+  EXPECT_EQ(expandPath("${RELATIVE:-~/.x}/a", environment), "/home/me/.x/a");
+  EXPECT_EQ(expandPath("${UNSET:-~}", environment), "/home/me");
+  EXPECT_EQ(expandPath("~x/${open", environment), "~x/${open");
+  EXPECT_EQ(expandPath("${UNSET}/a", environment), std::nullopt);
 }
 
 }  // namespace
