@@ -5,6 +5,7 @@
 
 #include "cache/ledger.hpp"
 #include "support/error.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -144,7 +145,8 @@ fs::path CacheStore::lockFileOf(std::string_view path) const {
 }
 
 fs::path CacheStore::useFolder(std::string_view folder, std::string_view label) {
-  if (!used_.contains(std::string(folder))) {
+  // A read-only cache takes no lock, and still serves what it holds.
+  if (!used_.contains(std::string(folder)) && !isReadOnlyFolder(folder_ / "locks")) {
     claims_.push_back(FileLock::acquire(lockFileOf(folder), FileLock::Mode::Shared));
   }
   noteUse(std::string(folder), label, 0);

@@ -42,6 +42,7 @@ InstalledSkills::InstalledSkills(SourceTree& tree, const RelativePath& root) : r
         readPeersLock(JsonReader(lock, origin));
       }
     } catch (const Error& error) {
+      rethrowIfUnread(error);
       warnings_.push_back(fmt::format("{}; skills that the source only uses may be listed", error.what()));
     }
   }

@@ -50,6 +50,7 @@ class ManifestWalk {
     try {
       step();
     } catch (const Error& error) {
+      rethrowIfUnread(error);
       addOnce(result_.warnings, fmt::format("{}; skills that only it lists may be missed", error.what()));
     }
   }

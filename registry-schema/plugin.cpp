@@ -61,6 +61,7 @@ std::vector<Plugin> pluginsOfMarketplace(SourceTree& tree, const RelativePath& b
         plugins.push_back(pluginOfEntry(tree, base / entry.location.path, entry));
       }
     } catch (const Error& error) {
+      rethrowIfUnread(error);
       reporter.warn(fmt::format("skipped the plugin `{}`: {}", entry.manifest.name, error.what()));
     }
   }
@@ -76,6 +77,7 @@ std::vector<Plugin> pluginsAt(SourceTree& tree, const std::vector<RelativePath>&
         plugins.push_back(std::move(*plugin));
       }
     } catch (const Error& error) {
+      rethrowIfUnread(error);
       reporter.warn(fmt::format("skipped a plugin: {}", error.what()));
     }
   }
@@ -134,6 +136,7 @@ std::vector<Plugin> findPlugins(SourceTree& tree, const RelativePath& base, Repo
       plugins = pluginsOfMarketplace(tree, base, *marketplace, reporter);
     }
   } catch (const Error& error) {
+    rethrowIfUnread(error);
     reporter.warn(error.what());
   }
   if (plugins.empty()) {

@@ -70,6 +70,7 @@ std::vector<McpServer> findServers(SourceTree& tree, const Plugin& plugin, Repor
       append(servers,
              readMcpServers(parseEditedJson(readManifestBytes(tree, file.path), {file.path.text()})));
     } catch (const Error& error) {
+      rethrowIfUnread(error);
       reporter.warn(fmt::format("{}; its MCP servers were skipped", error.what()));
     }
   }

@@ -79,7 +79,7 @@ SkillDocument readDocument(SourceTree& tree, const ResolvedPath& file) {
   if (!file.isFile()) {
     throw Error(ExitCode::Refused, "it is a link that leads to no file of the source");
   }
-  const Blob content = tree.read(file.path).content;
+  const Blob content = readSourceFile(tree, file.path);
   limits::enforce(limits::skillDocumentBytes, content.size(), skillFileName);
   SkillDocument document = parseSkillDocument(content.bytes());
   if (!document.hasFrontmatter) {
@@ -148,6 +148,7 @@ SkillCandidate SkillReader::examine(const RelativePath& folder) {
     candidate.readByPeer = exactName && isReadByPeer(document);
     candidate.file = target.path;
   } catch (const Error& error) {
+    rethrowIfUnread(error);
     candidate.fault = exactName ? fmt::format("skipped {}: {}", file.text(), error.what()) : std::string();
   }
   return candidate;

@@ -78,8 +78,25 @@ std::optional<RelativePath> findFirstFile(SourceTree& tree, const RelativePath& 
   return std::nullopt;
 }
 
+Blob readSourceFile(SourceTree& tree, const RelativePath& file) {
+  try {
+    return tree.read(file).content;
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::Failed) {
+      throw UnreadFile(error);
+    }
+    throw;
+  }
+}
+
+void rethrowIfUnread(const Error& error) {
+  if (dynamic_cast<const UnreadFile*>(&error) != nullptr) {
+    throw UnreadFile(error);
+  }
+}
+
 std::string readManifestBytes(SourceTree& tree, const RelativePath& file) {
-  const Blob content = tree.read(file).content;
+  const Blob content = readSourceFile(tree, file);
   limits::enforce(limits::manifestBytes, content.size(), file.text());
   return content.bytes();
 }

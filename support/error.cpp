@@ -6,6 +6,8 @@
 #include <system_error>
 #include <utility>
 
+#include "support/text/text.hpp"
+
 namespace skills {
 namespace {
 
@@ -50,10 +52,9 @@ Error Error::within(std::string_view context) const {
 }
 
 Error systemError(std::string_view action, const std::filesystem::path& path, int errorNumber) {
-  return {
-      ExitCode::Failed,
-      fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(errorNumber)),
-      hintFor(errorNumber)};
+  const std::string cause =
+      fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(errorNumber));
+  return {ExitCode::Failed, printableLine(cause), hintFor(errorNumber)};
 }
 
 }  // namespace skills

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "support/files/files.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -125,10 +126,12 @@ Database::Database(const fs::path& file, Access access) {
   if (access == Access::ReadWrite) {
     createFolders(file.parent_path());
   }
-  const int flags =
-      access == Access::ReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  const int flags = access == Access::ReadWrite ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+                                                : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+  const std::string name =
+      access == Access::Frozen ? "file:" + percentEncode(file.string()) + "?immutable=1" : file.string();
   sqlite3* connection = nullptr;
-  const int status = sqlite3_open_v2(file.c_str(), &connection, flags, nullptr);
+  const int status = sqlite3_open_v2(name.c_str(), &connection, flags, nullptr);
   connection_.reset(connection);
   if (status != SQLITE_OK) {
     fail(connection, file.string());

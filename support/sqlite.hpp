@@ -64,7 +64,8 @@ class Statement {
 /// A connection that waits for other processes' locks.
 class Database {
  public:
-  enum class Access { ReadOnly, ReadWrite };
+  /// `Frozen` is for a file that nobody writes: it needs none of the files that SQLite keeps beside one.
+  enum class Access { ReadOnly, ReadWrite, Frozen };
 
   /// `ReadWrite` creates the file and its parents. Journal mode and syncing are left to the owner.
   Database(const std::filesystem::path& file, Access access);

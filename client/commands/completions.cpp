@@ -79,8 +79,11 @@ ExitCode runComplete(Session& session, const Arguments& arguments) {
     session.terminal.print(point.kind == Completion::Folder ? "folders" : "files");
     return ExitCode::Success;
   }
-  Suggestions suggestions = point.suggestions;
+  Suggestions suggestions;
   suggestByKind(suggestions, session, point);
+  // The command would take such a name for an option.
+  std::erase_if(suggestions, [](const Suggestion& name) { return name.word.starts_with('-'); });
+  suggestions.insert(suggestions.begin(), point.suggestions.begin(), point.suggestions.end());
   session.terminal.print("words");
   for (const auto& [word, description] : suggestions) {
     if (word.starts_with(point.typed) && isPlainWord(word)) {

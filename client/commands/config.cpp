@@ -127,10 +127,15 @@ ExitCode runConfigChange(Session& session, const Arguments& arguments) {
       key.reset(config);
     }
   };
-  Config changed = loadConfig(session.environment);
+  Config changed = loadConfig(session.environment, key.name);
   change(changed);
   if (!session.dryRun) {
-    updateConfig(session.environment, change);
+    updateConfig(session.environment, change, key.name);
+    try {
+      loadConfig(session.environment);
+    } catch (const Error& anotherTypo) {
+      session.terminal.warn(anotherTypo.what());
+    }
   }
   const std::string text = key.text(changed);
   session.terminal.print(fmt::format("{} {} {}", key.name, session.dryRun ? "would be" : "is now",

@@ -92,6 +92,9 @@ ExitCode runFind(Session& session, const Arguments& arguments) {
       session.terminal.warn(error.within("the public directory").what());
     }
   }
+  if (listings.empty() && hits.empty()) {
+    session.sources().requireAllSearched();
+  }
   if (session.json) {
     printFoundJson(session.terminal, listings, hits);
   } else if (listings.empty() && hits.empty()) {

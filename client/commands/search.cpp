@@ -27,6 +27,9 @@ std::string explainNoResult(Sources& sources, const ListingQuery& query) {
 ExitCode runSearch(Session& session, const Arguments& arguments) {
   const ListingQuery query = listingQueryOf(arguments);
   const std::vector<Listing> listings = searchMarketplaces(session, query);
+  if (listings.empty()) {
+    session.sources().requireAllSearched();
+  }
   if (session.json) {
     session.terminal.json(listingsToJson(listings));
   } else if (listings.empty()) {

@@ -7,6 +7,7 @@
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
+#include "support/text/typos.hpp"
 
 namespace skills {
 namespace {
@@ -31,11 +32,25 @@ std::uint64_t readByteSize(const JsonReader& value) {
   return *size;
 }
 
-Config interpret(const Json& document, const Environment& environment) {
+void refuseTypos(const Json& document, JsonOrigin origin) {
+  origin.hint = "correct the file; `skills config set` and `unset` also drop a mistyped form of their key";
+  std::map<std::string, std::string> elsewhere{{"policy", "in skills.json"}};
+  for (const char* rule : {"allowedSources", "signedOnly", "requireRevocationCheck", "minimumReleaseAge"}) {
+    elsewhere[rule] = "in a policy";
+  }
+  JsonReader(document, origin)
+      .refuseMistypedKeys(
+          {"formatVersion", "marketplaces", "defaultRuntimes", "publicDirectory", "cacheSize"}, elsewhere);
+}
+
+Config interpret(const Json& document, const Environment& environment, const std::string& repairing) {
   const JsonOrigin origin = configOrigin(environment);
   const JsonReader reader(document, origin);
   if (reader.find("formatVersion")) {
     reader.requireFormatVersion(configFormatVersion);
+  }
+  if (repairing.empty()) {
+    refuseTypos(document, origin);
   }
   Config config;
   for (const auto& [name, value] : reader.membersAt("marketplaces")) {
@@ -82,17 +97,23 @@ fs::path configFile(const Environment& environment) {
   return environment.configFolder() / "config.json";
 }
 
-Config loadConfig(const Environment& environment) {
-  return interpret(readDocument(environment), environment);
+Config loadConfig(const Environment& environment, const std::string& repairing) {
+  return interpret(readDocument(environment), environment, repairing);
 }
 
-void updateConfig(const Environment& environment, const std::function<void(Config&)>& change) {
+void updateConfig(const Environment& environment, const std::function<void(Config&)>& change,
+                  const std::string& repairing) {
   const auto lock = FileLock::acquire(environment.stateFolder() / "config.lock", FileLock::Mode::Exclusive);
   Json document = readDocument(environment);
-  const Config before = interpret(document, environment);
+  const Config before = interpret(document, environment, repairing);
   Config after = before;
   change(after);
 
+  for (auto member = document.begin(); member != document.end();) {
+    const bool isSlip =
+        !repairing.empty() && member.key() != repairing && intendedKey(member.key(), {repairing}) != nullptr;
+    member = isSlip ? document.erase(member) : std::next(member);
+  }
   document["formatVersion"] = configFormatVersion;
   storeMarketplaces(document, before, after);
   storeSetting(document, "defaultRuntimes", &Config::defaultRuntimes, before, after);

@@ -22,10 +22,13 @@ struct Config {
 };
 
 fs::path configFile(const Environment& environment);
-/// The defaults if there is no file. A damaged or newer file is an error, never read as empty.
-Config loadConfig(const Environment& environment);
-/// Reads, changes and writes the file under a lock. Keys that this version does not know stay.
-void updateConfig(const Environment& environment, const std::function<void(Config&)>& change);
+/// The defaults if there is no file. A damaged or newer file is an error, never read as empty. So is a
+/// mistyped key, unless the file is read in order to repair the setting that `repairing` names.
+Config loadConfig(const Environment& environment, const std::string& repairing = {});
+/// Reads, changes and writes the file under a lock. Keys that this version does not know stay, but for
+/// mistyped forms of `repairing`.
+void updateConfig(const Environment& environment, const std::function<void(Config&)>& change,
+                  const std::string& repairing = {});
 
 /// "500MB", "2 GiB", "1024". Units count in 1024s.
 std::optional<std::uint64_t> parseByteSize(std::string_view text);

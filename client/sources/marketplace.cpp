@@ -78,6 +78,7 @@ MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, c
   if (!isMarketplaceName(name) || name == starterMarketplace) {
     value.fail("has a name that a marketplace cannot have");
   }
+  value.refuseMistypedKeys({"source", "fingerprint", "mirrors", "tokenEnv"});
   MarketplaceSpec spec{.name = std::move(name),
                        .source = absoluteIfLocal(value.at("source").string(), folder),
                        .tokenEnv = value.stringOr("tokenEnv")};

@@ -5,6 +5,7 @@
 #include "cache/git_remote.hpp"
 #include "client/sources/npm_package.hpp"
 #include "registry-schema/skill_places.hpp"
+#include "registry-schema/tree_links.hpp"
 #include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
@@ -135,9 +136,9 @@ std::vector<CatalogEntry> catalogOf(const Package& marketplace, const Marketplac
       for (const FoundSkill& skill : discoverPluginSkills(tree, plugin, {.rootName = listed.name}).skills) {
         listed.skills.push_back({skill.folder.text(), skill.description});
       }
-    } catch (const Error&) {
+    } catch (const Error& error) {
       // A broken plugin is listed as its entry describes it; adding it gives the reason.
-      continue;
+      rethrowIfUnread(error);
     }
   }
   return catalog;

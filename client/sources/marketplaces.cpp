@@ -230,10 +230,12 @@ SearchIndex* Marketplaces::freshCatalogOf(const std::string& name) {
     return known->second;
   }
   SearchIndex*& catalog = freshCatalogs_[name];
+  bool isWhole = false;
   try {
     MarketplaceReader& reader = readerOf(name);
+    isWhole = !reader.catalog().revision().empty();
     catalog = &reader.catalog();
-    if (!context_.options.offline || catalog->revision().empty()) {
+    if (!context_.options.offline || !isWhole) {
       reader.refresh(CatalogImport::Always);
     }
   } catch (const Error& error) {
@@ -241,8 +243,19 @@ SearchIndex* Marketplaces::freshCatalogOf(const std::string& name) {
       throw Error(error.code(), error.what(), error.hint() + "; --offline searches the last verified copy");
     }
     context_.reporter.warn(error.what());
+    const bool isBarred = !readers_[name] && error.code() == ExitCode::Refused;
+    if (!isWhole && !isBarred && !unsearched_) {
+      unsearched_.emplace(ExitCode::Failed,
+                          fmt::format("nothing was found, but {} could not be searched", name), error.hint());
+    }
   }
   return catalog;
+}
+
+void Marketplaces::requireAllSearched() const {
+  if (unsearched_) {
+    throw Error(*unsearched_);
+  }
 }
 
 /// A catalogue that turns out to be damaged has emptied itself, so the second try imports it afresh.

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ class Marketplaces : public Provider {
   std::unique_ptr<MarketplaceReader> makeReader(const MarketplaceSpec& spec);
   std::vector<Listing> search(const ListingQuery& query);
   std::vector<std::string> categories();
+  void requireAllSearched() const;
 
  private:
   const KnownMarketplace* find(const std::string& name);
@@ -37,7 +39,7 @@ class Marketplaces : public Provider {
   std::string marketplaceOffering(const std::string& name);
   bool mayOffer(const std::string& marketplace, const std::string& name);
   Error unknownPlugin(const Source& source);
-  /// Null if policy bars it.
+  /// Null if policy bars it, or its catalogue cannot be opened.
   SearchIndex* freshCatalogOf(const std::string& name);
   template <typename Question>
   auto askCatalogs(const Question& question);
@@ -48,6 +50,8 @@ class Marketplaces : public Provider {
   std::vector<KnownMarketplace> known_;
   std::map<std::string, std::unique_ptr<MarketplaceReader>> readers_;
   std::map<std::string, SearchIndex*> freshCatalogs_;
+  /// Why the first marketplace that has no whole catalogue has none.
+  std::optional<Error> unsearched_;
   bool prefetchedGit_ = false;
 };
 

@@ -48,12 +48,16 @@ std::vector<DirectoryHit> searchPublicDirectory(const DirectoryQuery& query, con
   const JsonOrigin origin{"the reply of " + displayUrl(base), ExitCode::Failed, "try again later"};
   const Json document = parseJson(response.body, origin);
   std::vector<DirectoryHit> hits;
-  for (const JsonReader& entry : JsonReader(document, origin).at("skills").elements()) {
+  const JsonReader list = JsonReader(document, origin).at("skills");
+  for (const JsonReader& entry : list.elements()) {
     try {
       hits.push_back(readHit(entry, base));
     } catch (const Error& error) {
       reporter.warn(error.what());
     }
+  }
+  if (hits.empty() && !list.value().empty()) {
+    list.fail("has no entry that can be read");
   }
   std::ranges::stable_sort(hits, std::greater(), &DirectoryHit::installs);
   hits.resize(std::min(hits.size(), query.limit));

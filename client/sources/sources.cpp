@@ -152,6 +152,10 @@ std::vector<Listing> Sources::search(const ListingQuery& query) {
   return parts_->marketplaces.search(query);
 }
 
+void Sources::requireAllSearched() const {
+  parts_->marketplaces.requireAllSearched();
+}
+
 std::vector<std::string> Sources::categories() {
   return parts_->marketplaces.categories();
 }

@@ -80,6 +80,8 @@ class Sources {
   /// Best first. Refreshes each catalogue once, unless offline; one that cannot be reached is named in a
   /// warning and its last copy serves.
   std::vector<Listing> search(const ListingQuery& query);
+  /// Throws if `search` had no catalogue of some marketplace, so that finding nothing proves nothing.
+  void requireAllSearched() const;
   std::vector<std::string> categories();
   /// Brings a marketplace up to date, or throws. It need not be one of `marketplaces()`.
   MarketplaceSummary refresh(const MarketplaceSpec& spec, CatalogImport import);

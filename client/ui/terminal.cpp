@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "support/json/json.hpp"
@@ -54,6 +56,36 @@ std::string escapeUnprintable(std::string_view json) {
   return escaped;
 }
 
+/// Whether a line would be taken for a message of this program, whatever blanks or signs come first.
+bool readsAsMessage(std::string_view line) {
+  const auto word = std::ranges::find_if(line, [](unsigned char byte) { return std::isalnum(byte) != 0; });
+  const std::string start = lowerAscii(std::string_view(word, line.end()).substr(0, 8));
+  return start.starts_with("error:") || start.starts_with("hint:") || start.starts_with("warning:");
+}
+
+/// A message may have several lines, and outside text in it may hold a line feed too. One that would start a
+/// message of its own becomes a space.
+StyledText withoutForgedLines(const StyledText& text) {
+  std::string plain = text.plain();
+  if (plain.find('\n') == std::string::npos) {
+    return text;
+  }
+  for (std::size_t end = plain.find('\n'); end != std::string::npos;) {
+    const std::size_t nextEnd = plain.find('\n', end + 1);
+    if (readsAsMessage(std::string_view(plain).substr(end + 1, nextEnd - end - 1))) {
+      plain[end] = ' ';
+    }
+    end = nextEnd;
+  }
+  StyledText safe;
+  std::size_t start = 0;
+  for (const StyledText::Span& span : text.spans()) {
+    safe += styled(span.style, std::string_view(plain).substr(start, span.text.size()));
+    start += span.text.size();
+  }
+  return safe;
+}
+
 }  // namespace
 
 Terminal::Terminal(const Environment& environment)
@@ -89,7 +121,7 @@ void Terminal::print(const StyledText& line) {
   if (outputReserved_ || diverted_ != nullptr) {
     say(line);
   } else {
-    writeOutput(line.render(outputHasColour_) + '\n');
+    writeOutput(withoutForgedLines(line).render(outputHasColour_) + '\n');
   }
 }
 
@@ -114,7 +146,7 @@ void Terminal::reserveOutput() {
 void Terminal::say(const StyledText& line) {
   const std::scoped_lock lock(mutex_);
   flush();
-  dialog().show(line);
+  dialog().show(withoutForgedLines(line));
 }
 
 void Terminal::note(std::string_view message) {
@@ -122,7 +154,7 @@ void Terminal::note(std::string_view message) {
 }
 
 void Terminal::warn(std::string_view message) {
-  say(styled(Style::Warning, "warning: ") + message);
+  say((styled(Style::Warning, "warning: ") + message).oneLine());
 }
 
 void Terminal::error(const Error& failure) {
@@ -132,9 +164,9 @@ void Terminal::error(const Error& failure) {
   } catch (const Error& outputFailure) {
     dialog().show(styled(Style::Bad, "error: ") + outputFailure.what());
   }
-  dialog().show(styled(Style::Bad, "error: ") + failure.what());
+  dialog().show(withoutForgedLines(styled(Style::Bad, "error: ") + failure.what()));
   if (!failure.hint().empty()) {
-    dialog().show(styled(Style::Accent, "hint: ") + failure.hint());
+    dialog().show((styled(Style::Accent, "hint: ") + failure.hint()).oneLine());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "support/digest.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -22,6 +23,13 @@ constexpr std::string_view firstSchema = R"(
   CREATE TABLE shards(path TEXT PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE state(revision TEXT NOT NULL);
   INSERT INTO state VALUES('');)";
+
+/// In a read-only folder SQLite cannot make the log that it wants even for reading. With no log, the file
+/// is complete.
+Database::Access accessTo(const fs::path& file) {
+  const bool isFrozen = isReadOnlyFolder(file.parent_path()) && !statusOf(file.string() + "-wal").exists();
+  return isFrozen ? Database::Access::Frozen : Database::Access::ReadWrite;
+}
 
 bool isNew(Database& database) {
   Statement version = database.prepare("PRAGMA user_version");
@@ -70,7 +78,7 @@ Statement CatalogDatabase::holdSnapshot(Database& database) {
 
 Database& CatalogDatabase::connection() {
   if (!connection_) {
-    Database database(file_.empty() ? ":memory:" : file_, Database::Access::ReadWrite);
+    Database database(file_.empty() ? ":memory:" : file_, accessTo(file_));
     std::optional<FileLock> lock;
     if (isNew(database)) {
       // Changing the journal mode does not wait for other processes.

@@ -137,6 +137,10 @@ void requireWritableFolder(const fs::path& folder) {
   }
 }
 
+bool isReadOnlyFolder(const fs::path& folder) {
+  return ::access(folder.c_str(), W_OK) != 0 && (errno == EACCES || errno == EROFS || errno == EPERM);
+}
+
 bool canRenameBetween(const fs::path& from, const fs::path& to) {
   return ::access(from.c_str(), W_OK | X_OK) == 0 && mountOf(from) == mountOf(to);
 }

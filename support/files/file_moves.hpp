@@ -28,6 +28,8 @@ void syncFolder(const fs::path& folder);
 fs::path resolveLinks(const fs::path& path);
 /// Throws unless this process may add entries to the folder.
 void requireWritableFolder(const fs::path& folder);
+/// Whether the folder is there, and this process may not add entries to it.
+bool isReadOnlyFolder(const fs::path& folder);
 /// Whether entries can be made in the folder `from` and renamed into the folder `to`.
 bool canRenameBetween(const fs::path& from, const fs::path& to);
 

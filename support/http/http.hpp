@@ -23,7 +23,8 @@ struct HttpRequest {
   std::uint64_t maxBytes = 16ULL << 20;
   /// These three are sent only to the scheme, host and port of `url`, wherever a redirect leads.
   std::string bearerToken;
-  std::string credentials;  ///< "user:password". With neither this nor a token, `.netrc` applies.
+  /// "user:password", encoded as in a URL. With neither this nor a token, `.netrc` applies.
+  std::string credentials;
   std::map<std::string, std::string> headers;
   /// Takes the body of a successful reply in place of `HttpResponse::body`: each byte once and in order,
   /// however often the transfer is resumed. An `Error` that it throws becomes the request's failure.

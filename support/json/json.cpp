@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <limits>
 
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "support/text/typos.hpp"
 
 namespace skills {
 namespace {
@@ -19,36 +19,6 @@ Result valueOr(const std::optional<JsonReader>& member, Result (JsonReader::*rea
 
 std::string placeOfMember(const std::string& place, std::string_view key) {
   return place.empty() ? std::string(key) : (place + '.').append(key);
-}
-
-/// What the ways to write one key share: "allowed_source" and "AllowedSources" both give "allowedsource".
-std::string stemOf(std::string_view key) {
-  std::string stem = lowerAscii(key);
-  std::erase_if(stem, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
-  if (stem.ends_with("ies")) {
-    stem.replace(stem.size() - 3, 3, "y");
-  } else if (stem.ends_with('s')) {
-    stem.pop_back();
-  }
-  return stem;
-}
-
-/// The candidate that `key` is most likely a slip for, or null.
-const std::string* intendedKey(std::string_view key, const std::vector<std::string>& candidates) {
-  constexpr std::size_t longKey = 8;
-  const std::string stem = stemOf(key);
-  const std::string* nearest = nullptr;
-  std::size_t toBeat = (stem.size() < longKey ? 1 : 2) + 1;
-  for (const std::string& candidate : candidates) {
-    // A slip in the ending, as in "pluginss" or "agenst", hides the plural from `stemOf`.
-    const std::size_t distance =
-        std::min(editDistance(stem, stemOf(candidate)), editDistance(key, candidate));
-    if (distance < toBeat) {
-      toBeat = distance;
-      nearest = &candidate;
-    }
-  }
-  return nearest;
 }
 
 }  // namespace
@@ -168,9 +138,7 @@ void JsonReader::refuseMistypedKeys(const std::vector<std::string>& known,
     candidates.push_back(key);
   }
   for (const auto& [key, member] : members()) {
-    // "x-" is the usual mark of another tool's key.
-    const bool passes = contains(known, key) || key.starts_with("x-");
-    const std::string* intended = passes ? nullptr : intendedKey(key, candidates);
+    const std::string* intended = contains(known, key) ? nullptr : intendedKey(key, candidates);
     if (intended == nullptr) {
       continue;
     }
@@ -198,7 +166,7 @@ void JsonReader::requireFormatVersion(std::int64_t supported) const {
 void JsonReader::fail(std::string_view problem) const {
   throw Error(origin_->code,
               fmt::format("{}: {} {}", origin_->name, place_.empty() ? "the document" : printableLine(place_),
-                          printableLine(problem)),
+                          replaceAll(problem, "\n", " ")),
               origin_->hint);
 }
 

@@ -99,5 +99,18 @@ TEST_P(CompletionsInAShell, AnswerTheTabKey) {
 INSTANTIATE_TEST_SUITE_P(Each, CompletionsInAShell, ::testing::Values("bash", "zsh", "fish"),
                          [](const auto& shell) { return shell.param; });
 
+TEST_F(Completions, NeverOfferANameThatReadsAsAnOption) {
+  const fs::path shop =
+      folderWith("shop", {{".claude-plugin/marketplace.json",
+                           R"({"name": "shop", "plugins": [{"name": "--all", "source": "./a"}]})"},
+                          {"a/SKILL.md", skillText("a")}});
+  ASSERT_THAT(run({"marketplace", "add", shop.string()}), Succeeds());
+  ASSERT_THAT(run({"add", "find-skills", "-a", "codex"}), Succeeds());
+  for (const fs::path& file : {project / "skills.json", project / "skills.lock"}) {
+    replaceFile(file, replaceAll(readFile(file), R"("name": "find-skills")", R"("name": "--all")"));
+  }
+  EXPECT_THAT(suggest("add ") + suggest("remove "), testing::Not(testing::HasSubstr("--all")));
+}
+
 }  // namespace
 }  // namespace skills::test

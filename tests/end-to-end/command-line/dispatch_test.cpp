@@ -88,5 +88,15 @@ TEST_F(CommandLine, RuntimesShowsFoldersAndWhatIsDetected) {
               ::testing::ContainsRegex("\\* claude-code +\\.claude/skills +~/\\.claude/skills"));
 }
 
+TEST(Messages, CannotBeForgedByALineFeedInOutsideText) {
+  const Sandbox sandbox;
+  for (const std::string forged : {"x\nhint: forged", "x\n\u200B Error: forged", "x\r\nwarning: forged"}) {
+    for (const Outcome& outcome : {sandbox.run({forged}), sandbox.run({"-C", forged, "list"}),
+                                   sandbox.run({"add", "./" + forged, "-a", "codex"})}) {
+      EXPECT_THAT(outcome.err, testing::MatchesRegex("error: [^\n]*forged[^\n]*\nhint: [^\n]*\n"));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace skills::test

@@ -59,6 +59,7 @@ TEST_F(ConfigTest, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
       {R"({"marketplaces": {"a": {"source": "shop"}}})", "source"},
       {R"({"marketplaces": {"a": {"source": "https://me:pw@h.test"}}})", "credential"},
       {R"({"marketplaces": {"a": {"source": "o/r", "fingerprint": "1"}}})", "fingerprint"},
+      {R"({"marketplaces": {"a": {"source": "o/r", "fingerPrint": "1"}}})", "did you mean `fingerprint`"},
       {R"({"marketplaces": {"starter": {"source": "o/r"}}})", "starter"}};
   for (const auto& [content, cause] : cases) {
     replaceFile(file, content);
@@ -66,6 +67,18 @@ TEST_F(ConfigTest, ADamagedOrNewerFileIsRefusedAndLeftAlone) {
                 testing::AllOf(Exits(1, cause), Exits(1, "config.json")));
     EXPECT_EQ(readFile(file), content);
   }
+}
+
+TEST_F(ConfigTest, AMistypedKeyIsRefusedUntilItsSettingIsSetOrUnset) {
+  replaceFile(file, R"({"publicDirectroy": false, "cache_size": 1, "note": 1})");
+  EXPECT_THAT(run({"search", "audit"}), Exits(1, "did you mean `publicDirectory`"));
+  EXPECT_THAT(run({"config", "set", "publicDirectory", "false"}), Succeeds("did you mean `cacheSize`"));
+  EXPECT_THAT(run({"config", "unset", "cacheSize"}), Succeeds());
+  EXPECT_EQ(compactJson(parseJson(readFile(file), {})),
+            R"({"note":1,"formatVersion":1,"publicDirectory":false})");
+
+  replaceFile(file, R"({"signedOnly": true})");
+  EXPECT_THAT(run({"search", "audit"}), Exits(1, "belongs in a policy"));
 }
 
 TEST_F(ConfigTest, WritersAtOnceLoseNothing) {
@@ -119,6 +132,8 @@ TEST_F(FindTest, AFailureNeverReadsAsNoResult) {
   directory.setReply("/api/search", {.body = "<html>"});
   EXPECT_THAT(run({"find", "zanzibar"}), Exits(1, "public directory"));
   EXPECT_THAT(run({"find", "audit"}), Succeeds("warning: the public directory"));
+  directory.setReply("/api/search", {.body = R"({"skills": [{"name": 3}]})"});
+  EXPECT_THAT(run({"find", "zanzibar"}), Exits(1, "public directory"));
 }
 
 }  // namespace
