@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "index/tuf/updater.hpp"
-#include "registry-schema/plugin_document.hpp"
+#include "registry-schema/plugins/plugin_document.hpp"
 #include "support/files/blob.hpp"
 #include "support/limits.hpp"
 

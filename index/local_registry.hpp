@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "registry-schema/plugin_document.hpp"
+#include "registry-schema/plugins/plugin_document.hpp"
 #include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
 

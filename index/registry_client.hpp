@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "registry-schema/plugin_document.hpp"
+#include "registry-schema/plugins/plugin_document.hpp"
 #include "support/files/source_tree.hpp"
 #include "support/process/environment.hpp"
 #include "support/reporter.hpp"

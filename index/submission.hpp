@@ -1,7 +1,7 @@
 #pragma once
 
-#include "registry-schema/plugin.hpp"
-#include "registry-schema/plugin_document.hpp"
+#include "registry-schema/plugins/plugin.hpp"
+#include "registry-schema/plugins/plugin_document.hpp"
 #include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "registry-schema/installed_skills.hpp"
-#include "registry-schema/manifest_skills.hpp"
+#include "registry-schema/discovery/installed_skills.hpp"
+#include "registry-schema/discovery/manifest_skills.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
+#include "registry-schema/discovery/skill_selection.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "registry-schema/skill_places.hpp"
-#include "registry-schema/skill_selection.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
 
@@ -195,14 +195,6 @@ Discovery discoverPluginSkills(SourceTree& tree, const Plugin& plugin, const Dis
   append(discovery.warnings, plugin.manifest.warnings);
   append(discovery.warnings, listed.warnings);
   return discovery;
-}
-
-void prefetchPluginSkills(SourceTree& tree, const std::vector<Plugin>& plugins) {
-  Folders folders;
-  for (const Plugin& plugin : plugins) {
-    append(folders, pluginSkillFolders(tree, plugin).folders);
-  }
-  SkillReader(tree, {}).prefetch(folders);
 }
 
 }  // namespace skills

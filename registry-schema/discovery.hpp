@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "registry-schema/plugin.hpp"
+#include "registry-schema/plugins/plugin.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "support/files/source_tree.hpp"
 #include "support/reporter.hpp"
@@ -48,8 +48,6 @@ struct Discovery {
 Discovery discoverSkills(SourceTree& tree, const RelativePath& base, const DiscoveryOptions& options = {});
 /// The skills that `plugin` is made of. `wanted` chooses among those.
 Discovery discoverPluginSkills(SourceTree& tree, const Plugin& plugin, const DiscoveryOptions& options = {});
-/// Fetches the SKILL.md files of all `plugins` in one request, ahead of many `discoverPluginSkills` calls.
-void prefetchPluginSkills(SourceTree& tree, const std::vector<Plugin>& plugins);
 
 /// Passes on the warnings of the discovery and of its skills, and notes the skills that lie deeper.
 void reportDiscovery(const Discovery& discovery, Reporter& reporter);

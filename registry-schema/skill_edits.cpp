@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "registry-schema/frontmatter_text.hpp"
+#include "registry-schema/frontmatter/frontmatter_text.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"

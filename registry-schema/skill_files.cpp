@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "registry-schema/installed_skills.hpp"
+#include "registry-schema/discovery/installed_skills.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"

@@ -7,7 +7,7 @@
 #include "client/installer/scope.hpp"
 #include "client/installer/state.hpp"
 #include "client/project/family.hpp"
-#include "registry-schema/plugin.hpp"
+#include "registry-schema/plugins/plugin.hpp"
 
 /// What a family holds besides skill folders: MCP servers, commands, subagents and off switches.
 namespace skills {

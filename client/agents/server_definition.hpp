@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client/project/family.hpp"
-#include "registry-schema/mcp_server.hpp"
+#include "registry-schema/plugins/mcp_server.hpp"
 
 /// An MCP server as a lock or a record holds it, and the variable references in its values.
 namespace skills {

@@ -7,7 +7,7 @@
 #include "client/installer/scope.hpp"
 #include "client/project/family.hpp"
 #include "client/settings/setting.hpp"
-#include "registry-schema/mcp_server.hpp"
+#include "registry-schema/plugins/mcp_server.hpp"
 
 namespace skills {
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "client/agents/tokens.hpp"
-#include "registry-schema/plugin_manifest.hpp"
+#include "registry-schema/plugins/plugin_manifest.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/limits.hpp"

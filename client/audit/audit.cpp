@@ -9,8 +9,8 @@
 
 #include "client/audit/file_types.hpp"
 #include "client/audit/subject.hpp"
-#include "client/audit/words.hpp"
-#include "registry-schema/skill_places.hpp"
+#include "client/audit/text/words.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
 #include "support/error.hpp"
 
 namespace skills {
@@ -25,8 +25,8 @@ std::vector<Finding> runChecks(const SkillPlace& place, const AuditOptions& opti
                                const Environment& environment) {
   try {
     Subject subject(place, options, environment);
-    for (const auto check : {checkFrontmatter, checkFamily, checkBundledFiles, checkOutsidePaths, checkFolder,
-                             checkScripts, checkDisclosure, checkClaims, checkOutsideGates}) {
+    for (const auto check : {checkFrontmatter, checkSiblings, checkBundledFiles, checkOutsidePaths,
+                             checkFolder, checkScripts, checkDisclosure, checkClaims, checkOutsideGates}) {
       check(subject);
     }
     std::vector<Finding> findings = subject.takeFindings();

@@ -22,7 +22,7 @@ std::vector<std::string> danglingReferences(const FileTree& files, SourceTree& s
                                             const std::vector<std::string>& neighbours);
 
 struct AuditOptions {
-  bool family = false;      ///< Runs E0 and E1.
+  bool siblings = false;    ///< Runs E0 and E1.
   bool listClaims = false;  ///< One D1 finding for each claim, not one for each skill.
   bool requireChangelog = false;
   bool external = false;  ///< Runs G1 and G2.

@@ -4,8 +4,8 @@
 
 #include "client/audit/audit.hpp"
 #include "client/audit/file_types.hpp"
-#include "client/audit/text_file.hpp"
-#include "client/audit/words.hpp"
+#include "client/audit/text/text_file.hpp"
+#include "client/audit/text/words.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/audit/words.hpp"
+#include "client/audit/text/words.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/text/text.hpp"
 

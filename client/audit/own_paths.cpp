@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/audit/words.hpp"
+#include "client/audit/text/words.hpp"
 
 namespace skills::audit {
 

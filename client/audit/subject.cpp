@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "client/audit/file_types.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/skill_files.hpp"
-#include "registry-schema/skill_places.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/limits.hpp"
 

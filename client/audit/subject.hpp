@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "client/audit/audit.hpp"
-#include "client/audit/text_file.hpp"
+#include "client/audit/text/text_file.hpp"
 #include "registry-schema/skill_document.hpp"
 
 namespace skills::audit {
@@ -64,7 +64,7 @@ class Subject {
 
 /// The checks, each in the file of its name.
 void checkFrontmatter(Subject& subject);   ///< A1 to A6, A8, P1
-void checkFamily(Subject& subject);        ///< A7, E0, E1
+void checkSiblings(Subject& subject);      ///< A7, E0, E1
 void checkBundledFiles(Subject& subject);  ///< B1, B2
 void checkOutsidePaths(Subject& subject);  ///< B3, B4
 void checkFolder(Subject& subject);        ///< B3 for links, B5, B6, F4

@@ -14,7 +14,7 @@ namespace skills {
 namespace {
 
 AuditOptions optionsOf(const Arguments& arguments, const Environment& environment) {
-  AuditOptions options{.family = arguments.has("family"),
+  AuditOptions options{.siblings = arguments.has("family"),
                        .listClaims = arguments.has("claims"),
                        .requireChangelog = arguments.has("require-changelog"),
                        .external = arguments.has("external")};

@@ -2,7 +2,7 @@
 
 #include "client/commands/listings.hpp"
 #include "client/operations/session.hpp"
-#include "client/sources/public_directory.hpp"
+#include "client/sources/web/public_directory.hpp"
 #include "support/http/http.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"

@@ -5,7 +5,7 @@
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
 #include "client/project/family.hpp"
-#include "registry-schema/plugin_manifest.hpp"
+#include "registry-schema/plugins/plugin_manifest.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "support/json/json.hpp"
@@ -55,7 +55,7 @@ std::string skillTextFor(const std::string& name) {
 
 NewFiles pluginFiles(const fs::path& folder, const std::string& name) {
   const Json manifest = {
-      {"name", name}, {"version", "0.1.0"}, {"description", "Say what this family of skills is for."}};
+      {"name", name}, {"version", "0.1.0"}, {"description", "Say what this plugin is for."}};
   NewFiles files{{folder / pluginManifestPlaces().front(), prettyJson(manifest)}};
   // An existing skill or folder of skills becomes the plugin's.
   if (!statusOf(folder / skillFileName).exists() && listFolder(folder / "skills").empty()) {
@@ -118,10 +118,10 @@ Command initCommand() {
                                 .help = "The folder to make; without it, the current one",
                                 .completion = Completion::Folder}},
                .options = {flagOption("plugin",
-                                      "Make a family: a plugin.json, and a first skill under skills/"),
+                                      "Make a plugin: a plugin.json, and a first skill under skills/"),
                            dryRunOption()},
                .examples = {{"skills init release-notes", "Write release-notes/SKILL.md"},
-                            {"skills init --plugin docs-kit", "Start a family of skills"}}},
+                            {"skills init --plugin docs-kit", "Start a plugin for several skills"}}},
       .run = runInitSkill,
   };
 }

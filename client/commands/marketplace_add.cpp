@@ -5,7 +5,7 @@
 
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
-#include "client/sources/download_urls.hpp"
+#include "client/sources/web/download_urls.hpp"
 #include "index/registry_client.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"

@@ -4,7 +4,7 @@
 
 #include "client/commands/publishing.hpp"
 #include "client/operations/session.hpp"
-#include "client/sources/upstream.hpp"
+#include "client/sources/marketplaces/upstream.hpp"
 #include "support/collections.hpp"
 #include "support/http/http.hpp"
 #include "support/json/json.hpp"

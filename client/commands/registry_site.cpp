@@ -3,6 +3,7 @@
 #include "client/commands/publishing.hpp"
 #include "client/operations/session.hpp"
 #include "index/site/site.hpp"
+#include "support/http/url.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -14,12 +15,12 @@ std::string publicUrlOf(const Arguments& arguments) {
   if (url.empty()) {
     return url;
   }
-  const auto parts = split(url, '/');
-  if ((!url.starts_with("https://") && !url.starts_with("http://")) || parts[2].empty()) {
+  const auto parts = Url::parseHttp(url);
+  if (!parts) {
     throw Error(ExitCode::Usage, "--url must be a web address",
                 "write it like `--url https://skills.example.com`");
   }
-  if (parts[2].find('@') != std::string_view::npos) {
+  if (!parts->userInfo.empty()) {
     throw Error(ExitCode::Usage, "--url holds a credential, which every page would show",
                 "leave out the part before `@`");
   }

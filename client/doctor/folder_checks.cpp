@@ -4,7 +4,7 @@
 #include <map>
 
 #include "client/agents/agent_table.hpp"
-#include "client/audit/text_file.hpp"
+#include "client/audit/text/text_file.hpp"
 #include "client/doctor/checks.hpp"
 #include "client/installer/runtimes.hpp"
 #include "registry-schema/skill_document.hpp"

@@ -6,8 +6,8 @@
 
 #include "client/operations/fulfil.hpp"
 #include "client/operations/reading.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "registry-schema/skill_places.hpp"
 #include "support/collections.hpp"
 #include "support/text/glob.hpp"
 

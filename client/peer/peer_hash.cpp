@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "registry-schema/installed_skills.hpp"
+#include "registry-schema/discovery/installed_skills.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "client/peer/peer_source.hpp"
 
-#include "client/sources/download_urls.hpp"
+#include "client/sources/web/download_urls.hpp"
 
 namespace skills {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "client/sources/source.hpp"
 #include "registry-schema/discovery.hpp"
-#include "registry-schema/plugin.hpp"
+#include "registry-schema/plugins/plugin.hpp"
 
 namespace skills {
 

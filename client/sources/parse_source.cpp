@@ -5,9 +5,9 @@
 #include <span>
 
 #include "cache/git_remote.hpp"
-#include "client/sources/download_urls.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/sources/source.hpp"
+#include "client/sources/web/download_urls.hpp"
 #include "registry-schema/version.hpp"
 #include "support/error.hpp"
 #include "support/http/http.hpp"

@@ -3,8 +3,8 @@
 #include <map>
 #include <variant>
 
-#include "client/sources/marketplace_entry.hpp"
-#include "client/sources/marketplaces.hpp"
+#include "client/sources/marketplaces/marketplace_entry.hpp"
+#include "client/sources/marketplaces/marketplaces.hpp"
 #include "client/sources/source_context.hpp"
 
 namespace skills {

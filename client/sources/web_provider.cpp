@@ -3,10 +3,10 @@
 #include <map>
 
 #include "cache/archive.hpp"
-#include "client/sources/downloader.hpp"
 #include "client/sources/provider.hpp"
 #include "client/sources/single_file.hpp"
-#include "client/sources/well_known_tree.hpp"
+#include "client/sources/web/downloader.hpp"
+#include "client/sources/web/well_known_tree.hpp"
 #include "support/http/url.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"

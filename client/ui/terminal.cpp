@@ -211,19 +211,12 @@ std::string Terminal::askSecret(std::string_view prompt) {
   return lineDialog_.askSecret(prompt);
 }
 
-std::vector<std::size_t> Terminal::pick(Picker picker, std::string_view question) {
+std::vector<std::size_t> Terminal::pickMany(std::string_view question, const std::vector<Choice>& choices) {
   requireSomeoneToAsk(question);
+  Picker picker(std::string(question), choices, Picker::Mode::Many);
   dialog().run(picker);
   say(picker.summary());
   return picker.chosen();
-}
-
-std::vector<std::size_t> Terminal::pickMany(std::string_view question, const std::vector<Choice>& choices) {
-  return pick({std::string(question), choices, Picker::Mode::Many}, question);
-}
-
-std::size_t Terminal::pickOne(std::string_view question, const std::vector<Choice>& choices) {
-  return pick({std::string(question), choices, Picker::Mode::One}, question).front();
 }
 
 }  // namespace skills

@@ -63,13 +63,11 @@ class Terminal : public Reporter {
   std::string askSecret(std::string_view prompt);
   /// A list that typing filters. Gives positions in `choices`, in order: at least one.
   std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices);
-  std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices);
 
   /// Sends every line and question to `dialog` until called with null. Flush first.
   void divert(Dialog* dialog);
 
  private:
-  std::vector<std::size_t> pick(Picker picker, std::string_view question);
   void requireSomeoneToAsk(std::string_view question);
   void writeOutput(std::string_view bytes);
   Dialog& dialog() { return diverted_ != nullptr ? *diverted_ : lineDialog_; }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "registry-schema/plugin_document.hpp"
+#include "registry-schema/plugins/plugin_document.hpp"
 #include "support/files/files.hpp"
 #include "support/process/environment.hpp"
 #include "support/reporter.hpp"

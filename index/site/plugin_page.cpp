@@ -1,7 +1,7 @@
 #include "index/site/plugin_page.hpp"
 
 #include "index/site/markdown_html.hpp"
-#include "registry-schema/plugin.hpp"
+#include "registry-schema/plugins/plugin.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/text/text.hpp"
 

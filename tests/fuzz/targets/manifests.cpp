@@ -3,8 +3,8 @@
 #include "client/project/lock.hpp"
 #include "client/project/manifest.hpp"
 #include "client/project/policy.hpp"
-#include "client/sources/well_known.hpp"
-#include "registry-schema/marketplace_manifest.hpp"
+#include "client/sources/web/well_known.hpp"
+#include "registry-schema/plugins/marketplace_manifest.hpp"
 #include "support/json/json.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 

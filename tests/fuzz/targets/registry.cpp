@@ -4,7 +4,7 @@
 #include "index/file_bundle.hpp"
 #include "index/registry_client.hpp"
 #include "index/tuf/metadata.hpp"
-#include "registry-schema/plugin_document.hpp"
+#include "registry-schema/plugins/plugin_document.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace skills::fuzz {

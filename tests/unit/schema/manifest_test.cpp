@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "registry-schema/plugin.hpp"
+#include "registry-schema/plugins/plugin.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"
 #include "tests/unit/schema/source_fixture.hpp"

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include "client/audit/subject.hpp"
+#include "client/audit/text/words.hpp"
+#include "registry-schema/skill_name.hpp"
+#include "support/collections.hpp"
+#include "support/limits.hpp"
+
+namespace skills::audit {
+namespace {
+
+const YamlNode* relatedNode(const SkillDocument& document) {
+  return document.frontmatter.findPath({"metadata", "hermes", "related_skills"});
+}
+
+std::vector<std::string> relatedSkills(const SkillDocument& document) {
+  std::vector<std::string> names;
+  if (const YamlNode* node = relatedNode(document)) {
+    for (const YamlNode& item : node->children) {
+      names.push_back(item.text);
+    }
+    for (const std::string_view name : split(node->isNull() ? std::string_view() : node->text, ',')) {
+      names.emplace_back(trim(name));
+    }
+  }
+  std::erase(names, "");
+  return names;
+}
+
+bool isSkill(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::is_regular_file(folder / skillFileName, unreadable);
+}
+
+/// Empty if the skill in `folder` cannot be read.
+std::optional<bool> linksTo(const fs::path& folder, const std::string& name) {
+  try {
+    const std::string bytes = readFile(folder / skillFileName, limits::skillDocumentBytes.value);
+    return contains(relatedSkills(parseSkillDocument(bytes)), name);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// The folders that may hold siblings. Hermes files its skills under categories.
+std::vector<fs::path> foldersToSearch(const Subject& subject, const fs::path& skillFolder) {
+  std::vector<fs::path> folders{skillFolder.parent_path()};
+  for (const fs::path& root :
+       {subject.options.skillsRoot.value_or(""), hermesHome(subject.environment) / "skills"}) {
+    if (root.empty()) {
+      continue;
+    }
+    folders.push_back(root);
+    for (const FolderEntry& entry : listFolder(root)) {
+      if (entry.kind != FileKind::File && !isSkill(root / entry.name)) {
+        folders.push_back(root / entry.name);
+      }
+    }
+  }
+  return folders;
+}
+
+void checkLinksBack(Subject& subject, const std::string& name, const fs::path* parent, std::size_t line) {
+  const auto linksBack = parent == nullptr ? std::nullopt : linksTo(*parent / name, subject.place.name);
+  if (!linksBack) {
+    subject.report(
+        "E0", FindingLevel::Skip, subject.skillFile, line,
+        fmt::format("the link to {} was not checked: it is not a readable neighbour", quote(name)));
+  } else if (!*linksBack) {
+    subject.report("E1", FindingLevel::Warning, subject.skillFile, line,
+                   fmt::format("{} does not list this skill in its `related_skills` in return", quote(name)));
+  }
+}
+
+void checkLinksFromNeighbours(Subject& subject, const fs::path& parent,
+                              const std::vector<std::string>& related, std::size_t line) {
+  for (const FolderEntry& entry : listFolder(parent)) {
+    if (!contains(related, entry.name) && linksTo(parent / entry.name, subject.place.name).value_or(false)) {
+      subject.report("E1", FindingLevel::Warning, subject.skillFile, line,
+                     fmt::format("{} lists this skill in its `related_skills`, and is not listed in return",
+                                 quote(entry.name)));
+    }
+  }
+}
+
+}  // namespace
+
+void checkSiblings(Subject& subject) {
+  const std::vector<std::string> related = relatedSkills(subject.document);
+  const std::size_t line = related.empty() ? 1 : relatedNode(subject.document)->line;
+  const auto& onDisk = subject.place.onDisk;
+  const auto folders =
+      onDisk && !related.empty() ? foldersToSearch(subject, *onDisk) : std::vector<fs::path>();
+  for (const std::string& name : related) {
+    const bool isName = SkillName::parse(name).has_value();
+    const fs::path* parent =
+        findIf(folders, [&](const fs::path& each) { return isName && isSkill(each / name); });
+    if (parent == nullptr && !(isName && subject.reaches(fmt::format("../{}/{}", name, skillFileName)))) {
+      subject.report("A7", FindingLevel::Info, subject.skillFile, line,
+                     fmt::format("the related skill {} is not present", quote(name)));
+    }
+    if (subject.options.siblings) {
+      checkLinksBack(subject, name, parent, line);
+    }
+  }
+  // When a whole folder is audited, each neighbour's own audit shows its one-way links.
+  if (subject.options.siblings && onDisk && subject.place.folder.empty()) {
+    checkLinksFromNeighbours(subject, onDisk->parent_path(), related, line);
+  }
+}
+
+}  // namespace skills::audit

@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "client/sources/marketplaces/marketplace_copies.hpp"
+#include "client/sources/marketplaces/marketplace_entry.hpp"
+#include "client/sources/marketplaces/marketplace_reader.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+Source resolvedSourceOf(const Source& source, const Pin& pin) {
+  Source resolved = parseStoredSource(pin.resolved, "/");
+  if (resolved.kind != Source::Kind::Git && resolved.kind != Source::Kind::Web) {
+    throw Error(ExitCode::Unverified,
+                fmt::format("the pin of {} names no repository or URL", source.identity()),
+                "restore the lock from version control, or add the plugin again");
+  }
+  return resolved;
+}
+
+/// The entry of a marketplace that holds the plugin itself.
+std::optional<MarketplaceEntry> localEntryIn(const Package& package, const std::string& name) {
+  const MarketplaceCopy copy{package,
+                             readMarketplace(*package.tree, package.base).value_or(MarketplaceManifest())};
+  const MarketplaceEntry* entry = copy.find(name);
+  if (entry == nullptr || !entry->problem.empty() || entry->location.kind != PluginLocation::Kind::Local) {
+    return std::nullopt;
+  }
+  return *entry;
+}
+
+std::string catalogRevisionOf(const Pin& pin) {
+  return "at " + pin.commit + pin.digest;
+}
+
+class ManifestReader : public MarketplaceReader {
+ public:
+  ManifestReader(SourceContext& context, Provider& sources, const MarketplaceSpec& spec)
+      : context_(context), sources_(sources), name_(spec.name), copies_(context, sources, spec) {}
+
+  bool offers(const std::string& name) override {
+    const MarketplaceCopy& copy = copies_.serving();
+    return copy.find(name) != nullptr || copy.manifest.renames.contains(name);
+  }
+
+  std::vector<Release> releases(const Source& source) override {
+    Package package = openEntry(copies_.serving().package, entryOf(source.location), sources_, context_);
+    if (package.release.trust != Trust::Local) {
+      package.release.pin.resolved = package.release.source.text();
+    }
+    package.release.source = source;
+    return {(packages_[source.location] = std::move(package)).release};
+  }
+
+  void prefetchReleases(const std::vector<Source>& sources) override {
+    std::vector<MarketplaceEntry> entries;
+    for (const Source& source : sources) {
+      if (const MarketplaceEntry* entry = copies_.serving().find(source.location)) {
+        entries.push_back(*entry);
+      }
+    }
+    sources_.prefetchReleases(gitSourcesOf(entries));
+  }
+
+  Package open(const Release& release) override {
+    const auto known = packages_.find(release.source.location);
+    const bool isCurrent = known != packages_.end() && known->second.release.pin == release.pin;
+    Package package = isCurrent ? known->second : restore(release.source, release.pin);
+    package.release.source = release.source;
+    return package;
+  }
+
+  Package restore(const Source& source, const Pin& pin) override {
+    const std::string& name = source.location;
+    const Source holder = pin.resolved.empty() ? copies_.source() : resolvedSourceOf(source, pin);
+    Package package = sources_.restore(holder, pin);
+    auto entry = holder.location == copies_.source().location ? std::nullopt : remoteEntry(name);
+    entry = entry ? entry : localEntryIn(package, name);
+    if (!entry && pin.resolved.empty()) {
+      throw Error(ExitCode::Refused, fmt::format("{} no longer holds {}", name_, name),
+                  fmt::format("remove it with `skills remove {}`", name));
+    }
+    // With no entry to be had, the plugin speaks for itself.
+    const MarketplaceEntry bare{.manifest = {.name = name}, .location = {.kind = PluginLocation::Kind::Git}};
+    package = packageOfEntry(std::move(package), entry.value_or(bare));
+    package.release.source = source;
+    package.release.pin = pin;
+    return package;
+  }
+
+  MarketplaceSummary refresh(CatalogImport /*import*/) override {
+    if (const auto note = copies_.confirmKept();
+        note && catalog().revision() == catalogRevisionOf(note->pin)) {
+      return {.ownName = note->ownName, .plugins = catalog().size()};
+    }
+    const MarketplaceCopy& copy = context_.options.offline ? copies_.serving() : copies_.latest();
+    if (const std::string revision = catalogRevisionOf(copy.package.release.pin);
+        catalog().revision() != revision) {
+      for (const std::string& warning : copy.manifest.warnings) {
+        context_.reporter.warn(warning);
+      }
+      catalog().importEntries(catalogOf(copy.package, copy.manifest), revision);
+    }
+    return {.ownName = copy.manifest.name, .plugins = catalog().size()};
+  }
+
+  SearchIndex& catalog() override {
+    return catalog_ ? *catalog_
+                    : catalog_.emplace(copies_.isLocal() ? fs::path() : copies_.folder() / "catalog.sqlite");
+  }
+
+ private:
+  const MarketplaceEntry& entryOf(const std::string& name) {
+    const MarketplaceCopy& copy = copies_.serving();
+    if (const MarketplaceEntry* entry = copy.find(name)) {
+      return *entry;
+    }
+    const std::string newName = printableLine(copy.manifest.renames.at(name));
+    if (newName.empty()) {
+      throw Error(ExitCode::Refused, fmt::format("{} was removed from {}", name, name_),
+                  "look for another with `skills search`");
+    }
+    throw Error(ExitCode::Refused, fmt::format("{} is now called {} in {}", name, newName, name_),
+                fmt::format("run `skills add {}`", shellQuote(newName + "@" + name_)));
+  }
+
+  /// The pin does not hold the entry, which may list skills. A restore does without it if it must.
+  std::optional<MarketplaceEntry> remoteEntry(const std::string& name) {
+    try {
+      const MarketplaceCopy* kept = copies_.kept();
+      const MarketplaceEntry* entry = (kept != nullptr ? *kept : copies_.latest()).find(name);
+      const bool isRemote = entry != nullptr && entry->location.kind != PluginLocation::Kind::Local;
+      return isRemote ? std::optional(*entry) : std::nullopt;
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  SourceContext& context_;
+  Provider& sources_;
+  std::string name_;
+  MarketplaceCopies copies_;
+  std::map<std::string, Package> packages_;
+  std::optional<SearchIndex> catalog_;
+};
+
+}  // namespace
+
+std::unique_ptr<MarketplaceReader> makeManifestReader(SourceContext& context, Provider& sources,
+                                                      const MarketplaceSpec& spec) {
+  return std::make_unique<ManifestReader>(context, sources, spec);
+}
+
+}  // namespace skills

@@ -1,0 +1,147 @@
+#include "client/sources/marketplaces/marketplace_entry.hpp"
+
+#include <fmt/format.h>
+
+#include "cache/git_remote.hpp"
+#include "client/sources/marketplaces/npm_package.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
+#include "registry-schema/tree_links.hpp"
+#include "support/http/url.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+[[noreturn]] void refuse(const MarketplaceEntry& entry, std::string_view reason) {
+  throw Error(
+      ExitCode::Refused,
+      fmt::format("{} cannot be installed: {}", printableLine(entry.manifest.name), printableLine(reason)),
+      "tell the marketplace's owner, or add the plugin from its own repository");
+}
+
+bool isSoundAndLocal(const MarketplaceEntry& entry) {
+  return entry.problem.empty() && entry.location.kind == PluginLocation::Kind::Local;
+}
+
+Source gitSourceOf(const MarketplaceEntry& entry) {
+  const PluginLocation& location = entry.location;
+  const std::string& ref = location.commit.empty() ? location.ref : location.commit;
+  if (!isGitUrl(location.url) || (!ref.empty() && !isGitRefName(ref))) {
+    refuse(entry, "its source is not a git URL with a sound ref");
+  }
+  Source source = parseStoredSource(location.url, "/");
+  if (source.kind != Source::Kind::Git) {
+    source = parseStoredSource("git+" + location.url, "/");
+  }
+  source.ref = ref.empty() ? source.ref : ref;
+  source.subpath = location.path.empty() ? source.subpath : location.path.text();
+  return source;
+}
+
+CatalogEntry catalogEntryOf(const std::string& name, const PluginManifest& manifest) {
+  return {.name = name,
+          .version = manifest.version,
+          .description = manifest.description,
+          .category = manifest.category,
+          .keywords = manifest.keywords};
+}
+
+Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
+  const PluginLocation& location = entry.location;
+  if (location.kind == PluginLocation::Kind::Git) {
+    return gitSourceOf(entry);
+  }
+  const auto url = Url::parse(location.kind == PluginLocation::Kind::Npm ? npmTarballUrl(location, context)
+                                                                         : location.url);
+  if (!url || !url->isHttp()) {
+    refuse(entry, "its archive is not at an http or https URL");
+  }
+  return {.kind = Source::Kind::Web, .location = url->resource()};
+}
+
+}  // namespace
+
+std::vector<Source> gitSourcesOf(const std::vector<MarketplaceEntry>& entries) {
+  std::vector<Source> sources;
+  for (const MarketplaceEntry& entry : entries) {
+    try {
+      if (entry.problem.empty() && entry.location.kind == PluginLocation::Kind::Git) {
+        sources.push_back(gitSourceOf(entry));
+      }
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return sources;
+}
+
+Package openEntry(const Package& marketplace, const MarketplaceEntry& entry, Provider& sources,
+                  SourceContext& context) {
+  if (!entry.problem.empty()) {
+    refuse(entry, entry.problem);
+  }
+  if (entry.location.kind == PluginLocation::Kind::Local) {
+    return packageOfEntry(marketplace, entry);
+  }
+  const Source remote = remoteSourceOf(entry, context);
+  const std::string& digest = entry.location.sha256;
+  return packageOfEntry(digest.empty() ? sources.open(sources.releases(remote).front())
+                                       : sources.restore(remote, {.digest = "sha256:" + digest}),
+                        entry);
+}
+
+Package packageOfEntry(Package holder, const MarketplaceEntry& entry) {
+  if (entry.location.kind == PluginLocation::Kind::Local) {
+    holder.base = holder.base / entry.location.path;
+  }
+  const Plugin& plugin = holder.plugin.emplace(pluginOfEntry(*holder.tree, holder.base, entry));
+  holder.base = plugin.root;
+  holder.release.name = entry.manifest.name;
+  holder.release.description = printableLine(plugin.manifest.description);
+  holder.release.pin.version = printableLine(plugin.manifest.version);
+  holder.release.dependencies = requirementsOf(plugin.manifest);
+  return holder;
+}
+
+void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& manifest) {
+  SourceTree& tree = *marketplace.tree;
+  std::vector<RelativePath> roots;
+  for (const MarketplaceEntry& entry : manifest.entries) {
+    if (isSoundAndLocal(entry)) {
+      roots.push_back(marketplace.base / entry.location.path);
+    }
+  }
+  prefetchPluginManifests(tree, roots);
+
+  std::vector<RelativePath> skillFiles;
+  for (const RelativePath& folder : allSkillFolders(tree, marketplace.base)) {
+    if (const SourceEntry* file = findSkillFile(tree, folder)) {
+      skillFiles.push_back(folder / file->name);
+    }
+  }
+  tree.prefetch(skillFiles);
+}
+
+std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest) {
+  SourceTree& tree = *marketplace.tree;
+  std::vector<CatalogEntry> catalog;
+  for (const MarketplaceEntry& entry : manifest.entries) {
+    CatalogEntry& listed = catalog.emplace_back(catalogEntryOf(entry.manifest.name, entry.manifest));
+    if (!isSoundAndLocal(entry)) {
+      continue;
+    }
+    try {
+      const Plugin plugin = pluginOfEntry(tree, marketplace.base / entry.location.path, entry);
+      listed = catalogEntryOf(entry.manifest.name, plugin.manifest);
+      for (const FoundSkill& skill : discoverPluginSkills(tree, plugin, {.rootName = listed.name}).skills) {
+        listed.skills.push_back({skill.folder.text(), skill.description});
+      }
+    } catch (const Error& error) {
+      // A broken plugin is listed as its entry describes it; adding it gives the reason.
+      rethrowIfUnread(error);
+    }
+  }
+  return catalog;
+}
+
+}  // namespace skills

@@ -1,0 +1,53 @@
+#include "client/sources/web/downloader.hpp"
+
+#include <fmt/format.h>
+
+#include "support/http/url.hpp"
+#include "support/limits.hpp"
+
+namespace skills {
+
+const Blob& Download::require() const {
+  if (failure) {
+    throw Error(*failure);
+  }
+  return content;
+}
+
+HttpRequest Downloader::requestFor(const std::string& url) const {
+  if (context_.options.offline) {
+    throw Error(ExitCode::Failed, fmt::format("{} is not in the cache", displayUrl(source_.location)),
+                "run the command once without --offline");
+  }
+  return {.url = url,
+          .credentials = isSameOrigin(url, source_.location) ? encodeUserInfo(source_.credentials) : ""};
+}
+
+std::vector<Download> Downloader::fetch(const std::vector<std::string>& urls) {
+  constexpr std::size_t openFiles = 64;
+  std::vector<Download> downloads;
+  for (std::size_t first = 0; first < urls.size(); first += openFiles) {
+    std::vector<HttpRequest> requests;
+    std::vector<std::shared_ptr<File>> files;
+    for (std::size_t index = first; index < std::min(urls.size(), first + openFiles); ++index) {
+      HttpRequest& request = requests.emplace_back(requestFor(urls[index]));
+      createFolders(context_.environment.cacheFolder());
+      files.push_back(std::make_shared<File>(File::createUnnamed(context_.environment.cacheFolder())));
+      request.maxBytes = limits::archiveBytes.value;
+      request.onData = [file = files.back()](std::string_view chunk) { file->write(chunk); };
+    }
+    const auto responses = context_.http.getAll(requests, "Downloading " + displayUrl(source_.location));
+    for (std::size_t index = 0; index < responses.size(); ++index) {
+      Download download{.failure = responses[index].failure, .notFound = responses[index].notFound()};
+      if (!download.failure) {
+        Spool::Writer writer(context_.spool);
+        files[index]->readAll([&](std::string_view chunk) { writer.write(chunk); });
+        download.content = writer.finish();
+      }
+      downloads.push_back(std::move(download));
+    }
+  }
+  return downloads;
+}
+
+}  // namespace skills

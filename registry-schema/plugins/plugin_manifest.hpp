@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "registry-schema/plugins/mcp_server.hpp"
+#include "support/files/relative_path.hpp"
+
+namespace skills {
+
+class JsonReader;
+
+struct PluginDependency {
+  std::string name;
+  std::string marketplace;  ///< Empty means the dependant's.
+  std::string range;        ///< Empty, or text that `VersionRange::parse` takes.
+
+  bool operator==(const PluginDependency&) const = default;
+};
+
+/// A plugin.json of Claude Code, Codex, Cursor, Copilot or Agent Plugins, or a marketplace entry's share of
+/// one. Paths start at the plugin's root. Text is as written: use `printableLine` to show it.
+struct PluginManifest {
+  std::string name;
+  std::string version;  ///< Any text, or none.
+  std::string description;
+  std::string author;
+  std::string homepage;
+  std::string repository;
+  std::string license;
+  std::string category;
+  std::vector<std::string> keywords;  ///< With `tags`.
+  std::vector<PluginDependency> dependencies;
+
+  /// Skill folders, or folders of skills, besides `skills/`.
+  std::vector<RelativePath> skills;
+  /// Files or folders, in place of `commands/` and `agents/`.
+  std::optional<std::vector<RelativePath>> commands;
+  std::optional<std::vector<RelativePath>> agents;
+  /// Besides `.mcp.json` and `mcp.json`.
+  std::vector<RelativePath> mcpFiles;
+  std::vector<McpServer> mcpServers;
+  /// Declared parts that are never installed, such as "hooks" and "LSP servers".
+  std::vector<std::string> otherParts;
+
+  /// What was ignored, and why. Each names the file.
+  std::vector<std::string> warnings;
+};
+
+/// Where a plugin.json is looked for, in order.
+const std::vector<std::string_view>& pluginManifestPlaces();
+
+/// Throws `Failed`, with `fileName`, the place and the cause, for a file that cannot be understood.
+PluginManifest parsePluginManifest(std::string_view bytes, const std::string& fileName);
+/// The keys that a plugin.json and a marketplace entry share.
+PluginManifest readPluginKeys(const JsonReader& object, const std::string& fileName);
+
+}  // namespace skills
