@@ -12,8 +12,10 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-# One unit for each library parses the heavy headers once, which makes a full build several times faster.
-set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each library as one unit")
+# A release is built once, and one unit for each library makes that several times faster. Other types are for
+# working on the code, where a change should compile one file.
+string(COMPARE EQUAL "${CMAKE_BUILD_TYPE}" Release is_release)
+set(CMAKE_UNITY_BUILD ${is_release} CACHE BOOL "Compile each library as one unit")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 option(BUILD_TESTING "Build the tests and the mock registry" ON)

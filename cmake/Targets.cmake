@@ -7,22 +7,42 @@ target_include_directories(skills_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(skills_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                        $<$<BOOL:${SKILLS_WERROR}>:-Werror>)
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # In one unit, each source file counts as a header, and sees the private names of the others.
+  # In one unit, each source file counts as a header, and sees the private names of the others. The
+  # file-by-file build has these warnings whole.
   target_compile_options(skills_options INTERFACE -Wno-shadow -Wshadow=local -Wno-subobject-linkage)
 endif()
 target_link_libraries(skills_options INTERFACE nlohmann_json::nlohmann_json)
 
-# Loading the shared C++ runtime takes a third of the program's start. A release links it in, and so takes the
-# two C++ libraries as headers. The libraries that get security fixes stay shared.
+# Loading the shared C++ runtime takes a third of the program's start. A release links it in, and so cannot use
+# the shared fmt and toml++. The libraries that get security fixes stay shared.
 add_library(skills_toml INTERFACE)
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(SKILLS_PROGRAM_LINK_OPTIONS -static-libstdc++ -static-libgcc)
-  target_link_libraries(skills_options INTERFACE fmt::fmt-header-only)
   target_include_directories(skills_toml SYSTEM INTERFACE
                              $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+  # What fmt leaves to its library differs from one major version to the next.
+  if(fmt_VERSION MATCHES "^9\\.")
+    add_library(skills_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/fmt_once.cpp")
+    target_include_directories(skills_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(skills_options INTERFACE skills_fmt)
+  else()
+    target_link_libraries(skills_options INTERFACE fmt::fmt-header-only)
+  endif()
+  # Each shared library adds to the start, and this one is little more than Unicode's tables.
+  find_library(UTF8PROC_ARCHIVE libutf8proc.a HINTS ${UTF8PROC_LIBRARY_DIRS})
+  if(UTF8PROC_ARCHIVE)
+    set_target_properties(PkgConfig::UTF8PROC PROPERTIES INTERFACE_LINK_LIBRARIES "${UTF8PROC_ARCHIVE}")
+  endif()
 else()
   target_link_libraries(skills_options INTERFACE fmt::fmt)
   target_link_libraries(skills_toml INTERFACE tomlplusplus::tomlplusplus)
+endif()
+
+# A change to a low library links some forty programs again, which takes the default linker most of a minute.
+if(NOT CMAKE_UNITY_BUILD AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld=")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=mold SKILLS_HAS_MOLD)
+  target_link_options(skills_options INTERFACE $<$<BOOL:${SKILLS_HAS_MOLD}>:-fuse-ld=mold>)
 endif()
 if(SKILLS_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
