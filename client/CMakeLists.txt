@@ -1,5 +1,5 @@
 # Each folder depends only on some of those before it.
-foreach(folder settings installer audit starter sources resolver project agents peer ui operations doctor browse
+foreach(folder model settings audit agents installer starter sources resolver project parts peer ui operations doctor browse
                cli commands)
   add_subdirectory(${folder})
 endforeach()

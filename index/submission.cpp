@@ -122,7 +122,7 @@ void amendManifest(Json& json, const PluginManifest& own, const PluginManifest& 
   json["description"] = wanted.description;
   if (own.dependencies != wanted.dependencies) {
     Json& list = json["dependencies"] = Json::array();
-    for (const PluginDependency& each : wanted.dependencies) {
+    for (const Dependency& each : wanted.dependencies) {
       list.push_back({{"name", each.name}, {"marketplace", each.marketplace}, {"version", each.range}});
     }
   }
@@ -178,7 +178,7 @@ Submission prepareSubmission(SourceTree& tree, const Plugin& plugin, Reporter& r
   submission.release.version = publishableVersion(manifest);
   submission.listing = {manifest.name,    manifest.description, manifest.keywords, manifest.category,
                         manifest.license, manifest.author,      manifest.homepage};
-  for (const PluginDependency& dependency : manifest.dependencies) {
+  for (const Dependency& dependency : manifest.dependencies) {
     submission.release.dependencies.push_back({dependency.name, dependency.marketplace, dependency.range});
   }
 

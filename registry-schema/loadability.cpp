@@ -11,15 +11,15 @@
 namespace skills {
 namespace {
 
-/// One bit for each of `measuredRuntimes`.
+/// One bit for each of `measuredAgents`.
 constexpr unsigned claude = 1;
 constexpr unsigned codex = 2;
 constexpr unsigned gemini = 4;
 constexpr unsigned openCode = 8;
 constexpr unsigned copilot = 16;
 constexpr unsigned cline = 32;
-constexpr std::array<std::string_view, 6> measuredRuntimes{"claude-code", "codex",          "gemini-cli",
-                                                           "opencode",    "github-copilot", "cline"};
+constexpr std::array<std::string_view, 6> measuredAgents{"claude-code", "codex",          "gemini-cli",
+                                                         "opencode",    "github-copilot", "cline"};
 
 constexpr std::size_t longestLoadableName = 64;
 constexpr std::size_t longestLoadableDescription = 1024;
@@ -155,12 +155,12 @@ std::vector<Flaw> flawsOf(const SkillDocument& document) {
 std::vector<LoadRefusal> loadRefusals(const SkillDocument& document) {
   const std::vector<Flaw> flaws = flawsOf(document);
   std::vector<LoadRefusal> refusals;
-  unsigned agent = 1;
-  for (const std::string_view runtime : measuredRuntimes) {
-    if (const Flaw* flaw = findIf(flaws, [&](const Flaw& each) { return (each.refusedBy & agent) != 0; })) {
-      refusals.push_back({std::string(runtime), flaw->reason});
+  unsigned bit = 1;
+  for (const std::string_view agent : measuredAgents) {
+    if (const Flaw* flaw = findIf(flaws, [&](const Flaw& each) { return (each.refusedBy & bit) != 0; })) {
+      refusals.push_back({std::string(agent), flaw->reason});
     }
-    agent <<= 1U;
+    bit <<= 1U;
   }
   return refusals;
 }

@@ -8,8 +8,8 @@
 namespace skills {
 
 struct LoadRefusal {
-  std::string runtime;  ///< A key of the runtime table.
-  std::string reason;   ///< Such as "it has no description".
+  std::string agent;   ///< A key of the agent table.
+  std::string reason;  ///< Such as "it has no description".
 };
 
 /// False where agents find no frontmatter, though `parseSkillDocument` may have.

@@ -1,2 +1,2 @@
-skills_library(skills_agents PUBLIC skills_project skills_audit)
-skills_embed(skills_agents agentTable agents.json)
+skills_library(skills_agents PUBLIC skills_settings)
+skills_embed(skills_agents agentRows agents.json)

@@ -69,7 +69,7 @@ Json grantsIn(const std::optional<Setting>& place) {
 
 /// Claude Code keeps its state in the file that holds the user's servers.
 Json claudeProjectState(const Scope& project, const Environment& environment) {
-  const auto& mcp = agentProfile("claude-code").mcp;
+  const auto& mcp = requireAgent("claude-code").mcp;
   const Json state = grantsIn(mcp ? mcp->files.locate(globalScope(environment), environment) : std::nullopt);
   return memberAt(state, {"projects", project.root.string()});
 }
@@ -94,25 +94,25 @@ const Json& memberAt(const Json& document, const std::vector<std::string>& keys)
   return *value;
 }
 
-AgentSettings::AgentSettings(const AgentProfile& profile, const std::optional<Scope>& project,
+AgentSettings::AgentSettings(const Agent& agent, const std::optional<Scope>& project,
                              const Environment& environment)
-    : profile_(profile) {
-  if (const auto place = profile.settings.locate(globalScope(environment), environment)) {
+    : agent_(agent) {
+  if (const auto place = agent.settings.locate(globalScope(environment), environment)) {
     read(*place, environment);
   }
-  auto place = project ? profile.settings.locate(*project, environment) : std::nullopt;
+  auto place = project ? agent.settings.locate(*project, environment) : std::nullopt;
   if (!project || !place) {
     return;
   }
-  if (profile.offSwitch && profile.offSwitch->needsTrust && statusOfTarget(place->file).exists() &&
-      !trustsProject(profile.runtime, *project, environment)) {
+  if (agent.offSwitch && agent.offSwitch->needsTrust && statusOfTarget(place->file).exists() &&
+      !trustsProject(agent.key, *project, environment)) {
     notes_.push_back(fmt::format("{} counts only once you trust the folder in {}.",
-                                 environment.display(place->file), profile.runtime));
+                                 environment.display(place->file), agent.key));
     return;
   }
   read(*place, environment);
-  if (!profile.settings.privateProject.empty()) {
-    place->file = project->root / profile.settings.privateProject;
+  if (!agent.settings.privateProject.empty()) {
+    place->file = project->root / agent.settings.privateProject;
     read(*place, environment);
   }
 }
@@ -147,10 +147,10 @@ const Json& AgentSettings::value(const std::string& key) const {
 std::optional<AgentSettings::Switched> AgentSettings::switchOf(const std::string& name,
                                                                const fs::path& skillFile) const {
   std::optional<Switched> switched;
-  if (!profile_.offSwitch) {
+  if (!agent_.offSwitch) {
     return switched;
   }
-  const OffSwitch& offSwitch = *profile_.offSwitch;
+  const OffSwitch& offSwitch = *agent_.offSwitch;
   for (const Layer& layer : layers_) {
     const Json& value = memberAt(layer.document, offSwitch.keys);
     Verdict verdict = Verdict::Silent;
@@ -170,15 +170,15 @@ std::optional<AgentSettings::Switched> AgentSettings::switchOf(const std::string
   return switched;
 }
 
-bool trustsProject(std::string_view runtime, const Scope& project, const Environment& environment) {
-  if (runtime == "claude-code") {
+bool trustsProject(std::string_view agentKey, const Scope& project, const Environment& environment) {
+  if (agentKey == "claude-code") {
     return memberAt(claudeProjectState(project, environment), {"hasTrustDialogAccepted"}) == true;
   }
-  auto place = agentProfile(runtime).settings.locate(globalScope(environment), environment);
-  if (runtime == "codex") {
+  auto place = requireAgent(agentKey).settings.locate(globalScope(environment), environment);
+  if (agentKey == "codex") {
     return memberAt(grantsIn(place), {"projects", project.root.string(), "trust_level"}) == "trusted";
   }
-  if (runtime != "github-copilot" || !place) {
+  if (agentKey != "github-copilot" || !place) {
     return true;
   }
   place->file.replace_filename("config.json");
@@ -188,13 +188,13 @@ bool trustsProject(std::string_view runtime, const Scope& project, const Environ
   });
 }
 
-bool approvesProjectServer(std::string_view runtime, const std::string& server, const Scope& project,
+bool approvesProjectServer(std::string_view agentKey, const std::string& server, const Scope& project,
                            const Environment& environment) {
-  const bool trusted = trustsProject(runtime, project, environment);
-  if (runtime != "claude-code") {
+  const bool trusted = trustsProject(agentKey, project, environment);
+  if (agentKey != "claude-code") {
     return trusted;
   }
-  const AgentSettings settings(agentProfile(runtime), trusted ? std::optional(project) : std::nullopt,
+  const AgentSettings settings(requireAgent(agentKey), trusted ? std::optional(project) : std::nullopt,
                                environment);
   return settings.value("enableAllProjectMcpServers") == true ||
          lists(settings.value("enabledMcpjsonServers"), server) ||

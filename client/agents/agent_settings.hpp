@@ -18,9 +18,8 @@ const Json& memberAt(const Json& document, const std::vector<std::string>& keys)
 /// The settings that an agent reads when it starts in a project: the user's, then the project's.
 class AgentSettings {
  public:
-  /// `profile` must outlive this.
-  AgentSettings(const AgentProfile& profile, const std::optional<Scope>& project,
-                const Environment& environment);
+  /// `agent` must outlive this.
+  AgentSettings(const Agent& agent, const std::optional<Scope>& project, const Environment& environment);
   ~AgentSettings();
 
   /// The value of a top-level key in the last file that has it, or a null value.
@@ -40,15 +39,15 @@ class AgentSettings {
   struct Layer;
   void read(const Setting& place, const Environment& environment);
 
-  const AgentProfile& profile_;
+  const Agent& agent_;
   std::vector<Layer> layers_;
   std::vector<std::string> notes_;
 };
 
-/// Whether the user has told Claude Code, Codex or Copilot to trust this project. True for other runtimes.
-bool trustsProject(std::string_view runtime, const Scope& project, const Environment& environment);
+/// Whether the user has told Claude Code, Codex or Copilot to trust this project. True for other agents.
+bool trustsProject(std::string_view agentKey, const Scope& project, const Environment& environment);
 /// Whether the agent will start this server of the project's file without asking first.
-bool approvesProjectServer(std::string_view runtime, const std::string& server, const Scope& project,
+bool approvesProjectServer(std::string_view agentKey, const std::string& server, const Scope& project,
                            const Environment& environment);
 
 }  // namespace skills

@@ -1,15 +1,20 @@
 #include "client/agents/agent_table.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <unordered_map>
+
+#include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/text/text.hpp"
 #include "support/text/variables.hpp"
 
 namespace skills {
 
 namespace embedded {
-std::string_view agentTable();
+std::string_view agentRows();
 }
 
 namespace {
@@ -86,43 +91,48 @@ McpDialect readDialect(const JsonReader& row, const AgentFiles& settings) {
       .commandAsList = row.booleanOr("commandAsList", false)};
 }
 
-AgentProfile readProfile(const std::string& runtime, const JsonReader& row) {
-  AgentProfile profile{.runtime = runtime,
-                       .foldersSetting = row.stringOr("foldersSetting"),
-                       .depth = sizeAt(row, "depth", 1),
-                       .looksInsideSkills = row.booleanOr("looksInsideSkills", false),
-                       .skipsLinkedFiles = row.booleanOr("skipsLinkedFiles", false),
-                       .loadsPlugins = row.booleanOr("loadsPlugins", false),
-                       .namedByFolder = row.booleanOr("namedByFolder", false),
-                       .hyphenates = row.stringOr("hyphenates"),
-                       .wantsNameOfFolder = row.booleanOr("wantsNameOfFolder", false),
-                       .disabledByFrontmatter = row.booleanOr("disabledByFrontmatter", false),
-                       .honoursTriggers = row.booleanOr("honoursTriggers", false),
-                       .clash = choiceAt<AgentProfile::Clash>(row, "clash", {"first", "all", "any"}),
-                       .manual = choiceAt<AgentProfile::Manual>(row, "manual", {"", "frontmatter", "policy"}),
-                       .invoke = row.stringOr("invoke"),
-                       .listCharacters = sizeAt(row, "listCharacters"),
-                       .tokensPerEntry = sizeAt(row, "tokensPerEntry"),
-                       .advisedTokens = sizeAt(row, "advisedTokens"),
-                       .note = row.stringOr("note"),
-                       .settings = readFiles(row.find("settings")),
-                       .prompts = readFiles(row.find("prompts"))};
-  std::ranges::transform(row.elementsAt("reads"), std::back_inserter(profile.reads), readFolder);
+Agent readAgent(const std::string& agentKey, const JsonReader& row) {
+  Agent agent{.key = agentKey,
+              .name = row.at("name").string(),
+              .projectFolder = row.stringOr("project"),
+              .globalFolder = row.stringOr("global"),
+              .globalPrefix = row.stringOr("prefix"),
+              .detection = row.stringOr("detect"),
+              .foldersSetting = row.stringOr("foldersSetting"),
+              .depth = sizeAt(row, "depth", 1),
+              .looksInsideSkills = row.booleanOr("looksInsideSkills", false),
+              .skipsLinkedFiles = row.booleanOr("skipsLinkedFiles", false),
+              .loadsPlugins = row.booleanOr("loadsPlugins", false),
+              .namedByFolder = row.booleanOr("namedByFolder", false),
+              .hyphenates = row.stringOr("hyphenates"),
+              .wantsNameOfFolder = row.booleanOr("wantsNameOfFolder", false),
+              .disabledByFrontmatter = row.booleanOr("disabledByFrontmatter", false),
+              .honoursTriggers = row.booleanOr("honoursTriggers", false),
+              .clash = choiceAt<Agent::Clash>(row, "clash", {"first", "all", "any"}),
+              .manual = choiceAt<Agent::Manual>(row, "manual", {"", "frontmatter", "policy"}),
+              .invoke = row.stringOr("invoke"),
+              .listCharacters = sizeAt(row, "listCharacters"),
+              .tokensPerEntry = sizeAt(row, "tokensPerEntry"),
+              .advisedTokens = sizeAt(row, "advisedTokens"),
+              .note = row.stringOr("note"),
+              .settings = readFiles(row.find("settings")),
+              .prompts = readFiles(row.find("prompts"))};
+  std::ranges::transform(row.elementsAt("reads"), std::back_inserter(agent.reads), readFolder);
   if (const auto offSwitch = row.find("switch")) {
-    profile.offSwitch = readSwitch(*offSwitch);
+    agent.offSwitch = readSwitch(*offSwitch);
   }
   if (const auto mcp = row.find("mcp")) {
-    profile.mcp = readDialect(*mcp, profile.settings);
+    agent.mcp = readDialect(*mcp, agent.settings);
   }
-  return profile;
+  return agent;
 }
 
-std::vector<AgentProfile> readTable() {
+std::vector<Agent> readTable() {
   const JsonOrigin origin{"agents.json"};
-  const Json document = parseJson(embedded::agentTable(), origin);
-  std::vector<AgentProfile> table;
-  for (const auto& [runtime, row] : JsonReader(document, origin).members()) {
-    table.push_back(readProfile(runtime, row));
+  const Json document = parseJson(embedded::agentRows(), origin);
+  std::vector<Agent> table;
+  for (const auto& [agentKey, row] : JsonReader(document, origin).members()) {
+    table.push_back(readAgent(agentKey, row));
   }
   return table;
 }
@@ -144,23 +154,61 @@ std::optional<Setting> AgentFiles::locate(const Scope& scope, const Environment&
   return setting;
 }
 
-std::string AgentProfile::listedName(const std::string& folder, const std::string& name) const {
+std::string Agent::listedName(const std::string& folder, const std::string& name) const {
   std::string listed = namedByFolder || name.empty() ? folder : name;
   std::ranges::replace_if(
       listed, [&](char character) { return contains(hyphenates, character); }, '-');
   return listed;
 }
 
-const std::vector<AgentProfile>& agentTable() {
-  static const std::vector<AgentProfile> table = readTable();
+const std::vector<Agent>& agentTable() {
+  static const std::vector<Agent> table = readTable();
   return table;
 }
 
-const AgentProfile& agentProfile(std::string_view runtime) {
-  static const AgentProfile undescribed;
-  const AgentProfile* found =
-      findIf(agentTable(), [&](const AgentProfile& row) { return row.runtime == runtime; });
-  return found == nullptr ? undescribed : *found;
+const Agent* findAgent(std::string_view key) {
+  static const auto rows = [] {
+    std::unordered_map<std::string_view, const Agent*> byKey;
+    for (const Agent& agent : agentTable()) {
+      byKey.emplace(agent.key, &agent);
+    }
+    return byKey;
+  }();
+  const bool isSubagent =
+      key.starts_with(eveSubagentPrefix) && SkillName::parse(key.substr(eveSubagentPrefix.size()));
+  const auto row = rows.find(isSubagent ? "eve" : key);
+  return row == rows.end() ? nullptr : row->second;
+}
+
+const Agent& requireAgent(std::string_view key) {
+  if (const Agent* agent = findAgent(key)) {
+    return *agent;
+  }
+  std::vector<std::string> keys;
+  for (const Agent& agent : agentTable()) {
+    keys.emplace_back(agent.key);
+  }
+  std::string suggestion = didYouMean(key, keys);
+  const auto* longer = findIf(keys, [&](const std::string& known) { return known.starts_with(key); });
+  if (suggestion.empty() && longer != nullptr && !key.empty()) {
+    suggestion = fmt::format("did you mean `{}`? ", *longer);
+  }
+  throw Error(ExitCode::Usage, fmt::format("unknown agent `{}`", printableLine(key)),
+              suggestion + "`skills runtimes` lists them all");
+}
+
+void sortAgents(std::vector<std::string>& keys) {
+  std::ranges::sort(keys, {},
+                    [](const std::string& key) { return std::pair(findAgent(key), std::string_view(key)); });
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+}
+
+std::vector<std::string> agentNames(const std::vector<std::string>& keys) {
+  std::vector<std::string> names;
+  for (const std::string& key : keys) {
+    addOnce(names, requireAgent(key).name);
+  }
+  return names;
 }
 
 fs::path expandAgentPath(std::string_view path, const Environment& environment) {

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "client/installer/scope.hpp"
-#include "client/settings/setting.hpp"
+#include "client/agents/scopes.hpp"
+#include "client/model/setting.hpp"
 
-/// What is known of agents beyond their destinations: the content of agents.json. A path there starts with
-/// "/", "~" or "${VARIABLE:-~/default}", or else lies in the project.
+/// All that is known of each agent: the rows of agents.json. A path there starts with "/", "~" or
+/// "${VARIABLE:-~/default}", or else lies in the project.
 namespace skills {
 
 /// A skills folder that an agent reads.
@@ -83,14 +83,25 @@ struct McpDialect {
   bool commandAsList = false;
 };
 
-struct AgentProfile {
+struct Agent {
   /// Which of several skills with one name load.
   enum class Clash { First, All, Any };
   /// What keeps a skill to explicit calls.
   enum class Manual { Nothing, Frontmatter, Policy };
 
-  std::string runtime;
-  /// The winning ones first. Empty if only the runtime's destinations are known.
+  std::string key;
+  std::string name;
+  /// Its skills folder in each scope. Empty where it has none.
+  std::string projectFolder;
+  std::string globalFolder;
+  /// "VAR=~/x": the variable replaces that start of `globalFolder`. "first-existing=A,B": the first of these
+  /// that exists replaces A.
+  std::string globalPrefix;
+  /// Alternatives joined by "|", each of conditions joined by "&". A condition is a path that exists, or
+  /// "npm:NAME", a dependency in the project's package.json.
+  std::string detection;
+
+  /// The winning ones first. Empty if only the agent's destinations are known.
   std::vector<ReadFolder> reads;
   std::string foldersSetting;  ///< A key of `settings` with more folders, separated by colons.
   std::size_t depth = 1;
@@ -120,9 +131,19 @@ struct AgentProfile {
   std::string listedName(const std::string& folder, const std::string& name) const;
 };
 
-const std::vector<AgentProfile>& agentTable();
-/// A profile of defaults for a runtime that the table does not describe.
-const AgentProfile& agentProfile(std::string_view runtime);
+/// In the order that decides which agent holds the real copy of a global install.
+const std::vector<Agent>& agentTable();
+/// Null for an unknown key.
+const Agent* findAgent(std::string_view key);
+/// Throws a `Usage` error that suggests the nearest key.
+const Agent& requireAgent(std::string_view key);
+/// Sorts known keys into table order, and drops repeats.
+void sortAgents(std::vector<std::string>& keys);
+/// "Claude Code", "Codex".
+std::vector<std::string> agentNames(const std::vector<std::string>& keys);
+
+/// The key "eve:NAME" stands for the folder of one of Eve's subagents, and finds Eve's row.
+constexpr std::string_view eveSubagentPrefix = "eve:";
 
 /// A path of the table that does not lie in a project.
 fs::path expandAgentPath(std::string_view path, const Environment& environment);

@@ -43,7 +43,7 @@ std::string_view describe(SeenSkill::Status status);
 
 /// What one agent would load if it were started in the working folder, from both scopes.
 struct AgentView {
-  std::string runtime;
+  std::string agent;
   /// Those of the skills folders that it reads which exist, the winning ones first.
   std::vector<fs::path> folders;
   /// In order of name.
@@ -66,8 +66,8 @@ class AgentSurvey {
   explicit AgentSurvey(const Environment& environment);
   ~AgentSurvey();
 
-  /// A runtime that the agent table does not describe is taken to read its two destinations.
-  AgentView viewOf(std::string_view runtime);
+  /// An agent that the agent table does not describe is taken to read its two destinations.
+  AgentView viewOf(std::string_view agent);
 
  private:
   const Environment& environment_;

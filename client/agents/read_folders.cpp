@@ -1,6 +1,6 @@
 #include "client/agents/read_folders.hpp"
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -29,25 +29,25 @@ std::vector<Scope> scopesAround(const Environment& environment) {
   return scopes;
 }
 
-std::vector<AgentFolder> destinationsAround(std::string_view runtime, const Environment& environment) {
+std::vector<AgentFolder> destinationsAround(std::string_view agentKey, const Environment& environment) {
   std::vector<AgentFolder> folders;
   for (const Scope& scope : scopesAround(environment)) {
-    if (const auto folder = destinationOf(runtime, scope, environment)) {
+    if (const auto folder = destinationOf(agentKey, scope, environment)) {
       folders.push_back({*folder, scope.kind == Scope::Kind::Global});
     }
   }
   return folders;
 }
 
-std::vector<AgentFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
+std::vector<AgentFolder> skillsFoldersOf(std::string_view agentKey, const AgentSettings& settings,
                                          const Environment& environment) {
-  const AgentProfile& profile = agentProfile(runtime);
-  if (profile.reads.empty()) {
-    return destinationsAround(runtime, environment);
+  const Agent& agent = requireAgent(agentKey);
+  if (agent.reads.empty()) {
+    return destinationsAround(agentKey, environment);
   }
   const std::vector<fs::path> chain = foldersUpToGitRoot(environment);
   std::vector<AgentFolder> folders;
-  for (const ReadFolder& read : profile.reads) {
+  for (const ReadFolder& read : agent.reads) {
     if (environment.get(read.unlessVariable) || settings.value(read.unlessSetting) == true) {
       continue;
     }
@@ -62,7 +62,7 @@ std::vector<AgentFolder> skillsFoldersOf(std::string_view runtime, const AgentSe
       }
     }
   }
-  if (const Json& more = settings.value(profile.foldersSetting); more.is_string()) {
+  if (const Json& more = settings.value(agent.foldersSetting); more.is_string()) {
     for (const std::string_view path : split(more.get_ref<const std::string&>(), ':')) {
       if (!path.empty()) {
         const bool fromHome = path.starts_with('~');

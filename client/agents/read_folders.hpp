@@ -15,12 +15,12 @@ struct AgentFolder {
 
 /// The project around the working folder, if there is one, then the global scope.
 std::vector<Scope> scopesAround(const Environment& environment);
-/// Where this program installs for a runtime, in those scopes.
-std::vector<AgentFolder> destinationsAround(std::string_view runtime, const Environment& environment);
+/// Where this program installs for an agent, in those scopes.
+std::vector<AgentFolder> destinationsAround(std::string_view agent, const Environment& environment);
 
-/// Every skills folder that a runtime looks in when it starts in the working folder, present or not, the
+/// Every skills folder that an agent looks in when it starts in the working folder, present or not, the
 /// winning ones first.
-std::vector<AgentFolder> skillsFoldersOf(std::string_view runtime, const AgentSettings& settings,
+std::vector<AgentFolder> skillsFoldersOf(std::string_view agent, const AgentSettings& settings,
                                          const Environment& environment);
 
 }  // namespace skills

@@ -49,16 +49,15 @@ std::string pluginNameOf(const fs::path& folder) {
 }  // namespace
 
 struct SkillWalker::Walk {
-  const AgentProfile& profile;
+  const Agent& agent;
   bool hidden = false;
   std::set<std::string> entered;  ///< Links may loop.
   std::vector<SkillOnDisk> found;
 };
 
-std::vector<SkillOnDisk> SkillWalker::skillsIn(const fs::path& folder, const AgentProfile& profile,
-                                               bool hidden) {
+std::vector<SkillOnDisk> SkillWalker::skillsIn(const fs::path& folder, const Agent& agent, bool hidden) {
   const fs::path real = realPath(folder);
-  Walk walk{profile, hidden, {real.string()}, {}};
+  Walk walk{agent, hidden, {real.string()}, {}};
   visitChildren(walk, folder, real, 1);
   return std::move(walk.found);
 }
@@ -89,7 +88,7 @@ void SkillWalker::visitChildren(Walk& walk, const fs::path& folder, const fs::pa
     if (skill) {
       walk.found.push_back(*skill);
     }
-    if (depth < walk.profile.depth && (!skill || walk.profile.looksInsideSkills) &&
+    if (depth < walk.agent.depth && (!skill || walk.agent.looksInsideSkills) &&
         walk.entered.insert(realChild.string()).second) {
       visitChildren(walk, child, realChild, depth + 1);
     }

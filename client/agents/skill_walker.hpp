@@ -34,7 +34,7 @@ struct SkillOnDisk {
 class SkillWalker {
  public:
   /// In byte order of their paths. The facts live as long as the walker.
-  std::vector<SkillOnDisk> skillsIn(const fs::path& folder, const AgentProfile& profile, bool hidden);
+  std::vector<SkillOnDisk> skillsIn(const fs::path& folder, const Agent& agent, bool hidden);
   /// The skills of plugins that lie in the folder.
   std::vector<SkillOnDisk> pluginSkillsIn(const fs::path& folder);
 

@@ -250,7 +250,7 @@ class Browser {
     dialog_.openSheet(fmt::format("Plan for {}", view_.scope));
     bool applied = false;
     try {
-      shelf_.apply(ticks, options_.runtimes);
+      shelf_.apply(ticks, options_.agents);
       applied = true;
       view_.ticks.clear();
     } catch (const Error& failure) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 #include "client/operations/session.hpp"
 
 namespace skills {
@@ -12,7 +12,7 @@ struct BrowseOptions {
   Scope scope;
   ListingQuery query;
   /// For what is installed. Empty leaves the choice to `add`'s own rules.
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
 };
 
 /// Runs the full-screen marketplace until the user leaves it, then prints the changes that were made.

@@ -35,7 +35,7 @@ class PageWriter {
              styled(listing.trust == Trust::Signed ? Style::Good : Style::Warning, describe(listing.trust)));
     fact("Category", listing.category);
     if (item_.installed) {
-      const std::string readers = item_.runtimes.empty() ? "" : "for " + join(item_.runtimes, ", ");
+      const std::string readers = item_.agents.empty() ? "" : "for " + join(item_.agents, ", ");
       fact("Installed", trim(*item_.installed + ' ' + readers));
     }
     if (isRead) {

@@ -93,7 +93,7 @@ std::optional<std::size_t> Shelf::outdatedCount() const {
 
 void Shelf::addInstalledState(ShelfItem& item, const Family& family) const {
   item.installed = family.revision();
-  item.runtimes = family.runtimes;
+  item.agents = family.agents;
   if (stale_ && stale_->contains(family.id)) {
     const Freshness& freshness = stale_->at(family.id);
     item.trouble = (freshness.status == Freshness::Status::Revoked ? "Revoked: " : "") + freshness.reason;
@@ -105,7 +105,7 @@ void Shelf::addInstalledState(ShelfItem& item, const Family& family) const {
 }
 
 ShelfItem Shelf::itemOf(const Listing& listing) const {
-  const Requirement plugin{.name = listing.name, .marketplace = listing.marketplace};
+  const Dependency plugin{.name = listing.name, .marketplace = listing.marketplace};
   ShelfItem item{.id = familyId(plugin), .source = sourceOf(plugin), .listing = listing};
   if (const Family* family = workspace_->find(item.id)) {
     const auto installed = Version::parse(family->pin.version);
@@ -175,7 +175,7 @@ std::vector<ShelfItem> Shelf::items(BrowseTab tab, const ListingQuery& query) {
   return items;
 }
 
-void Shelf::apply(const Ticks& ticks, const std::vector<std::string>& runtimes) {
+void Shelf::apply(const Ticks& ticks, const std::vector<std::string>& agents) {
   stale_.reset();
   workspace_.reset();
   Workspace workspace(session_, scope_, Installer::Access::Write);
@@ -190,7 +190,7 @@ void Shelf::apply(const Ticks& ticks, const std::vector<std::string>& runtimes) 
     removePlugins(change, removal);
   }
   upgrade(change, ticksFor(ticks, PluginAction::Upgrade));
-  AddOptions addition{.runtimes = runtimes};
+  AddOptions addition{.agents = agents};
   for (const Tick* tick : ticksFor(ticks, PluginAction::Install)) {
     addition.sources.push_back(tick->item.source);
   }

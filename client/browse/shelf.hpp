@@ -21,7 +21,7 @@ struct ShelfItem {
   Listing listing;
   /// The installed revision, which is empty text for a folder that states no version.
   std::optional<std::string> installed;
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   /// Set if something newer than what is installed is known.
   std::optional<std::string> newer;
   /// Why it was revoked, or why its source could not be asked.
@@ -54,7 +54,7 @@ class Shelf {
   std::optional<std::size_t> outdatedCount() const;
 
   /// Makes one change of all the ticks, shows its plan, asks, and applies it. Call `open` afterwards.
-  void apply(const Ticks& ticks, const std::vector<std::string>& runtimes);
+  void apply(const Ticks& ticks, const std::vector<std::string>& agents);
 
  private:
   ShelfItem itemOf(const Listing& listing) const;

@@ -7,7 +7,7 @@
 namespace skills {
 
 /// What a shell should offer for a value.
-enum class Completion { None, Path, Folder, Runtime, AvailablePlugin, InstalledName, Marketplace };
+enum class Completion { None, Path, Folder, Agent, AvailablePlugin, InstalledName, Marketplace };
 
 struct OptionSpec {
   enum class Takes {

@@ -25,7 +25,7 @@ bool isCalled(const CommandSpec& spec, std::string_view word);
 bool isRequired(const PositionalSpec& positional);
 bool takesMany(const PositionalSpec& positional);
 
-/// "-a, --agent, --runtime RUNTIME...".
+/// "-a, --agent, --runtime AGENT...".
 std::string labelOf(const OptionSpec& option);
 /// "[NAME...]".
 std::string labelOf(const PositionalSpec& positional);

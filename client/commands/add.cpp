@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "client/agents/host_agent.hpp"
 #include "client/commands/add_report.hpp"
 #include "client/commands/command.hpp"
 #include "client/commands/scope_arguments.hpp"
 #include "client/operations/install.hpp"
 #include "client/operations/restore_checks.hpp"
-#include "client/peer/host_agent.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -19,7 +19,7 @@ AddOptions addOptionsOf(const Arguments& arguments, const Environment& environme
   AddOptions options{.skills = arguments.values("skill"),
                      .plugins = arguments.values("plugin"),
                      .servers = arguments.values("mcp"),
-                     .runtimes = arguments.values("agent"),
+                     .agents = arguments.values("agent"),
                      .as = arguments.value("as").value_or(""),
                      .copy = arguments.has("copy"),
                      .fullDepth = arguments.has("full-depth"),
@@ -28,14 +28,14 @@ AddOptions addOptionsOf(const Arguments& arguments, const Environment& environme
     options.sources.push_back(parseSource(text, environment));
   }
   for (const std::string& subagent : arguments.values("subagent")) {
-    options.runtimes.push_back(subagent == "root" || subagent == "." ? "eve" : "eve:" + subagent);
+    options.agents.push_back(subagent == "root" || subagent == "." ? "eve" : "eve:" + subagent);
   }
   if (arguments.has("all")) {
     if (options.skills.empty()) {
       options.skills = {"*"};
     }
-    if (options.runtimes.empty() && !arguments.has("dir")) {
-      options.runtimes = {"*"};
+    if (options.agents.empty() && !arguments.has("dir")) {
+      options.agents = {"*"};
     }
   }
   return options;
@@ -99,7 +99,7 @@ ExitCode runInstall(Session& session, const Arguments& arguments) {
     }
   }
   if (arguments.has("agent")) {
-    session.terminal.warn("-a is ignored: skills.json says which runtimes the project installs for");
+    session.terminal.warn("-a is ignored: skills.json says which agents the project installs for");
   }
   Workspace workspace(session, requireProjectScope(session.environment), Installer::Access::Write,
                       arguments.has("frozen") ? Workspace::Conflicts::Refuse : Workspace::Conflicts::Accept);
@@ -132,7 +132,7 @@ std::vector<OptionSpec> addOptionSpecs() {
           valueOption("as", "NAME", "Install the one chosen skill under this name"),
           flagOption("l,list", "Show what the source offers, and install nothing"),
           flagOption("all", "The same as -s '*' -a '*' -y"),
-          flagOption("copy", "With -g, make a real copy for every runtime instead of links"),
+          flagOption("copy", "With -g, make a real copy for every agent instead of links"),
           flagOption("link", "With -g or --dir, link to the folder so that edits show at once"),
           flagOption("full-depth", "Look for skills in every folder, also below other skills"),
           listOption("subagent", "NAME", "Install for these subagents of Eve"),
@@ -166,7 +166,7 @@ Command addCommand() {
                "Resolves each source and its dependencies, verifies them, and installs them in one "
                "transaction. In a project, `skills.json` and `skills.lock` are kept in step.\n\n"
                "A bare name follows the newest release, and a version pins. Adding an installed plugin again "
-               "keeps its range, ref and runtimes unless you name others; `name@*` clears the range.",
+               "keeps its range, ref and agents unless you name others; `name@*` clears the range.",
            .positionals = {sourcePositional()},
            .options = addOptionSpecs(),
            .examples = {{"skills add skill-quality-audit -a claude-code codex",

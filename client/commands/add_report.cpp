@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "client/agents/extras.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/commands/skill_rows.hpp"
-#include "client/installer/runtimes.hpp"
 #include "client/operations/reading.hpp"
 #include "client/operations/wish_content.hpp"
+#include "client/parts/extras.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -44,7 +44,7 @@ std::vector<FoundSkill> offersOf(Session& session, const Package& package, const
 
 Json installedRow(const Change& change, const Family& family, const FamilySkill& skill,
                   const PlannedSkill& planned) {
-  InventoryRow row{skill.renamed ? skill.folder.text() : skill.name, &family, &skill, skill.runtimes};
+  InventoryRow row{skill.renamed ? skill.folder.text() : skill.name, &family, &skill, skill.agents};
   bool linked = false;
   for (const PlannedPlace& place : planned.places) {
     if (place.action != PlannedPlace::Action::Remove) {
@@ -122,9 +122,9 @@ void printInvocations(const Change& change, const Added& added) {
   const FamilySkill* skill = family->findSkill(family->name);
   skill = skill != nullptr && asked(*skill) ? skill : findIf(family->skills, asked);
   std::vector<std::string> ways;
-  for (const std::string& key : skill == nullptr ? std::vector<std::string>() : skill->runtimes) {
+  for (const std::string& key : skill == nullptr ? std::vector<std::string>() : skill->agents) {
     if (const std::string invocation = invocationOf(key, *skill); !invocation.empty()) {
-      ways.push_back(fmt::format("{} in {}", invocation, requireRuntime(key).name));
+      ways.push_back(fmt::format("{} in {}", invocation, requireAgent(key).name));
     }
   }
   if (!ways.empty()) {

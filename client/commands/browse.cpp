@@ -1,7 +1,7 @@
+#include "client/agents/destinations.hpp"
 #include "client/browse/browser.hpp"
 #include "client/commands/command.hpp"
 #include "client/commands/scope_arguments.hpp"
-#include "client/installer/runtimes.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -11,7 +11,7 @@ ExitCode runBrowse(Session& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
   const bool hasScope = arguments.has("dir") || findProjectScope(environment);
   const Scope scope = hasScope ? scopeOf(arguments, environment) : globalScope(environment);
-  const auto runtimes = expandRuntimes(arguments.values("agent"), scope, environment);
+  const auto agents = expandAgents(arguments.values("agent"), scope, environment);
   if (!session.terminal.interactive() || !session.terminal.columns()) {
     throw Error(ExitCode::Usage, "`skills browse` needs a terminal",
                 "in a script, use `skills search`, `skills info` and `skills add`");
@@ -20,7 +20,7 @@ ExitCode runBrowse(Session& session, const Arguments& arguments) {
                    .query = {.words = join(arguments.values("WORD"), " "),
                              .category = arguments.value("category").value_or(""),
                              .marketplace = arguments.value("marketplace").value_or("")},
-                   .runtimes = runtimes});
+                   .agents = agents});
   return ExitCode::Success;
 }
 
@@ -28,7 +28,7 @@ ExitCode runBrowse(Session& session, const Arguments& arguments) {
 
 Command browseCommand() {
   OptionSpec agents = agentOption();
-  agents.help = "Install for these runtimes";
+  agents.help = "Install for these agents";
   return {
       .spec = {.name = "browse",
                .summary = "Search, preview, install and upgrade plugins in a full-screen view",

@@ -7,13 +7,13 @@ OptionSpec globalOption() {
 }
 
 OptionSpec folderOption() {
-  return valueOption("dir", "DIR", "Work on this skills folder, which belongs to no runtime",
+  return valueOption("dir", "DIR", "Work on this skills folder, which belongs to no agent",
                      Completion::Folder);
 }
 
 OptionSpec agentOption() {
-  OptionSpec option = listOption("a,agent", "RUNTIME", "The runtimes to act on; `skills runtimes` lists them",
-                                 Completion::Runtime);
+  OptionSpec option =
+      listOption("a,agent", "AGENT", "The agents to act on; `skills runtimes` lists them", Completion::Agent);
   option.aliases = {"runtime"};
   return option;
 }

@@ -29,7 +29,7 @@ struct Command {
 /// The options that commands share. The last four set the session's flags.
 OptionSpec globalOption();   ///< -g, --global
 OptionSpec folderOption();   ///< --dir DIR
-OptionSpec agentOption();    ///< -a, --agent, --runtime RUNTIME…
+OptionSpec agentOption();    ///< -a, --agent, --runtime AGENT…
 OptionSpec yesOption();      ///< -y, --yes
 OptionSpec dryRunOption();   ///< --dry-run
 OptionSpec jsonOption();     ///< --json

@@ -30,7 +30,7 @@ Command manualCommand();
 Command marketplaceCommand();
 Command outdatedCommand();
 Command removeCommand();
-Command runtimesCommand();
+Command agentsCommand();
 Command searchCommand();
 Command updateCommand();
 Command verifyCommand();
@@ -91,7 +91,7 @@ Command programCommand() {
   add(publishingSection, registryCommand());
   add(settingUpSection, marketplaceCommand());
   add(settingUpSection, configCommand());
-  add(settingUpSection, runtimesCommand());
+  add(settingUpSection, agentsCommand());
   add(settingUpSection, cacheCommand());
   add(settingUpSection, completionsCommand());
   add(settingUpSection, completeWordCommand());

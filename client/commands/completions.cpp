@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "client/agents/destinations.hpp"
 #include "client/cli/completion.hpp"
 #include "client/commands/command_table.hpp"
-#include "client/installer/runtimes.hpp"
 #include "client/operations/workspace.hpp"
 #include "support/text/text.hpp"
 
@@ -55,9 +55,9 @@ void suggestAvailable(Suggestions& suggestions, Session& session, const std::str
 }
 
 void suggestByKind(Suggestions& suggestions, Session& session, const CompletionPoint& point) {
-  if (point.kind == Completion::Runtime) {
-    for (const Runtime& runtime : runtimeTable()) {
-      suggestions.push_back({std::string(runtime.key), std::string(runtime.name)});
+  if (point.kind == Completion::Agent) {
+    for (const Agent& agent : agentTable()) {
+      suggestions.push_back({std::string(agent.key), std::string(agent.name)});
     }
   } else if (point.kind == Completion::Marketplace) {
     for (const auto& marketplace : session.sources().marketplaces()) {
@@ -105,7 +105,7 @@ Command completionsCommand() {
   return {
       .spec = {.name = "completions",
                .summary = "Print the completion script for a shell",
-               .description = "The script completes commands, options, runtimes, marketplaces and the names "
+               .description = "The script completes commands, options, agents, marketplaces and the names "
                               "of plugins. It reads cached catalogues only, and never the network. The .deb "
                               "package installs all three scripts.",
                .positionals = {{.name = "SHELL", .help = "The shell", .choices = {"bash", "zsh", "fish"}}},

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "client/agents/destinations.hpp"
 #include "client/commands/command.hpp"
-#include "client/installer/runtimes.hpp"
 #include "client/operations/session.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -25,13 +25,13 @@ struct ConfigKey {
   void (*reset)(Config&);
 };
 
-void setRuntimes(Config& config, const ConfigWords& words) {
-  config.defaultRuntimes.clear();
+void setAgents(Config& config, const ConfigWords& words) {
+  config.defaultAgents.clear();
   const std::string list = join(words, ",");
   for (const std::string_view key : split(list, ',')) {
     if (!trim(key).empty()) {
-      requireRuntime(trim(key));
-      addOnce(config.defaultRuntimes, std::string(trim(key)));
+      requireAgent(trim(key));
+      addOnce(config.defaultAgents, std::string(trim(key)));
     }
   }
 }
@@ -55,10 +55,10 @@ void setCacheSize(Config& config, const ConfigWords& words) {
 }
 
 constexpr std::array<ConfigKey, 3> configKeys{{
-    {"defaultRuntimes", "The runtimes to install for when -a is not given",
-     [](const Config& config) { return Json(config.defaultRuntimes); },
-     [](const Config& config) { return join(config.defaultRuntimes, ","); }, setRuntimes,
-     [](Config& config) { config.defaultRuntimes.clear(); }},
+    {"defaultRuntimes", "The agents to install for when -a is not given",
+     [](const Config& config) { return Json(config.defaultAgents); },
+     [](const Config& config) { return join(config.defaultAgents, ","); }, setAgents,
+     [](Config& config) { config.defaultAgents.clear(); }},
     {"publicDirectory", "Whether `find` asks the public directory",
      [](const Config& config) { return Json(config.publicDirectory); },
      [](const Config& config) { return fmt::to_string(config.publicDirectory); }, setPublicDirectory,
@@ -185,7 +185,7 @@ Command configCommand() {
                     .summary = "Put one setting back to its default",
                     .positionals = {key},
                     .options = {dryRunOption()},
-                    .examples = {{"skills config unset defaultRuntimes", "Detect the runtimes again"}}},
+                    .examples = {{"skills config unset defaultRuntimes", "Detect the agents again"}}},
            .run = runConfigChange},
       }};
 }

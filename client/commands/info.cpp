@@ -15,9 +15,9 @@ namespace {
 constexpr std::size_t versionsShown = 10;
 constexpr std::size_t filesShown = 8;
 
-std::string describeRequirement(const Requirement& requirement) {
-  return requirement.name + (requirement.marketplace.empty() ? "" : "@" + requirement.marketplace) +
-         (requirement.range.empty() ? "" : " " + requirement.range);
+std::string describeDependency(const Dependency& dependency) {
+  return dependency.name + (dependency.marketplace.empty() ? "" : "@" + dependency.marketplace) +
+         (dependency.range.empty() ? "" : " " + dependency.range);
 }
 
 Json releaseToJson(const Release& release) {
@@ -91,8 +91,8 @@ Table factsOf(const PluginPreview& preview) {
   };
   std::vector<std::string> needs;
   needs.reserve(release.dependencies.size());
-  for (const Requirement& requirement : release.dependencies) {
-    needs.push_back(describeRequirement(requirement));
+  for (const Dependency& dependency : release.dependencies) {
+    needs.push_back(describeDependency(dependency));
   }
   std::size_t tokens = 0;
   std::size_t findings = 0;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/commands/command.hpp"
 #include "client/commands/scope_arguments.hpp"
 #include "client/commands/skill_rows.hpp"
 #include "client/doctor/agent_report.hpp"
-#include "client/installer/runtimes.hpp"
 #include "client/operations/naming.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -39,7 +39,7 @@ StyledText conditionOf(Workspace& workspace, const InventoryRow& row) {
     words.emplace_back("manual");
   }
   if (!row.skill->disabled.empty()) {
-    words.push_back("disabled for " + join(runtimeNames(row.skill->disabled), ", "));
+    words.push_back("disabled for " + join(agentNames(row.skill->disabled), ", "));
   }
   return styled(Style::Warning, words.empty() ? "" : "  [" + join(words, "; ") + "]");
 }
@@ -52,18 +52,18 @@ void printFamilies(Workspace& workspace, const std::vector<InventoryRow>& rows) 
       if (row.family == &family) {
         table.rows.push_back(
             {row.skill->folder.text(),
-             styled(Style::Faint, join(runtimeNames(row.runtimes), ", ")) + conditionOf(workspace, row)});
+             styled(Style::Faint, join(agentNames(row.agents), ", ")) + conditionOf(workspace, row)});
       }
     }
     for (const FamilyServer& server : family.servers) {
       table.rows.push_back(
-          {"MCP server " + server.name, styled(Style::Faint, join(runtimeNames(server.runtimes), ", "))});
+          {"MCP server " + server.name, styled(Style::Faint, join(agentNames(server.agents), ", "))});
     }
     for (const FamilyPrompt& prompt : family.prompts) {
-      if (contains(family.runtimes, "claude-code")) {
+      if (contains(family.agents, "claude-code")) {
         table.rows.push_back(
             {(prompt.kind == FamilyPrompt::Kind::Command ? "command " : "subagent ") + prompt.file.text(),
-             styled(Style::Faint, requireRuntime("claude-code").name)});
+             styled(Style::Faint, requireAgent("claude-code").name)});
       }
     }
     terminal.print(familyHeading(family));
@@ -95,7 +95,7 @@ Json walkTree(const Workspace& workspace, const Family& family, const std::strin
                                        (isRepeat && !family.dependencies.empty() ? " (see above)" : ""));
   }
   Json dependencies = Json::array();
-  for (const Requirement& requirement : family.dependencies) {
+  for (const Dependency& requirement : family.dependencies) {
     const Family* dependency = isRepeat ? nullptr : workspace.find(familyId(requirement));
     const bool isLast = &requirement == &family.dependencies.back();
     if (dependency != nullptr) {
@@ -145,8 +145,8 @@ void listAgentViews(Session& session, const Arguments& arguments) {
   const auto recorded = session.json ? recordedRows(session) : std::map<fs::path, Json>();
   AgentSurvey survey(session.environment);
   Json rows = Json::array();
-  for (const std::string& runtime : expandRuntimes(arguments.values("agent"), global, session.environment)) {
-    AgentView view = survey.viewOf(runtime);
+  for (const std::string& agent : expandAgents(arguments.values("agent"), global, session.environment)) {
+    AgentView view = survey.viewOf(agent);
     std::erase_if(view.skills,
                   [&](const SeenSkill& skill) { return arguments.has("global") && !skill.global; });
     if (!session.json) {
@@ -162,7 +162,7 @@ void listAgentViews(Session& session, const Arguments& arguments) {
       row.update({{"name", skill.name},
                   {"path", skill.path.string()},
                   {"scope", skill.global ? "global" : "project"},
-                  {"agents", runtimeNames({runtime})},
+                  {"agents", agentNames({agent})},
                   {"status", describe(skill.status)},
                   {"listTokens", skill.listTokens},
                   {"bodyTokens", skill.bodyTokens}});

@@ -1,9 +1,9 @@
 #include "client/operations/remove.hpp"
 
+#include "client/agents/host_agent.hpp"
 #include "client/commands/command.hpp"
 #include "client/commands/scope_arguments.hpp"
 #include "client/operations/commit.hpp"
-#include "client/peer/host_agent.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -33,7 +33,7 @@ ExitCode runRemove(Session& session, const Arguments& arguments) {
   RemoveOptions options{.names = arguments.values("NAME"),
                         .skills = arguments.values("skill"),
                         .servers = arguments.values("mcp"),
-                        .runtimes = arguments.values("agent")};
+                        .agents = arguments.values("agent")};
   if (arguments.has("all")) {
     options.names.emplace_back("*");
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "client/agents/scopes.hpp"
 #include "client/cli/arguments.hpp"
-#include "client/installer/scope.hpp"
 
 namespace skills {
 

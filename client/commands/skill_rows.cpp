@@ -1,19 +1,11 @@
 #include "client/commands/skill_rows.hpp"
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/peer/peer_source.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 
 namespace skills {
-
-std::vector<std::string> runtimeNames(const std::vector<std::string>& keys) {
-  std::vector<std::string> names;
-  for (const std::string& key : keys) {
-    addOnce(names, std::string(requireRuntime(key).name));
-  }
-  return names;
-}
 
 Json textOrNull(const std::string& text) {
   return text.empty() ? Json() : Json(text);
@@ -29,7 +21,7 @@ Json skillRowToJson(const InventoryRow& row, const Scope& scope) {
   json["name"] = row.name;
   json["path"] = textOrNull(row.places.empty() ? "" : row.places.front().string());
   json["scope"] = scope.kindName();
-  json["agents"] = runtimeNames(row.runtimes);
+  json["agents"] = agentNames(row.agents);
   json["source"] = textOrNull(source.source);
   json["sourceUrl"] = textOrNull(source.url);
   json["sourceType"] = textOrNull(source.type);

@@ -8,8 +8,6 @@
 
 namespace skills {
 
-/// "Claude Code", "Codex".
-std::vector<std::string> runtimeNames(const std::vector<std::string>& keys);
 /// One element of the array that `list --json` prints, which `add --json` adds to.
 Json skillRowToJson(const InventoryRow& row, const Scope& scope);
 /// Null for empty text.

@@ -14,7 +14,7 @@ ExitCode runSwitch(Session& session, const Arguments& arguments, bool enable) {
                               .manual = arguments.has("manual"),
                               .names = arguments.values("NAME"),
                               .skills = arguments.values("skill"),
-                              .runtimes = arguments.values("agent")};
+                              .agents = arguments.values("agent")};
   std::vector<std::string> words{enable ? "enable" : "disable"};
   append(words, request.names);
   append(words, request.skills);

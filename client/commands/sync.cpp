@@ -1,8 +1,8 @@
 #include "client/operations/sync.hpp"
 
+#include "client/agents/host_agent.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/commit.hpp"
-#include "client/peer/host_agent.hpp"
 #include "support/json/json.hpp"
 
 namespace skills {
@@ -13,7 +13,7 @@ ExitCode runSync(Session& session, const Arguments& arguments) {
   Workspace workspace(session, requireProjectScope(session.environment), Installer::Access::Write);
   Change change(workspace, "sync", Request::Edits::Keep);
   change.force = arguments.has("force");
-  const bool complete = syncPackages(change, {.runtimes = arguments.values("agent"),
+  const bool complete = syncPackages(change, {.agents = arguments.values("agent"),
                                               .include = arguments.values("include"),
                                               .exclude = arguments.values("exclude"),
                                               .copy = arguments.has("copy"),

@@ -87,7 +87,7 @@ Command updateCommand() {
            .aliases = {"upgrade"},
            .summary = "Upgrade within each range or ref, and keep your edits",
            .description =
-               "A family moves as one, with its added, changed, renamed and dropped skills, for the runtimes "
+               "A family moves as one, with its added, changed, renamed and dropped skills, for the agents "
                "that it has. Your edits are merged into the new version. A family whose edits conflict stays "
                "as "
                "it is, with exit code 3, and the others move.\n\n"

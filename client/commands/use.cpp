@@ -16,7 +16,7 @@ namespace skills {
 namespace {
 
 using Launcher = std::pair<std::string_view, std::string_view>;
-/// A runtime, and its program that takes a prompt as the one argument.
+/// An agent, and its program that takes a prompt as the one argument.
 constexpr std::array<Launcher, 3> launchers{
     {{"claude-code", "claude"}, {"codex", "codex"}, {"sarvam-code", "sarvam-code"}}};
 /// Linux takes no longer argument.
@@ -98,9 +98,9 @@ std::string promptFor(const FileTree& files, const FoundSkill& skill, const Envi
   return prompt;
 }
 
-std::string programOf(const std::string& runtime, const Environment& environment) {
+std::string programOf(const std::string& agent, const Environment& environment) {
   std::string program(
-      findIf(launchers, [&](const Launcher& launcher) { return launcher.first == runtime; })->second);
+      findIf(launchers, [&](const Launcher& launcher) { return launcher.first == agent; })->second);
   if (!findProgram(program, environment)) {
     throw Error(ExitCode::Failed, fmt::format("`{}` is not on the PATH", program),
                 "install it, or leave out -a to print the prompt");
@@ -109,8 +109,8 @@ std::string programOf(const std::string& runtime, const Environment& environment
 }
 
 ExitCode runUse(Session& session, const Arguments& arguments) {
-  const auto runtime = arguments.value("agent");
-  const std::string program = runtime ? programOf(*runtime, session.environment) : std::string();
+  const auto agent = arguments.value("agent");
+  const std::string program = agent ? programOf(*agent, session.environment) : std::string();
   const Source source = parseSource(arguments.required("SOURCE"), session.environment);
   std::vector<std::string> wanted = source.skills;
   append(wanted, arguments.values("skill"));
@@ -119,7 +119,7 @@ ExitCode runUse(Session& session, const Arguments& arguments) {
   const FoundSkill skill = onlySkill(session, package, wanted, arguments.has("full-depth"));
   const std::string prompt =
       promptFor(readSkill(session, package, skill, arguments.has("force")), skill, session.environment);
-  if (!runtime) {
+  if (!agent) {
     session.terminal.raw(prompt);
     return ExitCode::Success;
   }
@@ -138,10 +138,10 @@ ExitCode runUse(Session& session, const Arguments& arguments) {
 
 Command useCommand() {
   OptionSpec agent =
-      valueOption("a,agent", "RUNTIME", "Start this agent with the prompt, and pass on its exit code");
+      valueOption("a,agent", "AGENT", "Start this agent with the prompt, and pass on its exit code");
   agent.aliases = {"runtime"};
-  for (const auto& [runtime, program] : launchers) {
-    agent.choices.emplace_back(runtime);
+  for (const auto& [key, program] : launchers) {
+    agent.choices.emplace_back(key);
   }
   return {
       .spec = {.name = "use",

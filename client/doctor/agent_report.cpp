@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -23,7 +23,7 @@ void printAgentView(Terminal& terminal, const Environment& environment, const Ag
       passedOver.rows.push_back({folder, styled(style, describe(skill.status)), skill.reason});
     }
   }
-  const std::string_view agent = requireRuntime(view.runtime).name;
+  const std::string_view agent = requireAgent(view.agent).name;
   if (loaded.rows.empty()) {
     terminal.print(fmt::format("{} loads no skills here.", agent));
   } else {

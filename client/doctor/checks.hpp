@@ -15,8 +15,8 @@ namespace skills {
 struct ScopeExam {
   Workspace& workspace;
   Diagnosis& diagnosis;
-  /// The runtimes that are detected, or that something is installed for.
-  std::vector<std::string> runtimesInUse;
+  /// The agents that are detected, or that something is installed for.
+  std::vector<std::string> agentsInUse;
   /// Real paths of the skill folders that hold exactly what the records say.
   std::set<fs::path> intact;
 
@@ -38,7 +38,7 @@ void checkFolders(ScopeExam& exam);
 /// Every server in the agents' MCP files, whoever put it there.
 void checkServers(ScopeExam& exam);
 /// What agents make of both scopes together.
-void checkLoading(const Environment& environment, const std::vector<std::string>& runtimesInUse,
+void checkLoading(const Environment& environment, const std::vector<std::string>& agentsInUse,
                   Diagnosis& diagnosis);
 
 }  // namespace skills

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "client/agents/destinations.hpp"
 #include "client/agents/read_folders.hpp"
 #include "client/doctor/checks.hpp"
-#include "client/installer/runtimes.hpp"
 #include "client/operations/commit.hpp"
 #include "client/operations/naming.hpp"
 #include "client/operations/reading.hpp"
@@ -16,21 +16,21 @@
 namespace skills {
 namespace {
 
-std::vector<std::string> runtimesInUse(const Workspace& workspace) {
-  std::vector<std::string> runtimes = detectedRuntimes(workspace.scope(), workspace.session().environment);
+std::vector<std::string> agentsInUse(const Workspace& workspace) {
+  std::vector<std::string> agents = detectedAgents(workspace.scope(), workspace.session().environment);
   for (const Family& family : workspace.families()) {
     if (family.keeper == Family::Keeper::OtherTool) {
-      continue;  // Its runtimes are all that could read its folders, not those that someone chose.
+      continue;  // Its agents are all that could read its folders, not those that someone chose.
     }
     for (const FamilySkill& skill : family.skills) {
-      append(runtimes, skill.runtimes);
+      append(agents, skill.agents);
     }
     for (const FamilyServer& server : family.servers) {
-      append(runtimes, server.runtimes);
+      append(agents, server.agents);
     }
   }
-  sortRuntimes(runtimes);
-  return runtimes;
+  sortAgents(agents);
+  return agents;
 }
 
 /// Whether the records have something to put back for this family.
@@ -98,14 +98,14 @@ Diagnosis diagnose(Session& session) {
   std::vector<std::string> inUse;
   for (const Scope& scope : scopesAround(session.environment)) {
     Workspace workspace(session, scope, Installer::Access::Read);
-    ScopeExam exam{workspace, diagnosis, runtimesInUse(workspace)};
+    ScopeExam exam{workspace, diagnosis, agentsInUse(workspace)};
     for (const Family& family : workspace.families()) {
       checkRecord(exam, family);
       checkRevocation(exam, family);
     }
     checkFolders(exam);
     checkServers(exam);
-    append(inUse, exam.runtimesInUse);
+    append(inUse, exam.agentsInUse);
   }
   checkLoading(session.environment, inUse, diagnosis);
   return diagnosis;

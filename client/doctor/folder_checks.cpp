@@ -4,9 +4,9 @@
 #include <map>
 
 #include "client/agents/agent_table.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/audit/text/text_file.hpp"
 #include "client/doctor/checks.hpp"
-#include "client/installer/runtimes.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
@@ -19,16 +19,16 @@ std::vector<fs::path> skillsFoldersIn(const ScopeExam& exam) {
   const Scope& scope = exam.workspace.scope();
   const bool global = scope.kind == Scope::Kind::Global;
   std::vector<fs::path> folders;
-  for (const Runtime& runtime : runtimeTable()) {
+  for (const Agent& agentKey : agentTable()) {
     // A project's plain `skills` folder more often holds sources than what one agent has installed.
     const bool telling =
-        global || runtime.projectFolder.starts_with('.') || contains(exam.runtimesInUse, runtime.key);
-    if (const auto folder = destinationOf(runtime.key, scope, exam.environment()); folder && telling) {
+        global || agentKey.projectFolder.starts_with('.') || contains(exam.agentsInUse, agentKey.key);
+    if (const auto folder = destinationOf(agentKey.key, scope, exam.environment()); folder && telling) {
       addOnce(folders, *folder);
     }
   }
-  for (const AgentProfile& profile : agentTable()) {
-    for (const ReadFolder& read : profile.reads) {
+  for (const Agent& agent : agentTable()) {
+    for (const ReadFolder& read : agent.reads) {
       if (global == (read.base == ReadFolder::Base::Machine)) {
         addOnce(folders, global ? expandAgentPath(read.path, exam.environment()) : scope.root / read.path);
       }

@@ -4,10 +4,10 @@
 #include <map>
 
 #include "client/agents/agent_table.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/agents/read_folders.hpp"
 #include "client/doctor/checks.hpp"
-#include "client/installer/runtimes.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -18,27 +18,27 @@ namespace {
 /// Gathers the agents that say the same of one folder, so that it is reported once.
 class LoadingCheck {
  public:
-  LoadingCheck(const Environment& environment, const std::vector<std::string>& runtimesInUse)
-      : environment_(environment), runtimesInUse_(runtimesInUse) {}
+  LoadingCheck(const Environment& environment, const std::vector<std::string>& agentsInUse)
+      : environment_(environment), agentsInUse_(agentsInUse) {}
 
   void add(const AgentView& view) {
-    const auto own = destinationsAround(view.runtime, environment_);
+    const auto own = destinationsAround(view.agent, environment_);
     const auto concerns = [&](const fs::path& skill) {
-      return contains(runtimesInUse_, view.runtime) ||
-             std::ranges::any_of(own,
-                                 [&](const AgentFolder& folder) { return isWithin(skill, folder.path); });
+      return contains(agentsInUse_, view.agent) || std::ranges::any_of(own, [&](const AgentFolder& folder) {
+               return isWithin(skill, folder.path);
+             });
     };
     for (const SeenSkill& command : view.hiddenCommands) {
-      shadows_[{command.path, command.reason}].push_back(view.runtime);
+      shadows_[{command.path, command.reason}].push_back(view.agent);
     }
     for (const SeenSkill& skill : view.skills) {
       if (skill.status == SeenSkill::Status::Unloadable && !pathHeldBy(skill.path / skillFileName)) {
         Refusal& refusal = refusals_[{skill.path, skill.reason}];
-        refusal.runtimes.push_back(view.runtime);
+        refusal.agents.push_back(view.agent);
         refusal.matters = refusal.matters || concerns(skill.path);
       } else if (skill.status == SeenSkill::Status::Shadowed && !isOwnCopy(skill, view) &&
                  (concerns(skill.path) || concerns(skill.shadowedBy))) {
-        shadows_[{skill.path, skill.reason}].push_back(view.runtime);
+        shadows_[{skill.path, skill.reason}].push_back(view.agent);
       }
     }
   }
@@ -46,19 +46,19 @@ class LoadingCheck {
   void report(Diagnosis& diagnosis) const {
     for (const auto& [key, refusal] : refusals_) {
       HealthIssue found{issue::unloadable, key.first,
-                        fmt::format("{} will not load it: {}", join(refusal.runtimes, ", "), key.second),
+                        fmt::format("{} will not load it: {}", join(refusal.agents, ", "), key.second),
                         "correct the file, or ask its author to"};
       refusal.matters ? diagnosis.addFinding(std::move(found)) : diagnosis.addNotice(std::move(found));
     }
-    for (const auto& [key, runtimes] : shadows_) {
+    for (const auto& [key, agents] : shadows_) {
       diagnosis.addNotice(
-          {issue::shadowed, key.first, fmt::format("in {}, {}", join(runtimes, ", "), key.second)});
+          {issue::shadowed, key.first, fmt::format("in {}, {}", join(agents, ", "), key.second)});
     }
   }
 
  private:
   struct Refusal {
-    std::vector<std::string> runtimes;
+    std::vector<std::string> agents;
     /// False if it only troubles agents that are not in use, and that read this folder as another's.
     bool matters = false;
   };
@@ -74,7 +74,7 @@ class LoadingCheck {
   }
 
   const Environment& environment_;
-  const std::vector<std::string>& runtimesInUse_;
+  const std::vector<std::string>& agentsInUse_;
   /// By folder and reason.
   std::map<std::pair<fs::path, std::string>, Refusal> refusals_;
   std::map<std::pair<fs::path, std::string>, std::vector<std::string>> shadows_;
@@ -82,25 +82,25 @@ class LoadingCheck {
 
 }  // namespace
 
-void checkLoading(const Environment& environment, const std::vector<std::string>& runtimesInUse,
+void checkLoading(const Environment& environment, const std::vector<std::string>& agentsInUse,
                   Diagnosis& diagnosis) {
-  std::vector<std::string> runtimes = runtimesInUse;
-  for (const AgentProfile& profile : agentTable()) {
-    if (!profile.reads.empty()) {
-      runtimes.push_back(profile.runtime);
+  std::vector<std::string> agents = agentsInUse;
+  for (const Agent& agent : agentTable()) {
+    if (!agent.reads.empty()) {
+      agents.push_back(agent.key);
     }
   }
-  sortRuntimes(runtimes);
+  sortAgents(agents);
   AgentSurvey survey(environment);
-  LoadingCheck check(environment, runtimesInUse);
-  for (const std::string& runtime : runtimes) {
-    const AgentView view = survey.viewOf(runtime);
+  LoadingCheck check(environment, agentsInUse);
+  for (const std::string& agentKey : agents) {
+    const AgentView view = survey.viewOf(agentKey);
     check.add(view);
     if (view.overBudget) {
       diagnosis.addNotice({issue::overBudget, view.folders.front(), *view.overBudget,
                            fmt::format("`skills list -a {}` shows each skill's share, and `skills disable "
                                        "--manual NAME` takes one out",
-                                       runtime)});
+                                       agentKey)});
     }
   }
   check.report(diagnosis);

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "client/agents/agent_settings.hpp"
-#include "client/agents/server_definition.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/parts/server_definition.hpp"
 #include "client/project/lock.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -14,7 +14,7 @@
 namespace skills {
 namespace {
 
-/// The variables with no default that an entry refers to, in any runtime's syntax.
+/// The variables with no default that an entry refers to, in any agent's syntax.
 void collectVariables(const Json& value, std::vector<std::string>& names) {
   if (value.is_structured()) {
     for (const Json& part : value) {
@@ -60,13 +60,13 @@ class ServerCheck {
  public:
   explicit ServerCheck(ScopeExam& exam) : exam_(exam), scope_(exam.workspace.scope()) {}
 
-  void checkFileOf(const AgentProfile& profile, const McpDialect& dialect) {
+  void checkFileOf(const Agent& agent, const McpDialect& dialect) {
     const auto place = dialect.files.locate(scope_, exam_.environment());
     if (!place) {
       return;
     }
     const bool firstReader = files_.insert(place->file).second;
-    if (!firstReader && !contains(exam_.runtimesInUse, profile.runtime)) {
+    if (!firstReader && !contains(exam_.agentsInUse, agent.key)) {
       return;
     }
     try {
@@ -75,7 +75,7 @@ class ServerCheck {
         const Json& entry = server.value();
         if (entry.is_object() && memberAt(entry, {"enabled"}) != false &&
             memberAt(entry, {"disabled"}) != true) {
-          checkEntry(profile.runtime, place->file, server.key(), entry);
+          checkEntry(agent.key, place->file, server.key(), entry);
         }
       }
     } catch (const Error& error) {
@@ -104,7 +104,7 @@ class ServerCheck {
   }
 
  private:
-  void checkEntry(const std::string& runtime, const fs::path& file, const std::string& name,
+  void checkEntry(const std::string& agentKey, const fs::path& file, const std::string& name,
                   const Json& entry) {
     configured_.emplace(name, file);
     if (const std::string program = programOf(entry); !program.empty() && !isRunnable(program, entry)) {
@@ -115,9 +115,9 @@ class ServerCheck {
     }
     checkVariables(file, name, variablesOf(entry));
     if (scope_.kind == Scope::Kind::Project &&
-        !approvesProjectServer(runtime, name, scope_, exam_.environment())) {
+        !approvesProjectServer(agentKey, name, scope_, exam_.environment())) {
       exam_.diagnosis.addNotice({issue::awaitsApproval, file,
-                                 fmt::format("the MCP server {} awaits your approval in {}", name, runtime),
+                                 fmt::format("the MCP server {} awaits your approval in {}", name, agentKey),
                                  "start the agent here, and answer its question"});
     }
   }
@@ -156,9 +156,9 @@ class ServerCheck {
 
 void checkServers(ScopeExam& exam) {
   ServerCheck check(exam);
-  for (const AgentProfile& profile : agentTable()) {
-    if (profile.mcp) {
-      check.checkFileOf(profile, *profile.mcp);
+  for (const Agent& agent : agentTable()) {
+    if (agent.mcp) {
+      check.checkFileOf(agent, *agent.mcp);
     }
   }
   for (const Family& family : exam.workspace.families()) {

@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
-#include "client/agents/extras.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
-#include "client/agents/switches.hpp"
-#include "client/installer/runtimes.hpp"
 #include "client/operations/naming.hpp"
 #include "client/operations/reading.hpp"
+#include "client/parts/extras.hpp"
+#include "client/parts/switches.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -47,23 +47,23 @@ std::vector<Named> namedSkills(const Workspace& workspace, const SwitchRequest& 
   return skills;
 }
 
-/// Those of the request's runtimes that find the skill.
-std::vector<std::string> runtimesToSwitch(const Workspace& workspace, const FamilySkill& skill,
-                                          const SwitchRequest& request) {
-  if (request.runtimes.empty() || contains(request.runtimes, "*")) {
-    return request.enable ? skill.disabled : skill.runtimes;
+/// Those of the request's agents that find the skill.
+std::vector<std::string> agentsToSwitch(const Workspace& workspace, const FamilySkill& skill,
+                                        const SwitchRequest& request) {
+  if (request.agents.empty() || contains(request.agents, "*")) {
+    return request.enable ? skill.disabled : skill.agents;
   }
   const Environment& environment = workspace.session().environment;
-  std::vector<std::string> runtimes = expandRuntimes(request.runtimes, workspace.scope(), environment);
-  for (const std::string& runtime : runtimes) {
-    if (!contains(skill.disabled, runtime) &&
-        copiesReadBy(runtime, skill, workspace.scope(), environment).empty()) {
+  std::vector<std::string> agents = expandAgents(request.agents, workspace.scope(), environment);
+  for (const std::string& agent : agents) {
+    if (!contains(skill.disabled, agent) &&
+        copiesReadBy(agent, skill, workspace.scope(), environment).empty()) {
       throw Error(ExitCode::Refused,
-                  fmt::format("{} is not installed where {} looks", skill.folder.text(), runtime),
-                  "it is installed for: " + join(skill.runtimes, ", "));
+                  fmt::format("{} is not installed where {} looks", skill.folder.text(), agent),
+                  "it is installed for: " + join(skill.agents, ", "));
     }
   }
-  return runtimes;
+  return agents;
 }
 
 /// The skill as it was published, from a kept copy if there is one.
@@ -106,16 +106,16 @@ void setManual(Change& change, const Family& family, FamilySkill& skill, bool ma
 void switchSkill(Change& change, const Family& family, FamilySkill& skill, const SwitchRequest& request) {
   const Workspace& workspace = change.workspace;
   const Environment& environment = workspace.session().environment;
-  const std::vector<std::string> runtimes = runtimesToSwitch(workspace, skill, request);
-  const std::vector<std::string> parkedBefore = parkedRuntimes(skill, workspace.scope(), environment);
+  const std::vector<std::string> agents = agentsToSwitch(workspace, skill, request);
+  const std::vector<std::string> parkedBefore = parkedAgents(skill, workspace.scope(), environment);
   if (request.enable) {
-    std::erase_if(skill.disabled, [&](const std::string& runtime) { return contains(runtimes, runtime); });
+    std::erase_if(skill.disabled, [&](const std::string& agent) { return contains(agents, agent); });
   } else if (!request.manual) {
-    append(skill.disabled, runtimes);
-    sortRuntimes(skill.disabled);
+    append(skill.disabled, agents);
+    sortAgents(skill.disabled);
   }
   requireSwitchable(skill, workspace.scope(), environment);
-  if (const auto parked = parkedRuntimes(skill, workspace.scope(), environment); parked != parkedBefore) {
+  if (const auto parked = parkedAgents(skill, workspace.scope(), environment); parked != parkedBefore) {
     change.notes[family.id].push_back(skill.folder.text() + (parked.empty()
                                                                  ? " is no longer parked"
                                                                  : " is parked for " + join(parked, ", ")));
@@ -125,9 +125,9 @@ void switchSkill(Change& change, const Family& family, FamilySkill& skill, const
     change.notes[family.id].push_back(skill.folder.text() + (skill.manual
                                                                  ? " is kept to explicit calls"
                                                                  : " is offered to the model again"));
-    if (!request.runtimes.empty() && runtimes != skill.runtimes) {
+    if (!request.agents.empty() && agents != skill.agents) {
       change.warnings[family.id].push_back(
-          fmt::format("explicit calls are set in the files of {}, so this holds for all of its runtimes",
+          fmt::format("explicit calls are set in the files of {}, so this holds for all of its agents",
                       skill.folder.text()));
     }
   }
@@ -152,27 +152,26 @@ void switchSkills(Change& change, const SwitchRequest& request) {
 std::vector<std::string> overruledSwitches(const Change& change, const SwitchRequest& request) {
   const Workspace& workspace = change.workspace;
   const Environment& environment = workspace.session().environment;
-  std::map<std::string, std::set<std::string>> foldersByRuntime;
+  std::map<std::string, std::set<std::string>> foldersByAgent;
   for (const Named& named : request.manual ? std::vector<Named>() : namedSkills(workspace, request)) {
-    for (const std::string& runtime : request.runtimes.empty()
-                                          ? named.skill->runtimes
-                                          : runtimesToSwitch(workspace, *named.skill, request)) {
-      foldersByRuntime[runtime].insert(named.skill->folder.text());
+    for (const std::string& agent :
+         request.agents.empty() ? named.skill->agents : agentsToSwitch(workspace, *named.skill, request)) {
+      foldersByAgent[agent].insert(named.skill->folder.text());
     }
   }
   AgentSurvey survey(environment);
   std::vector<std::string> sentences;
-  for (const auto& [runtime, folders] : foldersByRuntime) {
-    const AgentView view = survey.viewOf(runtime);
+  for (const auto& [agent, folders] : foldersByAgent) {
+    const AgentView view = survey.viewOf(agent);
     for (const SeenSkill& skill : view.skills) {
       if (!folders.contains(skill.path.filename().string())) {
         continue;
       }
       if (request.enable && skill.status == SeenSkill::Status::Disabled) {
-        sentences.push_back(fmt::format("in {}, {} is still {}", runtime, skill.name, skill.reason));
+        sentences.push_back(fmt::format("in {}, {} is still {}", agent, skill.name, skill.reason));
       } else if (!request.enable && skill.loads()) {
         sentences.push_back(std::string(trim(fmt::format(
-            "{} still loads {}. {}", runtime, environment.display(skill.path), join(view.notes, " ")))));
+            "{} still loads {}. {}", agent, environment.display(skill.path), join(view.notes, " ")))));
       }
     }
   }

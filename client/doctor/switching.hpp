@@ -16,11 +16,11 @@ struct SwitchRequest {
   /// Skills, even where a plugin has that name.
   std::vector<std::string> skills;
   /// Empty means all that each skill is installed for.
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
 };
 
 /// Puts the switched families in the change. Throws `Refused` for a name that is not installed, or a switch
-/// that would take the skill from a runtime that was not named.
+/// that would take the skill from an agent that was not named.
 void switchSkills(Change& change, const SwitchRequest& request);
 
 /// For after the change: a sentence for each agent whose other settings overrule what was asked.

@@ -1,2 +1,1 @@
-skills_library(skills_installer PUBLIC skills_schema skills_settings)
-skills_embed(skills_installer runtimeRows runtimes.tsv)
+skills_library(skills_installer PUBLIC skills_agents)

@@ -21,7 +21,7 @@ struct PlaceReport {
   };
 
   fs::path path;
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   State state = State::Intact;
   bool isLink = false;
   bool parked = false;

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "client/agents/scopes.hpp"
 #include "client/installer/history_entry.hpp"
 #include "client/installer/inspection.hpp"
 #include "client/installer/plan.hpp"
 #include "client/installer/request.hpp"
-#include "client/installer/scope.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {
@@ -44,7 +44,7 @@ class Installer {
   /// The regular files that are now at a place, through a link too.
   FileTree filesAt(const fs::path& place);
 
-  /// Throws `Refused` for a runtime with no destination, a name that another family owns, or a destination
+  /// Throws `Refused` for an agent with no destination, a name that another family owns, or a destination
   /// outside the project.
   Plan plan(const Request& request);
   /// Documents that already have their content are left out.

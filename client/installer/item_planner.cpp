@@ -45,7 +45,7 @@ class ItemPlanner {
       const Place& place = finding->place;
       const auto isSamePlace = [&](const Place& other) { return other.real.native() == place.real.native(); };
       if (after_ == nullptr || std::ranges::none_of(after_->places, isSamePlace)) {
-        planned.places.push_back({place.path, place.runtimes, vacate(*finding), false, place.parked});
+        planned.places.push_back({place.path, place.agents, vacate(*finding), false, place.parked});
       }
     }
     planned.change = changeOf(planned);
@@ -61,7 +61,7 @@ class ItemPlanner {
       return content_ && content_->isMerged() ? ItemChange::Merged : ItemChange::Changed;
     }
     const bool sameReaders =
-        std::ranges::equal(before_->places, after_->places, {}, &Place::runtimes, &Place::runtimes);
+        std::ranges::equal(before_->places, after_->places, {}, &Place::agents, &Place::agents);
     const bool untouched = std::ranges::all_of(planned.places, [](const PlannedPlace& place) {
       return place.action == Action::Keep || place.action == Action::LeaveSource;
     });
@@ -147,8 +147,7 @@ class ItemPlanner {
 
   PlannedPlace fill(const Place& place, ItemContent& content) {
     const PlaceScan& entry = planning_.survey.scan(place.real);
-    PlannedPlace planned{place.path, place.runtimes, Action::Keep, entry.kind == FileKind::Link,
-                         place.parked};
+    PlannedPlace planned{place.path, place.agents, Action::Keep, entry.kind == FileKind::Link, place.parked};
     if (isOwnSource(place, entry)) {
       records_.marks.emplace(PathMark::OwnSource, place.real);
       records_.versions.erase(place.real.native());

@@ -4,21 +4,21 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/files/file_moves.hpp"
 
 namespace skills {
 
-std::optional<fs::path> Layout::destination(const std::string& familyId, const std::string& runtime) {
-  if (const auto recorded = records_.destinations.find({familyId, runtime});
+std::optional<fs::path> Layout::destination(const std::string& familyId, const std::string& agent) {
+  if (const auto recorded = records_.destinations.find({familyId, agent});
       recorded != records_.destinations.end()) {
     return recorded->second;
   }
-  const auto [entry, isNew] = destinations_.try_emplace(runtime);
-  if (isNew && findRuntime(runtime) != nullptr) {
-    entry->second = destinationOf(runtime, context_.scope, context_.environment);
+  const auto [entry, isNew] = destinations_.try_emplace(agent);
+  if (isNew && findAgent(agent) != nullptr) {
+    entry->second = destinationOf(agent, context_.scope, context_.environment);
   }
   return entry->second;
 }
@@ -50,11 +50,11 @@ Item Layout::itemOf(const FamilyState& family, const SkillState& skill) {
   if (context_.scope.kind == Scope::Kind::Directory) {
     placeIn(context_.scope.root, !skill.parked.empty());
   } else {
-    std::vector<std::string> runtimes = skill.runtimes;
-    sortRuntimes(runtimes);
-    for (const std::string& runtime : runtimes) {
-      if (const std::optional<fs::path> folder = destination(family.id, runtime)) {
-        placeIn(*folder, contains(skill.parked, runtime)).runtimes.push_back(runtime);
+    std::vector<std::string> agents = skill.agents;
+    sortAgents(agents);
+    for (const std::string& agent : agents) {
+      if (const std::optional<fs::path> folder = destination(family.id, agent)) {
+        placeIn(*folder, contains(skill.parked, agent)).agents.push_back(agent);
       }
     }
   }

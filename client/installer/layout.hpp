@@ -13,11 +13,11 @@ namespace skills {
 struct Place {
   /// As the user knows it.
   fs::path path;
-  /// With the links of its parents resolved. Runtimes whose paths lead here share the place.
+  /// With the links of its parents resolved. Agents whose paths lead here share the place.
   fs::path real;
   /// What a family owns by it: `real`, or where a parked skill would be if it were not parked.
   fs::path claim;
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   bool parked = false;
 };
 
@@ -37,20 +37,20 @@ struct Item {
   std::vector<Place> places;
 };
 
-/// Turns runtimes into places.
+/// Turns agents into places.
 class Layout {
  public:
   /// A global destination that `records` holds for a family wins over today's environment.
   Layout(const ScopeContext& context, const Records& records) : context_(context), records_(records) {}
 
-  /// Runtimes that have no destination in this scope get no place.
+  /// Agents that have no destination in this scope get no place.
   Item itemOf(const FamilyState& family, const SkillState& skill);
   Item itemOf(const AssetState& asset);
   /// The skills, then the assets.
   std::vector<Item> itemsOf(const FamilyState& family);
 
  private:
-  std::optional<fs::path> destination(const std::string& familyId, const std::string& runtime);
+  std::optional<fs::path> destination(const std::string& familyId, const std::string& agent);
   const fs::path& resolved(const fs::path& folder);
 
   const ScopeContext& context_;

@@ -19,7 +19,7 @@ struct Claim {
   std::string familyId;
   std::string name;
   fs::path path;
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   /// Families may share a setting on which they agree.
   const Setting* setting = nullptr;
 };
@@ -35,7 +35,7 @@ Claims claimsOf(const ScopeContext& context, const Records& records) {
       for (Place& place : item.places) {
         claims[place.claim.native()].push_back({item.isSkill ? Claim::Kind::Skill : Claim::Kind::Asset,
                                                 family.id, item.name, std::move(place.path),
-                                                std::move(place.runtimes)});
+                                                std::move(place.agents)});
       }
     }
     for (const Setting& setting : family.settings) {
@@ -66,12 +66,12 @@ void release(FamilyState& family, const std::string& key, const Claim& claim) {
   } else if (claim.kind == Claim::Kind::Asset) {
     std::erase_if(family.assets, [&](const AssetState& asset) { return asset.path == claim.path; });
   } else {
-    const auto isLost = [&](const std::string& runtime) { return contains(claim.runtimes, runtime); };
+    const auto isLost = [&](const std::string& agent) { return contains(claim.agents, agent); };
     const auto skill = std::ranges::find(family.skills, claim.name,
                                          [](const SkillState& known) { return known.folder.text(); });
-    std::erase_if(skill->runtimes, isLost);
+    std::erase_if(skill->agents, isLost);
     std::erase_if(skill->parked, isLost);
-    if (skill->runtimes.empty() || claim.runtimes.empty()) {
+    if (skill->agents.empty() || claim.agents.empty()) {
       family.skills.erase(skill);
     }
   }

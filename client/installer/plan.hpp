@@ -16,7 +16,7 @@ enum class ItemChange {
   Added,
   Changed,   ///< Other content.
   Merged,    ///< Other content, with the user's edits carried over.
-  Replaced,  ///< The same content, but its places change: restored, moved, parked, or for other runtimes.
+  Replaced,  ///< The same content, but its places change: restored, moved, parked, or for other agents.
   Dropped,
 };
 /// "unchanged", "added", "changed", "merged", "replaced" or "dropped".
@@ -25,10 +25,10 @@ std::string_view describe(ItemChange change);
 struct PlannedPlace {
   enum class Action { Keep, Copy, Link, Remove, LeaveSource };
 
-  /// The skill's own folder, as its first runtime names it.
+  /// The skill's own folder, as its first agent names it.
   fs::path path;
   /// Who reads it.
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   Action action = Action::Keep;
   /// Whether the place is a link afterwards.
   bool isLink = false;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "client/agents/destinations.hpp"
 #include "client/installer/ownership.hpp"
 #include "client/installer/planning.hpp"
-#include "client/installer/runtimes.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 
@@ -13,15 +13,15 @@ namespace {
 
 /// Pins a global family to the folders that it is in. Only `add` follows a changed environment.
 void recordDestinations(const ScopeContext& context, const FamilyState& family, bool renew, Records& wanted) {
-  std::set<std::string> runtimes;
+  std::set<std::string> agents;
   for (const SkillState& skill : family.skills) {
-    runtimes.insert(skill.runtimes.begin(), skill.runtimes.end());
+    agents.insert(skill.agents.begin(), skill.agents.end());
   }
-  for (const std::string& runtime : runtimes) {
-    const fs::path folder = requireDestination(runtime, context.scope, context.environment);
+  for (const std::string& agent : agents) {
+    const fs::path folder = requireDestination(agent, context.scope, context.environment);
     if (context.scope.kind == Scope::Kind::Global) {
-      const auto recorded = context.records.destinations.find({family.id, runtime});
-      wanted.destinations[{family.id, runtime}] =
+      const auto recorded = context.records.destinations.find({family.id, agent});
+      wanted.destinations[{family.id, agent}] =
           renew || recorded == context.records.destinations.end() ? folder.native() : recorded->second;
     }
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/files/file_lock.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/sqlite.hpp"
@@ -57,9 +57,9 @@ const FamilyState* Records::find(const std::string& id) const {
 void Records::put(const FamilyState& family) {
   FamilyState record{family.id, family.provenance, family.copy, {}, {}, family.settings};
   for (const SkillState& skill : family.skills) {
-    record.skills.push_back({skill.folder, skill.digest, skill.runtimes, skill.parked, skill.liveFolder});
-    sortRuntimes(record.skills.back().runtimes);
-    sortRuntimes(record.skills.back().parked);
+    record.skills.push_back({skill.folder, skill.digest, skill.agents, skill.parked, skill.liveFolder});
+    sortAgents(record.skills.back().agents);
+    sortAgents(record.skills.back().parked);
   }
   for (const AssetState& asset : family.assets) {
     record.assets.push_back({asset.label, asset.path, asset.isFolder, asset.digest});

@@ -26,7 +26,7 @@ enum class PathMark {
 struct Records {
   /// In order of id.
   std::vector<FamilyState> families;
-  /// By family and runtime, in global scope: the skills folder, which depended on the environment.
+  /// By family and agent, in global scope: the skills folder, which depended on the environment.
   std::map<std::pair<std::string, std::string>, std::string> destinations;
   /// By real path: the version that was last written or seen there.
   std::map<std::string, Digest> versions;

@@ -47,7 +47,7 @@ void writeFamilies(Database& database, const Records& records) {
     for (const SkillState& skill : family.skills) {
       skills
           .bind(family.id, skill.folder.text(), skill.digest ? bytesOf(*skill.digest) : SqlBytes(),
-                SqlBytes{listText(skill.runtimes)}, SqlBytes{listText(skill.parked)},
+                SqlBytes{listText(skill.agents)}, SqlBytes{listText(skill.parked)},
                 skill.liveFolder.value_or("").native())
           .run();
     }

@@ -27,7 +27,7 @@ struct Request {
 
   /// For the history, such as "add pdf".
   std::string summary;
-  /// Each replaces the record of its id: skills, runtimes, assets and settings not listed here go.
+  /// Each replaces the record of its id: skills, agents, assets and settings not listed here go.
   std::vector<FamilyState> put;
   std::vector<std::string> drop;
   Edits edits = Edits::Replace;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 
 namespace skills {
 

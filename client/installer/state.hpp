@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "client/settings/setting.hpp"
+#include "client/model/setting.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "support/files/file_tree.hpp"
 
@@ -16,9 +16,9 @@ struct SkillState {
   /// The tree digest of the skill as installed, before any edit. Unknown only for a skill that another tool
   /// put there, or a live link.
   std::optional<Digest> digest;
-  /// Keys of the runtime table. Empty in a `--dir` scope.
-  std::vector<std::string> runtimes;
-  /// Runtimes whose copy is parked beside the skills folder, where no agent loads it.
+  /// Keys of the agent table. Empty in a `--dir` scope.
+  std::vector<std::string> agents;
+  /// Agents whose copy is parked beside the skills folder, where no agent loads it.
   std::vector<std::string> parked;
   /// Makes each destination a link to this working copy.
   std::optional<fs::path> liveFolder;

@@ -107,7 +107,7 @@ PlaceReport Survey::report(const Item& item, const Place& place) {
   using State = PlaceReport::State;
   PlaceFinding finding = examine(item, place);
   PlaceReport report{
-      .path = place.path, .runtimes = place.runtimes, .isLink = finding.isLink(), .parked = place.parked};
+      .path = place.path, .agents = place.agents, .isLink = finding.isLink(), .parked = place.parked};
   if (finding.condition == Condition::Alias && !item.liveFolder) {
     finding = examine(item, {.real = realPath(place.real)});
   }

@@ -1,1 +1,1 @@
-skills_library(skills_operations PUBLIC skills_agents skills_peer skills_resolver skills_ui)
+skills_library(skills_operations PUBLIC skills_parts skills_peer skills_resolver skills_ui)

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/operations/agent_choice.hpp"
 #include "client/operations/fulfil.hpp"
-#include "client/operations/runtime_choice.hpp"
 #include "client/operations/wish_content.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -16,9 +16,8 @@ namespace {
 
 void requireSensible(const Workspace& workspace, const AddOptions& options) {
   const Scope::Kind scope = workspace.scope().kind;
-  if (scope == Scope::Kind::Directory && (!options.runtimes.empty() || !options.servers.empty())) {
-    throw Error(ExitCode::Usage,
-                "--dir names the destination itself, so it takes no runtime and no MCP server",
+  if (scope == Scope::Kind::Directory && (!options.agents.empty() || !options.servers.empty())) {
+    throw Error(ExitCode::Usage, "--dir names the destination itself, so it takes no agent and no MCP server",
                 "leave out --dir, or -a and --mcp");
   }
   if (!options.as.empty() && options.sources.size() * std::max<std::size_t>(options.plugins.size(), 1) > 1) {
@@ -92,29 +91,29 @@ void announceDemand(Session& session, const std::vector<Wish>& wishes) {
   }
 }
 
-void chooseRuntimes(const Change& change, const AddOptions& options, std::vector<Wish>& wishes) {
+void chooseAgents(const Change& change, const AddOptions& options, std::vector<Wish>& wishes) {
   const Workspace& workspace = change.workspace;
   std::optional<std::vector<std::string>> forNewFamilies;
   for (Wish& wish : wishes) {
     const Family* installed = installedFor(change, wish);
-    if (!options.runtimes.empty()) {
-      wish.runtimes = expandRuntimes(options.runtimes, workspace.scope(), workspace.session().environment);
-      wish.runtimesNamed = !contains(options.runtimes, "*");
-    } else if (installed != nullptr && !installed->runtimes.empty()) {
-      wish.runtimes = installed->runtimes;
-      // A family of servers alone can have a runtime that takes no skills.
-      std::erase_if(wish.runtimes, [&](const std::string& key) {
+    if (!options.agents.empty()) {
+      wish.agents = expandAgents(options.agents, workspace.scope(), workspace.session().environment);
+      wish.agentsNamed = !contains(options.agents, "*");
+    } else if (installed != nullptr && !installed->agents.empty()) {
+      wish.agents = installed->agents;
+      // A family of servers alone can have an agent that takes no skills.
+      std::erase_if(wish.agents, [&](const std::string& key) {
         return wish.servers.empty() &&
                !destinationOf(key, workspace.scope(), workspace.session().environment);
       });
     } else {
       if (!forNewFamilies) {
-        forNewFamilies = defaultRuntimesFor(workspace);
+        forNewFamilies = defaultAgentsFor(workspace);
         if (workspace.session().mayAsk() && !forNewFamilies->empty()) {
-          forNewFamilies = pickRuntimes(workspace, *forNewFamilies);
+          forNewFamilies = pickAgents(workspace, *forNewFamilies);
         }
       }
-      wish.runtimes = *forNewFamilies;
+      wish.agents = *forNewFamilies;
     }
   }
 }
@@ -136,13 +135,13 @@ void warnOfUnsharedSources(Change& change, const std::vector<std::string>& ids) 
 Added addPlugins(Change& change, const AddOptions& options) {
   Workspace& workspace = change.workspace;
   requireSensible(workspace, options);
-  // A mistyped runtime is reported before any source is contacted.
-  expandRuntimes(options.runtimes, workspace.scope(), workspace.session().environment);
+  // A mistyped agent is reported before any source is contacted.
+  expandAgents(options.agents, workspace.scope(), workspace.session().environment);
 
   std::vector<Wish> wishes = wishesOf(change, options);
   announceDemand(workspace.session(), wishes);
   Added added{.unmatched = settleContent(change, wishes)};
-  chooseRuntimes(change, options, wishes);
+  chooseAgents(change, options, wishes);
   added.families = fulfil(change, wishes);
   warnOfUnsharedSources(change, added.families);
   return added;

@@ -13,7 +13,7 @@ struct AddOptions {
   std::vector<std::string> skills;
   std::vector<std::string> plugins;
   std::vector<std::string> servers;
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   std::string as;
   bool copy = false;
   bool fullDepth = false;

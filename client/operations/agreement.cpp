@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/resolver/resolver.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -39,11 +39,11 @@ const Family* familyFor(const Workspace& workspace, const ManifestEntry& entry) 
   });
 }
 
-std::vector<std::string> runtimesOf(const Workspace& workspace, const ManifestEntry& entry) {
+std::vector<std::string> agentsOf(const Workspace& workspace, const ManifestEntry& entry) {
   Session& session = workspace.session();
   try {
-    return expandRuntimes(entry.runtimes.empty() ? session.manifest()->defaultRuntimes() : entry.runtimes,
-                          workspace.scope(), session.environment);
+    return expandAgents(entry.agents.empty() ? session.manifest()->defaultAgents() : entry.agents,
+                        workspace.scope(), session.environment);
   } catch (const Error& error) {
     throw Error(ExitCode::Failed, fmt::format("skills.json: {}", error.what()), error.hint());
   }
@@ -60,9 +60,9 @@ std::string differenceBetween(const Workspace& workspace, const ManifestEntry& e
   if (!sameSkills(entry, family) || !sameNames(entry, family) || entry.fullDepth != family.fullDepth) {
     return "is locked with other skills";
   }
-  if (const auto runtimes = runtimesOf(workspace, entry);
-      !runtimes.empty() && !family.runtimes.empty() && runtimes != family.runtimes) {
-    return "is locked for other runtimes";
+  if (const auto agents = agentsOf(workspace, entry);
+      !agents.empty() && !family.agents.empty() && agents != family.agents) {
+    return "is locked for other agents";
   }
   if (!std::ranges::is_permutation(entry.servers, family.servers, {}, {}, &FamilyServer::name)) {
     return "is locked with other MCP servers";
@@ -90,7 +90,7 @@ std::vector<std::string> findDisagreements(const Workspace& workspace) {
         std::ranges::none_of(manifest->entries(), isAbout)) {
       found.push_back(fmt::format("{} is locked, but skills.json does not ask for it", family.id));
     }
-    for (const Requirement& requirement : family.dependencies) {
+    for (const Dependency& requirement : family.dependencies) {
       const Family* dependency = workspace.find(familyId(requirement));
       if (dependency == nullptr || !rangeAllows(requirement.range, dependency->pin.version)) {
         found.push_back(fmt::format("{} needs {}, which the lock does not give", family.id,

@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
 namespace {
 
-std::vector<std::string> without(std::vector<std::string> runtimes, const std::vector<std::string>& removed) {
-  std::erase_if(runtimes, [&](const std::string& key) { return contains(removed, key); });
-  return runtimes;
+std::vector<std::string> without(std::vector<std::string> agents, const std::vector<std::string>& removed) {
+  std::erase_if(agents, [&](const std::string& key) { return contains(removed, key); });
+  return agents;
 }
 
-/// For each family that one asked for leads to, the runtimes of all that lead to it.
-std::map<std::string, std::vector<std::string>> neededRuntimes(const Change& change) {
+/// For each family that one asked for leads to, the agents of all that lead to it.
+std::map<std::string, std::vector<std::string>> neededAgents(const Change& change) {
   std::map<std::string, std::vector<std::string>> needed;
   for (const Family* root : change.families()) {
     if (!root->direct) {
@@ -22,11 +22,11 @@ std::map<std::string, std::vector<std::string>> neededRuntimes(const Change& cha
     }
     std::vector<const Family*> reached{root};
     for (std::size_t next = 0; next < reached.size(); ++next) {
-      for (const Requirement& requirement : reached[next]->dependencies) {
+      for (const Dependency& requirement : reached[next]->dependencies) {
         const Family* dependency = change.find(familyId(requirement));
         if (dependency != nullptr && !contains(reached, dependency)) {
           reached.push_back(dependency);
-          append(needed[dependency->id], root->runtimes);
+          append(needed[dependency->id], root->agents);
         }
       }
     }
@@ -44,17 +44,17 @@ std::vector<const Family*> dependantsOf(const std::vector<const Family*>& famili
   return dependants;
 }
 
-std::vector<std::string> runtimesOfDependants(const Change& change, const std::string& id) {
-  std::vector<std::string> runtimes;
+std::vector<std::string> agentsOfDependants(const Change& change, const std::string& id) {
+  std::vector<std::string> agents;
   for (const Family* dependant : dependantsOf(change.families(), id)) {
-    append(runtimes, dependant->runtimes);
+    append(agents, dependant->agents);
   }
-  sortRuntimes(runtimes);
-  return runtimes;
+  sortAgents(agents);
+  return agents;
 }
 
 void followDependants(Change& change) {
-  auto needed = neededRuntimes(change);
+  auto needed = neededAgents(change);
   for (const Family* family : change.families()) {
     const auto need = needed.find(family->id);
     if (need == needed.end()) {
@@ -63,48 +63,48 @@ void followDependants(Change& change) {
       }
       continue;
     }
-    std::vector<std::string>& runtimes = need->second;
+    std::vector<std::string>& agents = need->second;
     if (family->direct) {
-      append(runtimes, family->runtimes);
+      append(agents, family->agents);
     }
-    sortRuntimes(runtimes);
-    if (runtimes != family->runtimes && !runtimes.empty()) {
+    sortAgents(agents);
+    if (agents != family->agents && !agents.empty()) {
       Family changed = *family;
-      setRuntimes(changed, runtimes);
+      setAgents(changed, agents);
       change.put(std::move(changed));
     }
   }
 }
 
-void changeRuntimes(Family& family, const std::vector<std::string>& added,
-                    const std::vector<std::string>& removed) {
-  const auto emptiedBy = [&](std::vector<std::string>& runtimes, const std::vector<std::string>& more) {
-    const bool hadAny = !runtimes.empty();
-    append(runtimes, more);
-    runtimes = without(runtimes, removed);
-    sortRuntimes(runtimes);
-    return hadAny && runtimes.empty();
+void changeAgents(Family& family, const std::vector<std::string>& added,
+                  const std::vector<std::string>& removed) {
+  const auto emptiedBy = [&](std::vector<std::string>& agents, const std::vector<std::string>& more) {
+    const bool hadAny = !agents.empty();
+    append(agents, more);
+    agents = without(agents, removed);
+    sortAgents(agents);
+    return hadAny && agents.empty();
   };
-  emptiedBy(family.runtimes, added);
+  emptiedBy(family.agents, added);
   std::vector<FamilySkill> skills;
   for (FamilySkill& skill : family.skills) {
     skill.disabled = without(skill.disabled, removed);
-    if (emptiedBy(skill.runtimes, added)) {
+    if (emptiedBy(skill.agents, added)) {
       family.whole = false;
     } else {
       skills.push_back(std::move(skill));
     }
   }
   family.skills = std::move(skills);
-  // A server runs code, so it never spreads to a runtime by itself.
+  // A server runs code, so it never spreads to an agent by itself.
   for (FamilyServer& server : family.servers) {
-    emptiedBy(server.runtimes, {});
+    emptiedBy(server.agents, {});
   }
-  std::erase_if(family.servers, [](const FamilyServer& server) { return server.runtimes.empty(); });
+  std::erase_if(family.servers, [](const FamilyServer& server) { return server.agents.empty(); });
 }
 
-void setRuntimes(Family& family, const std::vector<std::string>& runtimes) {
-  changeRuntimes(family, without(runtimes, family.runtimes), without(family.runtimes, runtimes));
+void setAgents(Family& family, const std::vector<std::string>& agents) {
+  changeAgents(family, without(agents, family.agents), without(family.agents, agents));
 }
 
 }  // namespace skills

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "client/agents/extras.hpp"
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/operations/reading.hpp"
 #include "client/operations/review.hpp"
 #include "client/operations/skill_choice.hpp"
+#include "client/parts/extras.hpp"
 #include "client/peer/peer_hash.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
@@ -17,10 +17,10 @@
 namespace skills {
 namespace {
 
-std::vector<std::string> united(std::vector<std::string> runtimes, const std::vector<std::string>& more) {
-  append(runtimes, more);
-  sortRuntimes(runtimes);
-  return runtimes;
+std::vector<std::string> united(std::vector<std::string> agents, const std::vector<std::string>& more) {
+  append(agents, more);
+  sortAgents(agents);
+  return agents;
 }
 
 void applyRenames(FamilySkill& skill, const ChosenSkill& chosen, const Wish& wish) {
@@ -44,13 +44,13 @@ FamilySkill describeSkill(const ChosenSkill& chosen, const Wish& wish, const Fam
     skill.renamed = before->renamed;
     skill.folder = before->renamed ? before->folder : skill.folder;
     skill.manual = before->manual;
-    skill.runtimes = before->runtimes;
+    skill.agents = before->agents;
     skill.disabled = before->disabled;
   } else if (!chosen.askedFor) {
-    skill.runtimes = family.runtimes;
+    skill.agents = family.agents;
   }
   if (chosen.askedFor) {
-    skill.runtimes = united(skill.runtimes, wish.runtimes);
+    skill.agents = united(skill.agents, wish.agents);
   }
   applyRenames(skill, chosen, wish);
   return skill;
@@ -111,8 +111,8 @@ std::string readExtras(Change& change, const Package& package, const std::option
   const PluginComponents components = readPluginComponents(*package.tree, *plugin, session.terminal);
   ChosenExtras extras = chooseExtras(family, *package.tree, *plugin, components,
                                      {.servers = wish.servers,
-                                      .runtimes = wish.runtimes,
-                                      .runtimesNamed = wish.runtimesNamed,
+                                      .agents = wish.agents,
+                                      .agentsNamed = wish.agentsNamed,
                                       .prompts = family.whole},
                                      change.workspace.scope(), session.environment);
   change.files.merge(extras.files);
@@ -139,31 +139,30 @@ Error nothingToInstall(const Family& family, const std::string& otherParts, bool
 
 }  // namespace
 
-std::vector<Requirement> dependenciesOf(Session& session, const Package& package) {
-  std::vector<Requirement> declared = package.release.dependencies;
+std::vector<Dependency> dependenciesOf(Session& session, const Package& package) {
+  std::vector<Dependency> declared = package.release.dependencies;
   if (const auto plugin = package.release.trust == Trust::Signed ? std::nullopt : pluginOf(package)) {
     declared.clear();
-    for (const PluginDependency& dependency : plugin->manifest.dependencies) {
+    for (const Dependency& dependency : plugin->manifest.dependencies) {
       declared.push_back({dependency.name, dependency.marketplace, dependency.range});
     }
   }
-  std::vector<Requirement> result;
-  for (Requirement requirement : declared) {
-    if (requirement.marketplace.empty()) {
-      requirement.marketplace = package.release.source.marketplace;
+  std::vector<Dependency> result;
+  for (Dependency dependency : declared) {
+    if (dependency.marketplace.empty()) {
+      dependency.marketplace = package.release.source.marketplace;
     }
     try {
-      if (requirement.marketplace.empty()) {
-        requirement.marketplace =
-            session.sources().releases(sourceOf(requirement)).front().source.marketplace;
+      if (dependency.marketplace.empty()) {
+        dependency.marketplace = session.sources().releases(sourceOf(dependency)).front().source.marketplace;
       }
-      result.push_back(std::move(requirement));
+      result.push_back(std::move(dependency));
     } catch (const Error& error) {
       if (error.code() != ExitCode::Refused) {
         throw;
       }
       session.terminal.warn(fmt::format("{} depends on {}, which is left out: {}", package.release.name,
-                                        requirement.name, error.what()));
+                                        dependency.name, error.what()));
     }
   }
   return result;
@@ -202,7 +201,7 @@ std::string putFamily(Change& change, const Package& package, const Wish& wish) 
   family.copy |= wish.copy && change.workspace.scope().kind == Scope::Kind::Global;
   if (wish.whole || !wish.skills.empty()) {
     family.link = wish.link;
-    family.runtimes = united(family.runtimes, wish.runtimes);
+    family.agents = united(family.agents, wish.agents);
   }
   family.dependencies = dependenciesOf(session, package);
   family.skills.clear();
@@ -213,9 +212,9 @@ std::string putFamily(Change& change, const Package& package, const Wish& wish) 
       family.dependencies.empty() && family.direct) {
     throw nothingToInstall(family, otherParts, installed != nullptr);
   }
-  if (family.runtimes.empty() && !family.servers.empty() && !family.whole) {
+  if (family.agents.empty() && !family.servers.empty() && !family.whole) {
     // The manifest's entry must say where the servers go.
-    family.runtimes = family.servers.front().runtimes;
+    family.agents = family.servers.front().agents;
   }
   reviewFamily(change, *package.tree, family);
   change.put(std::move(family));

@@ -11,6 +11,6 @@ std::string putFamily(Change& change, const Package& package, const Wish& wish);
 
 /// What `package` depends on, each with its marketplace. A source that is in no marketplace can only depend
 /// on what the known ones offer: anything else is left out with a warning.
-std::vector<Requirement> dependenciesOf(Session& session, const Package& package);
+std::vector<Dependency> dependenciesOf(Session& session, const Package& package);
 
 }  // namespace skills

@@ -87,7 +87,7 @@ class Resolution {
       }
     }
     session_.sources().prefetch(toFetch);
-    // A new dependency takes its runtimes from its dependants, so those come first.
+    // A new dependency takes its agents from its dependants, so those come first.
     while (!moving.empty()) {
       auto next = std::ranges::find_if(moving, [&](const auto& each) { return isWanted(each.first); });
       next = next == moving.end() ? moving.begin() : next;
@@ -124,25 +124,23 @@ class Resolution {
     if (const Family* installed = change_.find(id)) {
       return {.source = installed->source, .direct = false};
     }
-    Wish wish{.source = release.source,
-              .direct = false,
-              .whole = true,
-              .runtimes = runtimesOfDependants(change_, id)};
+    Wish wish{
+        .source = release.source, .direct = false, .whole = true, .agents = agentsOfDependants(change_, id)};
     wish.source.range.clear();
     return wish;
   }
 
-  std::vector<Need> needsOf(const std::vector<Requirement>& requirements, const std::string& marketplace) {
+  std::vector<Need> needsOf(const std::vector<Dependency>& dependencies, const std::string& marketplace) {
     std::vector<Need> needs;
-    for (Requirement requirement : requirements) {
-      if (requirement.marketplace.empty()) {
-        requirement.marketplace = marketplace;
+    for (Dependency dependency : dependencies) {
+      if (dependency.marketplace.empty()) {
+        dependency.marketplace = marketplace;
       }
-      needs.push_back({familyId(requirement), requirement.range});
-      requirement.range.clear();
-      if (required_.emplace(needs.back().id, sourceOf(requirement)).second &&
+      needs.push_back({familyId(dependency), dependency.range});
+      dependency.range.clear();
+      if (required_.emplace(needs.back().id, sourceOf(dependency)).second &&
           change_.find(needs.back().id) == nullptr) {
-        unfetched_.push_back(sourceOf(requirement));
+        unfetched_.push_back(sourceOf(dependency));
       }
     }
     return needs;
@@ -183,10 +181,10 @@ class Resolution {
          byPreference(session_.sources().releases(source), source.range, installed)) {
       // Only a registry's index can be relied on for dependencies; elsewhere they stand in the plugin's
       // files.
-      const auto requirements = release->trust == Trust::Signed
+      const auto dependencies = release->trust == Trust::Signed
                                     ? release->dependencies
                                     : dependenciesOf(session_, session_.sources().open(*release));
-      candidates.push_back({release->pin.version, needsOf(requirements, release->source.marketplace),
+      candidates.push_back({release->pin.version, needsOf(dependencies, release->source.marketplace),
                             objectionTo(session_, *release, installed)});
       offered_[id].push_back(release);
     }

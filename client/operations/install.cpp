@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "client/agents/extras.hpp"
+#include "client/operations/agent_choice.hpp"
 #include "client/operations/agreement.hpp"
 #include "client/operations/dependants.hpp"
 #include "client/operations/family_builder.hpp"
 #include "client/operations/fulfil.hpp"
 #include "client/operations/reading.hpp"
-#include "client/operations/runtime_choice.hpp"
+#include "client/parts/extras.hpp"
 #include "client/resolver/resolver.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
@@ -46,13 +46,13 @@ void settleRivals(Change& change, std::vector<Wish>& wishes) {
   }
 }
 
-Wish wishOf(const ManifestEntry& entry, std::vector<std::string> runtimes) {
+Wish wishOf(const ManifestEntry& entry, std::vector<std::string> agents) {
   return {.source = entry.source,
           .plugin = entry.plugin,
           .whole = !entry.skills,
           .skills = entry.skills.value_or(std::vector<std::string>()),
           .servers = entry.servers,
-          .runtimes = std::move(runtimes),
+          .agents = std::move(agents),
           .renames = entry.renames,
           .fullDepth = entry.fullDepth};
 }
@@ -61,11 +61,11 @@ Wish wishOf(const ManifestEntry& entry, std::vector<std::string> runtimes) {
 /// release. Only a version that no longer fits is left to be resolved, as a wish.
 void followEntry(Change& change, const ManifestEntry& entry, Family family, std::vector<Wish>& wishes) {
   Session& session = change.workspace.session();
-  const auto runtimes = runtimesOf(change.workspace, entry);
+  const auto agents = agentsOf(change.workspace, entry);
   const bool versionFits =
       entry.source.ref == family.source.ref && rangeAllows(entry.source.range, family.pin.version);
-  if (!runtimes.empty()) {
-    setRuntimes(family, runtimes);
+  if (!agents.empty()) {
+    setAgents(family, agents);
   }
   std::erase_if(family.skills, [&](const FamilySkill& skill) { return !entry.wants(skill); });
   std::erase_if(family.servers,
@@ -75,7 +75,7 @@ void followEntry(Change& change, const ManifestEntry& entry, Family family, std:
   family.fullDepth = entry.fullDepth;
   family.source.range = entry.source.range;
 
-  Wish wish = wishOf(entry, family.runtimes);
+  Wish wish = wishOf(entry, family.agents);
   wish.source.marketplace = family.source.marketplace;
   std::erase_if(wish.skills, [&](const std::string& word) {
     return std::ranges::any_of(family.skills, [&](const auto& skill) { return namesSkill(word, skill); });
@@ -104,8 +104,8 @@ void followManifest(Change& change, std::vector<Wish>& wishes) {
         followEntry(change, entry, family, wishes);
       }
     } else {
-      const auto runtimes = runtimesOf(workspace, entry);
-      wishes.push_back(wishOf(entry, runtimes.empty() ? defaultRuntimesFor(workspace) : runtimes));
+      const auto agents = agentsOf(workspace, entry);
+      wishes.push_back(wishOf(entry, agents.empty() ? defaultAgentsFor(workspace) : agents));
     }
   }
   for (const Family* family : manifest.exists() ? change.families() : std::vector<const Family*>()) {

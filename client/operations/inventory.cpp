@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
@@ -27,28 +27,28 @@ std::string nameOfSkillAt(const fs::path& folder) {
   return name.empty() ? printableLine(folder.filename().string()) : name;
 }
 
-/// Each skills folder of the scope, with the runtimes that have it as their destination.
+/// Each skills folder of the scope, with the agents that have it as their destination.
 std::map<fs::path, std::vector<std::string>> skillsFoldersOf(const Scope& scope,
                                                              const Environment& environment) {
   if (scope.kind == Scope::Kind::Directory) {
     return {{scope.root, {}}};
   }
   std::map<fs::path, std::vector<std::string>> folders;
-  for (const Runtime& runtime : runtimeTable()) {
-    if (const auto folder = destinationOf(runtime.key, scope, environment)) {
-      folders[*folder].emplace_back(runtime.key);
+  for (const Agent& agent : agentTable()) {
+    if (const auto folder = destinationOf(agent.key, scope, environment)) {
+      folders[*folder].emplace_back(agent.key);
     }
   }
   return folders;
 }
 
-/// A folder that many runtimes share is credited to those that are installed, if any is.
-std::vector<std::string> likelyReaders(const std::vector<std::string>& runtimes, const Workspace& workspace) {
+/// A folder that many agents share is credited to those that are installed, if any is.
+std::vector<std::string> likelyReaders(const std::vector<std::string>& agents, const Workspace& workspace) {
   std::vector<std::string> detected;
-  std::ranges::copy_if(runtimes, std::back_inserter(detected), [&](const std::string& key) {
-    return isRuntimeDetected(requireRuntime(key), workspace.scope(), workspace.session().environment);
+  std::ranges::copy_if(agents, std::back_inserter(detected), [&](const std::string& key) {
+    return isAgentDetected(requireAgent(key), workspace.scope(), workspace.session().environment);
   });
-  return detected.empty() ? runtimes : detected;
+  return detected.empty() ? agents : detected;
 }
 
 void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) {
@@ -59,7 +59,7 @@ void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) 
     }
   }
   std::map<std::string, InventoryRow> others;
-  for (const auto& [folder, runtimes] : skillsFoldersOf(workspace.scope(), workspace.session().environment)) {
+  for (const auto& [folder, agents] : skillsFoldersOf(workspace.scope(), workspace.session().environment)) {
     std::optional<std::vector<std::string>> readers;
     for (const FolderEntry& entry : listFolder(folder)) {
       const fs::path place = folder / entry.name;
@@ -68,15 +68,15 @@ void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) 
       if (name.empty() || recorded.contains(realPath(place).string())) {
         continue;
       }
-      readers = readers ? readers : likelyReaders(runtimes, workspace);
+      readers = readers ? readers : likelyReaders(agents, workspace);
       InventoryRow& row = others[name];
       row.name = name;
       row.places.push_back(place);
-      append(row.runtimes, *readers);
+      append(row.agents, *readers);
     }
   }
   for (auto& [name, row] : others) {
-    sortRuntimes(row.runtimes);
+    sortAgents(row.agents);
     rows.push_back(std::move(row));
   }
 }
@@ -92,13 +92,13 @@ std::vector<InventoryRow> takeInventory(const Workspace& workspace) {
   std::vector<InventoryRow> rows;
   for (const Family& family : workspace.families()) {
     for (const FamilySkill& skill : family.skills) {
-      const auto [folders, isNew] = foldersOf.try_emplace(skill.runtimes);
-      for (const std::string& key : isNew ? skill.runtimes : std::vector<std::string>()) {
+      const auto [folders, isNew] = foldersOf.try_emplace(skill.agents);
+      for (const std::string& key : isNew ? skill.agents : std::vector<std::string>()) {
         if (const auto folder = destinationOf(key, scope, workspace.session().environment)) {
           addOnce(folders->second, *folder);
         }
       }
-      InventoryRow row{skill.renamed ? skill.folder.text() : skill.name, &family, &skill, skill.runtimes};
+      InventoryRow row{skill.renamed ? skill.folder.text() : skill.name, &family, &skill, skill.agents};
       for (const fs::path& folder : folders->second) {
         row.places.push_back(folder / skill.folder.text());
       }

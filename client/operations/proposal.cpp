@@ -118,7 +118,7 @@ void yieldNames(Change& change, const Plan& plan) {
     for (FamilySkill skill : loser->skills) {
       if (const auto* kept =
               findIf(state.skills, [&](const auto& each) { return each.folder == skill.folder; })) {
-        skill.runtimes = kept->runtimes;
+        skill.agents = kept->agents;
         family.skills.push_back(std::move(skill));
       }
     }

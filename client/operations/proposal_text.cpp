@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "client/agents/extras.hpp"
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/operations/commit.hpp"
 #include "client/operations/dependants.hpp"
+#include "client/parts/extras.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -74,8 +74,8 @@ std::vector<StyledText> destinationLines(const PlannedFamily& family, const Envi
       if (destination == nullptr) {
         destination = &destinations.emplace_back(text, std::vector<std::string>());
       }
-      for (const std::string& key : place.runtimes) {
-        addOnce(destination->second, std::string(requireRuntime(key).name));
+      for (const std::string& key : place.agents) {
+        addOnce(destination->second, std::string(requireAgent(key).name));
       }
     }
   }

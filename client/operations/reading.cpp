@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "client/agents/extras.hpp"
+#include "client/parts/extras.hpp"
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/yaml.hpp"

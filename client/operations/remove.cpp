@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/operations/dependants.hpp"
 #include "client/operations/naming.hpp"
 #include "support/collections.hpp"
@@ -34,32 +34,32 @@ std::vector<Named> selectNamed(const Workspace& workspace, const RemoveOptions& 
   return selected;
 }
 
-/// Whether the item goes altogether. No runtimes stands for all.
-bool takeRuntimes(std::vector<std::string>& held, const std::vector<std::string>& runtimes) {
-  std::erase_if(held, [&](const std::string& key) { return contains(runtimes, key); });
-  return runtimes.empty() || held.empty();
+/// Whether the item goes altogether. No agents stands for all.
+bool takeAgents(std::vector<std::string>& held, const std::vector<std::string>& agents) {
+  std::erase_if(held, [&](const std::string& key) { return contains(agents, key); });
+  return agents.empty() || held.empty();
 }
 
-void removeSkill(Family& family, const SkillName& folder, const std::vector<std::string>& runtimes) {
+void removeSkill(Family& family, const SkillName& folder, const std::vector<std::string>& agents) {
   const auto skill = std::ranges::find(family.skills, folder, &FamilySkill::folder);
   if (skill == family.skills.end()) {
     return;
   }
-  takeRuntimes(skill->disabled, runtimes);
-  if (takeRuntimes(skill->runtimes, runtimes)) {
+  takeAgents(skill->disabled, agents);
+  if (takeAgents(skill->agents, agents)) {
     family.skills.erase(skill);
     family.whole = false;
   }
 }
 
-void removeServer(Change& change, const std::string& name, const std::vector<std::string>& runtimes) {
+void removeServer(Change& change, const std::string& name, const std::vector<std::string>& agents) {
   bool found = false;
   for (const Family* holder : change.families()) {
     Family family = *holder;
     const auto server = std::ranges::find(family.servers, name, &FamilyServer::name);
     if (server != family.servers.end()) {
       found = true;
-      if (takeRuntimes(server->runtimes, runtimes)) {
+      if (takeAgents(server->agents, agents)) {
         family.servers.erase(server);
       }
       change.put(std::move(family));
@@ -71,23 +71,23 @@ void removeServer(Change& change, const std::string& name, const std::vector<std
 }
 
 bool isSpent(const Family& family) {
-  const bool keepsPrompts = !family.prompts.empty() && family.whole && !family.runtimes.empty();
-  const bool onlyGathers = family.whole && !family.dependencies.empty() && !family.runtimes.empty();
+  const bool keepsPrompts = !family.prompts.empty() && family.whole && !family.agents.empty();
+  const bool onlyGathers = family.whole && !family.dependencies.empty() && !family.agents.empty();
   return family.skills.empty() && family.servers.empty() && !keepsPrompts && !onlyGathers;
 }
 
 void requireInstalledFor(const Workspace& workspace, const Named& named,
-                         const std::vector<std::string>& runtimes) {
-  std::vector<std::string> held = named.skill != nullptr ? named.skill->runtimes : named.family->runtimes;
+                         const std::vector<std::string>& agents) {
+  std::vector<std::string> held = named.skill != nullptr ? named.skill->agents : named.family->agents;
   for (const FamilyServer& server :
        named.skill != nullptr ? std::vector<FamilyServer>() : named.family->servers) {
-    append(held, server.runtimes);
+    append(held, server.agents);
   }
-  if (std::ranges::find_first_of(held, runtimes) == held.end()) {
+  if (std::ranges::find_first_of(held, agents) == held.end()) {
     throw Error(ExitCode::Refused,
                 fmt::format("{} is not installed for {} in {}",
                             named.skill != nullptr ? named.skill->folder.text() : named.family->name,
-                            join(runtimes, ", "), describeScope(workspace)),
+                            join(agents, ", "), describeScope(workspace)),
                 held.empty() ? "leave out -a" : "it is installed for " + join(held, ", "));
   }
 }
@@ -119,31 +119,31 @@ void keepWhatIsNeeded(Change& change, const std::vector<const Family*>& going) {
 
 void removePlugins(Change& change, const RemoveOptions& options) {
   const Workspace& workspace = change.workspace;
-  const std::vector<std::string> runtimes =
-      contains(options.runtimes, "*")
+  const std::vector<std::string> agents =
+      contains(options.agents, "*")
           ? std::vector<std::string>()
-          : expandRuntimes(options.runtimes, workspace.scope(), workspace.session().environment);
+          : expandAgents(options.agents, workspace.scope(), workspace.session().environment);
   const std::vector<Named> selected = selectNamed(workspace, options);
   const bool everything = contains(options.names, "*") || contains(options.skills, "*");
   std::vector<const Family*> going;
   for (const Named& named : selected) {
-    if (!runtimes.empty() && !everything) {
-      requireInstalledFor(workspace, named, runtimes);
+    if (!agents.empty() && !everything) {
+      requireInstalledFor(workspace, named, agents);
     }
-    if (named.skill == nullptr && runtimes.empty()) {
+    if (named.skill == nullptr && agents.empty()) {
       addOnce(going, named.family);
     } else if (const Family* current = change.find(named.family->id)) {
       Family family = *current;
       if (named.skill == nullptr) {
-        changeRuntimes(family, {}, runtimes);
+        changeAgents(family, {}, agents);
       } else {
-        removeSkill(family, named.skill->folder, runtimes);
+        removeSkill(family, named.skill->folder, agents);
       }
       change.put(std::move(family));
     }
   }
   for (const std::string& name : options.servers) {
-    removeServer(change, name, runtimes);
+    removeServer(change, name, agents);
   }
   for (const Family& family : workspace.families()) {
     const auto changed = change.wanted().find(family.id);

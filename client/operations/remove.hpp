@@ -13,7 +13,7 @@ struct RemoveOptions {
   std::vector<std::string> skills;
   std::vector<std::string> servers;
   /// Empty for all.
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
 };
 
 /// Needs neither the network nor the cache. Dependencies go with their last dependant.

@@ -1,6 +1,6 @@
 #include "client/operations/session.hpp"
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 
 namespace skills {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/operations/agent_choice.hpp"
 #include "client/operations/family_builder.hpp"
-#include "client/operations/runtime_choice.hpp"
 #include "client/operations/sync_offers.hpp"
 #include "support/collections.hpp"
 
@@ -29,7 +29,7 @@ class Synchroniser {
 
   bool run() {
     const std::vector<std::string> named =
-        expandRuntimes(options_.runtimes, workspace_.scope(), session_.environment);
+        expandAgents(options_.agents, workspace_.scope(), session_.environment);
     const SyncOffers gathered = gatherSyncOffers(workspace_, options_);
     bool succeeded = !gathered.failed;
     std::vector<SyncOffer> offers = gathered.offers;
@@ -75,10 +75,10 @@ class Synchroniser {
 
   /// Why sync may not write this skill: it never displaces what `add` or a person put there.
   std::string whyBlocked(const SyncOffer& offer, const FoundSkill& skill,
-                         const std::vector<std::string>& runtimes) {
+                         const std::vector<std::string>& agents) {
     std::set<fs::path> ours;
-    const auto placeFor = [&](const std::string& runtime) {
-      return requireDestination(runtime, workspace_.scope(), session_.environment) / skill.folder.text();
+    const auto placeFor = [&](const std::string& agent) {
+      return requireDestination(agent, workspace_.scope(), session_.environment) / skill.folder.text();
     };
     for (const Family& family : workspace_.families()) {
       const FamilySkill* held =
@@ -87,11 +87,11 @@ class Synchroniser {
         return fmt::format("`skills add` installed {}", held != nullptr ? "it from " + family.id : family.id);
       }
       if (held != nullptr) {
-        std::ranges::transform(held->runtimes, std::inserter(ours, ours.end()), placeFor);
+        std::ranges::transform(held->agents, std::inserter(ours, ours.end()), placeFor);
       }
     }
-    for (const std::string& runtime : runtimes) {
-      const fs::path place = placeFor(runtime);
+    for (const std::string& agent : agents) {
+      const fs::path place = placeFor(agent);
       const FileKind kind = statusOf(place).kind;
       const bool leadsToPackage =
           kind == FileKind::Link && contains(fs::path(readLink(place)), fs::path("node_modules"));
@@ -125,25 +125,25 @@ class Synchroniser {
     }
   }
 
-  std::vector<std::string> runtimesFor(const SyncOffer& offer) {
+  std::vector<std::string> agentsFor(const SyncOffer& offer) {
     if (const Family* installed = workspace_.find(offer.id)) {
-      return installed->runtimes;
+      return installed->agents;
     }
-    if (defaultRuntimes_.empty()) {
-      defaultRuntimes_ = defaultRuntimesFor(workspace_);
-      defaultRuntimes_ = session_.mayAsk() ? pickRuntimes(workspace_, defaultRuntimes_) : defaultRuntimes_;
+    if (defaultAgents_.empty()) {
+      defaultAgents_ = defaultAgentsFor(workspace_);
+      defaultAgents_ = session_.mayAsk() ? pickAgents(workspace_, defaultAgents_) : defaultAgents_;
     }
-    return defaultRuntimes_;
+    return defaultAgents_;
   }
 
-  void putOffer(SyncOffer& offer, const std::vector<std::string>& namedRuntimes) {
+  void putOffer(SyncOffer& offer, const std::vector<std::string>& namedAgents) {
     const Family* installed = workspace_.find(offer.id);
     const bool copies = options_.copy || (installed != nullptr && !installed->link);
     Wish wish{.source = offer.origin.source,
-              .runtimes = namedRuntimes.empty() ? runtimesFor(offer) : namedRuntimes,
+              .agents = namedAgents.empty() ? agentsFor(offer) : namedAgents,
               .link = isLocal(offer.origin.source) && !copies};
     std::erase_if(offer.skills, [&](const FoundSkill& skill) {
-      return skip(offer, skill, whyBlocked(offer, skill, wish.runtimes));
+      return skip(offer, skill, whyBlocked(offer, skill, wish.agents));
     });
     if (offer.skills.empty()) {
       return;
@@ -175,7 +175,7 @@ class Synchroniser {
   Workspace& workspace_;
   Session& session_;
   const SyncOptions& options_;
-  std::vector<std::string> defaultRuntimes_;
+  std::vector<std::string> defaultAgents_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace skills {
 
 struct SyncOptions {
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   /// Globs over "package" or "package#skill".
   std::vector<std::string> include;
   std::vector<std::string> exclude;

@@ -21,8 +21,8 @@ struct Wish {
   std::vector<std::string> skills;
   std::vector<std::string> servers;
   /// For what `whole`, `skills` and `servers` ask for.
-  std::vector<std::string> runtimes;
-  bool runtimesNamed = false;
+  std::vector<std::string> agents;
+  bool agentsNamed = false;
   /// From a word for a skill to the folder it gets. "*" stands for the one skill that is asked for.
   std::map<std::string, std::string> renames;
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "client/agents/extras.hpp"
 #include "client/operations/fulfil.hpp"
 #include "client/operations/reading.hpp"
+#include "client/parts/extras.hpp"
 #include "client/resolver/resolver.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "client/agents/extras.hpp"
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/parts/extras.hpp"
 #include "client/peer/takeover.hpp"
 #include "client/project/family_json.hpp"
 #include "client/project/lock.hpp"
@@ -22,23 +22,23 @@ Error unresolvedMerge(std::string_view file) {
           "run `skills install`, which resolves it from both sides"};
 }
 
-void requireKnownRuntimes(const Family& family) {
-  const auto check = [&](const std::vector<std::string>& runtimes) {
-    for (const std::string& key : runtimes) {
-      if (findRuntime(key) == nullptr) {
+void requireKnownAgents(const Family& family) {
+  const auto check = [&](const std::vector<std::string>& agents) {
+    for (const std::string& key : agents) {
+      if (findAgent(key) == nullptr) {
         throw Error(ExitCode::Failed,
-                    fmt::format("skills.lock: {} names the unknown runtime \"{}\"", family.id, key),
+                    fmt::format("skills.lock: {} names the unknown agent \"{}\"", family.id, key),
                     "correct it (`skills runtimes` lists the keys), or upgrade skills");
       }
     }
   };
-  check(family.runtimes);
+  check(family.agents);
   for (const FamilySkill& skill : family.skills) {
-    check(skill.runtimes);
+    check(skill.agents);
     check(skill.disabled);
   }
   for (const FamilyServer& server : family.servers) {
-    check(server.runtimes);
+    check(server.agents);
   }
 }
 
@@ -47,8 +47,8 @@ void keepRemnants(const FamilyState& record, const std::set<SkillName>& lockedFo
   for (const SkillState& recorded : record.skills) {
     if (auto* skill =
             findIf(state.skills, [&](const auto& each) { return each.folder == recorded.folder; })) {
-      append(skill->runtimes, recorded.runtimes);
-      sortRuntimes(skill->runtimes);
+      append(skill->agents, recorded.agents);
+      sortAgents(skill->agents);
     } else if (!lockedFolders.contains(recorded.folder)) {
       state.skills.push_back(recorded);
     }
@@ -114,7 +114,7 @@ void Workspace::followLock(const std::string& lockText, Conflicts conflicts) {
   }
   std::set<SkillName> lockedFolders;
   for (Family& family : lock.families) {
-    requireKnownRuntimes(family);
+    requireKnownAgents(family);
     for (const FamilySkill& skill : family.skills) {
       lockedFolders.insert(skill.folder);
     }
@@ -190,7 +190,7 @@ FamilyState Workspace::stateOf(const Family& family) const {
   FamilyState state{
       .id = family.id, .provenance = familyToProvenance(family, projectRoot_), .copy = family.copy};
   for (const FamilySkill& skill : family.skills) {
-    SkillState placed{.folder = skill.folder, .digest = skill.digest, .runtimes = skill.runtimes};
+    SkillState placed{.folder = skill.folder, .digest = skill.digest, .agents = skill.agents};
     if (family.source.kind == Source::Kind::Folder) {
       const fs::path folder =
           session_.environment.resolve(fs::path(family.source.location) / skill.path.text());

@@ -17,7 +17,7 @@ struct ForeignSkill {
   /// For what the peer's `sync` installed: the package that holds or declares it, and that package's version.
   std::string package;
   std::string version;
-  /// Runtime keys of Eve's subagents.
+  /// Agent keys of Eve's subagents.
   std::vector<std::string> subagents;
 };
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 #include "support/json/json_fwd.hpp"
 
 namespace skills {

@@ -30,9 +30,9 @@ struct OwnedSkill {
   /// Eve's subagents, with "" for the root agent. Empty if there is only that.
   std::vector<std::string> subagents() const {
     std::vector<std::string> names;
-    for (const std::string& runtime : skill->runtimes) {
-      if (runtime == "eve" || runtime.starts_with("eve:")) {
-        names.push_back(runtime == "eve" ? "" : runtime.substr(4));
+    for (const std::string& agent : skill->agents) {
+      if (agent == "eve" || agent.starts_with("eve:")) {
+        names.push_back(agent == "eve" ? "" : agent.substr(4));
       }
     }
     return names == std::vector<std::string>{""} ? std::vector<std::string>() : names;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "client/agents/scopes.hpp"
 #include "client/installer/request.hpp"
-#include "client/installer/scope.hpp"
 #include "client/project/family.hpp"
 #include "support/reporter.hpp"
 

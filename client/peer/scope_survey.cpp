@@ -6,13 +6,13 @@ namespace skills {
 
 ScopeSurvey::ScopeSurvey(const Scope& scope, const Environment& environment)
     : scope_(scope), environment_(environment) {
-  for (const Runtime& runtime : runtimeTable()) {
-    if (const auto path = destinationOf(runtime.key, scope, environment)) {
+  for (const Agent& agent : agentTable()) {
+    if (const auto path = destinationOf(agent.key, scope, environment)) {
       Destination& destination = destinations_[path->string()];
       destination.path = *path;
-      destination.runtimes.push_back(&runtime);
+      destination.agents.push_back(&agent);
       destination.mayHoldOriginals =
-          scope.kind == Scope::Kind::Project && !runtime.projectFolder.starts_with('.');
+          scope.kind == Scope::Kind::Project && !agent.projectFolder.starts_with('.');
     }
   }
   for (const auto& [path, destination] : destinations_) {
@@ -45,7 +45,7 @@ ScopeSurvey::Placement ScopeSurvey::placementOf(const ForeignSkill& foreign) {
   Placement placement;
   for (const Holder& holder : holders_[foreign.skill.folder.text()]) {
     if (wasInstalled(holder, foreign)) {
-      append(placement.runtimes, readersOf(*holder.destination));
+      append(placement.agents, readersOf(*holder.destination));
       placement.copies += holder.isLink ? 0 : 1;
     }
   }
@@ -54,9 +54,9 @@ ScopeSurvey::Placement ScopeSurvey::placementOf(const ForeignSkill& foreign) {
 
 const std::vector<std::string>& ScopeSurvey::detectedReaders(const Destination& destination) {
   const auto [known, isNew] = detected_.try_emplace(&destination);
-  for (const Runtime* runtime : destination.runtimes) {
-    if (isNew && isRuntimeDetected(*runtime, scope_, environment_)) {
-      known->second.emplace_back(runtime->key);
+  for (const Agent* agent : destination.agents) {
+    if (isNew && isAgentDetected(*agent, scope_, environment_)) {
+      known->second.emplace_back(agent->key);
     }
   }
   return known->second;
@@ -84,15 +84,15 @@ bool ScopeSurvey::wasInstalled(const Holder& holder, const ForeignSkill& foreign
   return takesInstalls(*holder.destination);
 }
 
-/// For a shared folder, the runtimes on this machine are the best guess.
+/// For a shared folder, the agents on this machine are the best guess.
 std::vector<std::string> ScopeSurvey::readersOf(const Destination& destination) {
   if (!detectedReaders(destination).empty()) {
     return detectedReaders(destination);
   }
-  const std::vector<std::string> pair = defaultRuntimePair(scope_);
+  const std::vector<std::string> pair = defaultAgentPair(scope_);
   const auto* usual =
-      findIf(destination.runtimes, [&](const Runtime* runtime) { return contains(pair, runtime->key); });
-  return {std::string((usual != nullptr ? *usual : destination.runtimes.front())->key)};
+      findIf(destination.agents, [&](const Agent* agent) { return contains(pair, agent->key); });
+  return {std::string((usual != nullptr ? *usual : destination.agents.front())->key)};
 }
 
 }  // namespace skills

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/peer/foreign_skill.hpp"
 
 namespace skills {
 
-/// What stands in the runtimes' skills folders of one scope. No other tool records whom it installed a skill
+/// What stands in the agents' skills folders of one scope. No other tool records whom it installed a skill
 /// for, so the disk has to tell.
 class ScopeSurvey {
  public:
@@ -20,7 +20,7 @@ class ScopeSurvey {
   std::map<std::string, fs::path> realFolders();
 
   struct Placement {
-    std::vector<std::string> runtimes;
+    std::vector<std::string> agents;
     std::size_t copies = 0;  ///< The other places are links.
   };
   /// Counts only what the other tool put there, and nothing of a person's.
@@ -29,8 +29,8 @@ class ScopeSurvey {
  private:
   struct Destination {
     fs::path path;
-    std::vector<const Runtime*> runtimes;
-    /// A project's plain `skills/` is some runtimes' destination, but more often where an author keeps
+    std::vector<const Agent*> agents;
+    /// A project's plain `skills/` is some agents' destination, but more often where an author keeps
     /// originals.
     bool mayHoldOriginals = false;
   };

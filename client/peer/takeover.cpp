@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "client/peer/foreign_skill.hpp"
 #include "client/peer/lock_file.hpp"
 #include "client/peer/scope_survey.hpp"
@@ -49,7 +49,7 @@ class Takeover {
     families.reserve(families_.size());
     for (auto& [id, family] : families_) {
       std::ranges::sort(family.skills, {}, &FamilySkill::folder);
-      sortRuntimes(family.runtimes);
+      sortAgents(family.agents);
       families.push_back(std::move(family));
     }
     return families;
@@ -90,23 +90,23 @@ class Takeover {
 
   void adopt(ForeignSkill foreign) {
     FamilySkill& skill = foreign.skill;
-    const auto [runtimes, copies] = survey_.placementOf(foreign);
-    skill.runtimes = runtimes;
-    std::ranges::copy_if(foreign.subagents, std::back_inserter(skill.runtimes),
-                         [](const std::string& key) { return findRuntime(key) != nullptr; });
-    if (skill.runtimes.empty()) {
+    const auto [agents, copies] = survey_.placementOf(foreign);
+    skill.agents = agents;
+    std::ranges::copy_if(foreign.subagents, std::back_inserter(skill.agents),
+                         [](const std::string& key) { return findAgent(key) != nullptr; });
+    if (skill.agents.empty()) {
       const bool sharedFolderTaken = statusOf(scope_.root / ".agents/skills" / skill.folder.text()).exists();
       if (projectRoot_.empty() || !foreign.package.empty() || sharedFolderTaken) {
         return;
       }
-      skill.runtimes = {"universal"};
+      skill.agents = {"universal"};
     }
-    sortRuntimes(skill.runtimes);
+    sortAgents(skill.agents);
     claimed_.insert(skill.folder.text());
     Family& family = familyOf(foreign);
     family.copy = family.copy || (projectRoot_.empty() && copies > 1);
     family.link = !foreign.package.empty() && isLocal(foreign.source) && copies == 0;
-    append(family.runtimes, skill.runtimes);
+    append(family.agents, skill.agents);
     family.skills.push_back(std::move(skill));
   }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 #include "client/project/family.hpp"
 #include "support/reporter.hpp"
 
@@ -12,7 +12,7 @@ namespace skills {
 ///
 /// A family may share its id with one of `ours`: it then holds further skills from that source. It has no
 /// commit and no digests. Its keeper is `OtherTool`, or `Sync` for what the peer's `sync` installed. Each
-/// skill has the runtimes whose folders hold it; one of skills-lock.json that no folder holds has the runtime
+/// skill has the agents whose folders hold it; one of skills-lock.json that no folder holds has the agent
 /// "universal", so that it can be restored. `path` is empty where the peer does not record it (a local
 /// folder, a well-known index): find such a skill by its `name`. A damaged lock is a warning.
 std::vector<Family> otherToolsFamilies(const Scope& scope, const Environment& environment,

@@ -59,15 +59,15 @@ std::string familyId(const Source& source, std::string_view plugin, const fs::pa
   return plugin.empty() ? identity : identity + "::" + std::string(plugin);
 }
 
-std::string familyId(const Requirement& requirement) {
-  return sourceOf(requirement).identity();
+std::string familyId(const Dependency& dependency) {
+  return sourceOf(dependency).identity();
 }
 
-Source sourceOf(const Requirement& requirement) {
+Source sourceOf(const Dependency& dependency) {
   return {.kind = Source::Kind::Marketplace,
-          .location = requirement.name,
-          .marketplace = requirement.marketplace,
-          .range = requirement.range};
+          .location = dependency.name,
+          .marketplace = dependency.marketplace,
+          .range = dependency.range};
 }
 
 std::pair<Source, std::string> parseFamilyId(std::string_view id, const fs::path& projectRoot) {

@@ -21,17 +21,17 @@ struct FamilySkill {
   bool renamed = false;  ///< Installed as `folder` by `--as`.
   bool manual = false;   ///< Kept to explicit calls.
   std::string peerHash;  ///< The `computedHash` of `npx skills`.
-  std::vector<std::string> runtimes;
-  std::vector<std::string> disabled;  ///< Those of `runtimes` for which it is switched off.
+  std::vector<std::string> agents;
+  std::vector<std::string> disabled;  ///< Those of `agents` for which it is switched off.
 
   bool operator==(const FamilySkill&) const = default;
 };
 
 struct FamilyServer {
   std::string name;
-  std::string definition;       ///< A JSON object, in no runtime's own shape.
+  std::string definition;       ///< A JSON object, in no agent's own shape.
   std::optional<Digest> files;  ///< The tree digest of the plugin's files, if the server needs them.
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   /// This user agreed to run it. Recorded on this machine only, since a lock cannot speak for its reader.
   bool approved = false;
 
@@ -42,7 +42,7 @@ struct FamilyServer {
 struct FamilyPrompt {
   enum class Kind { Command, Subagent };
   Kind kind = Kind::Command;
-  RelativePath file;  ///< Below the runtime's folder for that kind.
+  RelativePath file;  ///< Below the agent's folder for that kind.
   Digest digest;      ///< Of a tree that holds just this file, under its file name.
 
   bool operator==(const FamilyPrompt&) const = default;
@@ -73,8 +73,8 @@ struct Family {
   bool copy = false;
   bool link = false;  ///< Each skill is a live link to `source.location / path`.
 
-  std::vector<std::string> runtimes;      ///< What a skill that arrives later is installed for.
-  std::vector<Requirement> dependencies;  ///< Each with its marketplace filled in.
+  std::vector<std::string> agents;       ///< What a skill that arrives later is installed for.
+  std::vector<Dependency> dependencies;  ///< Each with its marketplace filled in.
   std::vector<FamilySkill> skills;
   std::vector<FamilyServer> servers;
   std::vector<FamilyPrompt> prompts;
@@ -90,7 +90,7 @@ void carryApprovals(const Family& recorded, Family& locked);
 
 std::string revisionOf(const Pin& pin);
 bool isLocal(const Source& source);
-Source sourceOf(const Requirement& requirement);
+Source sourceOf(const Dependency& dependency);
 
 /// A path as a project stores it: relative to `projectRoot`. Pass an empty root outside a project.
 std::string portablePath(const fs::path& path, const fs::path& projectRoot);
@@ -98,7 +98,7 @@ std::string portableIdentity(const Source& source, const fs::path& projectRoot);
 /// "pdf@acme", "owner/repo", "./tools/skills", or "owner/repo::plugin".
 std::string familyId(const Source& source, std::string_view plugin, const fs::path& projectRoot);
 /// The id of the family that meets `requirement`.
-std::string familyId(const Requirement& requirement);
+std::string familyId(const Dependency& dependency);
 /// The source and the plugin that an id names.
 std::pair<Source, std::string> parseFamilyId(std::string_view id, const fs::path& projectRoot);
 

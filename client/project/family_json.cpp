@@ -61,8 +61,8 @@ RelativePath readPath(std::string_view text, const JsonReader& place) {
   return *path;
 }
 
-std::vector<std::string> readRuntimes(const JsonReader& object, const Family& family) {
-  return object.find("runtimes") ? object.stringsAt("runtimes") : family.runtimes;
+std::vector<std::string> readAgents(const JsonReader& object, const Family& family) {
+  return object.find("runtimes") ? object.stringsAt("runtimes") : family.agents;
 }
 
 Json sourceToJson(const Source& source, const fs::path& projectRoot) {
@@ -108,8 +108,8 @@ Json skillToJson(const FamilySkill& skill, const Family& family) {
   setIfTrue(json, "renamed", skill.renamed);
   setIfTrue(json, "manual", skill.manual);
   setUnlessEmpty(json, "computedHash", skill.peerHash);
-  if (skill.runtimes != family.runtimes) {
-    json["runtimes"] = skill.runtimes;
+  if (skill.agents != family.agents) {
+    json["runtimes"] = skill.agents;
   }
   setUnlessEmpty(json, "disabled", skill.disabled);
   return json;
@@ -131,7 +131,7 @@ FamilySkill readSkill(const std::string& folder, const JsonReader& json, const F
           .renamed = json.booleanOr("renamed", false),
           .manual = json.booleanOr("manual", false),
           .peerHash = json.stringOr("computedHash"),
-          .runtimes = readRuntimes(json, family),
+          .agents = readAgents(json, family),
           .disabled = json.stringsAt("disabled")};
 }
 
@@ -160,7 +160,7 @@ void writeContents(Json& json, const Family& family) {
     if (server.files) {
       entry["files"] = server.files->text();
     }
-    entry["runtimes"] = server.runtimes;
+    entry["runtimes"] = server.agents;
   }
   for (const auto& prompt : family.prompts) {
     const char* group = prompt.kind == FamilyPrompt::Kind::Command ? "commands" : "subagents";
@@ -179,7 +179,7 @@ void readContents(const JsonReader& json, Family& family) {
     family.servers.push_back({.name = name,
                               .definition = compactJson(server.at("server").value()),
                               .files = readDigestAt(server, "files"),
-                              .runtimes = readRuntimes(server, family)});
+                              .agents = readAgents(server, family)});
   }
   for (const auto& [group, kind] : {std::pair("commands", FamilyPrompt::Kind::Command),
                                     std::pair("subagents", FamilyPrompt::Kind::Subagent)}) {
@@ -205,7 +205,7 @@ Family readFamily(const std::string& id, const JsonReader& json, const fs::path&
                 .whole = json.booleanOr("whole", false),
                 .direct = !json.booleanOr("dependency", false),
                 .fullDepth = json.booleanOr("fullDepth", false),
-                .runtimes = json.stringsAt("runtimes")};
+                .agents = json.stringsAt("runtimes")};
   for (const auto& dependency : json.elementsAt("dependencies")) {
     family.dependencies.push_back(
         {dependency.at("name").string(), dependency.stringOr("marketplace"), dependency.stringOr("range")});
@@ -231,7 +231,7 @@ Json familyToLockEntry(const Family& family, const fs::path& projectRoot) {
   setIfTrue(json, "whole", family.whole);
   setIfTrue(json, "dependency", !family.direct);
   setIfTrue(json, "fullDepth", family.fullDepth);
-  json["runtimes"] = family.runtimes;
+  json["runtimes"] = family.agents;
   for (const auto& dependency : family.dependencies) {
     Json entry = {{"name", dependency.name}, {"marketplace", dependency.marketplace}};
     setUnlessEmpty(entry, "range", dependency.range);

@@ -88,7 +88,7 @@ ManifestEntry readEntry(const std::string& key, const JsonReader& value, const f
   if (entry.skills && contains(*entry.skills, "*")) {
     entry.skills.reset();
   }
-  entry.runtimes = value.stringsAt("runtimes");
+  entry.agents = value.stringsAt("runtimes");
   entry.servers = value.stringsAt("mcp");
   entry.fullDepth = value.booleanOr("fullDepth", false);
   for (const auto& [name, folder] : value.membersAt("as")) {
@@ -137,7 +137,7 @@ Manifest::Manifest(fs::path projectRoot)
   if (manifest.find("formatVersion")) {
     manifest.requireFormatVersion(manifestVersion);
   }
-  defaultRuntimes_ = manifest.stringsAt("runtimes");
+  defaultAgents_ = manifest.stringsAt("runtimes");
   for (const auto& [name, value] : manifest.membersAt("marketplaces")) {
     if (value.find("tokenEnv")) {
       value.at("tokenEnv")

@@ -21,7 +21,7 @@ struct ManifestEntry {
   std::string plugin;
   /// Names, folders or paths. Absent for all that the source has.
   std::optional<std::vector<std::string>> skills;
-  std::vector<std::string> runtimes;
+  std::vector<std::string> agents;
   std::map<std::string, std::string> renames;
   std::vector<std::string> servers;
   bool fullDepth = false;
@@ -41,7 +41,7 @@ class Manifest {
   ~Manifest();
 
   const std::vector<ManifestEntry>& entries() const { return entries_; }
-  const std::vector<std::string>& defaultRuntimes() const { return defaultRuntimes_; }
+  const std::vector<std::string>& defaultAgents() const { return defaultAgents_; }
   const std::vector<MarketplaceSpec>& marketplaces() const { return marketplaces_; }
   void addRulesTo(Policy& policy) const;
   bool exists() const { return text_.has_value(); }
@@ -71,7 +71,7 @@ class Manifest {
   std::unique_ptr<Json> document_;
   bool conflicted_ = false;
   std::vector<ManifestEntry> entries_;
-  std::vector<std::string> defaultRuntimes_;
+  std::vector<std::string> defaultAgents_;
   std::vector<MarketplaceSpec> marketplaces_;
 };
 

@@ -51,7 +51,7 @@ std::vector<std::string> skillWords(const Family& family, const ManifestEntry& b
 
 /// The entry that asks for exactly `family`, in the words of `written` where they still hold.
 ManifestEntry entryFor(const Family& family, const ManifestEntry& written) {
-  ManifestEntry entry{.source = family.source, .runtimes = family.runtimes, .fullDepth = family.fullDepth};
+  ManifestEntry entry{.source = family.source, .agents = family.agents, .fullDepth = family.fullDepth};
   if (!family.whole) {
     entry.skills = skillWords(family, written);
   }
@@ -66,7 +66,7 @@ ManifestEntry entryFor(const Family& family, const ManifestEntry& written) {
 
 /// Touches only the members that the command changed, so that an edit which awaits `install` survives.
 void updateEntry(Json& value, const ManifestEntry& written, const Family* before, const Family& family,
-                 const std::vector<std::string>& defaultRuntimes) {
+                 const std::vector<std::string>& defaultAgents) {
   const ManifestEntry now = entryFor(family, written);
   const ManifestEntry earlier = before == nullptr ? written : entryFor(*before, written);
   const auto changed = [&](auto member) {
@@ -89,9 +89,9 @@ void updateEntry(Json& value, const ManifestEntry& written, const Family* before
   if (changed(&ManifestEntry::skills)) {
     setOrErase(entry, "skills", now.skills.value_or(std::vector<std::string>()), now.skills.has_value());
   }
-  if (changed(&ManifestEntry::runtimes) && !now.runtimes.empty() &&
-      !sameMembers(now.runtimes, written.runtimes.empty() ? defaultRuntimes : written.runtimes)) {
-    entry["runtimes"] = now.runtimes;
+  if (changed(&ManifestEntry::agents) && !now.agents.empty() &&
+      !sameMembers(now.agents, written.agents.empty() ? defaultAgents : written.agents)) {
+    entry["runtimes"] = now.agents;
   }
   if (changed(&ManifestEntry::renames)) {
     setOrErase(entry, "as", now.renames, !now.renames.empty());
@@ -165,10 +165,10 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
   for (const auto& [before, family] : edit.wanted) {
     Json& plugins = sectionOf(document, "plugins");
     if (const ManifestEntry* entry = entryOf(family)) {
-      updateEntry(plugins[entry->key], *entry, before, *family, defaultRuntimes_);
+      updateEntry(plugins[entry->key], *entry, before, *family, defaultAgents_);
     } else {
       insertSorted(plugins, family->id, Json::object());
-      updateEntry(plugins[family->id], {}, nullptr, *family, defaultRuntimes_);
+      updateEntry(plugins[family->id], {}, nullptr, *family, defaultAgents_);
     }
   }
 

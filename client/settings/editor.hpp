@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "client/settings/setting.hpp"
+#include "client/model/setting.hpp"
 
 /// Edits one entry of another program's settings and keeps every other byte. Nothing here touches the disk:
 /// `text` is the content of `setting.file`, or empty if there is no such file. Text that does not parse, or

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "client/model/setting.hpp"
 #include "client/settings/note.hpp"
-#include "client/settings/setting.hpp"
 #include "support/json/json_fwd.hpp"
 
 /// What the editor needs from each syntax. The editor has checked that the text parses, and that the

@@ -56,7 +56,7 @@ Config interpret(const Json& document, const Environment& environment, const std
   for (const auto& [name, value] : reader.membersAt("marketplaces")) {
     config.marketplaces.push_back(readMarketplaceSpec(name, value, environment.configFolder()));
   }
-  config.defaultRuntimes = reader.stringsAt("defaultRuntimes");
+  config.defaultAgents = reader.stringsAt("defaultRuntimes");
   config.publicDirectory = reader.booleanOr("publicDirectory", config.publicDirectory);
   if (const auto size = reader.find("cacheSize")) {
     config.cacheBytes = readByteSize(*size);
@@ -116,7 +116,7 @@ void updateConfig(const Environment& environment, const std::function<void(Confi
   }
   document["formatVersion"] = configFormatVersion;
   storeMarketplaces(document, before, after);
-  storeSetting(document, "defaultRuntimes", &Config::defaultRuntimes, before, after);
+  storeSetting(document, "defaultRuntimes", &Config::defaultAgents, before, after);
   storeSetting(document, "publicDirectory", &Config::publicDirectory, before, after);
   storeSetting(document, "cacheSize", &Config::cacheBytes, before, after);
   // People link this file into a dotfiles repository, and the link should stay.

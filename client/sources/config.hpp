@@ -13,8 +13,8 @@ namespace skills {
 /// The user's `config.json`.
 struct Config {
   std::vector<MarketplaceSpec> marketplaces;
-  /// The runtimes to install for when a command names none. Empty leaves it to detection.
-  std::vector<std::string> defaultRuntimes;
+  /// The agents to install for when a command names none. Empty leaves it to detection.
+  std::vector<std::string> defaultAgents;
   /// Whether `find` may send its words to the public directory.
   bool publicDirectory = true;
   /// Past this size the cache prunes itself.

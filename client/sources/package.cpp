@@ -35,13 +35,4 @@ Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options
                         : discoverSkills(*package.tree, package.base, options);
 }
 
-std::vector<Requirement> requirementsOf(const PluginManifest& manifest) {
-  std::vector<Requirement> requirements;
-  requirements.reserve(manifest.dependencies.size());
-  for (const PluginDependency& dependency : manifest.dependencies) {
-    requirements.push_back({dependency.name, dependency.marketplace, dependency.range});
-  }
-  return requirements;
-}
-
 }  // namespace skills

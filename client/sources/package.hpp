@@ -28,6 +28,4 @@ struct Package {
 /// The package's skills, by the rule that fits its kind of source. Fills in `options.rootName`.
 Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options = {});
 
-std::vector<Requirement> requirementsOf(const PluginManifest& manifest);
-
 }  // namespace skills

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "registry-schema/dependency.hpp"
 #include "support/files/source_tree.hpp"
 #include "support/process/environment.hpp"
 #include "support/time.hpp"
@@ -59,12 +60,6 @@ std::string_view describe(Trust trust);
 /// For all but a plugin's name, which is trusted as its marketplace is.
 Trust trustOf(Source::Kind kind);
 
-struct Requirement {
-  std::string name;
-  std::string marketplace;  ///< Empty means the dependant's.
-  std::string range;
-};
-
 /// One version of what a source offers. Making one fetches as little as the kind of source allows.
 struct Release {
   Source source;  ///< With its marketplace, ref and subpath resolved.
@@ -75,7 +70,7 @@ struct Release {
   std::optional<Time> date;
   bool yanked = false;
   std::optional<std::string> revoked;  ///< The reason.
-  std::vector<Requirement> dependencies;
+  std::vector<Dependency> dependencies;
 };
 
 }  // namespace skills

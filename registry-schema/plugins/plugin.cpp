@@ -31,7 +31,7 @@ void mergeEntry(PluginManifest& manifest, const PluginManifest& entry) {
   for (const std::string& keyword : entry.keywords) {
     addOnce(manifest.keywords, keyword);
   }
-  for (const PluginDependency& dependency : entry.dependencies) {
+  for (const Dependency& dependency : entry.dependencies) {
     addOnce(manifest.dependencies, dependency);
   }
   append(manifest.skills, entry.skills);

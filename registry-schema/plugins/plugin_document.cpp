@@ -32,9 +32,9 @@ PublishedSkill readPublishedSkill(const JsonReader& skill) {
           readDigest(skill.at("treeDigest"))};
 }
 
-PublishedDependency readPublishedDependency(const JsonReader& dependency) {
-  PublishedDependency read{dependency.at("name").string(), dependency.stringOr("marketplace"),
-                           dependency.stringOr("range")};
+Dependency readPublishedDependency(const JsonReader& dependency) {
+  Dependency read{dependency.at("name").string(), dependency.stringOr("marketplace"),
+                  dependency.stringOr("range")};
   required(VersionRange::parse(read.range), dependency, "must have a valid range");
   return read;
 }
@@ -86,7 +86,7 @@ Json describe(const PublishedVersion& release) {
                                {"path", skill.path.text()},
                                {"treeDigest", skill.treeDigest.text()}});
   }
-  for (const PublishedDependency& dependency : release.dependencies) {
+  for (const Dependency& dependency : release.dependencies) {
     Json described = {{"name", dependency.name}};
     setUnlessEmpty(described, "marketplace", dependency.marketplace);
     setUnlessEmpty(described, "range", dependency.range);

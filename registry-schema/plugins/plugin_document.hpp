@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "registry-schema/dependency.hpp"
 #include "support/digest.hpp"
 #include "support/files/relative_path.hpp"
 #include "support/time.hpp"
@@ -25,12 +26,6 @@ struct PublishedSkill {
   Digest treeDigest;
 };
 
-struct PublishedDependency {
-  std::string name;
-  std::string marketplace;  ///< Empty means the same registry.
-  std::string range;
-};
-
 /// What the audit said when the version was published.
 struct PublishedFinding {
   std::string id;
@@ -46,7 +41,7 @@ struct PublishedVersion {
   Time date;
   ArchiveReference archive;
   std::vector<PublishedSkill> skills;
-  std::vector<PublishedDependency> dependencies;
+  std::vector<Dependency> dependencies;
   std::vector<PublishedFinding> findings;
   /// For an imported release: where it came from, and a digest of its content there.
   std::string upstream;

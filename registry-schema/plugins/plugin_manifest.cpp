@@ -20,8 +20,8 @@ std::vector<JsonReader> oneOrMany(const JsonReader& value) {
   return value.value().is_array() ? value.elements() : std::vector{value};
 }
 
-PluginDependency readDeclaredDependency(const JsonReader& value) {
-  PluginDependency dependency;
+Dependency readDeclaredDependency(const JsonReader& value) {
+  Dependency dependency;
   if (value.value().is_string()) {
     const std::string text = value.string();
     const std::vector<std::string_view> parts = split(trim(text), '@');

@@ -5,20 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "registry-schema/dependency.hpp"
 #include "registry-schema/plugins/mcp_server.hpp"
 #include "support/files/relative_path.hpp"
 
 namespace skills {
 
 class JsonReader;
-
-struct PluginDependency {
-  std::string name;
-  std::string marketplace;  ///< Empty means the dependant's.
-  std::string range;        ///< Empty, or text that `VersionRange::parse` takes.
-
-  bool operator==(const PluginDependency&) const = default;
-};
 
 /// A plugin.json of Claude Code, Codex, Cursor, Copilot or Agent Plugins, or a marketplace entry's share of
 /// one. Paths start at the plugin's root. Text is as written: use `printableLine` to show it.
@@ -32,7 +25,7 @@ struct PluginManifest {
   std::string license;
   std::string category;
   std::vector<std::string> keywords;  ///< With `tags`.
-  std::vector<PluginDependency> dependencies;
+  std::vector<Dependency> dependencies;
 
   /// Skill folders, or folders of skills, besides `skills/`.
   std::vector<RelativePath> skills;

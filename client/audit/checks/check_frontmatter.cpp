@@ -127,13 +127,13 @@ void checkMetadata(Subject& subject) {
 }
 
 void checkLoading(Subject& subject) {
-  std::map<std::string, std::vector<std::string>> runtimesByReason;
+  std::map<std::string, std::vector<std::string>> agentsByReason;
   for (const LoadRefusal& refusal : loadRefusals(subject.document)) {
-    runtimesByReason[refusal.reason].push_back(refusal.runtime);
+    agentsByReason[refusal.reason].push_back(refusal.agent);
   }
-  for (const auto& [reason, runtimes] : runtimesByReason) {
+  for (const auto& [reason, agents] : agentsByReason) {
     subject.report("P1", FindingLevel::Warning, subject.skillFile, 1,
-                   fmt::format("{} would not load it: {}", join(runtimes, ", "), reason));
+                   fmt::format("{} would not load it: {}", join(agents, ", "), reason));
   }
 }
 

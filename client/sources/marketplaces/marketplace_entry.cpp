@@ -99,7 +99,7 @@ Package packageOfEntry(Package holder, const MarketplaceEntry& entry) {
   holder.release.name = entry.manifest.name;
   holder.release.description = printableLine(plugin.manifest.description);
   holder.release.pin.version = printableLine(plugin.manifest.version);
-  holder.release.dependencies = requirementsOf(plugin.manifest);
+  holder.release.dependencies = plugin.manifest.dependencies;
   return holder;
 }
 

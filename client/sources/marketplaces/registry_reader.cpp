@@ -12,18 +12,15 @@ namespace skills {
 namespace {
 
 Release releaseOf(const Source& source, const PluginListing& listing, const PublishedVersion& version) {
-  Release release{.source = source,
-                  .name = listing.name,
-                  .description = printableLine(listing.description),
-                  .pin = {.version = version.version, .digest = version.archive.digest.text()},
-                  .trust = Trust::Signed,
-                  .date = version.date,
-                  .yanked = version.yanked,
-                  .revoked = version.revoked};
-  for (const PublishedDependency& dependency : version.dependencies) {
-    release.dependencies.push_back({dependency.name, dependency.marketplace, dependency.range});
-  }
-  return release;
+  return {.source = source,
+          .name = listing.name,
+          .description = printableLine(listing.description),
+          .pin = {.version = version.version, .digest = version.archive.digest.text()},
+          .trust = Trust::Signed,
+          .date = version.date,
+          .yanked = version.yanked,
+          .revoked = version.revoked,
+          .dependencies = version.dependencies};
 }
 
 class RegistryReader : public MarketplaceReader {
@@ -87,7 +84,7 @@ class RegistryReader : public MarketplaceReader {
     package.release.pin = pin;
     if (package.plugin) {
       package.release.description = printableLine(package.plugin->manifest.description);
-      package.release.dependencies = requirementsOf(package.plugin->manifest);
+      package.release.dependencies = package.plugin->manifest.dependencies;
     }
     return package;
   }

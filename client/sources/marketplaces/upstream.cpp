@@ -35,7 +35,7 @@ Plugin pluginOfAllSkills(const Package& package, Reporter& reporter) {
 
 /// In a mirror, the plugins of one marketplace depend on their mirrored siblings.
 Package withOwnDependencies(Package package, const std::string& marketplace) {
-  for (PluginDependency& dependency : package.plugin.value().manifest.dependencies) {
+  for (Dependency& dependency : package.plugin.value().manifest.dependencies) {
     if (dependency.marketplace == marketplace) {
       dependency.marketplace.clear();
     }

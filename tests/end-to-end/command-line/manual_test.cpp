@@ -26,7 +26,7 @@ TEST_F(Manual, TheManPageRendersWithoutWarnings) {
   replaceFile(root / "skills.1", run({"__manual", "man"}).out);
   environment.variables["LC_ALL"] = "C.UTF-8";
   const Outcome page = execute(root, {"man", "--warnings", "-l", "skills.1"});
-  EXPECT_THAT(page, Succeeds("-a, --agent, --runtime RUNTIME..."));
+  EXPECT_THAT(page, Succeeds("-a, --agent, --runtime AGENT..."));
   EXPECT_THAT(page, Succeeds("EXIT STATUS"));
   EXPECT_EQ(page.err, "");
 }

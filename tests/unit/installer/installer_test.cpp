@@ -17,11 +17,10 @@ class InstallerSteps : public SandboxTest {
     return {{RelativePath::require(name), {Blob(text)}}};
   }
 
-  static FamilyState familyWith(const std::string& text,
-                                std::vector<std::string> runtimes = {"claude-code"}) {
+  static FamilyState familyWith(const std::string& text, std::vector<std::string> agents = {"claude-code"}) {
     return {.id = "kit",
             .skills = {{.folder = SkillName::slug("alpha").value(),
-                        .runtimes = std::move(runtimes),
+                        .agents = std::move(agents),
                         .files = oneFile("SKILL.md", text)}}};
   }
 
@@ -160,7 +159,7 @@ TEST_F(InstallerSteps, AnEditedCopyIsMergedFromTheVersionItHadNotFromThatOfALock
   FamilyState pulled = installer.families()[0];
   pulled.skills[0].digest = treeDigest(oneFile("SKILL.md", "a\nb\nsecond\nd\n"));
   installer.assume({pulled});
-  pulled.skills[0].runtimes = {"codex"};
+  pulled.skills[0].agents = {"codex"};
   apply({.put = {pulled}, .edits = Request::Edits::Keep});
   apply({.put = {familyWith("a\nb\nsecond\nthird\n", {"codex"})}, .edits = Request::Edits::Merge});
   EXPECT_EQ(readFiles(project), (Files{{".agents/skills/alpha/SKILL.md", "mine\nb\nsecond\nthird\n"}}));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/peer/host_agent.hpp"
+#include "client/agents/host_agent.hpp"
 #include "client/peer/peer_hash.hpp"
 #include "client/peer/peer_locks.hpp"
 #include "client/peer/takeover.hpp"
@@ -64,15 +64,15 @@ TEST(PathGlob, MatchesPartByPart) {
 }
 
 TEST_F(Peer, KnowsTheAgentThatRunsIt) {
-  EXPECT_THAT(hostAgentRuntimes(inProject, environment), IsEmpty());
+  EXPECT_THAT(hostAgentAgents(inProject, environment), IsEmpty());
   environment.variables["CLAUDECODE"] = "1";
-  EXPECT_THAT(hostAgentRuntimes(inProject, environment), ElementsAre("claude-code", "universal"));
+  EXPECT_THAT(hostAgentAgents(inProject, environment), ElementsAre("claude-code", "universal"));
   environment.variables["CODEX_CI"] = "1";
   EXPECT_EQ(hostAgent(environment), "codex");
   environment.variables["AI_AGENT"] = "gemini";
   EXPECT_EQ(hostAgent(environment), "gemini-cli");
   environment.variables["AI_AGENT"] = "unheard-of";
-  EXPECT_THAT(hostAgentRuntimes(inProject, environment), ElementsAre("universal"));
+  EXPECT_THAT(hostAgentAgents(inProject, environment), ElementsAre("universal"));
 }
 
 TEST_F(Peer, WritesEachKindOfRealProjectLockBackAsItWas) {
@@ -112,7 +112,7 @@ TEST_F(Peer, CountsLinksToTheSharedFolderButNotAPersonsOwn) {
                        {".claude/skills/a", "-> ../../.agents/skills/a"},
                        {"skills/a/SKILL.md", skillText("a")},
                        {".roo/skills/a", "-> ../../skills/a"}});
-  EXPECT_THAT(found(inProject).at(0).skills.at(0).runtimes, ElementsAre("claude-code", "universal"));
+  EXPECT_THAT(found(inProject).at(0).skills.at(0).agents, ElementsAre("claude-code", "universal"));
 }
 
 TEST_F(Peer, ASkillOnAnotherRefIsAFamilyOfItsOwn) {

@@ -35,7 +35,7 @@ TEST(PluginManifest, ReadsEachFormOfDependency) {
   EXPECT_EQ(manifest.author, "A");
   EXPECT_EQ(
       manifest.dependencies,
-      (std::vector<PluginDependency>{
+      (std::vector<Dependency>{
           {"a", "", ""}, {"b", "m", ""}, {"c", "", "^1.2"}, {"d", "m", "~2"}, {"e", "n", ">=1.0.0-rc.1"}}));
 }
 

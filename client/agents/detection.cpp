@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
@@ -20,7 +20,7 @@ bool dependsOnPackage(const fs::path& project, std::string_view package) {
       return packages && packages->find(package);
     });
   } catch (const Error&) {
-    return false;  // No package.json, or not one that a runtime could use.
+    return false;  // No package.json, or not one that an agent could use.
   }
 }
 
@@ -38,21 +38,21 @@ bool holds(std::string_view condition, const fs::path& project, const Environmen
 
 }  // namespace
 
-bool isRuntimeDetected(const Runtime& runtime, const Scope& scope, const Environment& environment) {
+bool isAgentDetected(const Agent& agent, const Scope& scope, const Environment& environment) {
   const fs::path& project = scope.kind == Scope::Kind::Project ? scope.root : environment.workingFolder;
   const auto allHold = [&](std::string_view conditions) {
     return std::ranges::all_of(split(conditions, '&'), [&](std::string_view condition) {
       return holds(condition, project, environment);
     });
   };
-  return !runtime.detection.empty() && std::ranges::any_of(split(runtime.detection, '|'), allHold);
+  return !agent.detection.empty() && std::ranges::any_of(split(agent.detection, '|'), allHold);
 }
 
-std::vector<std::string> detectedRuntimes(const Scope& scope, const Environment& environment) {
+std::vector<std::string> detectedAgents(const Scope& scope, const Environment& environment) {
   std::vector<std::string> keys;
-  for (const Runtime& runtime : runtimeTable()) {
-    if (isRuntimeDetected(runtime, scope, environment) && destinationOf(runtime.key, scope, environment)) {
-      keys.emplace_back(runtime.key);
+  for (const Agent& agent : agentTable()) {
+    if (isAgentDetected(agent, scope, environment) && destinationOf(agent.key, scope, environment)) {
+      keys.emplace_back(agent.key);
     }
   }
   return keys;

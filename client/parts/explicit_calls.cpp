@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "client/agents/extras.hpp"
+#include "client/parts/extras.hpp"
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/yaml.hpp"
 #include "support/error.hpp"

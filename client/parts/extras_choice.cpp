@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "client/agents/agent_table.hpp"
-#include "client/agents/extras.hpp"
-#include "client/agents/server_definition.hpp"
-#include "client/agents/server_entry.hpp"
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/parts/extras.hpp"
+#include "client/parts/server_definition.hpp"
+#include "client/parts/server_entry.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
@@ -92,8 +92,8 @@ class ExtrasChooser {
       server = &family.servers.emplace_back(FamilyServer{.name = name});
     }
     server->approved = true;
-    append(server->runtimes, runtimesWithServers(choice));
-    sortRuntimes(server->runtimes);
+    append(server->agents, agentsWithServers(choice));
+    sortAgents(server->agents);
   }
 
   void refreshServers() {
@@ -118,8 +118,8 @@ class ExtrasChooser {
   }
 
   void choosePrompts(bool wanted) {
-    const bool taken = std::ranges::any_of(family.runtimes, [&](const std::string& runtime) {
-      return agentProfile(runtime).prompts.locate(scope, environment).has_value();
+    const bool taken = std::ranges::any_of(family.agents, [&](const std::string& agentKey) {
+      return requireAgent(agentKey).prompts.locate(scope, environment).has_value();
     });
     const bool hadSome = !family.prompts.empty();
     family.prompts.clear();
@@ -153,24 +153,23 @@ class ExtrasChooser {
                           : printableLine(didYouMean(name, names) + "its servers are: " + join(names, ", "))};
   }
 
-  std::vector<std::string> runtimesWithServers(const ExtrasChoice& choice) {
+  std::vector<std::string> agentsWithServers(const ExtrasChoice& choice) {
     std::vector<std::string> able;
-    for (const AgentProfile& profile : agentTable()) {
-      if (profile.mcp && profile.mcp->files.locate(scope, environment)) {
-        able.push_back(profile.runtime);
+    for (const Agent& agent : agentTable()) {
+      if (agent.mcp && agent.mcp->files.locate(scope, environment)) {
+        able.push_back(agent.key);
       }
     }
     std::vector<std::string> taking;
     std::vector<std::string> others;
-    for (const std::string& runtime : choice.runtimes) {
-      (contains(able, runtime) ? taking : others).push_back(runtime);
+    for (const std::string& agentKey : choice.agents) {
+      (contains(able, agentKey) ? taking : others).push_back(agentKey);
     }
-    const std::string lack =
-        fmt::format("no MCP file is known for {} in {} scope",
-                    others.empty() ? "any runtime" : join(others, ", "), scope.kindName());
-    if (taking.empty() || (choice.runtimesNamed && !others.empty())) {
+    const std::string lack = fmt::format("no MCP file is known for {} in {} scope",
+                                         others.empty() ? "any agent" : join(others, ", "), scope.kindName());
+    if (taking.empty() || (choice.agentsNamed && !others.empty())) {
       const bool tryGlobal =
-          scope.kind != Scope::Kind::Global && !others.empty() && agentProfile(others.front()).mcp;
+          scope.kind != Scope::Kind::Global && !others.empty() && requireAgent(others.front()).mcp;
       throw Error(ExitCode::Refused, lack,
                   able.empty() ? "install servers in a project, or with -g"
                                : fmt::format("{}choose with -a from: {}", tryGlobal ? "use -g, or " : "",
@@ -191,10 +190,10 @@ class ExtrasChooser {
     server.definition = definitionOf(offered);
     server.files = needsPluginFiles(offered) ? std::optional(pluginFiles()) : std::nullopt;
     const McpServer placed = withFolders(offered, family, scope, environment);
-    for (const std::string& runtime : server.runtimes) {
-      const auto& dialect = agentProfile(runtime).mcp;
-      if (const auto setting = serverSetting(placed, runtime, scope, environment); setting && dialect) {
-        warnOfLosses(placed, runtime, *dialect, setting->file);
+    for (const std::string& agentKey : server.agents) {
+      const auto& dialect = requireAgent(agentKey).mcp;
+      if (const auto setting = serverSetting(placed, agentKey, scope, environment); setting && dialect) {
+        warnOfLosses(placed, agentKey, *dialect, setting->file);
       }
     }
     if (!offered.otherKeys.empty()) {
@@ -211,22 +210,22 @@ class ExtrasChooser {
     return keepFiles(chosen.files, std::move(collected.files));
   }
 
-  void warnOfLosses(const McpServer& server, const std::string& runtime, const McpDialect& dialect,
+  void warnOfLosses(const McpServer& server, const std::string& agentKey, const McpDialect& dialect,
                     const fs::path& file) {
     if (!server.workingFolder.empty() && !dialect.takesWorkingFolder) {
       chosen.warnings.push_back(
-          fmt::format("{} cannot start {} in a folder of its own", runtime, server.name));
+          fmt::format("{} cannot start {} in a folder of its own", agentKey, server.name));
     }
     for (const VariableReference& reference : referencesIn(server)) {
       if (!dialect.takesDefaults && !reference.fallback.value_or("").empty()) {
         addOnce(chosen.warnings,
-                fmt::format("{} knows no defaults, so {} gets the default of {} whatever you set", runtime,
+                fmt::format("{} knows no defaults, so {} gets the default of {} whatever you set", agentKey,
                             server.name, reference.name));
       }
     }
     if (scope.kind == Scope::Kind::Project && !dialect.hides.empty() && !statusOf(file).exists() &&
         statusOf(scope.root / dialect.hides).exists()) {
-      addOnce(chosen.warnings, fmt::format("{} ignores {} once {} exists: move its servers there", runtime,
+      addOnce(chosen.warnings, fmt::format("{} ignores {} once {} exists: move its servers there", agentKey,
                                            dialect.hides, file.filename().string()));
     }
   }

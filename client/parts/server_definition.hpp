@@ -38,7 +38,7 @@ std::vector<std::string*> valuesOf(McpServer& server);
 std::string definitionOf(const McpServer& server);
 /// A definition that is damaged or unusable gives a server with a `problem`.
 McpServer readDefinition(const FamilyServer& server);
-/// Why no runtime can take this server. Empty for a sound one.
+/// Why no agent can take this server. Empty for a sound one.
 std::string problemOf(const McpServer& server);
 
 }  // namespace skills

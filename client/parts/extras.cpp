@@ -1,11 +1,11 @@
-#include "client/agents/extras.hpp"
+#include "client/parts/extras.hpp"
 
 #include <fmt/format.h>
 
 #include "client/agents/agent_table.hpp"
-#include "client/agents/server_definition.hpp"
-#include "client/agents/server_entry.hpp"
-#include "client/agents/switches.hpp"
+#include "client/parts/server_definition.hpp"
+#include "client/parts/server_entry.hpp"
+#include "client/parts/switches.hpp"
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
@@ -19,7 +19,7 @@ std::optional<FileTree> filesFor(const Digest& digest, const ExtraFiles& files) 
   return found == files.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// Runtimes that share a file share the entry.
+/// Agents that share a file share the entry.
 void addSetting(FamilyState& state, const Setting& setting) {
   const auto same = [&](const Setting& other) {
     return other.file == setting.file && other.keys == setting.keys &&
@@ -36,14 +36,14 @@ void addSwitches(FamilyState& state, const Family& family, const Scope& scope,
     if (skill.disabled.empty()) {
       continue;
     }
-    for (const std::string& runtime : skill.disabled) {
-      if (const auto setting = offSwitchSetting(family, skill, runtime, scope, environment)) {
+    for (const std::string& agent : skill.disabled) {
+      if (const auto setting = offSwitchSetting(family, skill, agent, scope, environment)) {
         addSetting(state, *setting);
       }
     }
     if (auto* placed =
             findIf(state.skills, [&](const SkillState& each) { return each.folder == skill.folder; })) {
-      placed->parked = parkedRuntimes(skill, scope, environment);
+      placed->parked = parkedAgents(skill, scope, environment);
     }
   }
 }
@@ -55,9 +55,9 @@ void addServer(FamilyState& state, const FamilyServer& server, const Family& fam
     return;
   }
   const McpServer placed = withFolders(definition, family, scope, environment);
-  for (const std::string& runtime : server.runtimes) {
+  for (const std::string& agent : server.agents) {
     try {
-      const auto setting = serverSetting(placed, runtime, scope, environment);
+      const auto setting = serverSetting(placed, agent, scope, environment);
       if (setting && (server.approved ||
                       findSetting(readFileIfExists(setting->file), *setting) == SettingPresence::Same)) {
         addSetting(state, *setting);
@@ -102,8 +102,8 @@ void addExtras(FamilyState& state, const Family& family, const Scope& scope, con
   if (family.prompts.empty()) {
     return;
   }
-  for (const std::string& runtime : family.runtimes) {
-    if (const auto folder = agentProfile(runtime).prompts.locate(scope, environment)) {
+  for (const std::string& agent : family.agents) {
+    if (const auto folder = requireAgent(agent).prompts.locate(scope, environment)) {
       addPrompts(state, family, folder->file, files);
     }
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 #include "client/installer/state.hpp"
 #include "client/project/family.hpp"
 #include "registry-schema/plugins/plugin.hpp"
@@ -25,10 +25,10 @@ struct ExtrasChoice {
   /// Servers that the user names or ticks now. Each must be one of the plugin's.
   std::vector<std::string> servers;
   /// For those servers.
-  std::vector<std::string> runtimes;
-  /// A runtime that takes no server is refused if the user named it, and otherwise passed over.
-  bool runtimesNamed = false;
-  /// Whether to take all commands and subagents. They install if `family.runtimes` has Claude Code.
+  std::vector<std::string> agents;
+  /// An agent that takes no server is refused if the user named it, and otherwise passed over.
+  bool agentsNamed = false;
+  /// Whether to take all commands and subagents. They install if `family.agents` has Claude Code.
   bool prompts = false;
 };
 
@@ -40,7 +40,7 @@ struct ChosenExtras {
 };
 
 /// Brings `family.servers` and `family.prompts` up to this release of the plugin, and adds what `choice`
-/// asks for. Throws `Refused` for an unknown or unusable server, or one that a runtime cannot express.
+/// asks for. Throws `Refused` for an unknown or unusable server, or one that an agent cannot express.
 ChosenExtras chooseExtras(Family& family, SourceTree& tree, const Plugin& plugin,
                           const PluginComponents& components, const ExtrasChoice& choice, const Scope& scope,
                           const Environment& environment);
@@ -55,7 +55,7 @@ std::string describeServer(const FamilyServer& server);
 /// Keeps a mended skill to explicit calls, in Claude Code's way and in Codex's.
 void keepToExplicitCalls(FileTree& files);
 
-/// What to type in a runtime to call a skill: "/pdf", "$pdf". Empty where it has no known way.
-std::string invocationOf(std::string_view runtime, const FamilySkill& skill);
+/// What to type in an agent to call a skill: "/pdf", "$pdf". Empty where it has no known way.
+std::string invocationOf(std::string_view agent, const FamilySkill& skill);
 
 }  // namespace skills

@@ -1,8 +1,8 @@
-#include "client/peer/host_agent.hpp"
+#include "client/agents/host_agent.hpp"
 
 #include <array>
 
-#include "client/installer/runtimes.hpp"
+#include "client/agents/destinations.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 
 using Names = std::pair<std::string_view, std::string_view>;
 
-/// A variable, and the runtime that sets it. The first one set wins.
+/// A variable, and the agent that sets it. The first one set wins.
 constexpr std::array<Names, 14> markers{{{"CURSOR_AGENT", "cursor"},
                                          {"GEMINI_CLI", "gemini-cli"},
                                          {"CODEX_SANDBOX", "codex"},
@@ -27,7 +27,7 @@ constexpr std::array<Names, 14> markers{{{"CURSOR_AGENT", "cursor"},
                                          {"COPILOT_ALLOW_ALL", "github-copilot"},
                                          {"COPILOT_GITHUB_TOKEN", "github-copilot"}}};
 
-/// What agents call themselves in `AI_AGENT`, where that is not their runtime's key.
+/// What agents call themselves in `AI_AGENT`, where that is not their agent's key.
 constexpr std::array<Names, 6> otherNames{{{"cursor-cli", "cursor"},
                                            {"claude", "claude-code"},
                                            {"cowork", "claude-code"},
@@ -36,19 +36,19 @@ constexpr std::array<Names, 6> otherNames{{{"cursor-cli", "cursor"},
                                            {"github-copilot-cli", "github-copilot"}}};
 
 /// The value may go on with a version: "claude-code_2-1-0_agent", "codex@1.2".
-std::string runtimeNamed(std::string_view value) {
+std::string agentNamed(std::string_view value) {
   const std::string name = lowerAscii(value.substr(0, value.find_first_of("_@/ ")));
   if (const Names* other = findIf(otherNames, [&](const Names& names) { return names.first == name; })) {
     return std::string(other->second);
   }
-  return findRuntime(name) != nullptr ? name : "universal";
+  return findAgent(name) != nullptr ? name : "universal";
 }
 
 }  // namespace
 
 std::optional<std::string> hostAgent(const Environment& environment) {
   if (const auto name = environment.get("AI_AGENT")) {
-    return runtimeNamed(*name);
+    return agentNamed(*name);
   }
   if (environment.get("CURSOR_EXTENSION_HOST_ROLE") == "agent-exec") {
     return "cursor";
@@ -61,18 +61,18 @@ std::optional<std::string> hostAgent(const Environment& environment) {
   return fs::exists("/opt/.devin", unreadable) ? std::optional<std::string>("universal") : std::nullopt;
 }
 
-std::vector<std::string> hostAgentRuntimes(const Scope& scope, const Environment& environment) {
+std::vector<std::string> hostAgentAgents(const Scope& scope, const Environment& environment) {
   const auto agent = hostAgent(environment);
   if (!agent || scope.kind == Scope::Kind::Directory) {
     return {};
   }
-  std::vector<std::string> runtimes = defaultRuntimePair(scope);
-  std::erase(runtimes, "claude-code");
+  std::vector<std::string> agents = defaultAgentPair(scope);
+  std::erase(agents, "claude-code");
   if (*agent != "universal" && destinationOf(*agent, scope, environment)) {
-    addOnce(runtimes, *agent);
+    addOnce(agents, *agent);
   }
-  sortRuntimes(runtimes);
-  return runtimes;
+  sortAgents(agents);
+  return agents;
 }
 
 }  // namespace skills

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
+#include "client/model/setting.hpp"
 #include "client/project/family.hpp"
-#include "client/settings/setting.hpp"
 #include "registry-schema/plugins/mcp_server.hpp"
 
 namespace skills {
@@ -18,9 +18,9 @@ fs::path serverFilesFolder(const Family& family, const Scope& scope);
 McpServer withFolders(McpServer server, const Family& family, const Scope& scope,
                       const Environment& environment);
 
-/// The entry of a sound server, with its folders filled in, in that runtime's own shape. Empty if the runtime
-/// has no MCP file in this scope. Throws `Refused` for what the runtime cannot express.
-std::optional<Setting> serverSetting(const McpServer& server, std::string_view runtime, const Scope& scope,
+/// The entry of a sound server, with its folders filled in, in that agent's own shape. Empty if the agent
+/// has no MCP file in this scope. Throws `Refused` for what the agent cannot express.
+std::optional<Setting> serverSetting(const McpServer& server, std::string_view agent, const Scope& scope,
                                      const Environment& environment);
 
 }  // namespace skills

@@ -1,10 +1,10 @@
-#include "client/agents/server_definition.hpp"
+#include "client/parts/server_definition.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "client/agents/extras.hpp"
+#include "client/parts/extras.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"

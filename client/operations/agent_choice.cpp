@@ -1,14 +1,14 @@
-#include "client/operations/runtime_choice.hpp"
+#include "client/operations/agent_choice.hpp"
 
 #include <algorithm>
 
-#include "client/installer/runtimes.hpp"
-#include "client/peer/host_agent.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/agents/host_agent.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
 
-std::vector<std::string> defaultRuntimesFor(const Workspace& workspace) {
+std::vector<std::string> defaultAgentsFor(const Workspace& workspace) {
   Session& session = workspace.session();
   const Scope& scope = workspace.scope();
   if (scope.kind == Scope::Kind::Directory) {
@@ -16,25 +16,25 @@ std::vector<std::string> defaultRuntimesFor(const Workspace& workspace) {
   }
   std::vector<std::string> keys;
   if (const Manifest* manifest = session.manifest()) {
-    keys = manifest->defaultRuntimes();
+    keys = manifest->defaultAgents();
   }
   if (keys.empty()) {
-    keys = session.sources().config().defaultRuntimes;
+    keys = session.sources().config().defaultAgents;
   }
   if (keys.empty()) {
-    keys = hostAgentRuntimes(scope, session.environment);
+    keys = hostAgentAgents(scope, session.environment);
   }
-  keys = expandRuntimes(keys, scope, session.environment);
+  keys = expandAgents(keys, scope, session.environment);
   std::erase_if(keys,
                 [&](const std::string& key) { return !destinationOf(key, scope, session.environment); });
-  return keys.empty() ? fallbackRuntimes(scope, session.environment) : keys;
+  return keys.empty() ? fallbackAgents(scope, session.environment) : keys;
 }
 
-std::vector<std::string> pickRuntimes(const Workspace& workspace, const std::vector<std::string>& ticked) {
+std::vector<std::string> pickAgents(const Workspace& workspace, const std::vector<std::string>& ticked) {
   const Environment& environment = workspace.session().environment;
   std::vector<std::string> keys = ticked;
-  for (const Runtime& runtime : runtimeTable()) {
-    addOnce(keys, std::string(runtime.key));
+  for (const Agent& agent : agentTable()) {
+    addOnce(keys, std::string(agent.key));
   }
   std::vector<std::string> offered;
   std::vector<Choice> choices;
@@ -42,7 +42,7 @@ std::vector<std::string> pickRuntimes(const Workspace& workspace, const std::vec
     if (const auto folder = destinationOf(key, workspace.scope(), environment)) {
       offered.push_back(key);
       choices.push_back(
-          {std::string(requireRuntime(key).name), environment.display(*folder), contains(ticked, key)});
+          {std::string(requireAgent(key).name), environment.display(*folder), contains(ticked, key)});
     }
   }
   std::vector<std::string> picked;
@@ -50,7 +50,7 @@ std::vector<std::string> pickRuntimes(const Workspace& workspace, const std::vec
        workspace.session().terminal.pickMany("Install for which agents?", choices)) {
     picked.push_back(offered[position]);
   }
-  sortRuntimes(picked);
+  sortAgents(picked);
   return picked;
 }
 

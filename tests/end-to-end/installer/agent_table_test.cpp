@@ -20,10 +20,18 @@ std::vector<Words> rowsOf(const fs::path& table) {
 }
 
 std::vector<Words> ourRows() {
-  return rowsOf(sourceFolder() / "client/installer/runtimes.tsv");
+  const Json table = Json::parse(readFile(sourceFolder() / "client/agents/agents.json"));
+  std::vector<Words> rows;
+  for (const auto& [key, row] : table.items()) {
+    rows.push_back({key});
+    for (const char* column : {"name", "project", "global", "prefix", "detect"}) {
+      rows.back().push_back(row.value(column, "-"));
+    }
+  }
+  return rows;
 }
 
-class Runtimes : public InstallerTest {
+class AgentTable : public InstallerTest {
  protected:
   void expectEveryRow(bool global) {
     const fs::path top = global ? home : project;
@@ -60,7 +68,7 @@ class Runtimes : public InstallerTest {
   }
 };
 
-TEST_F(Runtimes, TheTableStartsWithTheRequiredRows) {
+TEST_F(AgentTable, TheTableStartsWithTheRequiredRows) {
   const std::optional<fs::path> required = sharedPath("data/runtimes.tsv");
   if (!required) {
     GTEST_SKIP();
@@ -73,15 +81,15 @@ TEST_F(Runtimes, TheTableStartsWithTheRequiredRows) {
   EXPECT_EQ(rows, rowsOf(*required));
 }
 
-TEST_F(Runtimes, EveryRowInstallsAndRemovesInAProject) {
+TEST_F(AgentTable, EveryRowInstallsAndRemovesInAProject) {
   expectEveryRow(false);
 }
 
-TEST_F(Runtimes, EveryRowInstallsAndRemovesGlobally) {
+TEST_F(AgentTable, EveryRowInstallsAndRemovesGlobally) {
   expectEveryRow(true);
 }
 
-TEST_F(Runtimes, EveryPrefixVariableMovesItsFolderUnlessBlankOrRelative) {
+TEST_F(AgentTable, EveryPrefixVariableMovesItsFolderUnlessBlankOrRelative) {
   for (const Words& row : ourRows()) {
     const std::vector<std::string_view> rule = split(row[4], '=');
     if (rule.size() < 2 || rule[0] == "first-existing") {
@@ -103,7 +111,7 @@ TEST_F(Runtimes, EveryPrefixVariableMovesItsFolderUnlessBlankOrRelative) {
   }
 }
 
-TEST_F(Runtimes, OtherConfigPathsAreLiteralAndTheFirstExistingFolderWins) {
+TEST_F(AgentTable, OtherConfigPathsAreLiteralAndTheFirstExistingFolderWins) {
   environment.variables["XDG_CONFIG_HOME"] = root / "config";
   writeFiles(home, {{".clawdbot/", ""}, {".moltbot/", ""}});
   ASSERT_THAT(add({"-g", "--copy", "-a", "crush", "openclaw"}), Succeeds());
@@ -112,7 +120,7 @@ TEST_F(Runtimes, OtherConfigPathsAreLiteralAndTheFirstExistingFolderWins) {
                                     {".moltbot/", ""}}));
 }
 
-TEST_F(Runtimes, OneWithoutADestinationStopsThemAll) {
+TEST_F(AgentTable, OneWithoutADestinationStopsThemAll) {
   const std::string vscode = "`vscode` takes MCP servers and has no skills destination of its own";
   EXPECT_THAT(add({"-a", "claude-code", "vscode"}), Exits(3, vscode));
   EXPECT_THAT(add({"-g", "-a", "claude-code", "vscode"}), Exits(3, vscode));
@@ -122,7 +130,7 @@ TEST_F(Runtimes, OneWithoutADestinationStopsThemAll) {
   EXPECT_THAT(readFiles(home), IsEmpty());
 }
 
-TEST_F(Runtimes, ThoseThatShareAFolderAreOneWrite) {
+TEST_F(AgentTable, ThoseThatShareAFolderAreOneWrite) {
   const Outcome outcome = add({"-a", "codex", "cursor", "amp"});
   EXPECT_THAT(outcome, Succeeds(".agents/skills (Amp, Codex, Cursor)"));
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha}}));
@@ -130,7 +138,7 @@ TEST_F(Runtimes, ThoseThatShareAFolderAreOneWrite) {
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha}}));
 }
 
-TEST_F(Runtimes, AreDetectedByPathsVariablesAndPackages) {
+TEST_F(AgentTable, AreDetectedByPathsVariablesAndPackages) {
   EXPECT_THAT(detected(), IsEmpty());
   writeFiles(home, {{".kimi/", ""}});
   writeFiles(project, {{".replit", ""}, {"agent/", ""}, {"package.json", "not JSON"}});
@@ -141,9 +149,9 @@ TEST_F(Runtimes, AreDetectedByPathsVariablesAndPackages) {
   EXPECT_THAT(detected(), testing::Contains("eve"));
 }
 
-TEST_F(Runtimes, WithNoneNamedOrDetectedThePairGetsTheSkill) {
+TEST_F(AgentTable, WithNoneNamedOrDetectedThePairGetsTheSkill) {
   if (!run({"runtimes", "--detected", "--json"}).json().empty()) {
-    GTEST_SKIP() << "this machine has a runtime outside the home folder";
+    GTEST_SKIP() << "this machine has an agent outside the home folder";
   }
   ASSERT_THAT(add({}), Succeeds());
   ASSERT_THAT(add({"-g", "--copy"}), Succeeds());
@@ -152,7 +160,7 @@ TEST_F(Runtimes, WithNoneNamedOrDetectedThePairGetsTheSkill) {
   EXPECT_EQ(readFiles(home), pair);
 }
 
-TEST_F(Runtimes, RecordedOnesComeBeforeDefaultsAndThoseBeforeDetectedOnes) {
+TEST_F(AgentTable, RecordedOnesComeBeforeDefaultsAndThoseBeforeDetectedOnes) {
   writeFiles(home, {{".roo/", ""}});
   ASSERT_THAT(add({}), Succeeds());
   EXPECT_TRUE(installed().contains(".roo/skills/alpha/SKILL.md"));
@@ -166,7 +174,7 @@ TEST_F(Runtimes, RecordedOnesComeBeforeDefaultsAndThoseBeforeDetectedOnes) {
   EXPECT_EQ(installed(), (Files{{".junie/skills/alpha/SKILL.md", alpha}}));
 }
 
-TEST_F(Runtimes, AStarIsTheDetectedOnesAndThePair) {
+TEST_F(AgentTable, AStarIsTheDetectedOnesAndThePair) {
   writeFiles(home, {{".roo/", ""}});
   ASSERT_THAT(add({"-a", "*"}), Succeeds());
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha},
@@ -174,8 +182,8 @@ TEST_F(Runtimes, AStarIsTheDetectedOnesAndThePair) {
                                 {".roo/skills/alpha/SKILL.md", alpha}}));
 }
 
-TEST_F(Runtimes, EvesSubagentsHaveFoldersOfTheirOwn) {
-  EXPECT_THAT(add({"-a", "eve:../../x"}), Exits(2, "unknown runtime"));
+TEST_F(AgentTable, EvesSubagentsHaveFoldersOfTheirOwn) {
+  EXPECT_THAT(add({"-a", "eve:../../x"}), Exits(2, "unknown agent"));
   ASSERT_THAT(add({"-a", "eve:writer"}), Succeeds());
   EXPECT_EQ(installed(), (Files{{"agent/subagents/writer/skills/alpha/SKILL.md", alpha}}));
 }

@@ -1,9 +1,9 @@
-#include "client/agents/server_entry.hpp"
+#include "client/parts/server_entry.hpp"
 
 #include <fmt/format.h>
 
 #include "client/agents/agent_table.hpp"
-#include "client/agents/server_definition.hpp"
+#include "client/parts/server_definition.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -33,8 +33,8 @@ std::optional<std::string> soleVariable(std::string_view text, std::string_view 
 
 class EntryWriter {
  public:
-  EntryWriter(const McpServer& server, std::string_view runtime, const McpDialect& dialect)
-      : server_(server), runtime_(runtime), dialect_(dialect) {}
+  EntryWriter(const McpServer& server, std::string_view agent, const McpDialect& dialect)
+      : server_(server), agent_(agent), dialect_(dialect) {}
 
   Json write() {
     if (server_.transport == McpServer::Transport::Stdio) {
@@ -57,8 +57,8 @@ class EntryWriter {
   [[noreturn]] void refuse(std::string_view reason) const {
     throw Error(
         ExitCode::Refused,
-        fmt::format("{} cannot take the MCP server {}: {}", runtime_, server_.name, printableLine(reason)),
-        fmt::format("leave {} out with -a, or add the server in that agent yourself", runtime_));
+        fmt::format("{} cannot take the MCP server {}: {}", agent_, server_.name, printableLine(reason)),
+        fmt::format("leave {} out with -a, or add the server in that agent yourself", agent_));
   }
 
   std::string translate(std::string_view text, std::string_view place) const {
@@ -130,7 +130,7 @@ class EntryWriter {
   }
 
   const McpServer& server_;
-  std::string_view runtime_;
+  std::string_view agent_;
   const McpDialect& dialect_;
   Json entry_ = Json::object();
 };
@@ -161,14 +161,14 @@ McpServer withFolders(McpServer server, const Family& family, const Scope& scope
   return server;
 }
 
-std::optional<Setting> serverSetting(const McpServer& server, std::string_view runtime, const Scope& scope,
+std::optional<Setting> serverSetting(const McpServer& server, std::string_view agent, const Scope& scope,
                                      const Environment& environment) {
-  const auto& dialect = agentProfile(runtime).mcp;
+  const auto& dialect = requireAgent(agent).mcp;
   auto setting = dialect ? dialect->files.locate(scope, environment) : std::nullopt;
   if (dialect && setting) {
     setting->label = "MCP server " + server.name;
     setting->keys = {dialect->key, server.name};
-    setting->value = compactJson(EntryWriter(server, runtime, *dialect).write());
+    setting->value = compactJson(EntryWriter(server, agent, *dialect).write());
   }
   return setting;
 }

@@ -1,4 +1,4 @@
-#include "client/installer/scope.hpp"
+#include "client/agents/scopes.hpp"
 
 #include <fmt/format.h>
 
@@ -6,13 +6,6 @@
 #include "support/files/file_moves.hpp"
 
 namespace skills {
-
-std::string Scope::kindName() const {
-  if (kind == Kind::Project) {
-    return "project";
-  }
-  return kind == Kind::Global ? "global" : "directory";
-}
 
 std::optional<Scope> findProjectScope(const Environment& environment) {
   std::optional<fs::path> nearest;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/agents/agent_table.hpp"
+#include "client/agents/scopes.hpp"
+
+namespace skills {
+
+/// The agent's skills folder, with links unresolved. Empty if it has none in that kind of scope.
+std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope,
+                                      const Environment& environment);
+/// Throws a `Refused` error where `destinationOf` is empty.
+fs::path requireDestination(std::string_view key, const Scope& scope, const Environment& environment);
+/// Where the disabled skills of a skills folder wait: beside it, out of the agents' sight.
+fs::path parkingFolderOf(const fs::path& skillsFolder);
+
+/// Whether this machine, or the project, shows signs of the agent.
+bool isAgentDetected(const Agent& agent, const Scope& scope, const Environment& environment);
+/// The detected agents that have a destination in `scope`, in table order.
+std::vector<std::string> detectedAgents(const Scope& scope, const Environment& environment);
+/// Two keys whose destinations are `.claude/skills` and `.agents/skills` of that scope.
+std::vector<std::string> defaultAgentPair(const Scope& scope);
+/// For when nothing names an agent: those detected, else the default pair. Empty in a `--dir` scope.
+std::vector<std::string> fallbackAgents(const Scope& scope, const Environment& environment);
+/// Checks each key, turns "*" into the detected agents and the default pair, and returns them once each, in
+/// table order.
+std::vector<std::string> expandAgents(const std::vector<std::string>& keys, const Scope& scope,
+                                      const Environment& environment);
+}  // namespace skills

@@ -1,0 +1,1 @@
+skills_library(skills_model PUBLIC skills_schema)

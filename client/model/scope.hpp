@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace skills {
+
+/// Where a command installs. Each scope has records, a history and a lock of its own.
+struct Scope {
+  enum class Kind { Project, Global, Directory };
+
+  Kind kind = Kind::Project;
+  /// The project's root, the home folder or the `--dir` folder, with its links resolved.
+  std::filesystem::path root;
+
+  /// "project", "global" or "directory".
+  std::string kindName() const { return isProject() ? "project" : isGlobal() ? "global" : "directory"; }
+  bool isProject() const { return kind == Kind::Project; }
+  bool isGlobal() const { return kind == Kind::Global; }
+  /// What stored paths are relative to. Empty outside a project, where they are absolute.
+  std::filesystem::path projectRoot() const { return isProject() ? root : std::filesystem::path(); }
+
+  bool operator==(const Scope&) const = default;
+};
+
+}  // namespace skills

@@ -1,0 +1,1 @@
+skills_library(skills_parts PUBLIC skills_project skills_audit)
