@@ -5,6 +5,7 @@
 
 #include "support/text/text.hpp"
 #include "tests/end-to-end/teams/team.hpp"
+#include "tests/harness/clone_rule.hpp"
 
 namespace skills::test {
 namespace {
@@ -30,7 +31,7 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
 
   /// Adds a file, or a line where upstream never or always changes one.
   void edit(const fs::path& skill) {
-    const std::string mark = fmt::format("edit-{}-by-user", edits.size());
+    const std::string mark = fmt::format("edit-{}{}", edits.size(), editMark);
     edits.push_back(mark);
     const std::string text = readFile(skill / "SKILL.md");
     switch (random() % 3) {
@@ -94,7 +95,7 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
     const Json verdict = run({"verify", "--json"}).json();
     for (const Json& mismatch : verdict["mismatches"]) {
       EXPECT_THAT(mismatch["message"].get<std::string>(), HasSubstr("is edited"));
-      EXPECT_THAT(textBelow(mismatch["path"].get<std::string>()), HasSubstr("-by-user"));
+      EXPECT_THAT(textBelow(mismatch["path"].get<std::string>()), HasSubstr(editMark));
     }
     std::string everything = textBelow(project);
     for (const auto& [path, content] : readFiles(environment.stateFolder())) {
@@ -129,6 +130,7 @@ TEST_P(Sequences, DiskRecordsAndLockAgreeAndNoEditIsLost) {
     const Outcome outcome = run(command);
     EXPECT_THAT(outcome, ::testing::AnyOf(Succeeds(), Exits(3)));
     expectAgreement();
+    EXPECT_TRUE(cloneGetsTheSameParts(*this));
   }
   // The records alone must now know every folder.
   removeTree(project / "skills.lock");
@@ -137,6 +139,87 @@ TEST_P(Sequences, DiskRecordsAndLockAgreeAndNoEditIsLost) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeded, Sequences, ::testing::Range(1U, 9U));
+
+/// Runs seeded sequences on plugins with every kind of part, whose names clash.
+class ClashingSequences : public TeamTest, public ::testing::WithParamInterface<unsigned> {
+ protected:
+  /// Each release has parts of its own name, and most have one or two of those that all plugins call `go`.
+  void publishNext(const std::string& plugin) {
+    const std::string version = fmt::format("1.{}.0", ++releases[plugin]);
+    TestPlugin release = withEveryPart(plugin, version, plugin);
+    for (const auto& [path, text] : withEveryPart(plugin, version, "go").files) {
+      if (path == ".mcp.json") {
+        Json servers = Json::parse(release.files[path]);
+        servers.merge_patch(Json::parse(text));
+        release.files[path] = prettyJson(servers);
+      } else if (random() % 2 == 0) {
+        release.files[path] = text;
+      }
+    }
+    if (plugin == "app" && random() % 2 == 0) {
+      release.dependencies["core"] = "^1";
+    }
+    registry.publish(release);
+  }
+
+  std::string oneOf(const std::vector<std::string>& words) { return words[random() % words.size()]; }
+
+  std::vector<std::string> nextCommand() {
+    const std::string plugin = oneOf(plugins);
+    const std::string part = oneOf({plugin, "go"});
+    // Windsurf has no switch, and no servers in a project.
+    const std::string agent = oneOf({"claude-code", "claude-code", "codex", "windsurf"});
+    const std::vector<std::vector<std::string>> commands{
+        {"add", plugin, "-a", agent},
+        {"add", plugin, "-a", agent, "--force"},
+        {"add", plugin, "-a", "claude-code", "--force"},
+        {"add", plugin, "-a", agent, "--mcp", part, "--force"},
+        {"add", plugin, "-a", agent, "-s", "*", "--mcp", part, "--force"},
+        {"update"},
+        {"update", "--force"},
+        {"install"},
+        {"remove", plugin},
+        {"remove", plugin, "-a", agent},
+        {"remove", "-s", part},
+        {"remove", "--mcp", part},
+        {"disable", part},
+        {"disable", part, oneOf({"--manual", "--agent=" + agent})},
+        {"enable", part},
+        {"undo"},
+        {"undo"}};
+    // Most commands need something to work on.
+    const std::vector<std::string>& command =
+        commands[random() % (locked().size() < 2 ? 5 : commands.size())];
+    if (command[0] == "update") {
+      publishNext(plugin);
+    }
+    return command;
+  }
+
+  const std::vector<std::string> plugins{"core", "app", "tool"};
+  std::mt19937 random{GetParam()};
+  std::map<std::string, int> releases;
+};
+
+TEST_P(ClashingSequences, AFreshCloneGetsTheSamePartsAfterEveryStep) {
+  for (const std::string& plugin : plugins) {
+    publishNext(plugin);
+  }
+  std::string trail;
+  for (int step = 0; step < 40 && !HasFailure(); ++step) {
+    const std::vector<std::string> command = nextCommand();
+    const Outcome outcome = run(command);
+    trail += fmt::format("{} ({}); ", join(command, " "), outcome.exitCode);
+    SCOPED_TRACE(trail);
+    EXPECT_THAT(outcome, ::testing::AnyOf(Succeeds(), Exits(3)));
+    EXPECT_THAT(run({"verify"}), Succeeds());
+    EXPECT_TRUE(cloneGetsTheSameParts(*this));
+  }
+  ASSERT_THAT(run({"remove", "--all"}), Succeeds());
+  EXPECT_THAT(readFiles(project), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeded, ClashingSequences, ::testing::Range(1U, 9U));
 
 }  // namespace
 }  // namespace skills::test

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <functional>
 
 #include "support/json/json.hpp"
@@ -11,6 +13,19 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
+
+/// A release with a part of every kind, each called `parts` and each naming the plugin and its version.
+inline TestPlugin withEveryPart(const std::string& plugin, const std::string& version,
+                                const std::string& parts) {
+  const std::string body = fmt::format("top\n\nmiddle\n\nend {} {}\n", plugin, version);
+  const Json server = {{"command", "cat"}, {"args", {plugin + " " + version}}};
+  return {plugin,
+          version,
+          {{fmt::format("skills/{}/SKILL.md", parts), skillText(parts, body)},
+           {fmt::format("commands/{}.md", parts), skillText(parts, body)},
+           {fmt::format("agents/{}.md", parts), skillText(parts, body)},
+           {".mcp.json", prettyJson({{"mcpServers", {{parts, server}}}})}}};
+}
 
 /// A project, a served registry that its first user has added, and a teammate's empty machine.
 class TeamTest : public SandboxTest {
