@@ -1,16 +1,23 @@
-"""The sources that both tools install from."""
+"""The sources that the tools install from."""
 
+import os
+import shutil
 import subprocess
 import tarfile
 from pathlib import Path
 
+IDENTITY = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+
 
 def git(folder: Path, *arguments: str) -> None:
-    identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+    subprocess.run(["git", *IDENTITY, *arguments], cwd=folder, check=True, capture_output=True)
 
 
-def write_small_family(folder: Path) -> Path:
+def link_tree(source: Path, copy: Path) -> None:
+    shutil.copytree(source, copy, copy_function=os.link)
+
+
+def write_small_plugin(folder: Path) -> Path:
     """Four skills of seven files each."""
     for number in range(4):
         skill = folder / "skills" / f"skill-{number}"
@@ -39,12 +46,17 @@ def unpack_collection(archive: Path, folder: Path) -> Path:
     return children[0] if len(children) == 1 else folder
 
 
+def commit(source: Path, remote: Path) -> None:
+    # A gc in the background would collide with ours, and disturb the times.
+    git(remote, "--git-dir=.", f"--work-tree={source}", "add", "--all")
+    git(remote, "--git-dir=.", f"--work-tree={source}", "-c", "gc.auto=0", "commit", "--quiet", "--message=Publish")
+    git(remote, "gc", "--quiet")
+
+
 def publish_remote(source: Path, remote: Path) -> str:
     """A packed bare repository that serves partial clones, as the public hosts do."""
     git(remote.parent, "init", "--quiet", "--bare", "--initial-branch=main", str(remote))
-    git(remote, "--git-dir=.", f"--work-tree={source}", "add", "--all")
-    git(remote, "--git-dir=.", f"--work-tree={source}", "commit", "--quiet", "--message=Publish")
     git(remote, "config", "uploadpack.allowFilter", "true")
     git(remote, "config", "uploadpack.allowAnySHA1InWant", "true")
-    git(remote, "gc", "--quiet")
+    commit(source, remote)
     return f"file://{remote}"
