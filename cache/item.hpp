@@ -20,6 +20,7 @@ struct CacheItem {
   std::uint64_t size = 0;
   Time lastUsed;
 
+  const std::string& name() const { return label.empty() ? path : label; }
   Kind kind() const {
     if (path.starts_with("objects/")) {
       return Kind::Object;

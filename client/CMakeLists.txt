@@ -1,6 +1,6 @@
 # Each folder depends only on some of those before it.
-foreach(folder model settings audit agents installer starter sources resolver project parts peer ui operations doctor browse
-               cli commands)
+foreach(folder model settings audit agents installer starter sources resolver project parts peer ui present operations doctor
+               browse cli commands)
   add_subdirectory(${folder})
 endforeach()
 

@@ -59,12 +59,12 @@ Time verifyCatalog(FolderRegistry& registry) {
       });
 }
 
-RoleStanding standingOf(const std::string& role, Time expires, const tuf::Signers& signers) {
-  RoleStanding standing{.name = role, .expires = expires, .threshold = signers.threshold};
+RoleSummary summaryOfRole(const std::string& role, Time expires, const tuf::Signers& signers) {
+  RoleSummary summary{.name = role, .expires = expires, .threshold = signers.threshold};
   for (const auto& [id, key] : signers.keys) {
-    standing.keyIds.push_back(id);
+    summary.keyIds.push_back(id);
   }
-  return standing;
+  return summary;
 }
 
 }  // namespace
@@ -97,12 +97,12 @@ RegistryReport verifyRegistry(const fs::path& folder, Time now, Reporter& report
                                       {tuf::timestampRole, registry.trust().timestamp().expires},
                                       {tuf::snapshotRole, registry.trust().snapshot().expires},
                                       {tuf::targetsRole, updater.topTargets().expires}}) {
-    report.roles.push_back(standingOf(role, expires, root.roles.at(role)));
+    report.roles.push_back(summaryOfRole(role, expires, root.roles.at(role)));
   }
   for (const auto& [role, expires] :
        {std::pair{layout::pluginsRole, verifyPlugins(registry, folder, report, reporter)},
         {layout::catalogRole, verifyCatalog(registry)}}) {
-    report.roles.push_back(standingOf(role, expires, layout::signersOf(updater, role)));
+    report.roles.push_back(summaryOfRole(role, expires, layout::signersOf(updater, role)));
   }
   return report;
 }

@@ -26,7 +26,7 @@ void forEachPublishedPlugin(const fs::path& folder, Time now,
 std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const ArchiveReference& archive,
                                                  Spool& spool);
 
-struct RoleStanding {
+struct RoleSummary {
   std::string name;
   Time expires;
   std::vector<std::string> keyIds;
@@ -39,7 +39,7 @@ struct RegistryReport {
   std::uint64_t versions = 0;
   /// The top-level and delegated roles. Each of the latter stands for its bins too, with their earliest
   /// expiry.
-  std::vector<RoleStanding> roles;
+  std::vector<RoleSummary> roles;
 };
 
 /// Checks every signature, document, shard and archive as a client would. Throws `Unverified` at the first

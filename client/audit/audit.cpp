@@ -137,6 +137,14 @@ fs::path folderToAudit(const fs::path& given, const Environment& environment) {
 }  // namespace
 }  // namespace audit
 
+std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level) {
+  std::size_t count = 0;
+  for (const SkillAudit& audit : audits) {
+    count += std::ranges::count(audit.findings, level, &Finding::level);
+  }
+  return count;
+}
+
 std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,
                                    const Environment& environment, Spool& spool) {
   audit::PathAuditor auditor(options, environment, spool);

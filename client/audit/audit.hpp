@@ -37,6 +37,8 @@ struct SkillAudit {
   std::vector<Finding> findings;
 };
 
+std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level);
+
 /// Runs every check on each skill in and below `paths`. It writes nothing there, and runs none of their code.
 /// Throws a `Usage` error for a path that does not exist; any other trouble is a finding.
 std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,

@@ -1,8 +1,11 @@
 #include "client/sources/marketplace.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
+#include "client/sources/web/download_urls.hpp"
 #include "registry-schema/version.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -72,6 +75,31 @@ const KnownMarketplace& requireMarketplace(const std::vector<KnownMarketplace>& 
 
 Trust trustOf(const MarketplaceSpec& spec) {
   return spec.isSigned() ? Trust::Signed : trustOf(parseStoredSource(spec.source, "/").kind);
+}
+
+std::string parseMarketplaceLocation(const std::string& text, const Environment& environment,
+                                     Reporter& reporter) {
+  const Source source = parseSource(text, environment);
+  if (source.kind == Source::Kind::Marketplace) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` does not say where a marketplace is", text),
+                fmt::format("give a URL, owner/repo, or a folder such as ./{}", text));
+  }
+  if (!source.credentials.empty()) {
+    reporter.warn(
+        "the credentials in the URL are never stored, so they are not used; use --token-env, .netrc or a git "
+        "credential helper");
+  }
+  std::string location = source.text();
+  while (source.kind == Source::Kind::Web && location.ends_with('/')) {
+    location.pop_back();
+  }
+  return location;
+}
+
+bool mayBeRegistry(const std::string& location) {
+  const Source source = parseStoredSource(location, "/");
+  return source.kind == Source::Kind::Folder || source.text().starts_with("file://") ||
+         (source.kind == Source::Kind::Web && !namesArchiveOrMarkdown(location));
 }
 
 MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder) {

@@ -8,6 +8,7 @@
 
 #include "client/sources/source.hpp"
 #include "support/json/json_fwd.hpp"
+#include "support/reporter.hpp"
 
 namespace skills {
 
@@ -38,6 +39,13 @@ bool isMarketplaceName(std::string_view name);
 bool isSameMarketplace(const MarketplaceSpec& left, const MarketplaceSpec& right);
 /// A signed registry is `Signed`; any other is trusted as its source is.
 Trust trustOf(const MarketplaceSpec& spec);
+
+/// What a user typed for a marketplace or a mirror, as the config will hold it. Throws a `Usage` error for a
+/// plugin's name.
+std::string parseMarketplaceLocation(const std::string& text, const Environment& environment,
+                                     Reporter& reporter);
+/// Whether a signed registry could be served from there.
+bool mayBeRegistry(const std::string& location);
 
 /// Reads `{source, fingerprint?, mirrors?, tokenEnv?}`. Relative folders start at `folder`.
 MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder);

@@ -39,6 +39,7 @@ class Terminal : public Reporter {
   /// Sends what `print` gets to stderr from now on, so that stdout holds nothing but JSON. `--json` does
   /// this.
   void reserveOutput();
+  bool wantsJson() const { return outputReserved_; }
 
   /// A line on stderr.
   void say(const StyledText& line = {});

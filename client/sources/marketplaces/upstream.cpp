@@ -6,6 +6,7 @@
 
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
+#include "support/http/http.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -61,6 +62,22 @@ void keepWanted(std::vector<Item>& items, const std::vector<std::string>& wanted
 }
 
 }  // namespace
+
+Source parseUpstream(std::string_view text, const Environment& environment) {
+  Source source = parseSource(text, environment);
+  if (source.kind == Source::Kind::Marketplace) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` does not say where to import from", source.text()),
+                fmt::format("give owner/repo, a URL, or a folder such as ./{}", source.location));
+  }
+  return source;
+}
+
+std::string publishedOriginOf(const Source& source) {
+  if (trustOf(source.kind) == Trust::Local && source.kind != Source::Kind::Marketplace) {
+    return "local";
+  }
+  return source.kind == Source::Kind::Web ? displayUrl(source.location) : source.identity();
+}
 
 std::vector<UpstreamPlugin> upstreamPlugins(Sources& sources, const Package& package,
                                             const std::vector<std::string>& wanted, Reporter& reporter) {

@@ -10,6 +10,11 @@
 /// Turning what a source offers into a registry's releases.
 namespace skills {
 
+/// As `parseSource`, but a plugin's name is a `Usage` error.
+Source parseUpstream(std::string_view text, const Environment& environment);
+/// What the registry tells everyone about a release's origin, so no path of this machine and no query.
+std::string publishedOriginOf(const Source& source);
+
 struct UpstreamPlugin {
   std::string name;
   /// Gives a package with a `plugin`. May fetch, and may fail for this plugin alone.

@@ -1,4 +1,6 @@
-#include "client/audit/report_formats.hpp"
+#include "client/present/audit.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -76,17 +78,37 @@ Json sarifResult(const Finding& finding, const std::string& address) {
           {"locations", Json::array({location})}};
 }
 
-}  // namespace
-
-std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level) {
-  std::size_t count = 0;
-  for (const SkillAudit& audit : audits) {
-    count += std::ranges::count(audit.findings, level, &Finding::level);
+void printFindings(Terminal& terminal, const Environment& environment, const SkillAudit& audit) {
+  constexpr std::array styles{Style::Bad, Style::Warning, Style::Faint, Style::Accent};
+  terminal.print(styled(Style::Strong, audit.skill) + "  " +
+                 styled(Style::Faint, printableLine(environment.display(audit.folder))));
+  for (const Finding& finding : audit.findings) {
+    const Style style = styles.at(static_cast<std::size_t>(finding.level));
+    const std::string line = finding.line == 0 ? "" : fmt::format(":{}", finding.line);
+    terminal.print(styled(style, fmt::format("  {:7} {}", levelName(finding.level), finding.id)) +
+                   fmt::format("  {}{}: {}", finding.file, line, finding.message));
   }
-  return count;
+  terminal.print();
 }
 
-Json auditToJson(const std::vector<SkillAudit>& audits) {
+}  // namespace
+
+void presentAudit(Terminal& terminal, const Environment& environment, const std::vector<SkillAudit>& audits,
+                  bool passed) {
+  for (const SkillAudit& audit : audits) {
+    if (!audit.findings.empty()) {
+      printFindings(terminal, environment, audit);
+    }
+  }
+  terminal.print((passed ? styled(Style::Good, "Passed") : styled(Style::Bad, "Failed")) +
+                 fmt::format(": {} audited; {}, {}, {} info, {} skipped", countOf(audits.size(), "skill"),
+                             countOf(countFindings(audits, FindingLevel::Error), "error"),
+                             countOf(countFindings(audits, FindingLevel::Warning), "warning"),
+                             countFindings(audits, FindingLevel::Info),
+                             countFindings(audits, FindingLevel::Skip)));
+}
+
+void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audits) {
   Json findings = Json::array();
   Json audited = Json::array();
   for (const SkillAudit& audit : audits) {
@@ -104,11 +126,11 @@ Json auditToJson(const std::vector<SkillAudit>& audits) {
   Json report;
   report["findings"] = std::move(findings);
   report["skills"] = std::move(audited);
-  return report;
+  terminal.json(report);
 }
 
-Json auditToSarif(const std::vector<SkillAudit>& audits, const fs::path& workingFolder,
-                  std::string_view programVersion) {
+void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits,
+                         const fs::path& workingFolder, std::string_view programVersion) {
   Json run;
   run["tool"]["driver"] = {{"name", "skills"}, {"version", programVersion}};
   for (const Rule& rule : rules) {
@@ -125,7 +147,7 @@ Json auditToSarif(const std::vector<SkillAudit>& audits, const fs::path& working
            {"version", "2.1.0"},
            {"runs", Json::array()}};
   log["runs"].push_back(std::move(run));
-  return log;
+  terminal.json(log);
 }
 
 }  // namespace skills

@@ -1,31 +1,14 @@
 #include <fmt/format.h>
 
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/registry.hpp"
+#include "client/present/text.hpp"
 #include "index/maintenance.hpp"
 #include "index/publishing/key_folder.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-void printKeyChanges(const std::vector<std::string>& changes, Terminal& terminal) {
-  for (const std::string& change : changes) {
-    terminal.print("  " + change);
-  }
-}
-
-void printRotation(const RotationStatus& status, Session& session, const Arguments& arguments) {
-  if (status.waitingFor.empty()) {
-    session.terminal.print(session.dryRun ? "The keys that are here suffice for this change."
-                                          : "The change is live. Clients follow it by themselves.");
-    return;
-  }
-  session.terminal.print(styled(Style::Warning, "The change is not live yet") +
-                         fmt::format(": it needs {}.", status.waitingFor));
-  session.terminal.print(fmt::format("Next, whoever has them runs: skills registry sign {} --keys KEYDIR",
-                                     shellQuote(arguments.required("DIR"))));
-}
 
 tuf::PublicKey readPublicKey(const fs::path& file, const Environment& environment) {
   auto key = tuf::PublicKey::fromPem(readFile(file));
@@ -39,13 +22,7 @@ tuf::PublicKey readPublicKey(const fs::path& file, const Environment& environmen
 
 ExitCode runRefresh(Session& session, const Arguments& arguments) {
   const Renewal renewal = refreshRegistry(publisherOptions(session, arguments), session.terminal);
-  session.terminal.print(fmt::format("Renewed the timestamp, the snapshot and {}. Refresh again before {}.",
-                                     countOf(renewal.otherRoles, "other role"),
-                                     formatTime(renewal.timestampExpires)));
-  if (renewal.root) {
-    printKeyChanges(renewal.root->changes, session.terminal);
-    printRotation(*renewal.root, session, arguments);
-  }
+  presentRenewal(session.terminal, renewal, arguments.required("DIR"), session.dryRun);
   noteDryRun(session);
   return ExitCode::Success;
 }
@@ -59,8 +36,8 @@ ExitCode runRotate(Session& session, const Arguments& arguments) {
     change.threshold = static_cast<std::int64_t>(arguments.count("threshold", 1));
   }
   const RotationStatus status = rotateKeys(publisherOptions(session, arguments), change, session.terminal);
-  printKeyChanges(status.changes, session.terminal);
-  printRotation(status, session, arguments);
+  presentKeyChanges(session.terminal, status.changes);
+  presentRotation(session.terminal, status, arguments.required("DIR"), session.dryRun);
   noteDryRun(session);
   return ExitCode::Success;
 }
@@ -68,18 +45,19 @@ ExitCode runRotate(Session& session, const Arguments& arguments) {
 ExitCode runSign(Session& session, const Arguments& arguments) {
   const PublisherOptions options = publisherOptions(session, arguments);
   if (arguments.has("discard")) {
-    session.terminal.print(discardPendingRoot(options, session.terminal)
-                               ? "Dropped the root that was waiting."
-                               : "No new root is waiting.");
+    presentLine(session.terminal, discardPendingRoot(options, session.terminal)
+                                      ? "Dropped the root that was waiting."
+                                      : "No new root is waiting.");
   } else {
     const auto review = [&](const std::vector<std::string>& changes) {
-      printKeyChanges(changes, session.terminal);
+      presentKeyChanges(session.terminal, changes);
       if (session.mayAsk() && !session.dryRun && !session.terminal.confirm("Sign this root?")) {
         throw Error(ExitCode::Failed, "nothing was signed",
                     "drop a root that nobody should sign with --discard");
       }
     };
-    printRotation(signPendingRoot(options, review, session.terminal), session, arguments);
+    presentRotation(session.terminal, signPendingRoot(options, review, session.terminal),
+                    arguments.required("DIR"), session.dryRun);
   }
   noteDryRun(session);
   return ExitCode::Success;

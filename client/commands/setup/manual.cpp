@@ -2,14 +2,15 @@
 
 #include "client/commands/command_table.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/text.hpp"
 
 namespace skills {
 namespace {
 
 ExitCode runManual(Session& session, const Arguments& arguments) {
   const CommandTree program = publicTreeOf(programCommand());
-  session.terminal.raw(arguments.required("FORMAT") == "man" ? manPageOf(program, SKILLS_VERSION)
-                                                             : referenceOf(program));
+  presentFile(session.terminal, arguments.required("FORMAT") == "man" ? manPageOf(program, SKILLS_VERSION)
+                                                                      : referenceOf(program));
   return ExitCode::Success;
 }
 

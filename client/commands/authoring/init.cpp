@@ -4,11 +4,13 @@
 
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/setup.hpp"
 #include "client/project/family.hpp"
 #include "registry-schema/plugins/plugin_manifest.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -87,8 +89,7 @@ ExitCode runInitSkill(Session& session, const Arguments& arguments) {
     if (!session.dryRun) {
       replaceFile(path, content);
     }
-    session.terminal.print(styled(Style::Good, session.dryRun ? "Would create " : "Created ") +
-                           environment.display(path));
+    presentCreated(session.terminal, environment.display(path), session.dryRun);
   }
   if (!arguments.has("plugin") && name != folder.filename()) {
     session.terminal.warn(

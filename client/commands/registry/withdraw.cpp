@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/text.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -32,7 +33,7 @@ ExitCode amendReleases(Session& session, const Arguments& arguments, std::string
   }
   publisher.commit();
   for (const std::string& line : lines) {
-    session.terminal.print(line);
+    presentLine(session.terminal, line);
   }
   noteDryRun(session);
   return ExitCode::Success;

@@ -1,11 +1,9 @@
-#include <fmt/format.h>
-
-#include "client/commands/publishing.hpp"
-#include "client/operations/session.hpp"
 #include "index/site/site.hpp"
+
+#include "client/commands/registry/publishing.hpp"
+#include "client/operations/session.hpp"
+#include "client/present/registry.hpp"
 #include "support/http/url.hpp"
-#include "support/json/json.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -35,21 +33,7 @@ ExitCode runSite(Session& session, const Arguments& arguments) {
                             .scratchFolder = environment.cacheFolder(),
                             .now = currentTime(),
                             .dryRun = session.dryRun};
-  const SiteSummary summary = writeSite(options, session.terminal);
-  if (session.json) {
-    session.terminal.json({{"folder", options.output.string()},
-                           {"plugins", summary.plugins},
-                           {"written", summary.filesWritten},
-                           {"removed", summary.filesRemoved},
-                           {"dryRun", options.dryRun}});
-    return ExitCode::Success;
-  }
-  const std::string removed =
-      summary.filesRemoved == 0 ? "" : fmt::format(", {} removed", summary.filesRemoved);
-  session.terminal.print(
-      fmt::format("{} a site of {} to {} ({} changed{}).", options.dryRun ? "Would write" : "Wrote",
-                  countOf(summary.plugins, "plugin"), environment.display(options.output / "index.html"),
-                  countOf(summary.filesWritten, "file"), removed));
+  presentSite(session.terminal, environment, options, writeSite(options, session.terminal));
   return ExitCode::Success;
 }
 

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/registry.hpp"
 #include "index/local_registry.hpp"
 #include "index/tuf/metadata.hpp"
-#include "support/json/json.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -37,38 +35,14 @@ ExitCode runRegistryVerify(Session& session, const Arguments& arguments) {
   }
   const Time now = currentTime();
   const RegistryReport report = verifyRegistry(folder, now, session.terminal);
-
-  session.terminal.print(styled(Style::Good, "Verified") +
-                         fmt::format(" the registry {}: {}, {}", report.identity.name,
-                                     countOf(report.plugins, "plugin"), countOf(report.versions, "version")));
-  session.terminal.print("Fingerprint: " + report.identity.fingerprint.hex());
-  Table table{.headings = {"ROLE", "EXPIRES", "KEYS"}};
-  Json roles = Json::array();
-  bool anyExpiring = false;
-  for (const RoleStanding& role : report.roles) {
-    const bool expiring = role.expires - now <= notice.value_or(usualNotice(role.name));
-    if (expiring) {
-      anyExpiring = true;
-      session.terminal.warn(fmt::format("the {} metadata expires in {}: run `skills registry refresh`",
-                                        role.name, formatDuration(role.expires - now)));
+  std::vector<std::string> expiringRoles;
+  for (const RoleSummary& role : report.roles) {
+    if (role.expires - now <= notice.value_or(usualNotice(role.name))) {
+      expiringRoles.push_back(role.name);
     }
-    table.rows.push_back({role.name, formatTime(role.expires),
-                          fmt::format("{} of {:.8}", role.threshold, fmt::join(role.keyIds, ", "))});
-    roles.push_back({{"role", role.name},
-                     {"expires", formatTime(role.expires)},
-                     {"expiring", expiring},
-                     {"threshold", role.threshold},
-                     {"keys", role.keyIds}});
   }
-  session.terminal.print(table);
-  if (session.json) {
-    session.terminal.json({{"name", report.identity.name},
-                           {"fingerprint", report.identity.fingerprint.hex()},
-                           {"plugins", report.plugins},
-                           {"versions", report.versions},
-                           {"roles", std::move(roles)}});
-  }
-  return anyExpiring && arguments.has("strict") ? ExitCode::Refused : ExitCode::Success;
+  presentVerifiedRegistry(session.terminal, report, expiringRoles, now);
+  return !expiringRoles.empty() && arguments.has("strict") ? ExitCode::Refused : ExitCode::Success;
 }
 
 }  // namespace

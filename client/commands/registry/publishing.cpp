@@ -1,4 +1,4 @@
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 
 #include <fmt/format.h>
 
@@ -52,7 +52,7 @@ void refuseFindings(const std::vector<Finding>& findings, bool strict, const Sub
   for (const Finding& finding : findings) {
     if ((finding.isHiddenText() || (strict && finding.level == FindingLevel::Error)) &&
         ++barring <= findingsShown) {
-      terminal.say(describe(finding));
+      terminal.note(describe(finding));
     }
   }
   if (barring > 0) {

@@ -5,39 +5,13 @@
 
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
-#include "client/sources/web/download_urls.hpp"
+#include "client/present/marketplaces.hpp"
 #include "index/registry_client.hpp"
 #include "support/collections.hpp"
-#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-/// As the config will hold it.
-std::string storedLocation(const std::string& text, Session& session) {
-  const Source source = parseSource(text, session.environment);
-  if (source.kind == Source::Kind::Marketplace) {
-    throw Error(ExitCode::Usage, fmt::format("`{}` does not say where a marketplace is", text),
-                fmt::format("give a URL, owner/repo, or a folder such as ./{}", text));
-  }
-  if (!source.credentials.empty()) {
-    session.terminal.warn(
-        "the credentials in the URL are never stored, so they are not used; use --token-env, .netrc or a git "
-        "credential helper");
-  }
-  std::string location = source.text();
-  while (source.kind == Source::Kind::Web && location.ends_with('/')) {
-    location.pop_back();
-  }
-  return location;
-}
-
-bool mayBeRegistry(const std::string& location) {
-  const Source source = parseStoredSource(location, "/");
-  return source.kind == Source::Kind::Folder || source.text().starts_with("file://") ||
-         (source.kind == Source::Kind::Web && !namesArchiveOrMarkdown(location));
-}
 
 std::string tokenVariableOf(const Arguments& arguments, Session& session) {
   std::string name = arguments.value("token-env").value_or("");
@@ -81,7 +55,7 @@ void requireTrusted(const RegistryRoot& root, const MarketplaceSpec& spec, const
     throw Error(ExitCode::Usage, fact,
                 "compare it with the one that its owner publishes, then give that one with --fingerprint");
   }
-  session.terminal.say(fact);
+  session.terminal.note(fact);
   if (!session.terminal.confirm("Is that the fingerprint that its owner publishes?")) {
     throw Error(ExitCode::Failed, "the registry was not added", "ask its owner for the fingerprint");
   }
@@ -128,36 +102,18 @@ void enterMarketplace(Config& config, const MarketplaceSpec& spec) {
   }
 }
 
-void reportAddedMarketplace(Session& session, const MarketplaceSpec& spec,
-                            const MarketplaceSummary& summary) {
-  if (session.json) {
-    Json row{{"name", spec.name}};
-    writeMarketplaceSpec(spec, row);
-    row["trust"] = describe(trustOf(spec));
-    row["plugins"] = summary.plugins ? Json(*summary.plugins) : Json();
-    session.terminal.json(row);
-    return;
-  }
-  session.terminal.print(StyledText(session.dryRun ? "Would add " : "Added ") +
-                         styled(Style::Strong, spec.name) +
-                         fmt::format(" from {} ({}{})", spec.source, describe(trustOf(spec)),
-                                     summary.plugins ? ", " + countOf(*summary.plugins, "plugin") : ""));
-  if (!session.dryRun) {
-    session.terminal.note(fmt::format("See its plugins with `skills search --marketplace {}`.", spec.name));
-  }
-}
-
 ExitCode runMarketplaceAdd(Session& session, const Arguments& arguments) {
   const auto chosenName = arguments.value("name");
   if (chosenName) {
     requireUsableName(*chosenName, ExitCode::Usage);
   }
   fingerprintOf(arguments);
-  MarketplaceSpec spec{.source = storedLocation(arguments.required("SOURCE"), session),
-                       .tokenEnv = tokenVariableOf(arguments, session)};
+  MarketplaceSpec spec{
+      .source = parseMarketplaceLocation(arguments.required("SOURCE"), session.environment, session.terminal),
+      .tokenEnv = tokenVariableOf(arguments, session)};
   spec.name = chosenName.value_or(spec.source);
   for (const std::string& mirror : arguments.values("mirror")) {
-    spec.mirrors.push_back(storedLocation(mirror, session));
+    spec.mirrors.push_back(parseMarketplaceLocation(mirror, session.environment, session.terminal));
   }
   Config config = session.sources().config();
 
@@ -179,7 +135,7 @@ ExitCode runMarketplaceAdd(Session& session, const Arguments& arguments) {
     }
     updateConfig(session.environment, [&](Config& current) { enterMarketplace(current, spec); });
   }
-  reportAddedMarketplace(session, spec, summary);
+  presentAddedMarketplace(session.terminal, spec, summary, session.dryRun);
   return ExitCode::Success;
 }
 

@@ -7,8 +7,9 @@
 #include "cache/store.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/setup.hpp"
+#include "client/present/text.hpp"
 #include "client/sources/config.hpp"
-#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -18,44 +19,6 @@ using CacheItems = std::vector<CacheItem>;
 
 constexpr auto defaultAge = "30d";
 
-std::string itemKindOf(const CacheItem& item) {
-  if (item.kind() == CacheItem::Kind::Folder) {
-    return item.path.starts_with("git/") ? "git" : "marketplace";
-  }
-  return item.kind() == CacheItem::Kind::Object ? "download" : "unfinished";
-}
-
-std::string itemNameOf(const CacheItem& item) {
-  return item.label.empty() ? item.path : item.label;
-}
-
-std::string summaryOf(const CacheItems& items) {
-  return fmt::format("{} ({})", countOf(items.size(), "item"), formatBytes(totalSize(items)));
-}
-
-Json cacheItemsToJson(const CacheItems& items) {
-  Json list = Json::array();
-  for (const CacheItem& item : items) {
-    list.push_back({{"kind", itemKindOf(item)},
-                    {"path", item.path},
-                    {"label", item.label},
-                    {"size", item.size},
-                    {"lastUsed", formatTime(item.lastUsed)}});
-  }
-  return list;
-}
-
-void printItems(Terminal& terminal, const CacheItems& items) {
-  Table table{.headings = {"KIND", "SIZE", "LAST USED", "ITEM"}};
-  for (const CacheItem& item : items) {
-    table.rows.push_back({itemKindOf(item), formatBytes(item.size), formatTime(item.lastUsed).substr(0, 10),
-                          itemNameOf(item)});
-  }
-  if (!items.empty()) {
-    terminal.print(table);
-  }
-}
-
 /// Removes `doomed` and reports it, or under `--dry-run` only reports it.
 void removeItems(Session& session, CacheStore& store, const CacheItems& doomed) {
   CacheItems removed;
@@ -63,34 +26,20 @@ void removeItems(Session& session, CacheStore& store, const CacheItems& doomed) 
     if (session.dryRun || store.remove(item)) {
       removed.push_back(item);
     } else {
-      session.terminal.warn(fmt::format("kept {}: another command is using it", itemNameOf(item)));
+      session.terminal.warn(fmt::format("kept {}: another command is using it", item.name()));
     }
   }
   if (!session.dryRun) {
     store.forgetRemoved();
   }
-  if (session.json) {
-    session.terminal.json(cacheItemsToJson(removed));
-  } else if (session.dryRun && !removed.empty()) {
-    printItems(session.terminal, removed);
-    session.terminal.print(fmt::format("Would remove {}.", summaryOf(removed)));
-  } else {
-    session.terminal.print(removed.empty() ? "Nothing to remove."
-                                           : fmt::format("Removed {}.", summaryOf(removed)));
-  }
+  presentRemovedFromCache(session.terminal, removed, session.dryRun);
 }
 
 ExitCode runCacheList(Session& session, const Arguments& /*arguments*/) {
-  const fs::path folder = session.environment.cacheFolder();
-  const CacheItems items = CacheStore(folder).items();
-  if (session.json) {
-    session.terminal.json(cacheItemsToJson(items));
-    return ExitCode::Success;
-  }
-  printItems(session.terminal, items);
-  session.terminal.print(fmt::format("{} in {}, which prunes itself past {}.", summaryOf(items),
-                                     session.environment.display(folder),
-                                     formatBytes(loadConfig(session.environment).cacheBytes)));
+  // The JSON does not hold the limit, so a damaged config must not stop it.
+  const std::uint64_t maxBytes = session.json ? 0 : loadConfig(session.environment).cacheBytes;
+  presentCache(session.terminal, session.environment, CacheStore(session.environment.cacheFolder()).items(),
+               maxBytes);
   return ExitCode::Success;
 }
 
@@ -98,12 +47,12 @@ ExitCode runCacheVerify(Session& session, const Arguments& /*arguments*/) {
   CacheStore store(session.environment.cacheFolder());
   const CacheItems damaged = store.damagedItems();
   if (damaged.empty() && !session.json) {
-    session.terminal.print("Every download in the cache matches its digest.");
+    presentLine(session.terminal, "Every download in the cache matches its digest.");
     return ExitCode::Success;
   }
   for (const CacheItem& item : damaged) {
     session.terminal.warn(
-        fmt::format("{} is damaged; it will be fetched again when it is needed", itemNameOf(item)));
+        fmt::format("{} is damaged; it will be fetched again when it is needed", item.name()));
   }
   removeItems(session, store, damaged);
   return session.dryRun && !damaged.empty() ? ExitCode::Unverified : ExitCode::Success;

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 #include "client/operations/session.hpp"
-#include "support/json/json.hpp"
-#include "support/text/text.hpp"
+#include "client/present/registry.hpp"
 
 namespace skills {
 namespace {
@@ -24,26 +23,8 @@ ExitCode runRegistryInit(Session& session, const Arguments& arguments) {
                              keyCount(arguments, "threshold")};
   const PublisherOptions options = publisherOptions(session, arguments);
   const std::string fingerprint = createRegistry(options, registry).hex();
-
-  Terminal& terminal = session.terminal;
-  const std::string folder = shellQuote(arguments.required("DIR"));
-  terminal.print(fmt::format(
-      "{} the registry {} in {}, with its keys in {}", session.dryRun ? "Would make" : "Made", registry.name,
-      session.environment.display(options.folder), session.environment.display(options.keys)));
-  if (!session.dryRun) {
-    terminal.print("Fingerprint: " + styled(Style::Strong, fingerprint));
-    terminal.print();
-    terminal.print(fmt::format("Publish:  skills registry publish {} PLUGIN_DIR --keys {}", folder,
-                               shellQuote(arguments.required("keys"))));
-    terminal.print("Users run, with the folder's path or the URL that serves it:");
-    terminal.print(fmt::format("          skills marketplace add {} --fingerprint {}",
-                               shellQuote(options.folder.string()), fingerprint));
-    terminal.print(
-        "Keep root-*.pem offline, and run `skills registry refresh` on a schedule: the index expires.");
-  }
-  if (session.json) {
-    terminal.json({{"name", registry.name}, {"fingerprint", session.dryRun ? Json() : Json(fingerprint)}});
-  }
+  presentNewRegistry(session.terminal, session.environment, options,
+                     {registry.name, fingerprint, arguments.required("DIR"), arguments.required("keys")});
   return ExitCode::Success;
 }
 

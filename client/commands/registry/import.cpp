@@ -2,31 +2,15 @@
 
 #include <algorithm>
 
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/registry.hpp"
 #include "client/sources/marketplaces/upstream.hpp"
 #include "support/collections.hpp"
-#include "support/http/http.hpp"
-#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-struct ImportedRow {
-  std::string name;
-  std::string version;
-  bool isNew = false;
-  std::optional<Error> failure;
-};
-
-/// What the registry tells everyone about a release's origin, so no path of this machine and no query.
-std::string publishedOriginOf(const Source& source) {
-  if (trustOf(source.kind) == Trust::Local && source.kind != Source::Kind::Marketplace) {
-    return "local";
-  }
-  return source.kind == Source::Kind::Web ? displayUrl(source.location) : source.identity();
-}
 
 std::string registryNameOf(const std::string& name) {
   const auto slug = SkillName::slug(name);
@@ -122,38 +106,9 @@ class Importer {
   Publisher publisher_;
 };
 
-void reportImport(const std::vector<ImportedRow>& rows, Session& session) {
-  Json list = Json::array();
-  std::size_t published = 0;
-  std::size_t skipped = 0;
-  const char* verb = session.dryRun ? "Would publish" : "Published";
-  for (const auto& [name, version, isNew, failure] : rows) {
-    if (failure) {
-      ++skipped;
-      list.push_back({{"name", name}, {"status", "skipped"}, {"reason", failure->what()}});
-      session.terminal.warn(fmt::format("{} was skipped: {}; {}", name, failure->what(), failure->hint()));
-      continue;
-    }
-    list.push_back({{"name", name}, {"status", isNew ? "published" : "unchanged"}, {"version", version}});
-    if (isNew) {
-      ++published;
-      session.terminal.print(styled(Style::Good, verb) + fmt::format(" {} {}", name, version));
-    }
-  }
-  session.terminal.print(
-      fmt::format("{} new, {} unchanged, {} skipped", published, rows.size() - published - skipped, skipped));
-  if (session.json) {
-    session.terminal.json(list);
-  }
-}
-
 ExitCode runImport(Session& session, const Arguments& arguments) {
   Sources& sources = session.sources();
-  const Source source = parseSource(arguments.required("SOURCE"), session.environment);
-  if (source.kind == Source::Kind::Marketplace) {
-    throw Error(ExitCode::Usage, fmt::format("`{}` does not say where to import from", source.text()),
-                fmt::format("give owner/repo, a URL, or a folder such as ./{}", source.location));
-  }
+  const Source source = parseUpstream(arguments.required("SOURCE"), session.environment);
   const std::vector<std::string>& wanted = arguments.values("plugin");
   sources.expect({.extent = wanted.empty() ? Demand::Extent::AllFiles : Demand::Extent::SomeSkills});
   const Package package = sources.open(sources.releases(source).front());
@@ -170,7 +125,7 @@ ExitCode runImport(Session& session, const Arguments& arguments) {
     session.terminal.progress("Importing", rows.size(), plugins.size());
   }
   importer.commit();
-  reportImport(rows, session);
+  presentImported(session.terminal, rows, session.dryRun);
 
   const auto hasFailed = [](const ImportedRow& row) { return row.failure.has_value(); };
   const ImportedRow* failed = findIf(rows, hasFailed);

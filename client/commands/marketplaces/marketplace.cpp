@@ -4,8 +4,9 @@
 
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/marketplaces.hpp"
+#include "client/present/text.hpp"
 #include "support/collections.hpp"
-#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -14,33 +15,8 @@ Command marketplaceAddCommand();
 
 namespace {
 
-using Origin = KnownMarketplace::Origin;
-
-std::string_view nameOfOrigin(Origin origin) {
-  if (origin == Origin::Starter) {
-    return "built in";
-  }
-  return origin == Origin::Project ? "project" : "user";
-}
-
 ExitCode runMarketplaceList(Session& session, const Arguments& /*arguments*/) {
-  Json rows = Json::array();
-  Table table{.headings = {"MARKETPLACE", "TRUST", "FROM", "SOURCE"}};
-  for (const auto& [spec, origin, trust] : session.sources().marketplaces()) {
-    Json row{{"name", spec.name}};
-    writeMarketplaceSpec(spec, row);
-    row["trust"] = describe(trust);
-    row["origin"] = nameOfOrigin(origin);
-    rows.push_back(row);
-    const std::string mirrors = spec.mirrors.empty() ? "" : " and " + countOf(spec.mirrors.size(), "mirror");
-    table.rows.push_back({styled(Style::Strong, spec.name), describe(trust), nameOfOrigin(origin),
-                          origin == Origin::Starter ? "-" : spec.source + mirrors});
-  }
-  if (session.json) {
-    session.terminal.json(rows);
-  } else {
-    session.terminal.print(table);
-  }
+  presentMarketplaces(session.terminal, session.sources().marketplaces());
   return ExitCode::Success;
 }
 
@@ -56,27 +32,25 @@ std::vector<KnownMarketplace> chosenMarketplaces(Sources& sources, const std::ve
 /// One that fails does not hold up the others.
 ExitCode runMarketplaceUpdate(Session& session, const Arguments& arguments) {
   ExitCode worst = ExitCode::Success;
-  Json rows = Json::array();
+  std::vector<MarketplaceUpdate> updates;
   for (const KnownMarketplace& marketplace :
        chosenMarketplaces(session.sources(), arguments.values("NAME"))) {
     const std::string& name = marketplace.spec.name;
     if (session.dryRun) {
-      session.terminal.print("Would update " + name);
+      presentLine(session.terminal, "Would update " + name);
       continue;
     }
+    MarketplaceUpdate& update = updates.emplace_back(MarketplaceUpdate{.name = name});
     try {
-      const auto plugins =
-          session.sources().refresh(marketplace.spec, CatalogImport::Always).plugins.value_or(0);
-      session.terminal.print(styled(Style::Strong, name) + " is up to date: " + countOf(plugins, "plugin"));
-      rows.push_back({{"name", name}, {"status", "current"}, {"plugins", plugins}});
+      update.plugins = session.sources().refresh(marketplace.spec, CatalogImport::Always).plugins.value_or(0);
     } catch (const Error& error) {
-      session.terminal.error(error);
-      rows.push_back({{"name", name}, {"status", "failed"}, {"error", error.what()}});
+      update.failure = error;
       worst = std::max(worst, error.code());
     }
+    presentMarketplaceUpdate(session.terminal, update);
   }
   if (session.json) {
-    session.terminal.json(rows);
+    presentMarketplaceUpdatesAsJson(session.terminal, updates);
   }
   return worst;
 }
@@ -88,7 +62,8 @@ ExitCode runMarketplaceRemove(Session& session, const Arguments& arguments) {
     if (findIf(own, [&](const MarketplaceSpec& spec) { return spec.name == name; })) {
       continue;
     }
-    if (requireMarketplace(session.sources().marketplaces(), name).origin == Origin::Starter) {
+    if (requireMarketplace(session.sources().marketplaces(), name).origin ==
+        KnownMarketplace::Origin::Starter) {
       throw Error(ExitCode::Refused, "the starter marketplace is built in",
                   "it yields every name to the marketplaces that you add, and a policy can bar it");
     }
@@ -101,8 +76,8 @@ ExitCode runMarketplaceRemove(Session& session, const Arguments& arguments) {
                     [&](const MarketplaceSpec& spec) { return contains(names, spec.name); });
     });
   }
-  session.terminal.print(
-      fmt::format("{} {}", session.dryRun ? "Would remove" : "Removed", join(names, ", ")));
+  presentLine(session.terminal,
+              fmt::format("{} {}", session.dryRun ? "Would remove" : "Removed", join(names, ", ")));
   session.terminal.note("Installed plugins stay until you remove them with `skills remove`.");
   return ExitCode::Success;
 }

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "client/audit/report_formats.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
-#include "support/json/json.hpp"
-#include "support/text/text.hpp"
+#include "client/present/audit.hpp"
 
 namespace skills {
 namespace {
@@ -28,33 +24,6 @@ AuditOptions optionsOf(const Arguments& arguments, const Environment& environmen
   return options;
 }
 
-void printFindings(Session& session, const SkillAudit& audit) {
-  constexpr std::array styles{Style::Bad, Style::Warning, Style::Faint, Style::Accent};
-  session.terminal.print(styled(Style::Strong, audit.skill) + "  " +
-                         styled(Style::Faint, printableLine(session.environment.display(audit.folder))));
-  for (const Finding& finding : audit.findings) {
-    const Style style = styles.at(static_cast<std::size_t>(finding.level));
-    const std::string line = finding.line == 0 ? "" : fmt::format(":{}", finding.line);
-    session.terminal.print(styled(style, fmt::format("  {:7} {}", levelName(finding.level), finding.id)) +
-                           fmt::format("  {}{}: {}", finding.file, line, finding.message));
-  }
-  session.terminal.print();
-}
-
-void printReport(Session& session, const std::vector<SkillAudit>& audits, bool passed) {
-  for (const SkillAudit& audit : audits) {
-    if (!audit.findings.empty()) {
-      printFindings(session, audit);
-    }
-  }
-  session.terminal.print(
-      (passed ? styled(Style::Good, "Passed") : styled(Style::Bad, "Failed")) +
-      fmt::format(": {} audited; {}, {}, {} info, {} skipped", countOf(audits.size(), "skill"),
-                  countOf(countFindings(audits, FindingLevel::Error), "error"),
-                  countOf(countFindings(audits, FindingLevel::Warning), "warning"),
-                  countFindings(audits, FindingLevel::Info), countFindings(audits, FindingLevel::Skip)));
-}
-
 ExitCode runAudit(Session& session, const Arguments& arguments) {
   const std::string format = arguments.value("format").value_or(session.json ? "json" : "text");
   if (session.json && format != "json") {
@@ -70,11 +39,11 @@ ExitCode runAudit(Session& session, const Arguments& arguments) {
   const bool passed = countFindings(audits, FindingLevel::Error) == 0 &&
                       (!arguments.has("strict") || countFindings(audits, FindingLevel::Warning) == 0);
   if (format == "json") {
-    session.terminal.json(auditToJson(audits));
+    presentAuditAsJson(session.terminal, audits);
   } else if (format == "sarif") {
-    session.terminal.json(auditToSarif(audits, session.environment.workingFolder, SKILLS_VERSION));
+    presentAuditAsSarif(session.terminal, audits, session.environment.workingFolder, SKILLS_VERSION);
   } else {
-    printReport(session, audits, passed);
+    presentAudit(session.terminal, session.environment, audits, passed);
   }
   return passed ? ExitCode::Success : ExitCode::Failed;
 }

@@ -7,8 +7,8 @@
 #include "client/agents/destinations.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/setup.hpp"
 #include "support/collections.hpp"
-#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -19,8 +19,7 @@ using ConfigWords = std::vector<std::string>;
 struct ConfigKey {
   const char* name;
   const char* meaning;
-  Json (*value)(const Config&);
-  std::string (*text)(const Config&);
+  ConfigValue (*value)(const Config&);
   void (*set)(Config&, const ConfigWords&);
   void (*reset)(Config&);
 };
@@ -56,16 +55,13 @@ void setCacheSize(Config& config, const ConfigWords& words) {
 
 constexpr std::array<ConfigKey, 3> configKeys{{
     {"defaultRuntimes", "The agents to install for when -a is not given",
-     [](const Config& config) { return Json(config.defaultAgents); },
-     [](const Config& config) { return join(config.defaultAgents, ","); }, setAgents,
+     [](const Config& config) { return ConfigValue(config.defaultAgents); }, setAgents,
      [](Config& config) { config.defaultAgents.clear(); }},
     {"publicDirectory", "Whether `find` asks the public directory",
-     [](const Config& config) { return Json(config.publicDirectory); },
-     [](const Config& config) { return fmt::to_string(config.publicDirectory); }, setPublicDirectory,
+     [](const Config& config) { return ConfigValue(config.publicDirectory); }, setPublicDirectory,
      [](Config& config) { config.publicDirectory = Config().publicDirectory; }},
     {"cacheSize", "Past this size the cache prunes itself",
-     [](const Config& config) { return Json(config.cacheBytes); },
-     [](const Config& config) { return formatBytes(config.cacheBytes); }, setCacheSize,
+     [](const Config& config) { return ConfigValue(config.cacheBytes); }, setCacheSize,
      [](Config& config) { config.cacheBytes = Config().cacheBytes; }},
 }};
 
@@ -83,38 +79,18 @@ const ConfigKey& configKeyOf(const Arguments& arguments) {
 }
 
 ExitCode runConfigList(Session& session, const Arguments& /*arguments*/) {
-  const Environment& environment = session.environment;
-  const Config config = loadConfig(environment);
-  Json values = Json::object();
-  Table table{.headings = {"KEY", "VALUE", "MEANING"}};
+  const Config config = loadConfig(session.environment);
+  std::vector<ConfigRow> rows;
+  rows.reserve(configKeys.size());
   for (const ConfigKey& key : configKeys) {
-    values[key.name] = key.value(config);
-    const std::string text = key.text(config);
-    table.rows.push_back({key.name, styled(Style::Strong, text.empty() ? "-" : text), key.meaning});
+    rows.push_back({key.name, key.meaning, key.value(config)});
   }
-  const Json places{{"config", configFile(environment).string()},
-                    {"cache", environment.cacheFolder().string()},
-                    {"state", environment.stateFolder().string()}};
-  if (session.json) {
-    values["paths"] = places;
-    session.terminal.json(values);
-    return ExitCode::Success;
-  }
-  session.terminal.print(table);
-  session.terminal.print();
-  for (const auto& [name, path] : places.items()) {
-    session.terminal.print(fmt::format("{:<8}{}", name, environment.display(path.get<std::string>())));
-  }
+  presentConfig(session.terminal, session.environment, rows);
   return ExitCode::Success;
 }
 
 ExitCode runConfigGet(Session& session, const Arguments& arguments) {
-  const Config config = loadConfig(session.environment);
-  if (session.json) {
-    session.terminal.json(configKeyOf(arguments).value(config));
-  } else {
-    session.terminal.print(configKeyOf(arguments).text(config));
-  }
+  presentConfigValue(session.terminal, configKeyOf(arguments).value(loadConfig(session.environment)));
   return ExitCode::Success;
 }
 
@@ -137,9 +113,7 @@ ExitCode runConfigChange(Session& session, const Arguments& arguments) {
       session.terminal.warn(anotherTypo.what());
     }
   }
-  const std::string text = key.text(changed);
-  session.terminal.print(fmt::format("{} {} {}", key.name, session.dryRun ? "would be" : "is now",
-                                     text.empty() ? "unset" : text));
+  presentConfigChange(session.terminal, key.name, key.value(changed), session.dryRun);
   return ExitCode::Success;
 }
 

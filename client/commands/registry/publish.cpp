@@ -1,21 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "client/commands/publishing.hpp"
+#include "client/commands/registry/publishing.hpp"
 #include "client/operations/session.hpp"
+#include "client/present/registry.hpp"
 #include "registry-schema/discovery.hpp"
-#include "support/json/json.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-struct PublishedRow {
-  std::string name;
-  PublishedVersion release;
-  bool isNew = false;
-};
 
 void requirePublishable(const fs::path& folder, const PublisherOptions& options,
                         const Environment& environment) {
@@ -66,36 +57,6 @@ void publishFolder(const fs::path& folder, Publisher& publisher, Session& sessio
   }
 }
 
-std::size_t countFindings(const PublishedVersion& release, std::string_view level) {
-  return std::ranges::count(release.findings, level, &PublishedFinding::level);
-}
-
-void printPublished(const std::vector<PublishedRow>& rows, Session& session) {
-  Json list = Json::array();
-  for (const auto& [name, release, isNew] : rows) {
-    const std::size_t errors = countFindings(release, "error");
-    const std::size_t warnings = countFindings(release, "warning");
-    std::string detail = countOf(release.skills.size(), "skill");
-    if (errors + warnings > 0) {
-      detail +=
-          fmt::format("; the audit found {} and {}", countOf(errors, "error"), countOf(warnings, "warning"));
-    }
-    const char* verb = session.dryRun ? "Would publish" : "Published";
-    session.terminal.print(
-        isNew ? styled(Style::Good, verb) + fmt::format(" {} {} ({})", name, release.version, detail)
-              : StyledText(fmt::format("{} {} is already published", name, release.version)));
-    list.push_back({{"name", name},
-                    {"version", release.version},
-                    {"status", isNew ? "published" : "unchanged"},
-                    {"skills", release.skills.size()},
-                    {"errors", errors},
-                    {"warnings", warnings}});
-  }
-  if (session.json) {
-    session.terminal.json(list);
-  }
-}
-
 ExitCode runPublish(Session& session, const Arguments& arguments) {
   const PublisherOptions options = publisherOptions(session, arguments);
   Publisher publisher(options, session.terminal);
@@ -106,7 +67,7 @@ ExitCode runPublish(Session& session, const Arguments& arguments) {
     publishFolder(folder, publisher, session, arguments, rows);
   }
   publisher.commit();
-  printPublished(rows, session);
+  presentPublished(session.terminal, rows, session.dryRun);
   return ExitCode::Success;
 }
 

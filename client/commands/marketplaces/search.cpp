@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/commands/command.hpp"
+#include "client/operations/session.hpp"
+#include "client/present/marketplaces.hpp"
+#include "client/sources/web/public_directory.hpp"
+#include "support/collections.hpp"
+#include "support/http/http.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+PositionalSpec searchWords() {
+  return {.name = "WORD",
+          .count = PositionalSpec::Count::Any,
+          .help = "What to look for in names, skills, keywords and descriptions"};
+}
+
+std::vector<OptionSpec> searchOptions() {
+  return {valueOption("category", "NAME", "Show only this category"),
+          valueOption("marketplace", "NAME", "Look only in this marketplace", Completion::Marketplace),
+          valueOption("limit", "N", "Show at most N results (default 20, or 1000 with no words)"),
+          offlineOption(), jsonOption()};
+}
+
+ListingQuery listingQueryOf(const Arguments& arguments) {
+  constexpr std::uint64_t largestLimit = 100'000'000;
+  const std::string words = join(arguments.values("WORD"), " ");
+  return {.words = words,
+          .category = arguments.value("category").value_or(""),
+          .marketplace = arguments.value("marketplace").value_or(""),
+          .limit = std::min(arguments.count("limit", words.empty() ? 1000 : 20), largestLimit)};
+}
+
+/// Says so on stderr if the limit left some out.
+std::vector<Listing> searchMarketplaces(Session& session, ListingQuery query) {
+  const std::size_t limit = query.limit++;
+  std::vector<Listing> listings = session.sources().search(query);
+  if (listings.size() > limit) {
+    listings.resize(limit);
+    session.terminal.note(fmt::format("These are the first {}; --limit shows more.", limit));
+  }
+  return listings;
+}
+
+std::string explainNoResult(Sources& sources, const ListingQuery& query) {
+  if (!query.category.empty()) {
+    const std::vector<std::string> categories = sources.categories();
+    if (!findIf(categories,
+                [&](const std::string& name) { return equalsIgnoringCase(name, query.category); })) {
+      return fmt::format("There is no category `{}`. The categories are: {}.", query.category,
+                         categories.empty() ? "none" : join(categories, ", "));
+    }
+  }
+  return sources.marketplaces().size() > 1 ? "Nothing matches. `skills find` also asks the public directory."
+                                           : "Nothing matches in the starter marketplace. Add another with "
+                                             "`skills marketplace add SOURCE`, "
+                                             "or ask the public directory with `skills find`.";
+}
+
+ExitCode runSearch(Session& session, const Arguments& arguments) {
+  const ListingQuery query = listingQueryOf(arguments);
+  const std::vector<Listing> listings = searchMarketplaces(session, query);
+  if (listings.empty()) {
+    session.sources().requireAllSearched();
+    if (!session.json) {
+      session.terminal.note(explainNoResult(session.sources(), query));
+    }
+  }
+  presentListings(session.terminal, listings, {});
+  return ExitCode::Success;
+}
+
+/// Empty if the public directory may be asked.
+std::string whyNotAsked(Session& session, const ListingQuery& query) {
+  if (session.offline) {
+    return "the command is offline";
+  }
+  if (!session.sources().config().publicDirectory) {
+    return "`publicDirectory` is off in your config";
+  }
+  if (!session.policy().allowsPublicDirectory()) {
+    return "policy forbids it";
+  }
+  if (!query.marketplace.empty() || !query.category.empty()) {
+    return "it has no categories or marketplaces";
+  }
+  return query.words.empty() ? "it needs words to look for" : "";
+}
+
+ExitCode runFind(Session& session, const Arguments& arguments) {
+  const ListingQuery query = listingQueryOf(arguments);
+  const std::vector<Listing> listings = searchMarketplaces(session, query);
+  std::vector<DirectoryHit> hits;
+  if (const std::string reason = whyNotAsked(session, query); !reason.empty()) {
+    session.terminal.note(fmt::format("The public directory was not asked: {}.", reason));
+  } else {
+    session.terminal.note(fmt::format("Also asking the public directory at {}",
+                                      displayUrl(publicDirectoryUrl(session.environment))));
+    try {
+      hits = searchPublicDirectory({query.words, arguments.value("owner").value_or(""), query.limit},
+                                   session.environment, session.terminal);
+    } catch (const Error& error) {
+      // With nothing else to show, silence would read as "there is no such skill".
+      if (listings.empty()) {
+        throw Error(ExitCode::Failed, fmt::format("the public directory: {}", error.what()), error.hint());
+      }
+      session.terminal.warn(error.within("the public directory").what());
+    }
+  }
+  if (listings.empty() && hits.empty()) {
+    session.sources().requireAllSearched();
+    if (!session.json) {
+      session.terminal.note("Nothing matches. Try fewer or other words.");
+    }
+  }
+  presentListings(session.terminal, listings, hits);
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+Command searchCommand() {
+  return {
+      .spec = {.name = "search",
+               .aliases = {"s"},
+               .summary = "Search your marketplaces",
+               .description =
+                   "The best matches come first. Each marketplace's catalogue is brought up to date "
+                   "and searched on this machine, so the words never leave it. With no words, "
+                   "plugins are listed by name.",
+               .positionals = {searchWords()},
+               .options = searchOptions(),
+               .examples = {{"skills search audit", "Find plugins about audits"},
+                            {"skills search --marketplace starter --json",
+                             "List one marketplace for a script"}}},
+      .run = runSearch,
+  };
+}
+
+Command findCommand() {
+  std::vector<OptionSpec> options = searchOptions();
+  options.insert(
+      options.begin(),
+      valueOption("owner", "OWNER", "In the public directory, show only this GitHub owner's skills"));
+  return {
+      .spec = {.name = "find",
+               .aliases = {"f"},
+               .summary = "Search your marketplaces, then the public directory",
+               .description =
+                   "As `search`, but the words are also sent to the public directory that "
+                   "`npx skills find` asks, or to the one that `SKILLS_API_URL` names. `--offline`, "
+                   "`skills config set publicDirectory false` or a policy turns that off.",
+               .positionals = {searchWords()},
+               .options = options,
+               .examples = {{"skills find react testing", "Look everywhere"},
+                            {"skills find deploy --owner vercel-labs", "Look among one owner's skills"}}},
+      .run = runFind,
+  };
+}
+
+}  // namespace skills

@@ -1,0 +1,164 @@
+#include "client/present/setup.hpp"
+
+#include <fmt/format.h>
+
+#include "client/sources/config.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+std::string itemKindOf(const CacheItem& item) {
+  if (item.kind() == CacheItem::Kind::Folder) {
+    return item.path.starts_with("git/") ? "git" : "marketplace";
+  }
+  return item.kind() == CacheItem::Kind::Object ? "download" : "unfinished";
+}
+
+std::string countAndSizeOf(const std::vector<CacheItem>& items) {
+  return fmt::format("{} ({})", countOf(items.size(), "item"), formatBytes(totalSize(items)));
+}
+
+Json cacheItemsToJson(const std::vector<CacheItem>& items) {
+  Json list = Json::array();
+  for (const CacheItem& item : items) {
+    list.push_back({{"kind", itemKindOf(item)},
+                    {"path", item.path},
+                    {"label", item.label},
+                    {"size", item.size},
+                    {"lastUsed", formatTime(item.lastUsed)}});
+  }
+  return list;
+}
+
+void printCacheItems(Terminal& terminal, const std::vector<CacheItem>& items) {
+  Table table{.headings = {"KIND", "SIZE", "LAST USED", "ITEM"}};
+  for (const CacheItem& item : items) {
+    table.rows.push_back(
+        {itemKindOf(item), formatBytes(item.size), formatTime(item.lastUsed).substr(0, 10), item.name()});
+  }
+  if (!items.empty()) {
+    terminal.print(table);
+  }
+}
+
+Json agentsAsJson(const std::vector<AgentRow>& rows) {
+  Json list = Json::array();
+  for (const auto& [agent, detected, globalFolder] : rows) {
+    list.push_back({{"key", agent->key},
+                    {"name", agent->name},
+                    {"detected", detected},
+                    {"projectFolder", agent->projectFolder.empty() ? Json() : Json(agent->projectFolder)},
+                    {"globalFolder", globalFolder ? Json(globalFolder->string()) : Json()}});
+  }
+  return list;
+}
+
+Table agentsAsTable(const std::vector<AgentRow>& rows, Environment environment) {
+  // Folders at home should read "~/…" even when the command runs there.
+  environment.workingFolder = "/nonexistent";
+  const StyledText none = styled(Style::Faint, "-");
+  Table table{.headings = {"  AGENT", "PROJECT FOLDER", "GLOBAL FOLDER"}};
+  for (const auto& [agent, detected, globalFolder] : rows) {
+    table.rows.push_back({styled(detected ? Style::Good : Style::Plain,
+                                 fmt::format("{} {}", detected ? '*' : ' ', agent->key)),
+                          agent->projectFolder.empty() ? none : agent->projectFolder,
+                          globalFolder ? environment.display(*globalFolder) : none});
+  }
+  return table;
+}
+
+Json configValueToJson(const ConfigValue& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+std::string configValueToText(const ConfigValue& value) {
+  if (const auto* words = std::get_if<std::vector<std::string>>(&value)) {
+    return join(*words, ",");
+  }
+  const auto* bytes = std::get_if<std::uint64_t>(&value);
+  return bytes != nullptr ? formatBytes(*bytes) : fmt::to_string(std::get<bool>(value));
+}
+
+}  // namespace
+
+void presentCache(Terminal& terminal, const Environment& environment, const std::vector<CacheItem>& items,
+                  std::uint64_t maxBytes) {
+  if (terminal.wantsJson()) {
+    terminal.json(cacheItemsToJson(items));
+    return;
+  }
+  printCacheItems(terminal, items);
+  terminal.print(fmt::format("{} in {}, which prunes itself past {}.", countAndSizeOf(items),
+                             environment.display(environment.cacheFolder()), formatBytes(maxBytes)));
+}
+
+void presentRemovedFromCache(Terminal& terminal, const std::vector<CacheItem>& removed, bool dryRun) {
+  if (terminal.wantsJson()) {
+    terminal.json(cacheItemsToJson(removed));
+  } else if (removed.empty()) {
+    terminal.print("Nothing to remove.");
+  } else if (dryRun) {
+    printCacheItems(terminal, removed);
+    terminal.print(fmt::format("Would remove {}.", countAndSizeOf(removed)));
+  } else {
+    terminal.print(fmt::format("Removed {}.", countAndSizeOf(removed)));
+  }
+}
+
+void presentConfig(Terminal& terminal, const Environment& environment, const std::vector<ConfigRow>& rows) {
+  Json values = Json::object();
+  Table table{.headings = {"KEY", "VALUE", "MEANING"}};
+  for (const auto& [key, meaning, value] : rows) {
+    values[key] = configValueToJson(value);
+    const std::string text = configValueToText(value);
+    table.rows.push_back({key, styled(Style::Strong, text.empty() ? "-" : text), meaning});
+  }
+  const Json places{{"config", configFile(environment).string()},
+                    {"cache", environment.cacheFolder().string()},
+                    {"state", environment.stateFolder().string()}};
+  if (terminal.wantsJson()) {
+    values["paths"] = places;
+    terminal.json(values);
+    return;
+  }
+  terminal.print(table);
+  terminal.print();
+  for (const auto& [name, path] : places.items()) {
+    terminal.print(fmt::format("{:<8}{}", name, environment.display(path.get<std::string>())));
+  }
+}
+
+void presentConfigValue(Terminal& terminal, const ConfigValue& value) {
+  if (terminal.wantsJson()) {
+    terminal.json(configValueToJson(value));
+  } else {
+    terminal.print(configValueToText(value));
+  }
+}
+
+void presentConfigChange(Terminal& terminal, std::string_view key, const ConfigValue& value, bool dryRun) {
+  const std::string text = configValueToText(value);
+  terminal.print(fmt::format("{} {} {}", key, dryRun ? "would be" : "is now", text.empty() ? "unset" : text));
+}
+
+void presentAgents(Terminal& terminal, const Environment& environment, const std::vector<AgentRow>& rows) {
+  if (terminal.wantsJson()) {
+    terminal.json(agentsAsJson(rows));
+  } else if (rows.empty()) {
+    terminal.note("No agent was detected. `skills runtimes` lists all that `-a` can name.");
+  } else {
+    terminal.print(agentsAsTable(rows, environment));
+    if (findIf(rows, [](const AgentRow& row) { return row.detected; }) != nullptr) {
+      terminal.say(styled(Style::Faint, "* detected on this machine or in this project"));
+    }
+  }
+}
+
+void presentCreated(Terminal& terminal, std::string_view file, bool dryRun) {
+  terminal.print(styled(Style::Good, dryRun ? "Would create " : "Created ") + file);
+}
+
+}  // namespace skills
