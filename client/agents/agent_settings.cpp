@@ -19,41 +19,6 @@ struct AgentSettings::Layer {
 
 namespace {
 
-/// What one file says of one skill.
-enum class Verdict { Silent, On, ManualOnly, Off };
-
-/// The last key that matches decides.
-Verdict verdictOfMap(const Json& map, const OffSwitch& offSwitch, const std::string& name) {
-  const auto verdictOf = [&](const Json& value) {
-    if (value == offSwitch.off) {
-      return Verdict::Off;
-    }
-    return value == "user-invocable-only" ? Verdict::ManualOnly : Verdict::On;
-  };
-  if (!map.is_object()) {
-    return offSwitch.patterns && map.is_string() ? verdictOf(map) : Verdict::Silent;
-  }
-  Verdict verdict = Verdict::Silent;
-  for (const auto& member : map.items()) {
-    if (offSwitch.patterns ? matchesWildcard(member.key(), name) : name == member.key()) {
-      verdict = verdictOf(member.value());
-    }
-  }
-  return verdict;
-}
-
-Verdict verdictOfRules(const Json& rules, const std::string& name, const fs::path& skillFile) {
-  Verdict verdict = Verdict::Silent;
-  for (const Json& rule : rules) {
-    const Json& path = memberAt(rule, {"path"});
-    if (memberAt(rule, {"name"}) == name ||
-        (path.is_string() && realPath(path.get<std::string>()) == realPath(skillFile))) {
-      verdict = memberAt(rule, {"enabled"}) == false ? Verdict::Off : Verdict::On;
-    }
-  }
-  return verdict;
-}
-
 bool lists(const Json& array, const std::string& value) {
   return array.is_array() && contains(array, value);
 }
@@ -127,9 +92,40 @@ void AgentSettings::read(const Setting& place, const Environment& environment) {
   }
   try {
     layers_.push_back({place.file, readSettingsFile(place)});
+    if (agent_.offSwitch) {
+      readSwitches(layers_.back(), *agent_.offSwitch);
+    }
   } catch (const Error& error) {
     notes_.push_back(printableLine(
         fmt::format("Switches in {} are unknown: {}.", environment.display(place.file), error.what())));
+  }
+}
+
+void AgentSettings::readSwitches(const Layer& layer, const OffSwitch& offSwitch) {
+  const auto rule = [&](bool off, bool manualOnly = false) {
+    return Rule{++ruleCount_,
+                off || manualOnly ? std::optional(Switched{layer.file, manualOnly}) : std::nullopt};
+  };
+  const Json& switches = memberAt(layer.document, offSwitch.keys);
+  for (const auto& item : switches.items()) {
+    const Json& value = item.value();
+    if (offSwitch.style == OffSwitch::Style::Rules) {
+      const bool off = memberAt(value, {"enabled"}) == false;
+      if (const Json& name = memberAt(value, {"name"}); name.is_string()) {
+        byName_[name.get<std::string>()] = rule(off);
+      }
+      if (const Json& path = memberAt(value, {"path"}); path.is_string()) {
+        byFile_[realPath(path.get<std::string>())] = rule(off);
+      }
+    } else if (offSwitch.style == OffSwitch::Style::List) {
+      if (switches.is_array() && value.is_string()) {
+        byName_[value.get<std::string>()] = rule(true);
+      }
+    } else if (switches.is_object() || (offSwitch.patterns && switches.is_string())) {
+      const std::string key = switches.is_object() ? item.key() : "*";
+      auto& rules = offSwitch.patterns && contains(key, '*') ? byPattern_ : byName_;
+      rules[key] = rule(value == offSwitch.off, value == "user-invocable-only");
+    }
   }
 }
 
@@ -146,28 +142,20 @@ const Json& AgentSettings::value(const std::string& key) const {
 
 std::optional<AgentSettings::Switched> AgentSettings::switchOf(const std::string& name,
                                                                const fs::path& skillFile) const {
-  std::optional<Switched> switched;
-  if (!agent_.offSwitch) {
-    return switched;
-  }
-  const OffSwitch& offSwitch = *agent_.offSwitch;
-  for (const Layer& layer : layers_) {
-    const Json& value = memberAt(layer.document, offSwitch.keys);
-    Verdict verdict = Verdict::Silent;
-    if (offSwitch.style == OffSwitch::Style::Map) {
-      verdict = verdictOfMap(value, offSwitch, name);
-    } else if (offSwitch.style == OffSwitch::Style::Rules) {
-      verdict = verdictOfRules(value, name, skillFile);
-    } else if (lists(value, name)) {
-      verdict = Verdict::Off;
+  Rule last;
+  const auto consider = [&](const std::map<std::string, Rule>& rules, const std::string& key) {
+    if (const auto rule = rules.find(key); rule != rules.end() && rule->second.position > last.position) {
+      last = rule->second;
     }
-    if (verdict == Verdict::On) {
-      switched.reset();
-    } else if (verdict != Verdict::Silent) {
-      switched = {layer.file, verdict == Verdict::ManualOnly};
+  };
+  consider(byName_, name);
+  consider(byFile_, byFile_.empty() ? skillFile : realPath(skillFile));
+  for (const auto& [pattern, rule] : byPattern_) {
+    if (matchesWildcard(pattern, name)) {
+      consider(byPattern_, pattern);
     }
   }
-  return switched;
+  return last.switched;
 }
 
 bool trustsProject(std::string_view agentKey, const Scope& project, const Environment& environment) {

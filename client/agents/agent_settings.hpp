@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,10 +38,20 @@ class AgentSettings {
 
  private:
   struct Layer;
+  /// What one entry of a file says. Of those that match a skill, the last decides.
+  struct Rule {
+    std::size_t position = 0;
+    std::optional<Switched> switched;
+  };
   void read(const Setting& place, const Environment& environment);
+  void readSwitches(const Layer& layer, const OffSwitch& offSwitch);
 
   const Agent& agent_;
   std::vector<Layer> layers_;
+  std::map<std::string, Rule> byName_;
+  std::map<std::string, Rule> byPattern_;
+  std::map<std::string, Rule> byFile_;
+  std::size_t ruleCount_ = 0;
   std::vector<std::string> notes_;
 };
 

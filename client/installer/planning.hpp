@@ -12,6 +12,8 @@
 
 namespace skills {
 
+struct SettingsPlanning;
+
 /// A plan in the making.
 struct Planning {
   const ScopeContext& context;
@@ -23,6 +25,8 @@ struct Planning {
   std::map<std::string, PlaceFinding> held;
   /// The real paths that those families occupy afterwards.
   std::set<std::string> wanted;
+  /// What `planSettings` keeps from one call to the next.
+  std::shared_ptr<SettingsPlanning> settings;
 
   /// Null if the place is not one of those.
   const PlaceFinding* heldAt(const Place& place) const {

@@ -1,77 +1,111 @@
 #include <algorithm>
+#include <utility>
 
 #include "client/installer/planning.hpp"
 #include "client/settings/editor.hpp"
-#include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 
 namespace skills {
 namespace {
 
-const Setting* findSameKey(const std::vector<Setting>& settings, const Setting& setting) {
-  const std::string identity = settingIdentity(setting);
-  return findIf(settings, [&](const Setting& other) { return settingIdentity(other) == identity; });
-}
-
-/// One settings file, as the steps planned so far leave it.
+/// One settings file, as the steps planned so far leave it. Its text is brought up to date only when an
+/// answer depends on that, so that a run of changes costs one parse.
 class SettingsFile {
  public:
-  SettingsFile(Planning& planning, const fs::path& path)
-      : planning_(planning), path_(path), real_(resolveLinks(path)), text_(readFileIfExists(real_)) {
-    if (const Step* step = findStep()) {
-      text_ = applyKeyChanges(text_, step->keys);
+  explicit SettingsFile(const fs::path& real) : real_(real), text_(readFileIfExists(real)) {}
+
+  SettingsReader& readerFor(const Setting& setting) {
+    if (changed_.contains(keyOf(setting)) || setting.file != readAs_) {
+      reader_.assume(setting, text());
+      readAs_ = setting.file;
+      changed_.clear();
     }
+    return reader_;
   }
 
-  const std::optional<std::string>& text() const { return text_; }
-
-  void change(const KeyChange& key, bool displacesUserWork) {
-    requireInsideProject(planning_.context, path_, real_, planning_.request.force, planning_.work.records);
-    Step* step = findStep();
-    if (step == nullptr) {
-      step = &planning_.work.steps.emplace_back(Step{.kind = StepKind::Settings, .path = real_});
+  std::string noteForPutting(const Setting& setting, const Records& records) {
+    // The sibling that was put just before has made all that this one needs.
+    if (readerFor(setting).find(setting) == SettingPresence::Absent && !unapplied_.empty() &&
+        unapplied_.back().after && areSiblings(unapplied_.back().setting, setting)) {
+      return unapplied_.back().note;
     }
-    step->keys.push_back(key);
-    step->before.isUserWork = step->before.isUserWork || displacesUserWork;
+    std::vector<std::string> notes;
+    for (const auto& [identity, note] : records.settingNotes) {
+      if (identity.starts_with(setting.file.native() + '\n')) {
+        notes.push_back(note);
+      }
+    }
+    return putSetting(text(), setting, notes).note;
+  }
+
+  void change(Planning& planning, const KeyChange& key, bool displacesUserWork) {
+    std::vector<Step>& steps = planning.work.steps;
+    requireInsideProject(planning.context, key.setting.file, real_, planning.request.force,
+                         planning.work.records);
+    if (!step_) {
+      step_ = steps.size();
+      steps.push_back({.kind = StepKind::Settings, .path = real_});
+    }
+    steps[*step_].keys.push_back(key);
+    steps[*step_].before.isUserWork |= displacesUserWork;
+    unapplied_.push_back(key);
+    changed_.insert(keyOf(key.setting));
   }
 
  private:
-  Step* findStep() const {
-    return findIf(planning_.work.steps,
-                  [&](const Step& step) { return step.kind == StepKind::Settings && step.path == real_; });
+  /// The same for each link that leads to this file.
+  static std::string keyOf(const Setting& setting) {
+    return settingIdentity(setting).substr(setting.file.native().size());
   }
 
-  Planning& planning_;
-  fs::path path_;
+  const std::optional<std::string>& text() {
+    return text_ = applyKeyChanges(text_, std::exchange(unapplied_, {}));
+  }
+
   fs::path real_;
   std::optional<std::string> text_;
+  std::vector<KeyChange> unapplied_;
+  SettingsReader reader_;
+  fs::path readAs_;
+  /// The keys that `reader_` is out of date about.
+  std::set<std::string> changed_;
+  std::optional<std::size_t> step_;
 };
 
-std::vector<std::string> notesOfFile(const Records& records, const fs::path& file) {
-  std::vector<std::string> notes;
-  for (const auto& [identity, note] : records.settingNotes) {
-    if (identity.starts_with(file.native() + '\n')) {
-      notes.push_back(note);
-    }
+std::set<std::string> identitiesIn(const Records& records) {
+  std::set<std::string> identities;
+  for (const FamilyState& family : records.families) {
+    std::ranges::transform(family.settings, std::inserter(identities, identities.end()), settingIdentity);
   }
-  return notes;
+  return identities;
 }
 
-bool anyFamilyHas(const Records& records, const Setting& setting) {
-  return std::ranges::any_of(records.families, [&](const FamilyState& family) {
-    return findSameKey(family.settings, setting) != nullptr;
-  });
-}
+}  // namespace
+
+struct SettingsPlanning {
+  std::set<std::string> ownedBefore;
+  std::set<std::string> ownedAfter;
+  SettingsReader onDisk;
+  std::map<fs::path, SettingsFile> files;
+
+  SettingsFile& fileOf(const Setting& setting) {
+    const fs::path real = resolveLinks(setting.file);
+    return files.try_emplace(real, real).first->second;
+  }
+};
+
+namespace {
 
 void dropSetting(Planning& planning, const Setting& setting) {
   Records& records = planning.work.records;
-  if (anyFamilyHas(records, setting) ||
+  if (planning.settings->ownedAfter.contains(settingIdentity(setting)) ||
       records.marks.erase({PathMark::UsersSetting, settingIdentity(setting)}) > 0) {
     return;
   }
   const auto note = records.settingNotes.extract(settingIdentity(setting));
-  SettingsFile file(planning, setting.file);
-  const SettingPresence presence = findSetting(file.text(), setting);
+  SettingsFile& file = planning.settings->fileOf(setting);
+  SettingsReader& reader = file.readerFor(setting);
+  const SettingPresence presence = reader.find(setting);
   if (presence == SettingPresence::Absent) {
     return;
   }
@@ -79,7 +113,8 @@ void dropSetting(Planning& planning, const Setting& setting) {
   if (edited) {
     planning.plan.occupied.push_back({setting.file, "holds an edited " + setting.label});
   }
-  file.change({setting, edited ? readSetting(file.text(), setting) : setting.value, std::nullopt,
+  file.change(planning,
+              {setting, edited ? reader.read(setting) : setting.value, std::nullopt,
                note ? note.mapped() : std::string()},
               edited);
 }
@@ -109,31 +144,29 @@ bool displacesValue(Planning& planning, FamilyPlanning& family, const Setting* o
 /// Returns whether the file changes.
 bool putSettingInFile(Planning& planning, FamilyPlanning& family, const Setting* old,
                       const Setting& setting) {
-  SettingsFile file(planning, setting.file);
-  const SettingPresence presence = findSetting(file.text(), setting);
+  SettingsFile& file = planning.settings->fileOf(setting);
+  SettingsReader& reader = file.readerFor(setting);
+  const SettingPresence presence = reader.find(setting);
   Records& records = planning.work.records;
   const std::pair usersMark(PathMark::UsersSetting, settingIdentity(setting));
-  if (!anyFamilyHas(planning.context.records, setting) &&
-      findSetting(readFileIfExists(setting.file), setting) == SettingPresence::Same) {
+  if (!planning.settings->ownedBefore.contains(settingIdentity(setting)) &&
+      planning.settings->onDisk.find(setting) == SettingPresence::Same) {
     records.marks.insert(usersMark);
   } else if (records.marks.contains(usersMark) && old != nullptr && old->value != setting.value) {
     old = nullptr;  // It was never ours to change.
   }
   const bool isUsers = presence == SettingPresence::Different &&
-                       (old == nullptr || findSetting(file.text(), *old) != SettingPresence::Same);
+                       (old == nullptr || reader.find(*old) != SettingPresence::Same);
   if (presence == SettingPresence::Same || (isUsers && !displacesValue(planning, family, old, setting))) {
     return false;
   }
   records.marks.erase(usersMark);
-  const std::string note = putSetting(file.text(), setting, notesOfFile(records, setting.file)).note;
-  records.settingNotes.erase(settingIdentity(setting));
-  if (!note.empty()) {
-    records.settingNotes.emplace(settingIdentity(setting), note);
-  }
-  file.change(
-      {setting, presence == SettingPresence::Absent ? std::nullopt : readSetting(file.text(), setting),
-       setting.value, note},
-      isUsers);
+  const std::string note = file.noteForPutting(setting, records);
+  records.settingNotes[settingIdentity(setting)] = note;
+  file.change(planning,
+              {setting, presence == SettingPresence::Absent ? std::nullopt : reader.read(setting),
+               setting.value, note},
+              isUsers);
   return true;
 }
 
@@ -142,9 +175,18 @@ bool putSettingInFile(Planning& planning, FamilyPlanning& family, const Setting*
 std::vector<PlannedExtra> planSettings(Planning& planning, FamilyPlanning& family,
                                        const std::vector<Setting>& before,
                                        const std::vector<Setting>& after) {
+  if (!planning.settings) {
+    planning.settings = std::make_shared<SettingsPlanning>(
+        SettingsPlanning{identitiesIn(planning.context.records), identitiesIn(planning.work.records)});
+  }
+  std::map<std::string, const Setting*> former;
+  for (const Setting& setting : before) {
+    former.emplace(settingIdentity(setting), &setting);
+  }
   std::vector<PlannedExtra> extras;
   for (const Setting& setting : after) {
-    const Setting* old = findSameKey(before, setting);
+    const auto kept = former.extract(settingIdentity(setting));
+    const Setting* old = kept ? kept.mapped() : nullptr;
     const bool writes = putSettingInFile(planning, family, old, setting);
     ItemChange change = writes ? ItemChange::Replaced : ItemChange::Unchanged;
     if (old == nullptr || old->value != setting.value) {
@@ -153,7 +195,7 @@ std::vector<PlannedExtra> planSettings(Planning& planning, FamilyPlanning& famil
     extras.push_back({setting.label, setting.file, change});
   }
   for (const Setting& setting : before) {
-    if (findSameKey(after, setting) == nullptr) {
+    if (former.contains(settingIdentity(setting))) {
       dropSetting(planning, setting);
       extras.push_back({setting.label, setting.file, ItemChange::Dropped});
     }

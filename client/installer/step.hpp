@@ -8,22 +8,9 @@
 #include <vector>
 
 #include "client/installer/records.hpp"
+#include "client/settings/editor.hpp"
 
 namespace skills {
-
-/// One key of a settings file, with its values as JSON text. No value is an absent key.
-struct KeyChange {
-  /// Its own value is ignored.
-  Setting setting;
-  std::optional<std::string> before;
-  std::optional<std::string> after;
-  /// From the settings editor: what was created for the key.
-  std::string note;
-};
-
-/// Applies the changes to a settings file's text. No text is no file.
-std::optional<std::string> applyKeyChanges(std::optional<std::string> text,
-                                           const std::vector<KeyChange>& keys);
 
 /// What the planner found at a step's path.
 struct Standing {

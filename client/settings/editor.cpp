@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "client/settings/syntax.hpp"
+#include "support/files/files.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -19,24 +22,17 @@ Json parseDocument(std::string_view text, const Setting& setting) {
   return isToml(setting) ? parseTomlSettings(text, setting) : parseJsonSettings(text, setting);
 }
 
-Json valueOf(const Setting& setting) {
-  return parseJson(setting.value, {setting.label});
-}
-
-/// As `==`, but the order of members does not count.
-bool sameValue(const Json& left, const Json& right) {
-  if (left.is_array() && right.is_array()) {
-    return std::equal(left.begin(), left.end(), right.begin(), right.end(), sameValue);
+/// The same text for equal values, whatever the order of members and the spelling of numbers.
+std::string canonicalText(const Json& value) {
+  if (!value.is_structured()) {
+    return value.is_number() ? fmt::format("{}", value.get<long double>()) : compactJson(value);
   }
-  if (!left.is_object() || !right.is_object()) {
-    return left == right;
+  std::vector<std::string> parts;
+  for (const auto& item : value.items()) {
+    parts.push_back(compactJson(item.key()) + canonicalText(item.value()));
   }
-  for (const auto& member : left.items()) {
-    if (!right.contains(member.key()) || !sameValue(member.value(), right.at(member.key()))) {
-      return false;
-    }
-  }
-  return left.size() == right.size();
+  std::ranges::sort(parts);
+  return (value.is_object() ? "{" : "[") + join(parts, ",") + ")";
 }
 
 Error wrongKind(const Setting& setting, const KeyPath& keys, std::string_view wanted) {
@@ -46,47 +42,86 @@ Error wrongKind(const Setting& setting, const KeyPath& keys, std::string_view wa
           "correct the file, then try again; it was not changed"};
 }
 
-/// Null if a key is missing.
-const Json* valueAt(const Json& document, const Setting& setting) {
-  const Json* value = &document;
-  KeyPath followed;
-  for (const std::string& key : setting.keys) {
-    if (!value->is_object()) {
-      throw wrongKind(setting, followed, isToml(setting) ? "a table" : "an object");
-    }
-    if (!value->contains(key)) {
-      return nullptr;
-    }
-    value = &value->at(key);
-    followed.push_back(key);
-  }
-  if (setting.shape == Setting::Shape::Element && !value->is_array()) {
-    throw wrongKind(setting, followed, "an array");
-  }
-  return value;
-}
-
 struct FoundSetting {
   SettingPresence presence = SettingPresence::Absent;
   SettingPlace place;
 };
 
-FoundSetting locate(std::string_view text, const Setting& setting) {
-  const Json document = parseDocument(text, setting);
-  const Json* found = valueAt(document, setting);
-  if (found == nullptr) {
-    return {};
-  }
-  const Json ours = valueOf(setting);
-  if (setting.shape == Setting::Shape::Member) {
-    return {sameValue(*found, ours) ? SettingPresence::Same : SettingPresence::Different, {setting.keys}};
-  }
-  for (std::size_t index = found->size(); index-- > 0;) {
-    if (sameValue(found->at(index), ours)) {
-      return {SettingPresence::Same, {setting.keys, index}};
+}  // namespace
+
+/// One text, with an index of each container that was looked into.
+class ParsedSettings {
+ public:
+  ParsedSettings(std::string_view text, const Setting& setting) : document_(parseDocument(text, setting)) {}
+
+  /// Null if a key is missing.
+  const Json* valueAt(const Setting& setting) {
+    const Json* value = &document_;
+    KeyPath followed;
+    for (const std::string& key : setting.keys) {
+      if (!value->is_object()) {
+        throw wrongKind(setting, followed, isToml(setting) ? "a table" : "an object");
+      }
+      value = childOf(*value, key).value;
+      if (value == nullptr) {
+        return nullptr;
+      }
+      followed.push_back(key);
     }
+    if (setting.shape == Setting::Shape::Element && !value->is_array()) {
+      throw wrongKind(setting, followed, "an array");
+    }
+    return value;
   }
-  return {};
+
+  std::optional<std::string> read(const Setting& setting) {
+    const Json* found = valueAt(setting);
+    return found == nullptr ? std::nullopt : std::optional(compactJson(*found));
+  }
+
+  FoundSetting locate(const Setting& setting) {
+    const Json* found = valueAt(setting);
+    if (found == nullptr) {
+      return {};
+    }
+    const std::string ours = canonicalText(valueOf(setting));
+    if (setting.shape == Setting::Shape::Member) {
+      return {canonicalText(*found) == ours ? SettingPresence::Same : SettingPresence::Different,
+              {setting.keys}};
+    }
+    const Child element = childOf(*found, ours);
+    return element.value == nullptr ? FoundSetting{}
+                                    : FoundSetting{SettingPresence::Same, {setting.keys, element.position}};
+  }
+
+ private:
+  struct Child {
+    const Json* value = nullptr;
+    std::size_t position = 0;
+  };
+
+  /// A member by its key, or the last element with that canonical text.
+  Child childOf(const Json& container, const std::string& name) {
+    auto& children = indexes_[&container];
+    if (children.empty()) {
+      std::size_t position = 0;
+      for (const auto& item : container.items()) {
+        children[container.is_object() ? item.key() : canonicalText(item.value())] = {&item.value(),
+                                                                                      position++};
+      }
+    }
+    const auto child = children.find(name);
+    return child == children.end() ? Child{} : child->second;
+  }
+
+  Json document_;
+  std::map<const Json*, std::map<std::string, Child>> indexes_;
+};
+
+namespace {
+
+FoundSetting locate(std::string_view text, const Setting& setting) {
+  return ParsedSettings(text, setting).locate(setting);
 }
 
 /// TOML cannot extend an inline table or array from outside, and those are not edited in place.
@@ -100,9 +135,9 @@ Error writtenInline(const Setting& setting) {
 std::string putIntoCheckedToml(std::string text, const Setting& setting, const FoundSetting& found,
                                SettingNote& note) {
   if (found.presence == SettingPresence::Different) {
-    text = eraseFromToml(std::move(text), found.place, note);
+    text = eraseFromToml(std::move(text), {found.place}, note);
   }
-  text = putIntoToml(std::move(text), setting, valueOf(setting), note);
+  text = putIntoToml(std::move(text), {setting}, note);
   try {
     parseDocument(text, setting);
   } catch (const Error&) {
@@ -111,19 +146,89 @@ std::string putIntoCheckedToml(std::string text, const Setting& setting, const F
   return text;
 }
 
+/// Applies the changes at the front that can go together, and returns how many those are.
+std::size_t applyRun(std::optional<std::string>& text, std::span<const KeyChange> changes) {
+  const KeyChange& first = changes.front();
+  const bool removes = !first.after;
+  ParsedSettings parsed(text.value_or(""), first.setting);
+  std::vector<Setting> settings;
+  std::vector<SettingPlace> places;
+  std::string lastNote;
+  std::set<std::string> seen;
+  std::size_t count = 0;
+  for (auto [setting, before, after, note] : changes) {
+    setting.value = after.value_or(before.value_or("null"));
+    const bool isMember = setting.shape == Setting::Shape::Member;
+    if (removes == after.has_value() || !areSiblings(setting, first.setting) ||
+        !seen.insert(isMember ? setting.keys.back() : canonicalText(valueOf(setting))).second) {
+      break;
+    }
+    const FoundSetting found = parsed.locate(setting);
+    const bool replaces = !removes && found.presence == SettingPresence::Different;
+    if (replaces && !settings.empty()) {
+      break;
+    }
+    ++count;
+    if (found.presence != (removes ? SettingPresence::Absent : SettingPresence::Same)) {
+      settings.push_back(setting);
+      places.push_back(found.place);
+      lastNote = note;
+    }
+    if (replaces) {
+      break;
+    }
+  }
+  // Only the first addition can create a container, and only the last removal can empty one.
+  SettingNote unused;
+  if (!settings.empty() && removes) {
+    places.pop_back();
+    if (!places.empty()) {
+      text = isToml(first.setting) ? eraseFromToml(text.value_or(""), places, unused)
+                                   : eraseSiblingsFromJson(text.value_or(""), places);
+    }
+    text = removeSetting(text, settings.back(), lastNote);
+  } else if (!settings.empty()) {
+    text = putSetting(text, settings.front()).text;
+    settings.erase(settings.begin());
+    if (!settings.empty()) {
+      text = isToml(first.setting) ? putIntoToml(*text, settings, unused)
+                                   : appendSiblingsToJson(*text, settings);
+    }
+  }
+  return count;
+}
+
 }  // namespace
+
+Json valueOf(const Setting& setting) {
+  return parseJson(setting.value, {setting.label});
+}
+
+ParsedSettings& SettingsReader::parsed(const Setting& setting) {
+  if (!files_.contains(setting.file)) {
+    assume(setting, readFileIfExists(setting.file));
+  }
+  return *files_.at(setting.file);
+}
+
+SettingPresence SettingsReader::find(const Setting& setting) {
+  return parsed(setting).locate(setting).presence;
+}
+
+std::optional<std::string> SettingsReader::read(const Setting& setting) {
+  return parsed(setting).read(setting);
+}
+
+void SettingsReader::assume(const Setting& setting, const std::optional<std::string>& text) {
+  files_[setting.file] = std::make_shared<ParsedSettings>(text.value_or(""), setting);
+}
 
 SettingPresence findSetting(const std::optional<std::string>& text, const Setting& setting) {
   return text ? locate(*text, setting).presence : SettingPresence::Absent;
 }
 
 std::optional<std::string> readSetting(const std::optional<std::string>& text, const Setting& setting) {
-  if (!text) {
-    return std::nullopt;
-  }
-  const Json document = parseDocument(*text, setting);
-  const Json* found = valueAt(document, setting);
-  return found == nullptr ? std::nullopt : std::optional(compactJson(*found));
+  return text ? ParsedSettings(*text, setting).read(setting) : std::nullopt;
 }
 
 SettingEdit putSetting(const std::optional<std::string>& text, const Setting& setting,
@@ -133,7 +238,7 @@ SettingEdit putSetting(const std::optional<std::string>& text, const Setting& se
   const FoundSetting found = locate(edited, setting);
   if (found.presence != SettingPresence::Same) {
     edited = isToml(setting) ? putIntoCheckedToml(std::move(edited), setting, found, note)
-                             : putIntoJson(std::move(edited), setting, valueOf(setting), note);
+                             : putIntoJson(std::move(edited), setting, note);
   }
   return {std::move(edited), note.text()};
 }
@@ -145,7 +250,7 @@ std::optional<std::string> removeSetting(const std::optional<std::string>& text,
     return text;
   }
   const SettingNote created = SettingNote::parse({note});
-  std::string edited = isToml(setting) ? eraseFromToml(*text, found.place, created)
+  std::string edited = isToml(setting) ? eraseFromToml(*text, {found.place}, created)
                                        : eraseFromJson(*text, found.place, created);
   if (edited == *text) {
     throw writtenInline(setting);
@@ -154,6 +259,21 @@ std::optional<std::string> removeSetting(const std::optional<std::string>& text,
     return std::nullopt;
   }
   return edited;
+}
+
+bool areSiblings(const Setting& left, const Setting& right) {
+  const std::ptrdiff_t ownKeys = left.shape == Setting::Shape::Member ? 1 : 0;
+  return left.syntax == right.syntax && left.shape == right.shape &&
+         std::equal(left.keys.begin(), left.keys.end() - ownKeys, right.keys.begin(),
+                    right.keys.end() - ownKeys);
+}
+
+std::optional<std::string> applyKeyChanges(std::optional<std::string> text,
+                                           const std::vector<KeyChange>& keys) {
+  for (std::span rest(keys); !rest.empty();) {
+    rest = rest.subspan(applyRun(text, rest));
+  }
+  return text;
 }
 
 }  // namespace skills

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "client/settings/json_outline.hpp"
 #include "client/settings/syntax.hpp"
@@ -59,12 +61,13 @@ class JsonSplicer {
                                       render(value, indentAt(text_, span.start)));
   }
 
-  /// `label` is a key and its colon, or empty for an element.
-  std::string withLastChild(const JsonSpan& container, const std::string& label, const Json& value) const {
+  /// Each child has a label: its key and colon, or nothing for an element. An empty container takes only one.
+  std::string withLastChildren(const JsonSpan& container,
+                               const std::vector<std::pair<std::string, Json>>& added) const {
     const auto outer = container.start == outline_.root().start ? "" : indentAt(text_, container.start);
-    auto indent = outer ? std::optional(*outer + indentUnit()) : std::nullopt;
+    auto indent = outer ? std::optional(*outer + indentUnit_) : std::nullopt;
     if (blankInterior(container)) {
-      const std::string entry = label + render(value, indent);
+      const std::string entry = added.front().first + render(added.front().second, indent);
       return withInterior(container, outer ? lineBreak_ + *indent + entry + lineBreak_ + *outer : entry);
     }
     const auto children = childrenOf(container);
@@ -76,21 +79,41 @@ class JsonSplicer {
     const std::size_t lineEnd = text_.find_first_not_of(" \t", position);
     if (outline_.endsLineComment(lineEnd)) {
       position = lineEnd;
-      indent = indent.value_or(indentUnit());
+      indent = indent.value_or(indentUnit_);
     }
     const bool trailingComma = !children.empty() && children.back().comma;
+    std::vector<std::string> entries;
+    entries.reserve(added.size());
+    for (const auto& [label, value] : added) {
+      entries.push_back((indent ? lineBreak_ + *indent : " ") + label + render(value, indent));
+    }
     std::string text = text_;
-    text.insert(position, (indent ? lineBreak_ + *indent : " ") + label + render(value, indent) +
-                              (trailingComma ? "," : ""));
+    text.insert(position, join(entries, ",") + (trailingComma ? "," : ""));
     if (!children.empty() && !trailingComma) {
       text.insert(children.back().end, ",");
     }
     return text;
   }
 
-  std::string withoutChild(const std::vector<JsonSpan>& children, std::size_t index) const {
-    const JsonSpan& child = children[index];
+  std::string withoutChildren(const JsonSpan& container, const std::vector<SettingPlace>& places) const {
+    std::set<std::string> names;
+    for (const SettingPlace& place : places) {
+      names.insert(place.element ? std::to_string(*place.element) : place.keys.back());
+    }
+    std::vector<JsonSpan> children = childrenOf(container);
     std::string text = text_;
+    // From the end, so that the spans still to go stay where they are.
+    for (std::size_t index = children.size(); index-- > 0;) {
+      if (names.contains(places.front().element ? std::to_string(index) : children[index].key)) {
+        eraseChild(text, children, index);
+      }
+    }
+    return text;
+  }
+
+ private:
+  void eraseChild(std::string& text, std::vector<JsonSpan>& children, std::size_t index) const {
+    const JsonSpan& child = children[index];
     if (child.comma) {
       text.erase(*child.comma, 1);
     }
@@ -104,15 +127,14 @@ class JsonSplicer {
       }
     }
     text.erase(from, child.end - from);
-    if (const auto previousComma = index > 0 ? children[index - 1].comma : std::nullopt;
-        previousComma && !child.comma) {
-      text.erase(*previousComma, 1);
+    if (index > 0 && !child.comma) {
+      if (const auto previousComma = std::exchange(children[index - 1].comma, std::nullopt)) {
+        text.erase(*previousComma, 1);
+      }
     }
-    return text;
   }
 
- private:
-  std::string indentUnit() const {
+  std::string findIndentUnit() const {
     const auto members = childrenOf(outline_.root());
     const std::string unit = members.empty() ? "" : indentAt(text_, members.front().start).value_or("");
     return unit.empty() ? "  " : unit;
@@ -123,13 +145,14 @@ class JsonSplicer {
     if (!indent) {
       return compactJson(value);
     }
-    const std::string unit = indentUnit();
-    return replaceAll(value.dump(static_cast<int>(unit.size()), unit.front()), "\n", lineBreak_ + *indent);
+    return replaceAll(value.dump(static_cast<int>(indentUnit_.size()), indentUnit_.front()), "\n",
+                      lineBreak_ + *indent);
   }
 
   std::string text_;
   JsonOutline outline_;
   std::string lineBreak_ = lineBreakOf(text_);
+  std::string indentUnit_ = findIndentUnit();
 };
 
 std::string withEmptyRoot(const std::string& blankText) {
@@ -141,15 +164,8 @@ KeyPath firstKeys(const KeyPath& keys, std::size_t count) {
   return {keys.begin(), keys.begin() + static_cast<std::ptrdiff_t>(count)};
 }
 
-std::string eraseValue(std::string text, const SettingPlace& place) {
-  const JsonSplicer splicer(std::move(text));
-  const auto trail = splicer.follow(place.keys);
-  if (place.element) {
-    return splicer.withoutChild(splicer.childrenOf(trail.back()), *place.element);
-  }
-  const auto siblings = splicer.childrenOf(trail[trail.size() - 2]);
-  const auto member = std::ranges::find(siblings, trail.back().start, &JsonSpan::start);
-  return splicer.withoutChild(siblings, static_cast<std::size_t>(member - siblings.begin()));
+KeyPath containerOf(const KeyPath& keys, bool isElement) {
+  return firstKeys(keys, keys.size() - (isElement ? 0 : 1));
 }
 
 /// Removes the container at `keys` if we made it and it is empty, and so on towards the root.
@@ -164,7 +180,7 @@ std::string tidyContainers(std::string text, KeyPath keys, const SettingNote& no
       const auto interior = note.emptyInteriors.find(keys);
       return splicer.withInterior(container, interior == note.emptyInteriors.end() ? "" : interior->second);
     }
-    text = eraseValue(std::move(text), {keys});
+    text = eraseSiblingsFromJson(std::move(text), {SettingPlace{keys}});
   }
 }
 
@@ -191,7 +207,8 @@ Json parseJsonSettings(std::string_view text, const Setting& setting) {
                                                                         : parseJson(text, origin);
 }
 
-std::string putIntoJson(std::string text, const Setting& setting, const Json& value, SettingNote& note) {
+std::string putIntoJson(std::string text, const Setting& setting, SettingNote& note) {
+  const Json value = valueOf(setting);
   if (!JsonOutline(text).hasValue()) {
     note.blankText = text;
     text = withEmptyRoot(text);
@@ -208,7 +225,7 @@ std::string putIntoJson(std::string text, const Setting& setting, const Json& va
     note.emptyInteriors[firstKeys(keys, found)] = *interior;
   }
   if (found == keys.size()) {
-    return splicer.withLastChild(trail.back(), "", value);
+    return splicer.withLastChildren(trail.back(), {{"", value}});
   }
   Json wrapped = value;
   if (isElement) {
@@ -219,12 +236,30 @@ std::string putIntoJson(std::string text, const Setting& setting, const Json& va
     wrapped = Json::object({{keys[depth], wrapped}});
     note.createdContainers.insert(firstKeys(keys, depth));
   }
-  return splicer.withLastChild(trail.back(), compactJson(keys[found]) + ": ", wrapped);
+  return splicer.withLastChildren(trail.back(), {{compactJson(keys[found]) + ": ", wrapped}});
+}
+
+std::string appendSiblingsToJson(std::string text, const std::vector<Setting>& siblings) {
+  const bool isElement = siblings.front().shape == Setting::Shape::Element;
+  std::vector<std::pair<std::string, Json>> added;
+  added.reserve(siblings.size());
+  for (const Setting& setting : siblings) {
+    added.emplace_back(isElement ? "" : compactJson(setting.keys.back()) + ": ", valueOf(setting));
+  }
+  const JsonSplicer splicer(std::move(text));
+  return splicer.withLastChildren(splicer.follow(containerOf(siblings.front().keys, isElement)).back(),
+                                  added);
+}
+
+std::string eraseSiblingsFromJson(std::string text, const std::vector<SettingPlace>& siblings) {
+  const JsonSplicer splicer(std::move(text));
+  const KeyPath container = containerOf(siblings.front().keys, siblings.front().element.has_value());
+  return splicer.withoutChildren(splicer.follow(container).back(), siblings);
 }
 
 std::string eraseFromJson(std::string text, const SettingPlace& place, const SettingNote& note) {
-  const KeyPath container = place.element ? place.keys : firstKeys(place.keys, place.keys.size() - 1);
-  text = tidyContainers(eraseValue(std::move(text), place), container, note);
+  text = tidyContainers(eraseSiblingsFromJson(std::move(text), {place}),
+                        containerOf(place.keys, place.element.has_value()), note);
   return note.blankText && text == withEmptyRoot(*note.blankText) ? *note.blankText : text;
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/model/setting.hpp"
 #include "client/settings/note.hpp"
@@ -25,15 +26,21 @@ struct SettingPlace {
   std::optional<std::size_t> element;
 };
 
+Json valueOf(const Setting& setting);
+
 /// A text with no value in it reads as an empty object.
 Json parseJsonSettings(std::string_view text, const Setting& setting);
-std::string putIntoJson(std::string text, const Setting& setting, const Json& value, SettingNote& note);
+std::string putIntoJson(std::string text, const Setting& setting, SettingNote& note);
 std::string eraseFromJson(std::string text, const SettingPlace& place, const SettingNote& note);
+/// These two need a container that has another child, before and afterwards.
+std::string appendSiblingsToJson(std::string text, const std::vector<Setting>& siblings);
+std::string eraseSiblingsFromJson(std::string text, const std::vector<SettingPlace>& siblings);
 
 /// Dates and times read as strings.
 Json parseTomlSettings(std::string_view text, const Setting& setting);
-/// Appends a table, so whatever stood under the same key must have been erased.
-std::string putIntoToml(std::string text, const Setting& setting, const Json& value, SettingNote& note);
-std::string eraseFromToml(std::string text, const SettingPlace& place, const SettingNote& note);
+/// Appends a table for each, so whatever stood under the same key must have been erased.
+std::string putIntoToml(std::string text, const std::vector<Setting>& settings, SettingNote& note);
+std::string eraseFromToml(std::string text, const std::vector<SettingPlace>& siblings,
+                          const SettingNote& note);
 
 }  // namespace skills

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "client/settings/syntax.hpp"
 #include "support/collections.hpp"
@@ -124,17 +126,21 @@ std::string renderValue(const Json& value) {
   return value.is_object() ? "{ " + join(parts, ", ") + " }" : "[" + join(parts, ", ") + "]";
 }
 
-std::vector<TomlStatement> statementsAt(std::string_view text, const SettingPlace& place) {
+std::vector<TomlStatement> statementsAt(std::string_view text, const std::vector<SettingPlace>& siblings) {
+  // Elements count from 1 here, and 0 is a member.
+  std::set<std::pair<KeyPath, std::size_t>> wanted;
+  for (const SettingPlace& place : siblings) {
+    wanted.emplace(place.keys, place.element ? *place.element + 1 : 0);
+  }
+  const SettingPlace& first = siblings.front();
   std::vector<TomlStatement> chosen;
   std::size_t elementsSeen = 0;
   for (TomlStatement& statement : TomlScanner(text).statements()) {
-    if (std::ranges::mismatch(place.keys, statement.keys).in1 != place.keys.end()) {
-      continue;
-    }
-    if (statement.kind == TomlStatement::Kind::ArrayTable && statement.keys == place.keys) {
+    if (first.element && statement.kind == TomlStatement::Kind::ArrayTable && statement.keys == first.keys) {
       ++elementsSeen;
     }
-    if (!place.element || elementsSeen == *place.element + 1) {
+    statement.keys.resize(std::min(statement.keys.size(), first.keys.size()));
+    if (wanted.contains({statement.keys, elementsSeen})) {
       chosen.push_back(std::move(statement));
     }
   }
@@ -143,28 +149,32 @@ std::vector<TomlStatement> statementsAt(std::string_view text, const SettingPlac
 
 }  // namespace
 
-std::string putIntoToml(std::string text, const Setting& setting, const Json& value, SettingNote& note) {
+std::string putIntoToml(std::string text, const std::vector<Setting>& settings, SettingNote& note) {
   const std::string lineBreak = lineBreakOf(text);
   if (!text.empty() && !text.ends_with('\n')) {
     note.unterminatedSize = text.size();
     text += lineBreak;
   }
-  if (!text.empty()) {
-    text += lineBreak;
-  }
-  std::vector<std::string> keys;
-  std::ranges::transform(setting.keys, std::back_inserter(keys), renderKey);
-  const std::string header = "[" + join(keys, ".") + "]";
-  text += (setting.shape == Setting::Shape::Element ? "[" + header + "]" : header) + lineBreak;
-  for (const auto& member : value.items()) {
-    text += renderKey(member.key()) + " = " + renderValue(member.value()) + lineBreak;
+  for (const Setting& setting : settings) {
+    if (!text.empty()) {
+      text += lineBreak;
+    }
+    std::vector<std::string> keys;
+    std::ranges::transform(setting.keys, std::back_inserter(keys), renderKey);
+    const std::string header = "[" + join(keys, ".") + "]";
+    text += (setting.shape == Setting::Shape::Element ? "[" + header + "]" : header) + lineBreak;
+    const Json value = valueOf(setting);
+    for (const auto& member : value.items()) {
+      text += renderKey(member.key()) + " = " + renderValue(member.value()) + lineBreak;
+    }
   }
   return text;
 }
 
-std::string eraseFromToml(std::string text, const SettingPlace& place, const SettingNote& note) {
+std::string eraseFromToml(std::string text, const std::vector<SettingPlace>& siblings,
+                          const SettingNote& note) {
   const std::string lineBreak = lineBreakOf(text);
-  const auto statements = statementsAt(text, place);
+  const auto statements = statementsAt(text, siblings);
   for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
     text.erase(statement->start, statement->end - statement->start);
     if (statement->kind == TomlStatement::Kind::Value) {

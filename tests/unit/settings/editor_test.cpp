@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
 #include "support/error.hpp"
 
@@ -57,6 +58,47 @@ std::string refusal(const std::string& text, const Setting& setting) {
     return error.what();
   }
   return "accepted";
+}
+
+/// Runs of changes must give the bytes that the same changes give one at a time.
+void expectRunsToMatchSingleChanges(const Text& original, Syntax syntax) {
+  std::minstd_rand random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases each time
+  Text text = original;
+  std::vector<std::string> notes;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<KeyChange> changes;
+    const Text before = text;
+    for (int run = 0; run < 2; ++run) {
+      const bool removes = random() % 2 == 0;
+      const bool elements = random() % 2 == 0;
+      for (int count = 0; count < 6; ++count) {
+        const std::string name = std::to_string(random() % 5);
+        Setting setting = elements ? offSwitch(syntax) : server(syntax, name);
+        setting.value = R"({"name":")" + (elements ? name : std::to_string(round / 8)) + "\"}";
+        changes.push_back(
+            {setting, setting.value, removes ? Text() : setting.value, notes.empty() ? "" : notes.back()});
+        if (removes) {
+          text = removeSetting(text, setting, changes.back().note);
+        } else {
+          const SettingEdit edit = putSetting(text, setting, notes);
+          text = edit.text;
+          notes = {edit.note};
+        }
+      }
+    }
+    ASSERT_EQ(applyKeyChanges(before, changes), text) << before.value_or("no file");
+  }
+}
+
+TEST(SettingsEditor, ChangesManySettingsAsItChangesEach) {
+  for (const Text& text : {Text(), Text(R"({"servers":{"x":1},"skills":{"off":[ ]}})"),
+                           Text("{\r\n\t\"servers\": { // mine\r\n\t\t\"x\": {}, // why\r\n\t},\r\n}\r\n")}) {
+    expectRunsToMatchSingleChanges(text, Syntax::JsonWithComments);
+  }
+  for (const Text& text :
+       {Text(), Text("a = 1"), Text("[[skills.off]]\r\nname = 'x'\r\n\r\n# b\r\n[b]\r\n")}) {
+    expectRunsToMatchSingleChanges(text, Syntax::Toml);
+  }
 }
 
 TEST(SettingsEditor, GivesJsonBackByteForByte) {
