@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "client/agents/destinations.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/files/file_moves.hpp"
@@ -48,6 +49,20 @@ ScannedFiles writeFolder(const Step& step, JournalStep& entry) {
                          ScannedFile::of(statusOf(entry.slot / path.text()), file.content.digest()));
   }
   return written;
+}
+
+/// Whether removing `folder` would break a link on the way to an agent's skills.
+bool isLinkedTo(const fs::path& folder, const ScopeContext& context) {
+  for (const Agent& agent : agentTable()) {
+    for (fs::path path = destinationOf(agent.key, context.scope, context.environment).value_or("");
+         path.has_relative_path() && path != context.scope.root; path = path.parent_path()) {
+      std::error_code unreadable;
+      if (fs::is_symlink(path, unreadable) && fs::equivalent(path, folder, unreadable)) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -195,7 +210,7 @@ void Staging::findEmptiedFolders() {
     const fs::path folder = mark->second;
     const auto goes = [&](const FolderEntry& entry) { return going.contains(folder / entry.name); };
     if (mark->first == PathMark::MadeFolder && !filled.contains(folder) &&
-        std::ranges::all_of(listFolder(folder), goes)) {
+        std::ranges::all_of(listFolder(folder), goes) && !isLinkedTo(folder, context_)) {
       going.insert(folder);
       journal_.emptiedFolders.push_back(folder);
     }

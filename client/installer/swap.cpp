@@ -75,7 +75,8 @@ void swapIn(const JournalStep& step) {
   }
   if (step.kind == StepKind::Settings) {
     restageSettings(step);
-    if (statusOf(step.slot).size == 0) {  // No settings are left.
+    // With no settings left, the file goes unless it was the user's before.
+    if (statusOf(step.slot).size == 0 && !applyKeyChanges(readFileIfExists(step.path), step.keys)) {
       moveAside(step);
       return;
     }

@@ -127,7 +127,7 @@ TEST_F(Scopes, FoldersLinkedToEachOtherAreOneWrite) {
   ASSERT_THAT(run({"remove", "alpha", "-y", "-a", "claude-code"}), Succeeds());
   EXPECT_TRUE(installed().contains(".agents/skills/alpha/SKILL.md"));
   ASSERT_THAT(run({"remove", "alpha", "-y"}), Succeeds());
-  EXPECT_EQ(installed(), before);
+  EXPECT_EQ(installed(), (Files{{".agents/skills/", ""}, *before.begin()}));
 }
 
 TEST_F(Scopes, ALinkIsComputedFromItsRealParent) {
