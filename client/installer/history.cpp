@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "support/text/glob.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -52,18 +53,22 @@ void dropUpTo(const ScopeStorage& storage, std::int64_t last) {
   }
 }
 
-void dropPastSizeBound(const ScopeContext& context) {
+/// An undo does not count towards the length, or each would push out a transaction that can still be undone.
+void dropPastBounds(const ScopeContext& context) {
+  std::size_t length = 0;
   std::set<Digest> needed = versionsOf(context.records);
   std::uint64_t total = 0;
   const std::vector<std::int64_t> numbers = historyNumbers(context.storage);
   for (const std::int64_t number : numbers) {
     std::set<Digest> withThis = needed;
-    total += weigh(context, readJournal(context.storage.historyEntry(number)), withThis);
-    if (total > historyBytes && number != numbers.front()) {
+    const Journal journal = readJournal(context.storage.historyEntry(number));
+    total += weigh(context, journal, withThis);
+    if (length == historyLength || (total > historyBytes && number != numbers.front())) {
       dropUpTo(context.storage, number);
       break;
     }
     needed = std::move(withThis);
+    length += journal.listed && !journal.undoes ? 1 : 0;
   }
   context.kept.removeAllBut(needed);
 }
@@ -127,18 +132,18 @@ std::set<Digest> versionsOf(const Records& records) {
 }
 
 void boundHistory(const ScopeContext& context, const Journal& newest) {
-  if (std::cmp_greater(newest.number, historyLength)) {
-    dropUpTo(context.storage, newest.number - static_cast<std::int64_t>(historyLength));
-  }
   std::set<Digest> counted;
   if (newest.number % weighingInterval == 0 || weigh(context, newest, counted) > heavyBytes) {
-    dropPastSizeBound(context);
+    dropPastBounds(context);
   }
 }
 
 std::vector<BackupFolder> listBackups(const ScopeStorage& storage) {
   std::vector<BackupFolder> folders;
   for (const FolderEntry& entry : listFolder(storage.backupsFolder())) {
+    if (!matchesGlob("[0-9]*T??????Z-??????", entry.name)) {
+      continue;  // Not a transaction's id, so the user put it here.
+    }
     const fs::path path = storage.backupsFolder() / entry.name;
     const Time time(std::chrono::duration_cast<std::chrono::seconds>(
         std::chrono::nanoseconds(statusOf(path).modifyTimeNs)));
@@ -162,7 +167,7 @@ void removeBackupFolders(const ScopeContext& context, const std::vector<BackupFo
   for (const BackupFolder& folder : folders) {
     removeTree(context.storage.backupsFolder() / folder.path.filename());
   }
-  dropPastSizeBound(context);
+  dropPastBounds(context);
 }
 
 }  // namespace skills
