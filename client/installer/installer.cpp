@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "client/installer/history.hpp"
+#include "client/installer/moved_scope.hpp"
 #include "client/installer/planning.hpp"
 #include "client/installer/transaction.hpp"
 #include "support/error.hpp"
@@ -51,6 +52,7 @@ Installer::Installer(const Environment& environment, const Scope& scope, Spool& 
                      Access access)
     : parts_(new Parts{{environment, scope, spool, reporter}}) {
   ScopeContext& context = parts_->context;
+  followMovedRoot(context);
   if (access == Access::Write) {
     context.storage.create();
     parts_->lock.emplace(FileLock::acquire(context.storage.lockFile(), FileLock::Mode::Exclusive, [&] {

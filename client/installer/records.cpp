@@ -17,14 +17,6 @@ auto positionOf(auto& families, const std::string& id) {
   return std::ranges::lower_bound(families, id, {}, &FamilyState::id);
 }
 
-std::optional<StoredRecords> readIfSound(const fs::path& file) {
-  try {
-    return statusOf(file).exists() ? std::optional(readRecordsFile(file)) : std::nullopt;
-  } catch (const DamagedDatabase&) {
-    return std::nullopt;
-  }
-}
-
 StoredRecords replaceDamagedRecords(const ScopeStorage& storage, Reporter& reporter) {
   // Another process may have mended them while this one waited for the lock.
   if (std::optional<StoredRecords> mended = readIfSound(storage.recordsFile())) {

@@ -56,6 +56,8 @@ struct StoredRecords {
 void writeRecordsFile(const fs::path& file, const Records& records, const StatCache& statCache);
 /// Throws `DamagedDatabase`.
 StoredRecords readRecordsFile(const fs::path& file);
+/// Empty if the file is missing or damaged.
+std::optional<StoredRecords> readIfSound(const fs::path& file);
 
 /// A scope's records, which are empty only if it never had any. Damaged ones are reported and set aside, and
 /// the spare copy takes their place; without a sound spare, that is an error. `locked` says that the caller

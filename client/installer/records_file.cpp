@@ -220,4 +220,12 @@ StoredRecords readRecordsFile(const fs::path& file) {
   return RecordsReader(file).read();
 }
 
+std::optional<StoredRecords> readIfSound(const fs::path& file) {
+  try {
+    return statusOf(file).exists() ? std::optional(readRecordsFile(file)) : std::nullopt;
+  } catch (const DamagedDatabase&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace skills

@@ -22,6 +22,7 @@ class ScopeStorage {
   void create() const;
 
   fs::path lockFile() const { return folder_ / "lock"; }
+  fs::path rootFile() const { return folder_ / "root.json"; }
   fs::path recordsFile() const { return folder_ / "records.db"; }
   fs::path spareRecordsFile() const { return folder_ / "records.spare.db"; }
   fs::path keptFolder() const { return folder_ / "versions"; }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "client/installer/history.hpp"
+#include "client/installer/moved_scope.hpp"
 #include "client/installer/staging.hpp"
 #include "client/installer/swap.hpp"
 #include "support/collections.hpp"
@@ -63,7 +64,7 @@ std::vector<Backup> finish(const Journal& journal, const ScopeStorage& storage) 
   return backups;
 }
 
-/// An empty folder that will not go gets one more try, by recovery, and then stays.
+/// A folder that will not go gets one more try, by recovery, and then stays.
 enum class Try { First, Last };
 
 void withdrawAnnouncement(const std::vector<fs::path>& spareFolders, const ScopeStorage& storage, Try round) {
@@ -76,14 +77,26 @@ void withdrawAnnouncement(const std::vector<fs::path>& spareFolders, const Scope
   }
 }
 
-void cleanUp(const Journal& journal, const ScopeStorage& storage, Try round) {
+/// Returns a warning for each staging folder that stays.
+std::vector<std::string> cleanUp(const Journal& journal, const ScopeStorage& storage, Try round) {
   const auto displaces = [](const JournalStep& step) { return step.before.kind != FileKind::Missing; };
   if (std::ranges::any_of(journal.steps, displaces)) {
     // Else, after a power cut, recovery could copy a half-removed staging folder over what was kept.
     syncFolder(storage.historyFolder());
   }
-  std::ranges::for_each(journal.stagingFolders, removeTree);
-  withdrawAnnouncement(journal.emptiedFolders, storage, round);
+  std::vector<std::string> warnings;
+  for (const fs::path& folder : journal.stagingFolders) {
+    try {
+      removeTree(folder);
+    } catch (const Error& error) {
+      warnings.push_back(fmt::format("{}; nothing needs {} any more, so delete it when you can", error.what(),
+                                     folder.string()));
+    }
+  }
+  if (warnings.empty() || round == Try::Last) {
+    withdrawAnnouncement(journal.emptiedFolders, storage, round);
+  }
+  return warnings;
 }
 
 /// For a transaction of which no step has run, or all were taken back.
@@ -169,7 +182,6 @@ void resume(const Journal& journal, const ScopeStorage& storage, const Environme
     reporter.warn(fmt::format("what was at {} is kept in {}", environment.display(backup.original),
                               environment.display(backup.keptAt)));
   }
-  cleanUp(journal, storage, Try::Last);
   if (canFinish) {
     reporter.note(fmt::format("finished the interrupted `{}` in {}", journal.summary, journal.root.string()));
   } else {
@@ -205,7 +217,8 @@ Applied runTransaction(ScopeContext& context, const Plan& plan, const Records& s
   context.records = staging.records();
   applied.warnings = staging.warnings();
   try {
-    cleanUp(journal, storage, Try::First);
+    noteRoot(context);
+    append(applied.warnings, cleanUp(journal, storage, Try::First));
     boundHistory(context, journal);
   } catch (const Error& error) {
     applied.warnings.push_back(fmt::format("{}; a later command will clear that away", error.what()));
@@ -214,24 +227,29 @@ Applied runTransaction(ScopeContext& context, const Plan& plan, const Records& s
 }
 
 void recoverTransaction(const ScopeStorage& storage, const Environment& environment, Reporter& reporter) {
-  const FileStatus announcement = statusOf(storage.pendingFile());
-  if (!announcement.exists()) {
+  if (!statusOf(storage.pendingFile()).exists()) {
     return;
   }
   const DeferredSignals signals;
+  std::optional<Journal> ended;
   if (statusOf(storage.decidedJournal()).exists()) {
-    resume(readJournal(storage.decidedJournal()), storage, environment, reporter);
+    ended = readJournal(storage.decidedJournal());
+    resume(*ended, storage, environment, reporter);
   } else if (isCutShort(storage.pendingFile())) {
     // The announcement itself was cut short, so nothing was staged.
     removeTree(storage.preparedJournal());
     removeTree(storage.pendingFile());
   } else if (const Journal journal = readJournal(storage.pendingFile());
              statusOf(storage.historyEntry(journal.number)).exists()) {
-    cleanUp(readJournal(storage.historyEntry(journal.number)), storage, Try::Last);
+    ended = readJournal(storage.historyEntry(journal.number));
   } else {
     discard(journal, storage, Try::Last);
     reporter.note(
         fmt::format("discarded the interrupted `{}` in {}", journal.summary, journal.root.string()));
+  }
+  for (const std::string& warning :
+       ended ? cleanUp(*ended, storage, Try::Last) : std::vector<std::string>()) {
+    reporter.warn(warning);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "support/files/file_moves.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -129,6 +130,15 @@ fs::path resolveLinks(const fs::path& path) {
     resolved = realPath(existing.parent_path() / readLink(existing) / resolved.lexically_relative(existing));
   }
   return resolved;
+}
+
+std::optional<std::string> lastingIdentityOf(const fs::path& path) {
+  struct statx raw {};
+  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_INO | STATX_BTIME, &raw) != 0 ||
+      (raw.stx_mask & STATX_BTIME) == 0 || raw.stx_btime.tv_sec == 0) {
+    return std::nullopt;
+  }
+  return fmt::format("{} {}.{:09}", raw.stx_ino, raw.stx_btime.tv_sec, raw.stx_btime.tv_nsec);
 }
 
 void requireWritableFolder(const fs::path& folder) {

@@ -26,6 +26,9 @@ void syncFolder(const fs::path& folder);
 
 /// As `realPath`, but also follows a link whose target does not exist yet.
 fs::path resolveLinks(const fs::path& path);
+/// Text that a rename keeps and no other entry ever has. Empty if the entry is missing, or the filesystem
+/// cannot tell it from an earlier one with the same inode number.
+std::optional<std::string> lastingIdentityOf(const fs::path& path);
 /// Throws unless this process may add entries to the folder.
 void requireWritableFolder(const fs::path& folder);
 /// Whether the folder is there, and this process may not add entries to it.

@@ -105,8 +105,16 @@ void removeEntry(const fs::path& path, FileKind kind) {
     if (::access(path.c_str(), R_OK | W_OK | X_OK) != 0) {
       ::chmod(path.c_str(), 0700);
     }
+    std::exception_ptr failure;
     for (const FolderEntry& entry : listFolder(path)) {
-      removeEntry(path / entry.name, entry.kind);
+      try {
+        removeEntry(path / entry.name, entry.kind);
+      } catch (const Error&) {
+        failure = failure ? failure : std::current_exception();
+      }
+    }
+    if (failure) {
+      std::rethrow_exception(failure);
     }
   }
   if (::unlinkat(AT_FDCWD, path.c_str(), kind == FileKind::Folder ? AT_REMOVEDIR : 0) != 0 &&

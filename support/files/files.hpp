@@ -96,7 +96,7 @@ void replaceFile(const fs::path& path, std::string_view content, Durability dura
 std::vector<fs::path> createFolders(const fs::path& folder);
 void createLink(const fs::path& link, std::string_view target);
 void renamePath(const fs::path& from, const fs::path& to);
-/// Never follows a link. A missing path is no error.
+/// Never follows a link. A missing path is no error. Removes all that it can before it reports a failure.
 void removeTree(const fs::path& path);
 bool removeFolderIfEmpty(const fs::path& folder);
 /// Makes everything written so far to the filesystem that holds `path` durable.

@@ -100,5 +100,47 @@ TEST_F(CopiedProject, LeavesTheOriginalItsFilesAndItsHistory) {
   EXPECT_EQ(run({"history", "--json"}).json().size(), 1U);
 }
 
+class InstalledProject : public ReconcileTest {
+ protected:
+  InstalledProject() {
+    registry.publish({"kit"});
+    given({"add", "kit", "-a", "codex"});
+  }
+
+  std::size_t historyIn(const std::string& folder) const {
+    return runIn(root / folder, {"history", "--json"}).json().size();
+  }
+};
+
+TEST_F(InstalledProject, IsFollowedToAnotherFilesystemWhereMovingIsCopyingAndDeleting) {
+  ASSERT_THAT(execute(root, {"cp", "-a", "project", "moved"}), Succeeds());
+  removeTree(project);
+  EXPECT_EQ(historyIn("moved"), 1U);
+}
+
+TEST_F(InstalledProject, IsFollowedThereAndBackAlthoughALinkTakesItsPlace) {
+  renamePath(project, root / "moved");
+  createLink(project, "moved");
+  EXPECT_EQ(historyIn("moved"), 1U);
+  removeTree(project);
+  renamePath(root / "moved", project);
+  EXPECT_THAT(run({"undo"}), Succeeds());
+  EXPECT_FALSE(fs::exists(project / ".agents"));
+}
+
+TEST_F(InstalledProject, IsFollowedIntoAFolderOfItsFormerName) {
+  renamePath(project, root / "moved");
+  createFolders(project);
+  renamePath(root / "moved", project / "app");
+  EXPECT_THAT(runIn(project / "app", {"undo"}), Succeeds());
+  EXPECT_FALSE(fs::exists(project / "app/.agents"));
+}
+
+TEST_F(InstalledProject, LeavesNothingToANewProjectOnceItIsDeleted) {
+  removeTree(project);
+  newRepository("other");
+  EXPECT_EQ(historyIn("other"), 0U);
+}
+
 }  // namespace
 }  // namespace skills::test

@@ -211,6 +211,15 @@ TEST_F(StoredByRelease, TheManifestAndLockRestoreTheProjectOnANewMachine) {
   EXPECT_EQ(readFiles(project), expected);
 }
 
+TEST_F(StoredByRelease, TheGlobalScopeFollowsAMovedHomeFolder) {
+  renamePath(home, root / "moved");
+  environment.variables["HOME"] = root / "moved";
+  EXPECT_EQ(run({"history", "-g", "--json"}).json().size(), 6U);
+  ASSERT_THAT(run({"remove", "office", "-g"}), Succeeds("Backup of"));
+  EXPECT_FALSE(statusOf(root / "moved/.claude/commands").exists());
+  EXPECT_FALSE(statusOf(home).exists());
+}
+
 TEST_F(StoredByRelease, TheConfigAndTheCacheStillServe) {
   removeTree(root / "registry/archives");
   EXPECT_THAT(run({"config", "get", "defaultRuntimes"}), Succeeds("claude-code,codex"));
