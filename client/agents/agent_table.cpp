@@ -8,6 +8,7 @@
 #include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
 
@@ -117,7 +118,7 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
               .note = row.stringOr("note"),
               .settings = readFiles(row.find("settings")),
               .prompts = readFiles(row.find("prompts"))};
-  std::ranges::transform(row.elementsAt("reads"), std::back_inserter(agent.reads), readFolder);
+  agent.reads = mapped(row.elementsAt("reads"), readFolder);
   if (const auto offSwitch = row.find("switch")) {
     agent.offSwitch = readSwitch(*offSwitch);
   }
@@ -130,11 +131,8 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
 std::vector<Agent> readTable() {
   const JsonOrigin origin{"agents.json"};
   const Json document = parseJson(embedded::agentRows(), origin);
-  std::vector<Agent> table;
-  for (const auto& [agentKey, row] : JsonReader(document, origin).members()) {
-    table.push_back(readAgent(agentKey, row));
-  }
-  return table;
+  return mapped(JsonReader(document, origin).members(),
+                [](const auto& row) { return readAgent(row.first, row.second); });
 }
 
 }  // namespace
@@ -184,10 +182,7 @@ const Agent& requireAgent(std::string_view key) {
   if (const Agent* agent = findAgent(key)) {
     return *agent;
   }
-  std::vector<std::string> keys;
-  for (const Agent& agent : agentTable()) {
-    keys.emplace_back(agent.key);
-  }
+  const std::vector<std::string> keys = mapped(agentTable(), &Agent::key);
   std::string suggestion = didYouMean(key, keys);
   const auto* longer = findIf(keys, [&](const std::string& known) { return known.starts_with(key); });
   if (suggestion.empty() && longer != nullptr && !key.empty()) {

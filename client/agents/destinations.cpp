@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
-#include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"

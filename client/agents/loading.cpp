@@ -8,7 +8,6 @@
 #include <set>
 
 #include "client/agents/read_folders.hpp"
-#include "client/agents/skill_walker.hpp"
 #include "client/agents/tokens.hpp"
 #include "support/collections.hpp"
 
@@ -163,11 +162,6 @@ std::string_view describe(SeenSkill::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-AgentSurvey::AgentSurvey(const Environment& environment)
-    : environment_(environment), walker_(std::make_unique<SkillWalker>()) {}
-
-AgentSurvey::~AgentSurvey() = default;
-
 AgentView AgentSurvey::viewOf(std::string_view agentKey) {
   const Agent& agent = requireAgent(agentKey);
   const Scope project = findProjectScope(environment_)
@@ -180,9 +174,9 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey) {
       continue;
     }
     view.folders.push_back(folder.path);
-    std::vector<SkillOnDisk> found = walker_->skillsIn(folder.path, agent, folder.hidden);
+    std::vector<SkillOnDisk> found = walker_.skillsIn(folder.path, agent, folder.hidden);
     if (agent.loadsPlugins) {
-      const auto more = walker_->pluginSkillsIn(folder.path);
+      const auto more = walker_.pluginSkillsIn(folder.path);
       if (!more.empty() && (folder.global || trustsProject(agentKey, project, environment_))) {
         append(found, more);
       }

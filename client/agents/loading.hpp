@@ -1,14 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/files/files.hpp"
-#include "support/process/environment.hpp"
+#include "client/agents/skill_walker.hpp"
 
 namespace skills {
 
@@ -57,21 +55,18 @@ struct AgentView {
   std::vector<std::string> notes;
 };
 
-class SkillWalker;
-
 /// Works out agents' views, reading each file once however many agents see it. Writes nothing.
 class AgentSurvey {
  public:
   /// The environment must outlive the survey.
-  explicit AgentSurvey(const Environment& environment);
-  ~AgentSurvey();
+  explicit AgentSurvey(const Environment& environment) : environment_(environment) {}
 
   /// An agent that the agent table does not describe is taken to read its two destinations.
   AgentView viewOf(std::string_view agent);
 
  private:
   const Environment& environment_;
-  std::unique_ptr<SkillWalker> walker_;
+  SkillWalker walker_;
 };
 
 }  // namespace skills

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "client/model/scope.hpp"
 #include "support/files/files.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 #include <tuple>
 
@@ -11,6 +10,7 @@
 #include "client/audit/subject.hpp"
 #include "client/audit/text/words.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
+#include "support/collections.hpp"
 #include "support/error.hpp"
 
 namespace skills {
@@ -30,7 +30,7 @@ std::vector<Finding> runChecks(const SkillPlace& place, const AuditOptions& opti
       check(subject);
     }
     std::vector<Finding> findings = subject.takeFindings();
-    std::ranges::move(scanForRisks(subject.files, place.name), std::back_inserter(findings));
+    append(findings, scanForRisks(subject.files, place.name));
     std::ranges::stable_sort(findings, {},
                              [](const Finding& each) { return std::tie(each.id, each.file, each.line); });
     return findings;

@@ -8,6 +8,7 @@
 #include "client/audit/text/words.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -60,12 +61,7 @@ std::vector<std::string> danglingReferences(const FileTree& files, SourceTree& s
       }
     }
   }
-  std::vector<std::string> warnings;
-  warnings.reserve(warningByMissingThing.size());
-  for (auto& [missing, warning] : warningByMissingThing) {
-    warnings.push_back(std::move(warning));
-  }
-  return warnings;
+  return mapped(warningByMissingThing, [](const auto& entry) { return entry.second; });
 }
 
 }  // namespace skills

@@ -76,6 +76,24 @@ void Subject::forEachLine(const FileFilter& wanted, const LineVisitor& visit) co
   });
 }
 
+std::optional<ProcessResult> Subject::runTool(std::vector<std::string> arguments, std::string input) const {
+  ProcessRequest request{.arguments = std::move(arguments),
+                         .environment = {environment.variables, "/"},
+                         .input = std::move(input),
+                         .timeout = std::chrono::minutes(2),
+                         .detachFromTerminal = true};
+  // These would have bash read a file, or change its options, before the check.
+  for (const char* name : {"BASH_ENV", "ENV", "SHELLOPTS", "BASHOPTS"}) {
+    request.environment.variables.erase(name);
+  }
+  try {
+    ProcessResult result = runProcess(request);
+    return result.timedOut ? std::nullopt : std::optional(std::move(result));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 void Subject::report(const char* id, FindingLevel level, const RelativePath& file, std::size_t line,
                      std::string_view message) {
   const std::size_t count = ++counts_[{id, file}];

@@ -10,6 +10,7 @@
 #include "client/audit/audit.hpp"
 #include "client/audit/text/text_file.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/process/process.hpp"
 
 namespace skills::audit {
 
@@ -52,9 +53,17 @@ class Subject {
   void forEachText(const FileFilter& wanted, const TextVisitor& visit) const;
   void forEachLine(const FileFilter& wanted, const LineVisitor& visit) const;
 
+  /// Runs a program that a check relies on, away from the audited folder, so that no settings file there
+  /// steers it. Empty if it is absent, cannot start, or takes too long.
+  std::optional<ProcessResult> runTool(std::vector<std::string> arguments, std::string input = {}) const;
+
   /// Keeps only the first findings of one check in one file.
   void report(const char* id, FindingLevel level, const RelativePath& file, std::size_t line,
               std::string_view message);
+  /// About SKILL.md.
+  void report(const char* id, FindingLevel level, std::size_t line, std::string_view message) {
+    report(id, level, skillFile, line, message);
+  }
   std::vector<Finding> takeFindings() { return std::move(findings_); }
 
  private:

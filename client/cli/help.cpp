@@ -13,36 +13,25 @@ namespace {
 
 constexpr std::size_t widestLabel = 26;
 
-struct Entry {
-  std::string label;
-  std::string text;
-};
-
 struct Section {
   std::string heading;
-  std::vector<Entry> entries;
+  Definitions entries;
 };
 
 std::vector<Section> sectionsOf(const CommandTree& command) {
   std::vector<Section> sections;
-  const auto add = [&](const std::string& heading, Entry entry) {
+  for (const auto& subcommand : command.subcommands) {
+    const std::string heading = subcommand.section.empty() ? "Commands" : subcommand.section;
     if (sections.empty() || sections.back().heading != heading) {
       sections.push_back({heading, {}});
     }
-    sections.back().entries.push_back(std::move(entry));
-  };
-  for (const auto& subcommand : command.subcommands) {
-    add(subcommand.section.empty() ? "Commands" : subcommand.section,
-        {subcommand.spec.name, subcommand.spec.summary});
+    sections.back().entries.push_back({subcommand.spec.name, subcommand.spec.summary});
   }
-  for (const auto& positional : command.spec.positionals) {
-    add("Arguments", {labelOf(positional), explanationOf(positional)});
+  if (!command.spec.positionals.empty()) {
+    sections.push_back({"Arguments", definitionsOf(command.spec.positionals)});
   }
-  auto options = command.spec.options;
-  append(options, commonOptions());
-  for (const auto& option : options) {
-    add("Options", {labelOf(option), explanationOf(option)});
-  }
+  sections.push_back({"Options", definitionsOf(command.spec.options)});
+  append(sections.back().entries, definitionsOf(commonOptions()));
   return sections;
 }
 
@@ -50,18 +39,18 @@ void addSections(std::vector<StyledText>& lines, const std::vector<Section>& sec
   std::size_t labelColumns = 0;
   for (const auto& section : sections) {
     for (const auto& entry : section.entries) {
-      labelColumns = std::max(labelColumns, entry.label.size() <= widestLabel ? entry.label.size() : 0);
+      labelColumns = std::max(labelColumns, entry.term.size() <= widestLabel ? entry.term.size() : 0);
     }
   }
   const std::size_t indent = labelColumns + 4;
   for (const auto& section : sections) {
     append(lines, std::vector<StyledText>{{}, styled(Style::Strong, section.heading + ":")});
     for (const auto& entry : section.entries) {
-      StyledText label = "  " + styled(Style::Accent, entry.label);
-      if (entry.label.size() > labelColumns) {
+      StyledText label = "  " + styled(Style::Accent, entry.term);
+      if (entry.term.size() > labelColumns) {
         lines.push_back(std::exchange(label, {}));
       }
-      for (const auto& line : StyledText(entry.text).wrapped(columns - indent)) {
+      for (const auto& line : StyledText(entry.meaning).wrapped(columns - indent)) {
         lines.push_back(std::exchange(label, {}).padded(indent) + line);
       }
     }

@@ -4,15 +4,12 @@
 
 #include <map>
 #include <utility>
-#include <vector>
 
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-/// Terms and what they mean.
-using Definitions = std::vector<std::pair<std::string, std::string>>;
 
 /// One outline, which each format writes in its own way. Text marks code with backquotes.
 class ManualWriter {
@@ -100,13 +97,6 @@ class RoffWriter : public ManualWriter {
   }
 };
 
-template <typename Specs>
-void addDefinitions(Definitions& list, const Specs& specs) {
-  for (const auto& spec : specs) {
-    list.emplace_back(labelOf(spec), explanationOf(spec));
-  }
-}
-
 void writeCommand(ManualWriter& writer, const CommandTree& command) {
   const CommandSpec& spec = command.spec;
   writer.heading(2, command.path);
@@ -119,9 +109,8 @@ void writeCommand(ManualWriter& writer, const CommandTree& command) {
       writer.paragraph(paragraph);
     }
   }
-  Definitions arguments;
-  addDefinitions(arguments, spec.positionals);
-  addDefinitions(arguments, spec.options);
+  Definitions arguments = definitionsOf(spec.positionals);
+  append(arguments, definitionsOf(spec.options));
   if (!arguments.empty()) {
     writer.definitions("Argument", arguments);
   }
@@ -143,9 +132,8 @@ void writeConventions(ManualWriter& writer, const CommandTree& program) {
       "An option shown with `...` takes a list: repeat it, or separate the values with spaces or commas. It "
       "takes every word up to the next option, so put other arguments before it, or write `--option=value`. "
       "The word `--` ends the options.");
-  Definitions options;
-  addDefinitions(options, commonOptions());
-  addDefinitions(options, program.spec.options);
+  Definitions options = definitionsOf(commonOptions());
+  append(options, definitionsOf(program.spec.options));
   writer.definitions("Option", options);
 
   writer.heading(1, "Exit status");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/collections.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -50,31 +51,28 @@ bool takesMany(const PositionalSpec& positional) {
          positional.count == PositionalSpec::Count::AtLeastOne;
 }
 
-std::string labelOf(const OptionSpec& option) {
-  std::string label = join(spellingsOf(option), ", ");
-  if (option.takes != OptionSpec::Takes::Nothing) {
-    label += fmt::format(" {}{}", option.valueName, option.takes == OptionSpec::Takes::List ? "..." : "");
-  }
-  return label;
+Definitions definitionsOf(const std::vector<OptionSpec>& options) {
+  return mapped(options, [](const OptionSpec& option) {
+    std::string term = join(spellingsOf(option), ", ");
+    if (option.takes != OptionSpec::Takes::Nothing) {
+      term += fmt::format(" {}{}", option.valueName, option.takes == OptionSpec::Takes::List ? "..." : "");
+    }
+    return Definition{term, withChoices(option.help, option.choices)};
+  });
 }
 
-std::string labelOf(const PositionalSpec& positional) {
-  const std::string name = positional.name + (takesMany(positional) ? "..." : "");
-  return isRequired(positional) ? name : fmt::format("[{}]", name);
-}
-
-std::string explanationOf(const OptionSpec& option) {
-  return withChoices(option.help, option.choices);
-}
-
-std::string explanationOf(const PositionalSpec& positional) {
-  return withChoices(positional.help, positional.choices);
+Definitions definitionsOf(const std::vector<PositionalSpec>& positionals) {
+  return mapped(positionals, [](const PositionalSpec& positional) {
+    const std::string name = positional.name + (takesMany(positional) ? "..." : "");
+    return Definition{isRequired(positional) ? name : fmt::format("[{}]", name),
+                      withChoices(positional.help, positional.choices)};
+  });
 }
 
 std::string usageOf(const CommandTree& command) {
   std::string usage = command.path + (command.subcommands.empty() ? "" : " COMMAND");
-  for (const auto& positional : command.spec.positionals) {
-    usage += ' ' + labelOf(positional);
+  for (const Definition& positional : definitionsOf(command.spec.positionals)) {
+    usage += ' ' + positional.term;
   }
   for (const auto& option : command.spec.options) {
     if (option.required) {

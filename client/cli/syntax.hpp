@@ -25,13 +25,16 @@ bool isCalled(const CommandSpec& spec, std::string_view word);
 bool isRequired(const PositionalSpec& positional);
 bool takesMany(const PositionalSpec& positional);
 
-/// "-a, --agent, --runtime AGENT...".
-std::string labelOf(const OptionSpec& option);
-/// "[NAME...]".
-std::string labelOf(const PositionalSpec& positional);
-/// The help, with the allowed values if there are only some.
-std::string explanationOf(const OptionSpec& option);
-std::string explanationOf(const PositionalSpec& positional);
+/// A term, such as "-a, --agent, --runtime AGENT..." or "[NAME...]", and what it means.
+struct Definition {
+  std::string term;
+  std::string meaning;
+};
+using Definitions = std::vector<Definition>;
+
+/// The meaning is the help, with the allowed values if there are only some.
+Definitions definitionsOf(const std::vector<OptionSpec>& options);
+Definitions definitionsOf(const std::vector<PositionalSpec>& positionals);
 /// "skills registry init DIR --keys KEYDIR [OPTIONS]".
 std::string usageOf(const CommandTree& command);
 /// The options that every command takes.

@@ -21,53 +21,28 @@ std::string countAndSizeOf(const std::vector<CacheItem>& items) {
   return fmt::format("{} ({})", countOf(items.size(), "item"), formatBytes(totalSize(items)));
 }
 
-Json cacheItemsToJson(const std::vector<CacheItem>& items) {
+/// The JSON stands alone. As text, the table comes before `summary`.
+void presentCacheItems(Terminal& terminal, const std::vector<CacheItem>& items, bool withTable,
+                       const std::string& summary) {
   Json list = Json::array();
+  Table table{.headings = {"KIND", "SIZE", "LAST USED", "ITEM"}};
   for (const CacheItem& item : items) {
     list.push_back({{"kind", itemKindOf(item)},
                     {"path", item.path},
                     {"label", item.label},
                     {"size", item.size},
                     {"lastUsed", formatTime(item.lastUsed)}});
-  }
-  return list;
-}
-
-void printCacheItems(Terminal& terminal, const std::vector<CacheItem>& items) {
-  Table table{.headings = {"KIND", "SIZE", "LAST USED", "ITEM"}};
-  for (const CacheItem& item : items) {
     table.rows.push_back(
         {itemKindOf(item), formatBytes(item.size), formatTime(item.lastUsed).substr(0, 10), item.name()});
   }
-  if (!items.empty()) {
+  if (terminal.wantsJson()) {
+    terminal.json(list);
+    return;
+  }
+  if (withTable && !items.empty()) {
     terminal.print(table);
   }
-}
-
-Json agentsAsJson(const std::vector<AgentRow>& rows) {
-  Json list = Json::array();
-  for (const auto& [agent, detected, globalFolder] : rows) {
-    list.push_back({{"key", agent->key},
-                    {"name", agent->name},
-                    {"detected", detected},
-                    {"projectFolder", agent->projectFolder.empty() ? Json() : Json(agent->projectFolder)},
-                    {"globalFolder", globalFolder ? Json(globalFolder->string()) : Json()}});
-  }
-  return list;
-}
-
-Table agentsAsTable(const std::vector<AgentRow>& rows, Environment environment) {
-  // Folders at home should read "~/…" even when the command runs there.
-  environment.workingFolder = "/nonexistent";
-  const StyledText none = styled(Style::Faint, "-");
-  Table table{.headings = {"  AGENT", "PROJECT FOLDER", "GLOBAL FOLDER"}};
-  for (const auto& [agent, detected, globalFolder] : rows) {
-    table.rows.push_back({styled(detected ? Style::Good : Style::Plain,
-                                 fmt::format("{} {}", detected ? '*' : ' ', agent->key)),
-                          agent->projectFolder.empty() ? none : agent->projectFolder,
-                          globalFolder ? environment.display(*globalFolder) : none});
-  }
-  return table;
+  terminal.print(summary);
 }
 
 Json configValueToJson(const ConfigValue& value) {
@@ -86,26 +61,15 @@ std::string configValueToText(const ConfigValue& value) {
 
 void presentCache(Terminal& terminal, const Environment& environment, const std::vector<CacheItem>& items,
                   std::uint64_t maxBytes) {
-  if (terminal.wantsJson()) {
-    terminal.json(cacheItemsToJson(items));
-    return;
-  }
-  printCacheItems(terminal, items);
-  terminal.print(fmt::format("{} in {}, which prunes itself past {}.", countAndSizeOf(items),
-                             environment.display(environment.cacheFolder()), formatBytes(maxBytes)));
+  presentCacheItems(terminal, items, true,
+                    fmt::format("{} in {}, which prunes itself past {}.", countAndSizeOf(items),
+                                environment.display(environment.cacheFolder()), formatBytes(maxBytes)));
 }
 
 void presentRemovedFromCache(Terminal& terminal, const std::vector<CacheItem>& removed, bool dryRun) {
-  if (terminal.wantsJson()) {
-    terminal.json(cacheItemsToJson(removed));
-  } else if (removed.empty()) {
-    terminal.print("Nothing to remove.");
-  } else if (dryRun) {
-    printCacheItems(terminal, removed);
-    terminal.print(fmt::format("Would remove {}.", countAndSizeOf(removed)));
-  } else {
-    terminal.print(fmt::format("Removed {}.", countAndSizeOf(removed)));
-  }
+  const std::string summary =
+      fmt::format("{} {}.", dryRun ? "Would remove" : "Removed", countAndSizeOf(removed));
+  presentCacheItems(terminal, removed, dryRun, removed.empty() ? "Nothing to remove." : summary);
 }
 
 void presentConfig(Terminal& terminal, const Environment& environment, const std::vector<ConfigRow>& rows) {
@@ -144,13 +108,29 @@ void presentConfigChange(Terminal& terminal, std::string_view key, const ConfigV
   terminal.print(fmt::format("{} {} {}", key, dryRun ? "would be" : "is now", text.empty() ? "unset" : text));
 }
 
-void presentAgents(Terminal& terminal, const Environment& environment, const std::vector<AgentRow>& rows) {
+void presentAgents(Terminal& terminal, Environment environment, const std::vector<AgentRow>& rows) {
+  // Folders at home should read "~/…" even when the command runs there.
+  environment.workingFolder = "/nonexistent";
+  const StyledText none = styled(Style::Faint, "-");
+  Json list = Json::array();
+  Table table{.headings = {"  AGENT", "PROJECT FOLDER", "GLOBAL FOLDER"}};
+  for (const auto& [agent, detected, globalFolder] : rows) {
+    list.push_back({{"key", agent->key},
+                    {"name", agent->name},
+                    {"detected", detected},
+                    {"projectFolder", agent->projectFolder.empty() ? Json() : Json(agent->projectFolder)},
+                    {"globalFolder", globalFolder ? Json(globalFolder->string()) : Json()}});
+    table.rows.push_back({styled(detected ? Style::Good : Style::Plain,
+                                 fmt::format("{} {}", detected ? '*' : ' ', agent->key)),
+                          agent->projectFolder.empty() ? none : agent->projectFolder,
+                          globalFolder ? environment.display(*globalFolder) : none});
+  }
   if (terminal.wantsJson()) {
-    terminal.json(agentsAsJson(rows));
+    terminal.json(list);
   } else if (rows.empty()) {
     terminal.note("No agent was detected. `skills runtimes` lists all that `-a` can name.");
   } else {
-    terminal.print(agentsAsTable(rows, environment));
+    terminal.print(table);
     if (findIf(rows, [](const AgentRow& row) { return row.detected; }) != nullptr) {
       terminal.say(styled(Style::Faint, "* detected on this machine or in this project"));
     }

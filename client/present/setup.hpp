@@ -36,7 +36,7 @@ struct AgentRow {
   std::optional<fs::path> globalFolder;
 };
 
-void presentAgents(Terminal& terminal, const Environment& environment, const std::vector<AgentRow>& rows);
+void presentAgents(Terminal& terminal, Environment environment, const std::vector<AgentRow>& rows);
 
 void presentCreated(Terminal& terminal, std::string_view file, bool dryRun);
 

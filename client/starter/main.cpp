@@ -1,8 +1,6 @@
 // make-starter PLUGINS BUNDLE: publishes each PLUGINS/NAME/VERSION with throwaway keys, and packs the
 // registry.
 
-#include <fmt/format.h>
-
 #include <cstdio>
 #include <map>
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -153,10 +154,7 @@ std::vector<StyledText> Picker::lines(ConsoleSize size) {
 }
 
 StyledText Picker::summary() const {
-  std::vector<std::string> labels;
-  for (const std::size_t index : chosen()) {
-    labels.push_back(choices_[index].label);
-  }
+  auto labels = mapped(chosen(), [&](std::size_t index) { return choices_[index].label; });
   std::string rest;
   if (labels.size() > mostLabelsInSummary) {
     rest = fmt::format(" and {} more", labels.size() - mostLabelsInSummary);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/mapped.hpp"
+
 namespace skills {
 namespace {
 
@@ -13,18 +15,10 @@ constexpr std::size_t narrowestLastCell = 20;
 using Row = std::vector<StyledText>;
 
 std::vector<Row> rowsOf(const Table& table) {
-  std::vector<Row> rows;
+  auto rows = mapped(table.rows, [](const Row& cells) { return mapped(cells, &StyledText::oneLine); });
   if (!table.headings.empty()) {
-    Row& headings = rows.emplace_back();
-    for (const auto& heading : table.headings) {
-      headings.push_back(styled(Style::Faint, heading));
-    }
-  }
-  for (const Row& cells : table.rows) {
-    Row& row = rows.emplace_back();
-    for (const auto& cell : cells) {
-      row.push_back(cell.oneLine());
-    }
+    rows.insert(rows.begin(),
+                mapped(table.headings, [](const auto& text) { return styled(Style::Faint, text); }));
   }
   return rows;
 }

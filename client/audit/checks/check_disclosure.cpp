@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "client/audit/file_types.hpp"
@@ -38,15 +37,14 @@ void checkLength(Subject& subject, std::string_view text) {
   const std::size_t lines = countLines(text);
   if (lines > mostLines) {
     subject.report(
-        "C1", FindingLevel::Error, subject.skillFile, mostLines + 1,
+        "C1", FindingLevel::Error, mostLines + 1,
         fmt::format("it has {} lines, over the limit of {}; move details to references", lines, mostLines));
   } else if (lines > manyLines) {
-    subject.report("C1", FindingLevel::Info, subject.skillFile, manyLines + 1,
+    subject.report("C1", FindingLevel::Info, manyLines + 1,
                    fmt::format("it has {} lines, close to the limit of {}", lines, mostLines));
   }
   if (const std::size_t characters = countCodePoints(text); characters > mostCharacters) {
-    subject.report("C1", FindingLevel::Warning, subject.skillFile,
-                   lineNumberAt(text, shorten(text, mostCharacters).size()),
+    subject.report("C1", FindingLevel::Warning, lineNumberAt(text, shorten(text, mostCharacters).size()),
                    fmt::format("it has {} characters, over {}, and every use loads them all", characters,
                                mostCharacters));
   }
@@ -88,12 +86,12 @@ void checkGuidance(Subject& subject, std::string_view text) {
   }
   for (const auto& [reference, line] : firstMentions) {
     if (!explained.contains(reference)) {
-      subject.report("F1", FindingLevel::Info, subject.skillFile, line,
+      subject.report("F1", FindingLevel::Info, line,
                      fmt::format("nothing says when to read {}", quote(reference.text())));
     }
   }
   if (!hasPitfalls) {
-    subject.report("F2", FindingLevel::Info, subject.skillFile, 0, "there is no section on pitfalls");
+    subject.report("F2", FindingLevel::Info, 0, "there is no section on pitfalls");
   }
 }
 
@@ -128,11 +126,9 @@ void checkReference(Subject& subject, const RelativePath& file, std::string_view
 }  // namespace
 
 void checkDisclosure(Subject& subject) {
-  subject.forEachText([&](const RelativePath& path) { return path == subject.skillFile; },
-                      [&](const RelativePath& /*path*/, std::string_view text) {
-                        checkLength(subject, text);
-                        checkGuidance(subject, text);
-                      });
+  const std::string skillText = decodeText(subject.files.at(subject.skillFile).content.bytes()).utf8;
+  checkLength(subject, skillText);
+  checkGuidance(subject, skillText);
   subject.forEachText(isReference, [&](const RelativePath& path, std::string_view text) {
     checkReference(subject, path, text);
   });

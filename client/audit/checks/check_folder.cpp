@@ -6,7 +6,6 @@
 #include "client/audit/file_types.hpp"
 #include "client/audit/subject.hpp"
 #include "client/audit/text/words.hpp"
-#include "client/audit/tools.hpp"
 #include "registry-schema/plugins/plugin_manifest.hpp"
 #include "registry-schema/tree_links.hpp"
 
@@ -56,9 +55,9 @@ std::set<std::string> ignoredByGit(const Subject& subject, const std::vector<Rel
     input += "./" + path.text() + '\0';
   }
   // The audited repository's own configuration could name a program as its file monitor.
-  const auto answer = runTool(
+  const auto answer = subject.runTool(
       {"git", "-c", "core.fsmonitor=false", "-C", *subject.place.onDisk, "check-ignore", "-z", "--stdin"},
-      subject.environment, input);
+      input);
   const std::string output = answer ? answer->output : "";
   const std::vector<std::string_view> ignored = split(output, '\0');
   return {ignored.begin(), ignored.end()};
@@ -92,11 +91,11 @@ void checkFolder(Subject& subject) {
         isIgnored ? "a tool left this behind, and git ignores it" : "a tool left this behind; delete it");
   }
   if (!hasChangelog(subject)) {
-    subject.report("B5", subject.options.requireChangelog ? FindingLevel::Error : FindingLevel::Info,
-                   subject.skillFile, 0, "neither the skill nor its plugin has a CHANGELOG.md");
+    subject.report("B5", subject.options.requireChangelog ? FindingLevel::Error : FindingLevel::Info, 0,
+                   "neither the skill nor its plugin has a CHANGELOG.md");
   }
   if (std::ranges::none_of(subject.files, [](const auto& entry) { return isEvaluation(entry.first); })) {
-    subject.report("F4", FindingLevel::Info, subject.skillFile, 0,
+    subject.report("F4", FindingLevel::Info, 0,
                    "there are no trigger evaluations, such as assets/trigger-evals.json");
   }
 }

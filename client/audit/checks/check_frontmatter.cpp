@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "client/audit/subject.hpp"
 #include "client/audit/text/words.hpp"
 #include "registry-schema/loadability.hpp"
@@ -18,14 +16,12 @@ constexpr std::size_t longestCompatibility = 500;
 void checkSyntax(Subject& subject) {
   using Kind = FrontmatterProblem::Kind;
   if (subject.skillFile.text() != skillFileName) {
-    subject.report("A1", FindingLevel::Error, subject.skillFile, 0,
-                   "agents only read a file named exactly SKILL.md");
+    subject.report("A1", FindingLevel::Error, 0, "agents only read a file named exactly SKILL.md");
   }
   for (const FrontmatterProblem& problem : subject.document.problems) {
     const bool isValidYaml = problem.kind == Kind::CutByComment || problem.kind == Kind::FenceSpaces;
     subject.report(problem.kind == Kind::CutByComment ? "A3" : "A1",
-                   isValidYaml ? FindingLevel::Warning : FindingLevel::Error, subject.skillFile, problem.line,
-                   problem.message);
+                   isValidYaml ? FindingLevel::Warning : FindingLevel::Error, problem.line, problem.message);
   }
 }
 
@@ -33,7 +29,7 @@ void checkSyntax(Subject& subject) {
 bool checkText(Subject& subject, const char* id, std::string_view key, std::size_t longest) {
   const YamlNode* node = subject.document.frontmatter.find(key);
   const auto complain = [&](std::string_view problem) {
-    subject.report(id, FindingLevel::Error, subject.skillFile, node == nullptr ? 1 : node->line,
+    subject.report(id, FindingLevel::Error, node == nullptr ? 1 : node->line,
                    fmt::format("`{}` {}", key, problem));
   };
   if (node == nullptr || node->kind != NodeKind::Scalar) {
@@ -58,11 +54,11 @@ void checkName(Subject& subject) {
   if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos ||
       name.starts_with('-') || name.ends_with('-') || containsAny(name, {"--"})) {
     subject.report(
-        "A2", FindingLevel::Error, subject.skillFile, line,
+        "A2", FindingLevel::Error, line,
         fmt::format("the name {} may hold only a-z, 0-9 and single hyphens between them", quote(name)));
   } else if (name != subject.place.name) {
     subject.report(
-        "A2", FindingLevel::Error, subject.skillFile, line,
+        "A2", FindingLevel::Error, line,
         fmt::format("the name {} differs from the folder {}", quote(name), quote(subject.place.name)));
   }
 }
@@ -84,8 +80,7 @@ void checkKeys(Subject& subject) {
                          : forClaude    ? "Claude Code"
                          : forOpenHands ? "OpenHands"
                                         : nullptr;
-    subject.report("A4", reader == nullptr ? FindingLevel::Warning : FindingLevel::Info, subject.skillFile,
-                   member.line,
+    subject.report("A4", reader == nullptr ? FindingLevel::Warning : FindingLevel::Info, member.line,
                    fmt::format("the key {} is outside the specification{}", quote(member.key),
                                reader == nullptr ? "; move it under `metadata`"
                                                  : fmt::format(", but {} reads it here", reader)));
@@ -95,7 +90,7 @@ void checkKeys(Subject& subject) {
 void checkFlowStyle(Subject& subject, const YamlNode& node, std::string_view key) {
   if (node.kind != NodeKind::Scalar && node.style == YamlNode::Style::Flow) {
     subject.report(
-        "A5", FindingLevel::Error, subject.skillFile, node.line,
+        "A5", FindingLevel::Error, node.line,
         fmt::format("{} is written in {}, which the specification's validator cannot load; write one "
                     "item a line, or quote it",
                     quote(key), node.kind == NodeKind::List ? "[brackets]" : "{braces}"));
@@ -112,14 +107,13 @@ void checkMetadata(Subject& subject) {
     return;
   }
   if (metadata->kind != NodeKind::Map) {
-    subject.report("A8", FindingLevel::Error, subject.skillFile, metadata->line,
-                   "`metadata` must be a map of keys to text");
+    subject.report("A8", FindingLevel::Error, metadata->line, "`metadata` must be a map of keys to text");
     return;
   }
   for (const YamlNode& member : metadata->children) {
     if (member.kind != NodeKind::Scalar && member.key != "hermes") {
       subject.report(
-          "A8", FindingLevel::Warning, subject.skillFile, member.line,
+          "A8", FindingLevel::Warning, member.line,
           fmt::format("{} is a {}, where the specification allows only text", quote("metadata." + member.key),
                       member.kind == NodeKind::List ? "list" : "map"));
     }
@@ -132,7 +126,7 @@ void checkLoading(Subject& subject) {
     agentsByReason[refusal.reason].push_back(refusal.agent);
   }
   for (const auto& [reason, agents] : agentsByReason) {
-    subject.report("P1", FindingLevel::Warning, subject.skillFile, 1,
+    subject.report("P1", FindingLevel::Warning, 1,
                    fmt::format("{} would not load it: {}", join(agents, ", "), reason));
   }
 }
@@ -143,8 +137,7 @@ void checkFrontmatter(Subject& subject) {
   checkSyntax(subject);
   checkLoading(subject);
   if (!subject.document.hasFrontmatter) {
-    subject.report("A2", FindingLevel::Skip, subject.skillFile, 0,
-                   "A2 to A8 did not run: there is no frontmatter to read");
+    subject.report("A2", FindingLevel::Skip, 0, "A2 to A8 did not run: there is no frontmatter to read");
     return;
   }
   checkName(subject);

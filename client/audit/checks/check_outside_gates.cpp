@@ -1,17 +1,16 @@
 #include <fmt/format.h>
 
 #include "client/audit/subject.hpp"
-#include "client/audit/tools.hpp"
 
 namespace skills::audit {
 namespace {
 
 void runGate(Subject& subject, const char* id, const std::string& label, std::vector<std::string> command) {
-  const auto result = runTool(std::move(command), subject.environment);
+  const auto result = subject.runTool(std::move(command));
   if (!result) {
-    subject.report(id, FindingLevel::Skip, subject.skillFile, 0, label + " is absent, or did not finish");
+    subject.report(id, FindingLevel::Skip, 0, label + " is absent, or did not finish");
   } else if (result->exitCode != 0) {
-    subject.report(id, FindingLevel::Error, subject.skillFile, 0,
+    subject.report(id, FindingLevel::Error, 0,
                    fmt::format("{} ended with code {}: {}", label, result->exitCode,
                                shorten(printableLine(result->output + '\n' + result->errors), 500)));
   }

@@ -5,6 +5,7 @@
 #include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
+#include "support/mapped.hpp"
 
 namespace skills::audit {
 namespace {
@@ -16,9 +17,7 @@ const YamlNode* relatedNode(const SkillDocument& document) {
 std::vector<std::string> relatedSkills(const SkillDocument& document) {
   std::vector<std::string> names;
   if (const YamlNode* node = relatedNode(document)) {
-    for (const YamlNode& item : node->children) {
-      names.push_back(item.text);
-    }
+    names = mapped(node->children, &YamlNode::text);
     for (const std::string_view name : split(node->isNull() ? std::string_view() : node->text, ',')) {
       names.emplace_back(trim(name));
     }
@@ -64,10 +63,10 @@ void checkLinksBack(Subject& subject, const std::string& name, const fs::path* p
   const auto linksBack = parent == nullptr ? std::nullopt : linksTo(*parent / name, subject.place.name);
   if (!linksBack) {
     subject.report(
-        "E0", FindingLevel::Skip, subject.skillFile, line,
+        "E0", FindingLevel::Skip, line,
         fmt::format("the link to {} was not checked: it is not a readable neighbour", quote(name)));
   } else if (!*linksBack) {
-    subject.report("E1", FindingLevel::Warning, subject.skillFile, line,
+    subject.report("E1", FindingLevel::Warning, line,
                    fmt::format("{} does not list this skill in its `related_skills` in return", quote(name)));
   }
 }
@@ -76,7 +75,7 @@ void checkLinksFromNeighbours(Subject& subject, const fs::path& parent,
                               const std::vector<std::string>& related, std::size_t line) {
   for (const FolderEntry& entry : listFolder(parent)) {
     if (!contains(related, entry.name) && linksTo(parent / entry.name, subject.place.name).value_or(false)) {
-      subject.report("E1", FindingLevel::Warning, subject.skillFile, line,
+      subject.report("E1", FindingLevel::Warning, line,
                      fmt::format("{} lists this skill in its `related_skills`, and is not listed in return",
                                  quote(entry.name)));
     }
@@ -96,7 +95,7 @@ void checkSiblings(Subject& subject) {
     const fs::path* parent =
         findIf(folders, [&](const fs::path& each) { return isName && isSkill(each / name); });
     if (parent == nullptr && !(isName && subject.reaches(fmt::format("../{}/{}", name, skillFileName)))) {
-      subject.report("A7", FindingLevel::Info, subject.skillFile, line,
+      subject.report("A7", FindingLevel::Info, line,
                      fmt::format("the related skill {} is not present", quote(name)));
     }
     if (subject.options.siblings) {

@@ -5,6 +5,7 @@
 
 #include "client/audit/risks/risk_patterns.hpp"
 #include "client/audit/text/words.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills::audit {
@@ -94,10 +95,7 @@ std::optional<std::string> judgeCharacter(std::string_view text, std::size_t& at
 std::vector<RiskMatch> findHiddenText(std::string_view text) {
   std::vector<RiskMatch> matches;
   // The next place of each lead byte. memchr finds these far faster than decoding every character would.
-  std::vector<std::size_t> upcoming;
-  for (const char lead : leadBytes) {
-    upcoming.push_back(text.find(lead));
-  }
+  std::vector<std::size_t> upcoming = mapped(leadBytes, [&](char lead) { return text.find(lead); });
   for (std::size_t at = std::ranges::min(upcoming); at != text.npos && matches.size() < mostMatches;
        at = std::ranges::min(upcoming)) {
     const std::size_t start = at;

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "support/files/relative_path.hpp"
-
 namespace skills::audit {
 
 struct TextLine {

@@ -7,6 +7,7 @@
 #include "client/present/marketplaces.hpp"
 #include "client/present/text.hpp"
 #include "support/collections.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -20,21 +21,14 @@ ExitCode runMarketplaceList(Session& session, const Arguments& /*arguments*/) {
   return ExitCode::Success;
 }
 
-std::vector<KnownMarketplace> chosenMarketplaces(Sources& sources, const std::vector<std::string>& names) {
-  std::vector<KnownMarketplace> chosen;
-  chosen.reserve(names.size());
-  for (const std::string& name : names) {
-    chosen.push_back(requireMarketplace(sources.marketplaces(), name));
-  }
-  return names.empty() ? sources.marketplaces() : chosen;
-}
-
 /// One that fails does not hold up the others.
 ExitCode runMarketplaceUpdate(Session& session, const Arguments& arguments) {
   ExitCode worst = ExitCode::Success;
   std::vector<MarketplaceUpdate> updates;
-  for (const KnownMarketplace& marketplace :
-       chosenMarketplaces(session.sources(), arguments.values("NAME"))) {
+  const auto& known = session.sources().marketplaces();
+  const auto named =
+      mapped(arguments.values("NAME"), [&](const auto& name) { return requireMarketplace(known, name); });
+  for (const KnownMarketplace& marketplace : named.empty() ? known : named) {
     const std::string& name = marketplace.spec.name;
     if (session.dryRun) {
       presentLine(session.terminal, "Would update " + name);

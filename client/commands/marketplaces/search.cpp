@@ -101,8 +101,8 @@ ExitCode runFind(Session& session, const Arguments& arguments) {
     session.terminal.note(fmt::format("Also asking the public directory at {}",
                                       displayUrl(publicDirectoryUrl(session.environment))));
     try {
-      hits = searchPublicDirectory({query.words, arguments.value("owner").value_or(""), query.limit},
-                                   session.environment, session.terminal);
+      hits = searchPublicDirectory(query, arguments.value("owner").value_or(""), session.environment,
+                                   session.terminal);
     } catch (const Error& error) {
       // With nothing else to show, silence would read as "there is no such skill".
       if (listings.empty()) {

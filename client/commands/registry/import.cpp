@@ -7,7 +7,6 @@
 #include "client/present/registry.hpp"
 #include "client/sources/marketplaces/upstream.hpp"
 #include "support/collections.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -15,24 +14,6 @@ namespace {
 std::string registryNameOf(const std::string& name) {
   const auto slug = SkillName::slug(name);
   return isRegistryName(name) || !slug ? name : slug->text();
-}
-
-/// A local source must not carry the registry or its keys into a release.
-void requireOutside(const Package& package, const PublisherOptions& options, const Environment& environment) {
-  if (!package.folder) {
-    return;
-  }
-  const Plugin& plugin = package.plugin.value();
-  for (const RelativePath& part :
-       plugin.onlyListedSkills ? plugin.manifest.skills : std::vector{RelativePath()}) {
-    const fs::path folder = realPath(*package.folder / (plugin.root / part).text());
-    if (isWithin(realPath(options.keys), folder) || isWithin(realPath(options.folder), folder)) {
-      throw Error(ExitCode::Refused,
-                  fmt::format("{} holds the keys or the registry, which would be published with it",
-                              environment.display(folder)),
-                  "move them out of the plugin");
-    }
-  }
 }
 
 class Importer {
@@ -62,8 +43,13 @@ class Importer {
  private:
   /// Empty if upstream has not changed.
   std::optional<Submission> prepare(const Package& package, ImportedRow& row) {
-    requireOutside(package, options_, session_.environment);
     Plugin plugin = package.plugin.value();
+    if (package.folder) {
+      for (const auto& part :
+           plugin.onlyListedSkills ? plugin.manifest.skills : std::vector{RelativePath()}) {
+        requireNoRegistryIn(*package.folder / (plugin.root / part).text(), options_, session_.environment);
+      }
+    }
     plugin.manifest.name = row.name;
     const std::string digest = upstreamDigestOf(*package.tree, plugin);
     const auto published = publisher_.plugin(row.name).value_or(PluginDocument()).versions;

@@ -8,22 +8,6 @@
 namespace skills {
 namespace {
 
-void requirePublishable(const fs::path& folder, const PublisherOptions& options,
-                        const Environment& environment) {
-  if (statusOfTarget(folder).kind != FileKind::Folder) {
-    throw Error(ExitCode::Refused, fmt::format("{} is not a folder", environment.display(folder)),
-                "name the folder of a plugin, which holds .claude-plugin/plugin.json");
-  }
-  for (const auto& [inner, what] : {std::pair{options.keys, "keys"}, {options.folder, "registry"}}) {
-    if (isWithin(realPath(inner), realPath(folder))) {
-      throw Error(
-          ExitCode::Refused,
-          fmt::format("{} holds the {}, which would be published with it", environment.display(folder), what),
-          fmt::format("move {} out of the plugin", environment.display(inner)));
-    }
-  }
-}
-
 /// A folder is a plugin, a collection of them, or one skill that becomes a plugin of its name.
 std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, Session& session) {
   if (auto plugin = readPlugin(tree, {})) {
@@ -63,7 +47,11 @@ ExitCode runPublish(Session& session, const Arguments& arguments) {
   std::vector<PublishedRow> rows;
   for (const std::string& given : arguments.values("PLUGIN_DIR")) {
     const fs::path folder = session.environment.resolve(given);
-    requirePublishable(folder, options, session.environment);
+    if (statusOfTarget(folder).kind != FileKind::Folder) {
+      throw Error(ExitCode::Refused, fmt::format("{} is not a folder", session.environment.display(folder)),
+                  "name the folder of a plugin, which holds .claude-plugin/plugin.json");
+    }
+    requireNoRegistryIn(folder, options, session.environment);
     publishFolder(folder, publisher, session, arguments, rows);
   }
   publisher.commit();

@@ -114,6 +114,18 @@ PublisherOptions publisherOptions(Session& session, const Arguments& arguments) 
   return options;
 }
 
+void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options,
+                         const Environment& environment) {
+  for (const auto& [inner, what] : {std::pair{options.keys, "keys"}, {options.folder, "registry"}}) {
+    if (isWithin(realPath(inner), realPath(folder))) {
+      throw Error(
+          ExitCode::Refused,
+          fmt::format("{} holds the {}, which would be published with it", environment.display(folder), what),
+          fmt::format("move {} out of the plugin", environment.display(inner)));
+    }
+  }
+}
+
 void auditSubmission(Submission& submission, bool strict, Session& session) {
   const auto tree = openMemoryTree(submission.files);
   std::vector<Finding> findings;

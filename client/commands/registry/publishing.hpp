@@ -21,6 +21,9 @@ PublisherOptions publisherOptions(Session& session, const Arguments& arguments);
 /// Throws a `Usage` error for anything but a duration above zero.
 std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, std::string_view name);
 
+/// A release must not carry the registry or its keys. Throws `Refused` if `folder` holds either.
+void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options,
+                         const Environment& environment);
 /// Audits each skill, and records the findings in the release. Throws `Refused` for hidden text and, if
 /// `strict`, for any error.
 void auditSubmission(Submission& submission, bool strict, Session& session);

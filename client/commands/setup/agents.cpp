@@ -3,17 +3,14 @@
 #include "client/operations/session.hpp"
 #include "client/present/setup.hpp"
 #include "support/collections.hpp"
+#include "support/mapped.hpp"
 
 namespace skills {
 namespace {
 
-std::vector<AgentRow> chooseAgentRows(const Environment& environment, const Arguments& arguments) {
-  const auto& keys = arguments.values("AGENT");
-  std::vector<const Agent*> named;
-  named.reserve(keys.size());
-  for (const auto& key : keys) {
-    named.push_back(&requireAgent(key));
-  }
+ExitCode runAgents(Session& session, const Arguments& arguments) {
+  const Environment& environment = session.environment;
+  const auto named = mapped(arguments.values("AGENT"), [](const auto& key) { return &requireAgent(key); });
   const Scope global = globalScope(environment);
   const Scope nearest = findProjectScope(environment).value_or(global);
   std::vector<AgentRow> rows;
@@ -23,11 +20,7 @@ std::vector<AgentRow> chooseAgentRows(const Environment& environment, const Argu
       rows.push_back({&agent, detected, destinationOf(agent.key, global, environment)});
     }
   }
-  return rows;
-}
-
-ExitCode runAgents(Session& session, const Arguments& arguments) {
-  presentAgents(session.terminal, session.environment, chooseAgentRows(session.environment, arguments));
+  presentAgents(session.terminal, environment, rows);
   return ExitCode::Success;
 }
 

@@ -1,16 +1,11 @@
 #include <fmt/format.h>
 
-#include <chrono>
-#include <string>
-#include <vector>
-
 #include "cache/store.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/text.hpp"
 #include "client/sources/config.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

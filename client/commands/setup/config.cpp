@@ -4,11 +4,12 @@
 
 #include <array>
 
-#include "client/agents/destinations.hpp"
+#include "client/agents/agent_table.hpp"
 #include "client/commands/command.hpp"
 #include "client/operations/session.hpp"
 #include "client/present/setup.hpp"
 #include "support/collections.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -65,14 +66,6 @@ constexpr std::array<ConfigKey, 3> configKeys{{
      [](Config& config) { config.cacheBytes = Config().cacheBytes; }},
 }};
 
-ConfigWords configKeyNames() {
-  ConfigWords names;
-  for (const ConfigKey& key : configKeys) {
-    names.emplace_back(key.name);
-  }
-  return names;
-}
-
 const ConfigKey& configKeyOf(const Arguments& arguments) {
   // The parser has held the name to the choices.
   return *findIf(configKeys, [&](const ConfigKey& key) { return key.name == arguments.required("KEY"); });
@@ -80,11 +73,9 @@ const ConfigKey& configKeyOf(const Arguments& arguments) {
 
 ExitCode runConfigList(Session& session, const Arguments& /*arguments*/) {
   const Config config = loadConfig(session.environment);
-  std::vector<ConfigRow> rows;
-  rows.reserve(configKeys.size());
-  for (const ConfigKey& key : configKeys) {
-    rows.push_back({key.name, key.meaning, key.value(config)});
-  }
+  const auto rows = mapped(configKeys, [&](const ConfigKey& key) {
+    return ConfigRow{key.name, key.meaning, key.value(config)};
+  });
   presentConfig(session.terminal, session.environment, rows);
   return ExitCode::Success;
 }
@@ -120,8 +111,8 @@ ExitCode runConfigChange(Session& session, const Arguments& arguments) {
 }  // namespace
 
 Command configCommand() {
-  const PositionalSpec key{
-      .name = "KEY", .help = "One of " + join(configKeyNames(), ", "), .choices = configKeyNames()};
+  const ConfigWords names = mapped(configKeys, [](const ConfigKey& each) { return std::string(each.name); });
+  const PositionalSpec key{.name = "KEY", .help = "One of " + join(names, ", "), .choices = names};
   return {
       .spec = {.name = "config",
                .summary = "Show or change your settings",

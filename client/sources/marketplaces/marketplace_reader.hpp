@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "client/sources/provider.hpp"
 #include "client/sources/sources.hpp"

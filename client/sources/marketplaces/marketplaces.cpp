@@ -8,6 +8,7 @@
 #include "client/sources/source_context.hpp"
 #include "client/starter/starter.hpp"
 #include "support/collections.hpp"
+#include "support/mapped.hpp"
 #include "support/sqlite.hpp"
 #include "support/text/text.hpp"
 
@@ -288,19 +289,16 @@ std::vector<Listing> Marketplaces::searchCatalogs(const ListingQuery& query) {
       owners.push_back(&marketplace);
     }
   }
-  std::vector<Listing> listings;
-  for (const SearchHit& hit : SearchIndex::search(catalogs, {query.words, query.category, query.limit})) {
-    Listing& listing = listings.emplace_back(Listing{.name = hit.entry.name,
-                                                     .marketplace = owners[hit.catalog]->spec.name,
-                                                     .version = hit.entry.version,
-                                                     .description = hit.entry.description,
-                                                     .category = hit.entry.category,
-                                                     .trust = owners[hit.catalog]->trust});
-    for (const CatalogSkill& skill : hit.entry.skills) {
-      listing.skills.push_back(skill.name);
-    }
-  }
-  return listings;
+  const auto hits = SearchIndex::search(catalogs, {query.words, query.category, query.limit});
+  return mapped(hits, [&](const SearchHit& hit) {
+    return Listing{.name = hit.entry.name,
+                   .marketplace = owners[hit.catalog]->spec.name,
+                   .version = hit.entry.version,
+                   .description = hit.entry.description,
+                   .category = hit.entry.category,
+                   .skills = mapped(hit.entry.skills, &CatalogSkill::name),
+                   .trust = owners[hit.catalog]->trust};
+  });
 }
 
 std::vector<std::string> Marketplaces::categories() {

@@ -8,6 +8,7 @@
 #include "support/collections.hpp"
 #include "support/http/http.hpp"
 #include "support/json/json.hpp"
+#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -46,11 +47,7 @@ Package withOwnDependencies(Package package, const std::string& marketplace) {
 
 template <typename Item>
 void keepWanted(std::vector<Item>& items, const std::vector<std::string>& wanted, const Source& source) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const Item& item : items) {
-    names.push_back(item.manifest.name);
-  }
+  const auto names = mapped(items, [](const Item& item) { return item.manifest.name; });
   for (const std::string& name : wanted) {
     if (!contains(names, name)) {
       throw Error(ExitCode::Refused, fmt::format("{} has no plugin `{}`", source.text(), name),

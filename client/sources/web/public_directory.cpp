@@ -34,12 +34,12 @@ std::string publicDirectoryUrl(const Environment& environment) {
   return url;
 }
 
-std::vector<DirectoryHit> searchPublicDirectory(const DirectoryQuery& query, const Environment& environment,
-                                                Reporter& reporter) {
+std::vector<DirectoryHit> searchPublicDirectory(const ListingQuery& query, const std::string& owner,
+                                                const Environment& environment, Reporter& reporter) {
   const std::string base = publicDirectoryUrl(environment);
   std::string url = fmt::format("{}/api/search?q={}&limit={}", base, formEncoded(query.words), query.limit);
-  if (!query.owner.empty()) {
-    url += "&owner=" + formEncoded(lowerAscii(query.owner));
+  if (!owner.empty()) {
+    url += "&owner=" + formEncoded(lowerAscii(owner));
   }
   const HttpResponse response =
       HttpClient(environment, reporter).get({.url = url, .attempts = 1, .timeout = std::chrono::seconds(10)});

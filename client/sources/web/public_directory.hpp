@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/process/environment.hpp"
-#include "support/reporter.hpp"
+#include "client/sources/marketplace.hpp"
 
 /// The public directory of skills that `npx skills find` asks.
 namespace skills {
@@ -17,15 +16,9 @@ struct DirectoryHit {
   std::uint64_t installs = 0;
 };
 
-struct DirectoryQuery {
-  std::string words;
-  std::string owner;  ///< Empty for all.
-  std::size_t limit = 20;
-};
-
 std::string publicDirectoryUrl(const Environment& environment);
-/// The most installed first. Throws if the directory cannot be asked.
-std::vector<DirectoryHit> searchPublicDirectory(const DirectoryQuery& query, const Environment& environment,
-                                                Reporter& reporter);
+/// The most installed first, of any owner if `owner` is empty. Throws if the directory cannot be asked.
+std::vector<DirectoryHit> searchPublicDirectory(const ListingQuery& query, const std::string& owner,
+                                                const Environment& environment, Reporter& reporter);
 
 }  // namespace skills
