@@ -7,6 +7,7 @@
 
 #include "support/files/file_lock.hpp"
 #include "support/sqlite.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -38,12 +39,23 @@ std::int64_t numberFrom(Database& database, std::string_view query) {
   return statement.next() ? statement.integer(0) : 0;
 }
 
-/// Only these places are searched, so nothing else in the cache folder is ever counted or removed.
+/// Whether an item's name is one that the store gives: a digest, or the start of one, or a random one.
+bool isOurName(std::string_view name) {
+  constexpr std::size_t shortest = 24;
+  const std::string_view digits = name.substr(name.starts_with("signed-") ? name.find('-') + 1 : 0);
+  return digits.size() >= shortest && digits.find_first_not_of("0123456789abcdef") == digits.npos;
+}
+
+/// Only what the store made is found, so nothing else in the cache folder is ever counted or removed.
 std::map<std::string, CacheItem> itemsOnDisk(const fs::path& cacheFolder) {
   std::map<std::string, CacheItem> items;
   for (const std::string area : {"objects", "partial", "git", "marketplaces"}) {
     for (const FolderEntry& entry : listFolder(cacheFolder / area)) {
       const std::string path = area + "/" + entry.name;
+      // A folder of any name is ours once it has been claimed, which leaves a lock file.
+      if (!isOurName(entry.name) && !statusOf(lockFileIn(cacheFolder, path)).exists()) {
+        continue;
+      }
       const std::chrono::nanoseconds modified(statusOf(cacheFolder / path).modifyTimeNs);
       items[path] = {.path = path,
                      .size = sizeOnDisk(cacheFolder / path),
@@ -54,6 +66,10 @@ std::map<std::string, CacheItem> itemsOnDisk(const fs::path& cacheFolder) {
 }
 
 }  // namespace
+
+fs::path lockFileIn(const fs::path& cacheFolder, std::string_view path) {
+  return cacheFolder / "locks" / replaceAll(path, "/", "-");
+}
 
 std::uint64_t sizeOnDisk(const fs::path& path) {
   const FileStatus status = statusOf(path);
@@ -70,7 +86,7 @@ std::uint64_t sizeOnDisk(const fs::path& path) {
 void CacheLedger::transact(const std::function<void(Database&)>& work) {
   const fs::path file = folder_ / "ledger.db";
   // One process at a time, so that a damaged file is never replaced under another.
-  const FileLock lock = FileLock::acquire(folder_ / "locks" / "ledger", FileLock::Mode::Exclusive);
+  const FileLock lock = FileLock::acquire(lockFileIn(folder_, "ledger"), FileLock::Mode::Exclusive);
   const auto attempt = [&] {
     Database database(file, Database::Access::ReadWrite);
     database.execute("PRAGMA synchronous = OFF");

@@ -11,6 +11,8 @@ namespace skills {
 
 class Database;
 
+/// The file whose lock guards `path` of the cache, such as "git/KEY".
+fs::path lockFileIn(const fs::path& cacheFolder, std::string_view path);
 /// The bytes of all files at or below `path`. Links are not followed.
 std::uint64_t sizeOnDisk(const fs::path& path);
 

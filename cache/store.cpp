@@ -141,7 +141,7 @@ std::optional<Blob> CacheStore::finish(PartialObject& partial, std::string_view 
 }
 
 fs::path CacheStore::lockFileOf(std::string_view path) const {
-  return folder_ / "locks" / replaceAll(path, "/", "-");
+  return lockFileIn(folder_, path);
 }
 
 fs::path CacheStore::useFolder(std::string_view folder, std::string_view label) {

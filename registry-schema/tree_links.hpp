@@ -7,6 +7,7 @@
 
 #include "support/error.hpp"
 #include "support/files/source_tree.hpp"
+#include "support/files/unread_file.hpp"
 
 namespace skills {
 
@@ -26,13 +27,6 @@ std::optional<RelativePath> findFirstFile(SourceTree& tree, const RelativePath& 
                                           const std::vector<std::string_view>& places);
 /// A manifest's bytes, within the limit on their size.
 std::string readManifestBytes(SourceTree& tree, const RelativePath& file);
-
-/// A file of a source could not be read at all. Unlike a fault in its content, this is never skipped: what
-/// the file holds would seem to be gone from the source.
-class UnreadFile : public Error {
- public:
-  explicit UnreadFile(const Error& cause) : Error(cause) {}
-};
 
 /// Throws `UnreadFile` if the disk or the network fails.
 Blob readSourceFile(SourceTree& tree, const RelativePath& file);

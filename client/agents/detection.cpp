@@ -10,17 +10,17 @@ namespace skills {
 namespace {
 
 bool dependsOnPackage(const fs::path& project, std::string_view package) {
+  const JsonOrigin origin{"package.json"};
+  const auto bytes = readFileIfExists(project / origin.name, limits::manifestBytes.value);
   try {
-    const JsonOrigin origin{"package.json"};
-    const Json document =
-        parseEditedJson(readFile(project / origin.name, limits::manifestBytes.value), origin);
+    const Json document = parseEditedJson(bytes.value_or("{}"), origin);
     const JsonReader manifest(document, origin);
     return std::ranges::any_of(std::array{"dependencies", "devDependencies"}, [&](std::string_view list) {
       const std::optional<JsonReader> packages = manifest.find(list);
       return packages && packages->find(package);
     });
   } catch (const Error&) {
-    return false;  // No package.json, or not one that an agent could use.
+    return false;  // Not a package.json that an agent could use.
   }
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/files/unread_file.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
@@ -16,6 +17,14 @@ using Kind = SourceEntry::Kind;
 
 Error notInSource(std::string_view kind, const RelativePath& path) {
   return {ExitCode::Failed, fmt::format("the source has no {} `{}`", kind, path.text()), "check the path"};
+}
+
+std::vector<FolderEntry> listSourceFolder(const fs::path& folder) {
+  try {
+    return listFolder(folder);
+  } catch (const Error& error) {
+    throw UnreadFile(error);
+  }
 }
 
 class FolderTree : public SourceTree {
@@ -73,7 +82,7 @@ class FolderTree : public SourceTree {
     Listing result;
     // Asking the parent first is what keeps a link on the way from being followed.
     if (is(Kind::Folder, folder)) {
-      std::vector<FolderEntry> entries = listFolder(root_ / folder.text());
+      std::vector<FolderEntry> entries = listSourceFolder(root_ / folder.text());
       entryCount_ += entries.size();
       limits::enforce(limits::sourceEntries, entryCount_, root_.native());
       for (FolderEntry& entry : entries) {

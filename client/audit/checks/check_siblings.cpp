@@ -34,8 +34,8 @@ bool isSkill(const fs::path& folder) {
 /// Empty if the skill in `folder` cannot be read.
 std::optional<bool> linksTo(const fs::path& folder, const std::string& name) {
   try {
-    const std::string bytes = readFile(folder / skillFileName, limits::skillDocumentBytes.value);
-    return contains(relatedSkills(parseSkillDocument(bytes)), name);
+    const auto bytes = readFileIfExists(folder / skillFileName, limits::skillDocumentBytes.value);
+    return bytes && contains(relatedSkills(parseSkillDocument(*bytes)), name);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -74,7 +74,12 @@ void checkLinksBack(Subject& subject, const std::string& name, const fs::path* p
 void checkLinksFromNeighbours(Subject& subject, const fs::path& parent,
                               const std::vector<std::string>& related, std::size_t line) {
   for (const FolderEntry& entry : listFolder(parent)) {
-    if (!contains(related, entry.name) && linksTo(parent / entry.name, subject.place.name).value_or(false)) {
+    const auto links =
+        contains(related, entry.name) ? false : linksTo(parent / entry.name, subject.place.name);
+    if (!links) {
+      subject.report("E0", FindingLevel::Skip, line,
+                     fmt::format("the neighbour {} cannot be read", quote(entry.name)));
+    } else if (*links) {
       subject.report("E1", FindingLevel::Warning, line,
                      fmt::format("{} lists this skill in its `related_skills`, and is not listed in return",
                                  quote(entry.name)));

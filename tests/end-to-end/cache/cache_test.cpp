@@ -76,6 +76,18 @@ TEST_F(CacheCommand, CleanLeavesWhatIsInUseAndWhatIsNotOurs) {
   EXPECT_EQ(readFile(root / "elsewhere/file"), "mine");
 }
 
+TEST_F(CacheCommand, PruningItselfLeavesWhatIsNotOurs) {
+  const Files theirs{{"objects/notes.md", "mine"},
+                     {"partial/draft", "mine"},
+                     {"git/clone/a", "mine"},
+                     {"marketplaces/2024/a", "mine"}};
+  writeFiles(cache, theirs);
+  ASSERT_THAT(run({"config", "set", "cacheSize", "1"}), Succeeds());
+  ASSERT_THAT(add("pdf"), Succeeds());
+  EXPECT_THAT(readFiles(cache), ::testing::IsSupersetOf(theirs));
+  EXPECT_THAT(listed("unfinished"), IsEmpty());
+}
+
 TEST_F(CacheCommand, VerifyDropsADamagedDownload) {
   ASSERT_THAT(add("pdf"), Succeeds());
   EXPECT_THAT(run({"cache", "verify"}), Succeeds("matches its digest"));
@@ -100,8 +112,9 @@ TEST_F(CacheCommand, EveryFileInTheCacheMayBeDamaged) {
 
 TEST_F(CacheCommand, PrunesByAgeAndBySize) {
   ASSERT_THAT(add("pdf"), Succeeds());
-  writeFiles(cache, {{"partial/left", "by a killed command"}});
-  fs::last_write_time(cache / "partial/left", fs::file_time_type::clock::now() - std::chrono::days(40));
+  const std::string left = "partial/" + randomHex(12);
+  writeFiles(cache, {{left, "by a killed command"}});
+  fs::last_write_time(cache / left, fs::file_time_type::clock::now() - std::chrono::days(40));
   EXPECT_THAT(run({"cache", "prune", "--older-than", "50d"}), Succeeds("Nothing to remove"));
   EXPECT_THAT(run({"cache", "prune"}), Succeeds("Removed 1 item"));
   EXPECT_THAT(listed("download"), SizeIs(1));
