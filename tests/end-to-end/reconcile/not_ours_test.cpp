@@ -70,6 +70,22 @@ TEST_F(NotOurs, ParkingTheLastSkillLeavesTheFolderThatTheUserLinksTo) {
   EXPECT_TRUE(fs::is_directory(project / ".claude/skills"));
 }
 
+TEST_F(NotOurs, SwitchingManySkillsOffAndOnInAnyOrderGivesTheSettingsBack) {
+  TestPlugin many{"many"};
+  for (const std::string name : {"one", "two", "three", "four"}) {
+    many.files["skills/" + name + "/SKILL.md"] = skillText(name);
+  }
+  registry.publish(many);
+  writeFiles(project, {{".claude/settings.json", "{ }"}});
+  given({"add", "many", "-s", "*", "-a", "claude-code", "opencode"});
+  const Files before = readFiles(project);
+  given({"disable", "many@acme"});
+  given({"enable", "four", "one"});
+  EXPECT_THAT(readFile(project / ".claude/settings.json"), AllOf(HasSubstr("two"), Not(HasSubstr("four"))));
+  given({"enable", "many@acme"});
+  EXPECT_EQ(readFiles(project), before);
+}
+
 TEST_F(NotOurs, CleaningTheCacheLeavesOtherFilesInItsFolder) {
   given({"add", "kit", "-a", "codex"});
   const Files theirs{{"notes.md", "Mine"}, {"objects/notes.md", "Mine"}, {"git/my-clone/notes.md", "Mine"}};
