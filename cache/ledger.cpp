@@ -71,18 +71,6 @@ fs::path lockFileIn(const fs::path& cacheFolder, std::string_view path) {
   return cacheFolder / "locks" / replaceAll(path, "/", "-");
 }
 
-std::uint64_t sizeOnDisk(const fs::path& path) {
-  const FileStatus status = statusOf(path);
-  if (status.kind != FileKind::Folder) {
-    return status.size;
-  }
-  std::uint64_t total = 0;
-  for (const FolderEntry& entry : listFolder(path)) {
-    total += sizeOnDisk(path / entry.name);
-  }
-  return total;
-}
-
 void CacheLedger::transact(const std::function<void(Database&)>& work) {
   const fs::path file = folder_ / "ledger.db";
   // One process at a time, so that a damaged file is never replaced under another.

@@ -13,8 +13,6 @@ class Database;
 
 /// The file whose lock guards `path` of the cache, such as "git/KEY".
 fs::path lockFileIn(const fs::path& cacheFolder, std::string_view path);
-/// The bytes of all files at or below `path`. Links are not followed.
-std::uint64_t sizeOnDisk(const fs::path& path);
 
 /// Knows the label, size and last use of each item, in SQLite. The disk is the truth: a ledger that is
 /// missing or damaged is rebuilt from it.

@@ -14,24 +14,12 @@ namespace {
 constexpr std::int64_t weighingInterval = 10;
 constexpr std::uint64_t heavyBytes = historyBytes / 16;
 
-std::uint64_t bytesBelow(const fs::path& path) {
-  const FileStatus status = statusOf(path);
-  if (status.kind != FileKind::Folder) {
-    return status.size;
-  }
-  std::uint64_t total = 0;
-  for (const FolderEntry& entry : listFolder(path)) {
-    total += bytesBelow(path / entry.name);
-  }
-  return total;
-}
-
 /// What only `journal` keeps, beyond the versions in `needed`, to which it adds its own.
 std::uint64_t weigh(const ScopeContext& context, const Journal& journal, std::set<Digest>& needed) {
-  std::uint64_t total = bytesBelow(context.storage.savedFolder(journal.number));
+  std::uint64_t total = sizeOnDisk(context.storage.savedFolder(journal.number));
   for (const Digest& version : journal.formerVersions) {
     if (needed.insert(version).second) {
-      total += bytesBelow(context.kept.pathOf(version));
+      total += sizeOnDisk(context.kept.pathOf(version));
     }
   }
   return total;
@@ -147,7 +135,7 @@ std::vector<BackupFolder> listBackups(const ScopeStorage& storage) {
     const fs::path path = storage.backupsFolder() / entry.name;
     const Time time(std::chrono::duration_cast<std::chrono::seconds>(
         std::chrono::nanoseconds(statusOf(path).modifyTimeNs)));
-    folders.push_back({path, time, bytesBelow(path)});
+    folders.push_back({path, time, sizeOnDisk(path)});
   }
   return folders;
 }

@@ -372,6 +372,18 @@ void renamePath(const fs::path& from, const fs::path& to) {
   }
 }
 
+std::uint64_t sizeOnDisk(const fs::path& path) {
+  const FileStatus status = statusOf(path);
+  if (status.kind != FileKind::Folder) {
+    return status.size;
+  }
+  std::uint64_t total = 0;
+  for (const FolderEntry& entry : listFolder(path)) {
+    total += sizeOnDisk(path / entry.name);
+  }
+  return total;
+}
+
 void removeTree(const fs::path& path) {
   if (const FileStatus status = statusOf(path); status.exists()) {
     removeEntry(path, status.kind);

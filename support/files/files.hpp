@@ -46,6 +46,8 @@ struct FolderEntry {
 };
 /// In byte order. Empty if the folder is missing.
 std::vector<FolderEntry> listFolder(const fs::path& folder);
+/// Of a file, or of all that a folder holds. Never follows a link.
+std::uint64_t sizeOnDisk(const fs::path& path);
 
 /// An open file.
 class File {
