@@ -1,5 +1,5 @@
 # Each folder depends only on some of those before it.
-foreach(folder model settings audit agents installer starter sources resolver project parts peer ui present operations doctor
+foreach(folder model settings audit agents installer starter sources resolver parts workspace reconcile doctor ui present
                browse cli commands)
   add_subdirectory(${folder})
 endforeach()

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <new>
 
-#include "client/commands/dispatch.hpp"
+#include "client/commands/command.hpp"
 #include "client/ui/terminal.hpp"
 #include "support/process/console.hpp"
 

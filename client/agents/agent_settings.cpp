@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/agents/destinations.hpp"
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"

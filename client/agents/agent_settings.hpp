@@ -1,14 +1,15 @@
+/// Reads what agents' own settings say. Nothing here writes.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "client/agents/agent_table.hpp"
 #include "support/json/json_fwd.hpp"
 
-/// Reads what agents' own settings say. Nothing here writes.
 namespace skills {
 
 /// The whole of `place.file`; an empty object if it is missing. Throws if it cannot be read.

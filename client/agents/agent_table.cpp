@@ -8,7 +8,6 @@
 #include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
-#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
 
@@ -152,8 +151,8 @@ std::optional<Setting> AgentFiles::locate(const Scope& scope, const Environment&
   return setting;
 }
 
-std::string Agent::listedName(const std::string& folder, const std::string& name) const {
-  std::string listed = namedByFolder || name.empty() ? folder : name;
+std::string Agent::listedName(const std::string& folder, const std::string& skillName) const {
+  std::string listed = namedByFolder || skillName.empty() ? folder : skillName;
   std::ranges::replace_if(
       listed, [&](char character) { return contains(hyphenates, character); }, '-');
   return listed;

@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "client/agents/scopes.hpp"
-#include "client/model/setting.hpp"
+#include "client/model/installation.hpp"
+#include "client/model/scope.hpp"
+#include "support/process/environment.hpp"
 
 /// All that is known of each agent: the rows of agents.json. A path there starts with "/", "~" or
 /// "${VARIABLE:-~/default}", or else lies in the project.
@@ -128,7 +129,7 @@ struct Agent {
   std::optional<McpDialect> mcp;
 
   /// How the agent lists a skill with this folder and this frontmatter name.
-  std::string listedName(const std::string& folder, const std::string& name) const;
+  std::string listedName(const std::string& folder, const std::string& skillName) const;
 };
 
 /// In the order that decides which agent holds the real copy of a global install.

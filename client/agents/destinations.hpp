@@ -6,9 +6,21 @@
 #include <vector>
 
 #include "client/agents/agent_table.hpp"
-#include "client/agents/scopes.hpp"
+#include "client/model/scope.hpp"
+#include "support/files/files.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
+
+/// The scopes, where each agent takes skills in them, and which agents are in use.
+
+/// The nearest folder, from the working folder up to the git root, that holds a manifest or a lock of
+/// `npx skills`; else the git root. Empty outside git.
+std::optional<Scope> findProjectScope(const Environment& environment);
+/// Throws a `Usage` error outside git.
+Scope requireProjectScope(const Environment& environment);
+Scope globalScope(const Environment& environment);
+Scope directoryScope(const Environment& environment, const fs::path& folder);
 
 /// The agent's skills folder, with links unresolved. Empty if it has none in that kind of scope.
 std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope,
@@ -30,4 +42,11 @@ std::vector<std::string> fallbackAgents(const Scope& scope, const Environment& e
 /// table order.
 std::vector<std::string> expandAgents(const std::vector<std::string>& keys, const Scope& scope,
                                       const Environment& environment);
+
+/// The key of the agent that started this process, "universal" for an unknown agent, or nothing.
+/// Inside an agent nobody can answer a question, so `add`, `remove` and `sync` imply `--yes`.
+std::optional<std::string> hostAgent(const Environment& environment);
+/// What to install for when no agent is named: that agent and the shared folder. Empty outside an agent.
+std::vector<std::string> agentsForHost(const Scope& scope, const Environment& environment);
+
 }  // namespace skills

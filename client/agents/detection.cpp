@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 
 #include "client/agents/destinations.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
@@ -36,6 +38,41 @@ bool holds(std::string_view condition, const fs::path& project, const Environmen
   }
 }
 
+using Names = std::pair<std::string_view, std::string_view>;
+
+/// A variable, and the agent that sets it. The first one set wins.
+constexpr std::array<Names, 14> markers{{{"CURSOR_AGENT", "cursor"},
+                                         {"GEMINI_CLI", "gemini-cli"},
+                                         {"CODEX_SANDBOX", "codex"},
+                                         {"CODEX_CI", "codex"},
+                                         {"CODEX_THREAD_ID", "codex"},
+                                         {"ANTIGRAVITY_AGENT", "antigravity"},
+                                         {"AUGMENT_AGENT", "augment"},
+                                         {"OPENCODE_CLIENT", "opencode"},
+                                         {"CLAUDECODE", "claude-code"},
+                                         {"CLAUDE_CODE", "claude-code"},
+                                         {"REPL_ID", "replit"},
+                                         {"COPILOT_MODEL", "github-copilot"},
+                                         {"COPILOT_ALLOW_ALL", "github-copilot"},
+                                         {"COPILOT_GITHUB_TOKEN", "github-copilot"}}};
+
+/// What agents call themselves in `AI_AGENT`, where that is not their agent's key.
+constexpr std::array<Names, 6> otherNames{{{"cursor-cli", "cursor"},
+                                           {"claude", "claude-code"},
+                                           {"cowork", "claude-code"},
+                                           {"gemini", "gemini-cli"},
+                                           {"augment-cli", "augment"},
+                                           {"github-copilot-cli", "github-copilot"}}};
+
+/// The value may go on with a version: "claude-code_2-1-0_agent", "codex@1.2".
+std::string agentNamed(std::string_view value) {
+  const std::string name = lowerAscii(value.substr(0, value.find_first_of("_@/ ")));
+  if (const Names* other = findIf(otherNames, [&](const Names& names) { return names.first == name; })) {
+    return std::string(other->second);
+  }
+  return findAgent(name) != nullptr ? name : "universal";
+}
+
 }  // namespace
 
 bool isAgentDetected(const Agent& agent, const Scope& scope, const Environment& environment) {
@@ -56,6 +93,35 @@ std::vector<std::string> detectedAgents(const Scope& scope, const Environment& e
     }
   }
   return keys;
+}
+
+std::optional<std::string> hostAgent(const Environment& environment) {
+  if (const auto name = environment.get("AI_AGENT")) {
+    return agentNamed(*name);
+  }
+  if (environment.get("CURSOR_EXTENSION_HOST_ROLE") == "agent-exec") {
+    return "cursor";
+  }
+  if (const Names* marker =
+          findIf(markers, [&](const Names& names) { return environment.get(names.first).has_value(); })) {
+    return std::string(marker->second);
+  }
+  std::error_code unreadable;
+  return fs::exists("/opt/.devin", unreadable) ? std::optional<std::string>("universal") : std::nullopt;
+}
+
+std::vector<std::string> agentsForHost(const Scope& scope, const Environment& environment) {
+  const auto agent = hostAgent(environment);
+  if (!agent || scope.kind == Scope::Kind::Directory) {
+    return {};
+  }
+  std::vector<std::string> agents = defaultAgentPair(scope);
+  std::erase(agents, "claude-code");
+  if (*agent != "universal" && destinationOf(*agent, scope, environment)) {
+    addOnce(agents, *agent);
+  }
+  sortAgents(agents);
+  return agents;
 }
 
 }  // namespace skills

@@ -1,14 +1,84 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "client/agents/skill_walker.hpp"
+#include "client/agents/agent_settings.hpp"
+#include "client/agents/agent_table.hpp"
+#include "registry-schema/loadability.hpp"
+#include "support/error.hpp"
 
 namespace skills {
+
+/// What an agent finds and loads when it starts.
+
+/// A rough context cost: four bytes to a token. Each model counts differently.
+constexpr std::size_t estimateTokens(std::string_view text) {
+  constexpr std::size_t bytesPerToken = 4;
+  return (text.size() + bytesPerToken - 1) / bytesPerToken;
+}
+
+struct AgentFolder {
+  fs::path path;
+  bool global = false;
+  bool hidden = false;  ///< See `ReadFolder`.
+};
+
+/// The project around the working folder, if there is one, then the global scope.
+std::vector<Scope> scopesAround(const Environment& environment);
+/// Where this program installs for an agent, in those scopes.
+std::vector<AgentFolder> destinationsAround(std::string_view agent, const Environment& environment);
+
+/// Every skills folder that an agent looks in when it starts in the working folder, present or not, the
+/// winning ones first.
+std::vector<AgentFolder> skillsFoldersOf(std::string_view agent, const AgentSettings& settings,
+                                         const Environment& environment);
+
+/// What decides how agents treat one SKILL.md.
+struct SkillFacts {
+  std::string name;
+  std::string description;
+  std::size_t bodyTokens = 0;
+  /// Set if no agent can read the file at all.
+  std::string unreadable;
+  std::vector<LoadRefusal> refusals;
+  bool forbidsModelCalls = false;
+  bool saysDisabled = false;
+  std::vector<std::string> triggers;
+};
+
+struct SkillOnDisk {
+  fs::path file;      ///< As the agent finds it. Its name may be in the wrong case.
+  fs::path realFile;  ///< With links resolved.
+  bool isLink = false;
+  std::string plugin;  ///< Set for a skill of a plugin that lies in the skills folder.
+  const SkillFacts* facts = nullptr;
+};
+
+/// Walks skills folders as an agent would, and remembers each listing and each file.
+class SkillWalker {
+ public:
+  /// In byte order of their paths. The facts live as long as the walker.
+  std::vector<SkillOnDisk> skillsIn(const fs::path& folder, const Agent& agent, bool hidden);
+  /// The skills of plugins that lie in the folder.
+  std::vector<SkillOnDisk> pluginSkillsIn(const fs::path& folder);
+
+ private:
+  struct Walk;
+  void visitChildren(Walk& walk, const fs::path& folder, const fs::path& real, std::size_t depth);
+  const std::vector<FolderEntry>& entriesOf(const fs::path& realFolder);
+  std::optional<SkillOnDisk> skillAt(const fs::path& folder, const fs::path& real);
+
+  std::map<std::string, std::vector<FolderEntry>> listings_;
+  std::map<std::string, SkillFacts> facts_;
+};
+
+/// Whether Codex's `agents/openai.yaml` in this skill forbids implicit calls.
+bool policyForbidsImplicitCalls(const fs::path& skillFolder);
 
 /// A SKILL.md in a folder that an agent reads, and what the agent makes of it.
 struct SeenSkill {
@@ -53,6 +123,8 @@ struct AgentView {
   std::optional<std::string> overBudget;
   /// Further sentences: a folder that awaits trust, a settings file that cannot be read.
   std::vector<std::string> notes;
+  /// Skills folders that cannot be listed.
+  std::vector<Error> unreadable;
 };
 
 /// Works out agents' views, reading each file once however many agents see it. Writes nothing.

@@ -1,11 +1,8 @@
-#include "client/agents/skill_walker.hpp"
-
 #include <set>
 
-#include "client/agents/tokens.hpp"
+#include "client/agents/loading.hpp"
 #include "registry-schema/plugins/plugin_manifest.hpp"
 #include "support/collections.hpp"
-#include "support/error.hpp"
 #include "support/limits.hpp"
 
 namespace skills {

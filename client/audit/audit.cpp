@@ -6,9 +6,9 @@
 #include <set>
 #include <tuple>
 
-#include "client/audit/file_types.hpp"
+#include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
+#include "client/audit/text/text.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"

@@ -3,12 +3,10 @@
 #include <map>
 
 #include "client/audit/audit.hpp"
-#include "client/audit/file_types.hpp"
-#include "client/audit/text/text_file.hpp"
-#include "client/audit/text/words.hpp"
+#include "client/audit/paths.hpp"
+#include "client/audit/text/text.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
-#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

@@ -1,8 +1,8 @@
-#include "client/audit/finding.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
+
+#include "client/audit/audit.hpp"
 
 namespace skills {
 

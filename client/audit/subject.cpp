@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/audit/file_types.hpp"
+#include "client/audit/paths.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/tree_links.hpp"

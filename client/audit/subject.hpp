@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "client/audit/audit.hpp"
-#include "client/audit/text/text_file.hpp"
+#include "client/audit/text/text.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/process/process.hpp"
 

@@ -7,9 +7,12 @@
 #include <tuple>
 #include <utility>
 
-#include "client/browse/screen_dialog.hpp"
-#include "client/browse/ticking.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/browse/list.hpp"
+#include "client/browse/screen.hpp"
 #include "client/browse/view.hpp"
+#include "client/doctor/doctor.hpp"
+#include "client/reconcile/stages.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
@@ -30,11 +33,11 @@ Enumeration cycled(Enumeration value, bool forwards, std::size_t count) {
 
 class Browser {
  public:
-  Browser(Session& session, const BrowseOptions& options, std::vector<StyledText>& changesMade)
+  Browser(UserSession& session, const BrowseOptions& options, std::vector<StyledText>& changesMade)
       : session_(session),
         options_(options),
         changesMade_(changesMade),
-        shelf_(session, options.scope),
+        list_(session, options.scope),
         screen_(session.environment),
         dialog_(screen_, session.terminal, [this](const StyledText& status) { showStatus(status); }) {
     view_.query = options.query;
@@ -59,7 +62,7 @@ class Browser {
   }
 
  private:
-  static std::string previewKeyOf(const ShelfItem& item) {
+  static std::string previewKeyOf(const BrowseItem& item) {
     return fmt::format("{} {} {}", item.id, item.source.range, item.source.skills.size());
   }
 
@@ -80,11 +83,11 @@ class Browser {
     view_.itemsAreStale = false;
     view_.items.clear();
     rendered_ = {};
-    view_.items = shelf_.items(view_.tab, view_.query);
+    view_.items = list_.items(view_.tab, view_.query);
     view_.cursor = std::min(view_.cursor, std::max<std::size_t>(view_.items.size(), 1) - 1);
   }
 
-  void loadPreview(const ShelfItem& item) {
+  void loadPreview(const BrowseItem& item) {
     if (previews_.size() >= previewsKept) {
       previews_.clear();
     }
@@ -99,7 +102,7 @@ class Browser {
   }
 
   void renderPreview(ConsoleSize size) {
-    const ShelfItem* item = view_.current();
+    const BrowseItem* item = view_.current();
     if (const auto wanted = std::tuple(item == nullptr ? "" : previewKeyOf(*item), view_.page, size.columns);
         item != nullptr && wanted != rendered_) {
       rendered_ = wanted;
@@ -113,12 +116,11 @@ class Browser {
 
   void draw() {
     const BrowseLayout layout = layoutFor(screen_.size());
-    const Scope& scope = shelf_.scope();
-    view_.scope = scope.kind == Scope::Kind::Global
-                      ? "global"
-                      : fmt::format("{} {}", scope.kindName(), scope.root.filename().string());
-    view_.installedCount = shelf_.installedCount();
-    view_.outdatedCount = shelf_.outdatedCount();
+    const Scope& scope = list_.scope();
+    view_.scope =
+        scope.isGlobal() ? "global" : fmt::format("{} {}", scope.kindName(), scope.root.filename().string());
+    view_.installedCount = list_.installedCount();
+    view_.outdatedCount = list_.outdatedCount();
     view_.firstShown = scrollToShow(view_.firstShown, view_.cursor, layout.list.size.rows);
     renderPreview(layout.preview.size);
     screen_.draw(frameOf(view_, screen_.size()));
@@ -140,7 +142,7 @@ class Browser {
   void reload(const Scope& scope) {
     view_.itemsAreStale = true;
     previews_.clear();
-    shelf_.open(scope);
+    list_.open(scope);
   }
 
   void press(const Key& key) {
@@ -198,9 +200,9 @@ class Browser {
     if (letter == "f") {
       chooseFilter();
     } else if (letter == "r") {
-      reload(shelf_.scope());
+      reload(list_.scope());
     } else if (letter == "g") {
-      const bool isGlobal = shelf_.scope().kind == Scope::Kind::Global;
+      const bool isGlobal = list_.scope().isGlobal();
       const Scope other =
           isGlobal ? requireProjectScope(session_.environment) : globalScope(session_.environment);
       view_.ticks.clear();
@@ -238,7 +240,7 @@ class Browser {
   /// With nothing ticked, the plugin under the cursor is meant, but never for removal.
   void review() {
     Ticks ticks = view_.ticks;
-    if (const ShelfItem* item = view_.current();
+    if (const BrowseItem* item = view_.current();
         ticks.empty() && item != nullptr && item->actions().front() != PluginAction::Remove) {
       ticks.emplace(item->id, Tick{*item, item->actions().front()});
     }
@@ -250,7 +252,7 @@ class Browser {
     dialog_.openSheet(fmt::format("Plan for {}", view_.scope));
     bool applied = false;
     try {
-      shelf_.apply(ticks, options_.agents);
+      list_.apply(ticks, options_.agents);
       applied = true;
       view_.ticks.clear();
     } catch (const Error& failure) {
@@ -261,13 +263,13 @@ class Browser {
     if (applied) {
       append(changesMade_, lines);
     }
-    reload(shelf_.scope());
+    reload(list_.scope());
   }
 
-  Session& session_;
+  UserSession& session_;
   const BrowseOptions& options_;
   std::vector<StyledText>& changesMade_;
-  Shelf shelf_;
+  BrowseList list_;
   Screen screen_;
   BrowseView view_;
   ScreenDialog dialog_;
@@ -280,7 +282,7 @@ class Browser {
 
 }  // namespace
 
-void browse(Session& session, const BrowseOptions& options) {
+void browse(UserSession& session, const BrowseOptions& options) {
   std::vector<StyledText> changesMade;
   Browser(session, options, changesMade).run();
   for (const auto& line : changesMade) {

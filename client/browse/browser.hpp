@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "client/agents/scopes.hpp"
-#include "client/operations/session.hpp"
+#include "client/model/scope.hpp"
+#include "client/present/user_session.hpp"
 
 namespace skills {
 
@@ -16,6 +16,6 @@ struct BrowseOptions {
 };
 
 /// Runs the full-screen marketplace until the user leaves it, then prints the changes that were made.
-void browse(Session& session, const BrowseOptions& options);
+void browse(UserSession& session, const BrowseOptions& options);
 
 }  // namespace skills

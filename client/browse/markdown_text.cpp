@@ -1,15 +1,12 @@
-#include "client/browse/markdown_text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <utility>
 
+#include "client/browse/view.hpp"
 #include "index/site/markdown_reader.hpp"
 #include "support/collections.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -1,8 +1,6 @@
-#include "client/browse/preview_pages.hpp"
-
 #include <fmt/format.h>
 
-#include "client/browse/markdown_text.hpp"
+#include "client/browse/view.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -11,7 +9,7 @@ namespace {
 
 class PageWriter {
  public:
-  PageWriter(const ShelfItem& item, const PluginPreview* preview, std::size_t columns)
+  PageWriter(const BrowseItem& item, const PluginPreview* preview, std::size_t columns)
       : item_(item), preview_(preview), columns_(columns) {}
   std::vector<StyledText> lines;
 
@@ -27,7 +25,7 @@ class PageWriter {
     const Listing& listing = item_.listing;
     const bool isRead = preview_ != nullptr;
     paragraph(styled(Style::Strong, listing.name) + " " +
-              styled(Style::Faint, isRead ? revisionOf(preview_->shown.pin) : listing.version));
+              styled(Style::Faint, isRead ? preview_->shown.pin.revision() : listing.version));
     paragraph(styled(Style::Bad, item_.trouble));
     paragraph(listing.description.empty() && isRead ? preview_->shown.description : listing.description);
     fact("From",
@@ -42,7 +40,7 @@ class PageWriter {
       readFacts();
     }
     lines.emplace_back();
-    family();
+    plugin();
   }
 
   void text() {
@@ -66,7 +64,7 @@ class PageWriter {
 
   void versions() {
     for (const auto& release : preview_->releases) {
-      const std::string revision = revisionOf(release.pin);
+      const std::string revision = release.pin.revision();
       StyledText notes =
           styled(Style::Faint, release.date ? formatTime(*release.date).substr(0, 10) + "  " : "");
       notes += styled(Style::Good, item_.installed == revision ? "installed " : "");
@@ -116,18 +114,16 @@ class PageWriter {
       listTokens += skill.listTokens;
       bodyTokens += skill.bodyTokens;
     }
-    std::vector<std::string> needs;
-    needs.reserve(preview_->shown.dependencies.size());
-    for (const auto& dependency : preview_->shown.dependencies) {
-      needs.emplace_back(trim(dependency.name + ' ' + dependency.range));
-    }
+    const auto needs = mapped(preview_->shown.dependencies, [](const Dependency& each) {
+      return std::string(trim(each.name + ' ' + each.range));
+    });
     fact("Needs", join(needs, ", "));
     fact("Also has", preview_->extras);
     fact("Audit", auditSummary());
     fact("Context", fmt::format("~{} tokens a session, up to ~{} more in use", listTokens, bodyTokens));
   }
 
-  void family() {
+  void plugin() {
     if (preview_ == nullptr) {
       for (const auto& name : item_.listing.skills) {
         lines.push_back(styled(Style::Accent, name));
@@ -141,14 +137,14 @@ class PageWriter {
     }
   }
 
-  const ShelfItem& item_;
+  const BrowseItem& item_;
   const PluginPreview* preview_;
   std::size_t columns_;
 };
 
 }  // namespace
 
-std::vector<StyledText> previewLines(const ShelfItem& item, const PreviewState& state, PreviewPage page,
+std::vector<StyledText> previewLines(const BrowseItem& item, const PreviewState& state, PreviewPage page,
                                      std::size_t columns) {
   const auto* preview = std::get_if<PluginPreview>(&state);
   PageWriter writer(item, preview, columns);

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <langinfo.h>
 
-#include <algorithm>
 #include <array>
 #include <clocale>
 #include <cstdio>

@@ -1,11 +1,10 @@
-#include "client/browse/screen_dialog.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
+#include "client/browse/screen.hpp"
 #include "client/browse/view.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"

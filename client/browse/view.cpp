@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "support/text/text.hpp"
 
@@ -58,7 +57,7 @@ void addHeader(Frame& frame, const BrowseView& view, std::size_t columns) {
   frame.cursor = Cell{1, 1 + prompt.width() + words.width()};
 }
 
-StyledText tickBox(const BrowseView& view, const ShelfItem& item) {
+StyledText tickBox(const BrowseView& view, const BrowseItem& item) {
   const auto tick = view.ticks.find(item.id);
   if (tick == view.ticks.end()) {
     return styled(Style::Faint, "[ ]");
@@ -68,7 +67,7 @@ StyledText tickBox(const BrowseView& view, const ShelfItem& item) {
   return boxes.at(static_cast<std::size_t>(tick->second.action));
 }
 
-StyledText stateOf(const ShelfItem& item) {
+StyledText stateOf(const BrowseItem& item) {
   if (!item.trouble.empty()) {
     return styled(Style::Bad, "! " + item.installed.value_or(""));
   }
@@ -96,7 +95,7 @@ std::vector<StyledText> listLines(const BrowseView& view, ConsoleSize size) {
   std::vector<StyledText> lines;
   for (std::size_t index = view.firstShown; index < std::min(view.items.size(), view.firstShown + size.rows);
        ++index) {
-    const ShelfItem& item = view.items[index];
+    const BrowseItem& item = view.items[index];
     const StyledText state = stateOf(item).clipped(12);
     const std::size_t nameColumns = size.columns - state.width() - 4;
     const std::string name =

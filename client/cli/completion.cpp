@@ -17,7 +17,7 @@ namespace {
 /// Reads a line that is not finished, and so never fails.
 class LineWalker {
  public:
-  explicit LineWalker(const CommandTree& program) { enter(program); }
+  explicit LineWalker(const Command& program) { enter(program); }
 
   void pass(const std::string& word) {
     if (word.starts_with('-')) {
@@ -25,8 +25,8 @@ class LineWalker {
     } else if (pending_ != nullptr) {
       point_.options.back().second = word;
       pending_ = pending_->takes == OptionSpec::Takes::List ? pending_ : nullptr;
-    } else if (const CommandTree* next = findIf(command_->subcommands, [&](const CommandTree& subcommand) {
-                 return isCalled(subcommand.spec, word);
+    } else if (const Command* next = findIf(command_->subcommands, [&](const Command& subcommand) {
+                 return isCalled(subcommand, word);
                })) {
       enter(*next);
     } else if (word != "help" || command_->subcommands.empty()) {
@@ -54,9 +54,9 @@ class LineWalker {
   }
 
  private:
-  void enter(const CommandTree& command) {
+  void enter(const Command& command) {
     command_ = &command;
-    spec_ = command.spec;
+    spec_ = command;
     append(spec_.options, commonOptions());
   }
 
@@ -89,7 +89,7 @@ class LineWalker {
   void offerPositionals() {
     for (const auto& subcommand : command_->subcommands) {
       if (positionals_ == 0) {
-        point_.suggestions.push_back({subcommand.spec.name, subcommand.spec.summary});
+        point_.suggestions.push_back({subcommand.name, subcommand.summary});
       }
     }
     const auto& positionals = spec_.positionals;
@@ -99,8 +99,8 @@ class LineWalker {
     }
   }
 
-  const CommandTree* command_ = nullptr;
-  CommandSpec spec_;
+  const Command* command_ = nullptr;
+  Command spec_;
   /// The option that the next word is a value of.
   const OptionSpec* pending_ = nullptr;
   std::size_t positionals_ = 0;
@@ -109,7 +109,7 @@ class LineWalker {
 
 }  // namespace
 
-CompletionPoint locateCursor(const CommandTree& program, const std::vector<std::string>& words) {
+CompletionPoint locateCursor(const Command& program, const std::vector<std::string>& words) {
   LineWalker walker(program);
   for (std::size_t index = 0; index + 1 < words.size(); ++index) {
     walker.pass(words[index]);

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "client/cli/syntax.hpp"
+#include "client/cli/command.hpp"
 
 namespace skills {
 
@@ -28,7 +28,7 @@ struct CompletionPoint {
 };
 
 /// `words` follow the program's name, and end with the one being typed, which may be empty.
-CompletionPoint locateCursor(const CommandTree& program, const std::vector<std::string>& words);
+CompletionPoint locateCursor(const Command& program, const std::vector<std::string>& words);
 
 /// A script for "bash", "zsh" or "fish", which gets each answer from `skills __complete -- WORD...`. That
 /// prints "files", "folders" or "words", and then a line for each suggestion: the word, a tab and its

@@ -1,10 +1,9 @@
-#include "client/cli/help.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "client/cli/manual.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -18,19 +17,19 @@ struct Section {
   Definitions entries;
 };
 
-std::vector<Section> sectionsOf(const CommandTree& command) {
+std::vector<Section> sectionsOf(const Command& command) {
   std::vector<Section> sections;
   for (const auto& subcommand : command.subcommands) {
     const std::string heading = subcommand.section.empty() ? "Commands" : subcommand.section;
     if (sections.empty() || sections.back().heading != heading) {
       sections.push_back({heading, {}});
     }
-    sections.back().entries.push_back({subcommand.spec.name, subcommand.spec.summary});
+    sections.back().entries.push_back({subcommand.name, subcommand.summary});
   }
-  if (!command.spec.positionals.empty()) {
-    sections.push_back({"Arguments", definitionsOf(command.spec.positionals)});
+  if (!command.positionals.empty()) {
+    sections.push_back({"Arguments", definitionsOf(command.positionals)});
   }
-  sections.push_back({"Options", definitionsOf(command.spec.options)});
+  sections.push_back({"Options", definitionsOf(command.options)});
   append(sections.back().entries, definitionsOf(commonOptions()));
   return sections;
 }
@@ -71,19 +70,18 @@ void addExamples(std::vector<StyledText>& lines, const std::vector<Example>& exa
 
 }  // namespace
 
-std::vector<StyledText> helpOf(const CommandTree& command, std::size_t columns) {
+std::vector<StyledText> helpOf(const Command& command, std::size_t columns) {
   columns = std::clamp<std::size_t>(columns, 60, 100);
-  const CommandSpec& spec = command.spec;
-  std::vector<StyledText> lines{spec.summary, {}, styled(Style::Strong, "Usage: ") + usageOf(command)};
-  if (!spec.aliases.empty()) {
-    lines.push_back(styled(Style::Strong, "Aliases: ") + join(spec.aliases, ", "));
+  std::vector<StyledText> lines{command.summary, {}, styled(Style::Strong, "Usage: ") + usageOf(command)};
+  if (!command.aliases.empty()) {
+    lines.push_back(styled(Style::Strong, "Aliases: ") + join(command.aliases, ", "));
   }
-  if (!spec.description.empty()) {
+  if (!command.description.empty()) {
     lines.emplace_back();
-    append(lines, StyledText(spec.description).wrapped(columns));
+    append(lines, StyledText(command.description).wrapped(columns));
   }
   addSections(lines, sectionsOf(command), columns);
-  addExamples(lines, spec.examples, columns);
+  addExamples(lines, command.examples, columns);
   if (!command.subcommands.empty()) {
     lines.emplace_back();
     lines.emplace_back(

@@ -97,32 +97,31 @@ class RoffWriter : public ManualWriter {
   }
 };
 
-void writeCommand(ManualWriter& writer, const CommandTree& command) {
-  const CommandSpec& spec = command.spec;
+void writeCommand(ManualWriter& writer, const Command& command) {
   writer.heading(2, command.path);
   writer.paragraph(fmt::format("`{}`", usageOf(command)));
-  writer.paragraph(spec.summary + (spec.aliases.empty()
-                                       ? "."
-                                       : fmt::format(". Also called `{}`.", join(spec.aliases, "`, `"))));
-  for (const auto paragraph : splitLines(spec.description)) {
+  writer.paragraph(
+      command.summary +
+      (command.aliases.empty() ? "." : fmt::format(". Also called `{}`.", join(command.aliases, "`, `"))));
+  for (const auto paragraph : splitLines(command.description)) {
     if (!paragraph.empty()) {
       writer.paragraph(paragraph);
     }
   }
-  Definitions arguments = definitionsOf(spec.positionals);
-  append(arguments, definitionsOf(spec.options));
+  Definitions arguments = definitionsOf(command.positionals);
+  append(arguments, definitionsOf(command.options));
   if (!arguments.empty()) {
     writer.definitions("Argument", arguments);
   }
-  if (!spec.examples.empty()) {
-    writer.examples(spec.examples);
+  if (!command.examples.empty()) {
+    writer.examples(command.examples);
   }
   for (const auto& subcommand : command.subcommands) {
     writeCommand(writer, subcommand);
   }
 }
 
-void writeConventions(ManualWriter& writer, const CommandTree& program) {
+void writeConventions(ManualWriter& writer, const Command& program) {
   writer.heading(1, "Conventions");
   writer.paragraph(
       "Results go to stdout. Progress, warnings and errors go to stderr. On a terminal, a command that "
@@ -133,7 +132,7 @@ void writeConventions(ManualWriter& writer, const CommandTree& program) {
       "takes every word up to the next option, so put other arguments before it, or write `--option=value`. "
       "The word `--` ends the options.");
   Definitions options = definitionsOf(commonOptions());
-  append(options, definitionsOf(program.spec.options));
+  append(options, definitionsOf(program.options));
   writer.definitions("Option", options);
 
   writer.heading(1, "Exit status");
@@ -162,7 +161,7 @@ void writeConventions(ManualWriter& writer, const CommandTree& program) {
        {"NO_COLOR", "Turns colour off"}});
 }
 
-void writeManual(ManualWriter& writer, const CommandTree& program) {
+void writeManual(ManualWriter& writer, const Command& program) {
   writeConventions(writer, program);
   std::string section;
   for (const auto& command : program.subcommands) {
@@ -175,28 +174,28 @@ void writeManual(ManualWriter& writer, const CommandTree& program) {
 
 }  // namespace
 
-std::string referenceOf(const CommandTree& program) {
+std::string referenceOf(const Command& program) {
   MarkdownWriter writer;
   writer.text =
       "# Command reference\n\n<!-- Generated from the command definitions. To renew it: "
-      "SKILLS_UPDATE_REFERENCE=1 ctest --test-dir build -R Manual -->\n\n| Command | What it does "
+      "SKILLS_UPDATE_REFERENCE=1 ctest --test-dir build-dev -R Manual -->\n\n| Command | What it does "
       "|\n|---|---|\n";
   for (const auto& command : program.subcommands) {
-    writer.text += fmt::format("| [`{}`](#{}) | {} |\n", command.spec.name,
-                               replaceAll(command.path, " ", "-"), command.spec.summary);
+    writer.text += fmt::format("| [`{}`](#{}) | {} |\n", command.name, replaceAll(command.path, " ", "-"),
+                               command.summary);
   }
   writeManual(writer, program);
   return writer.text;
 }
 
-std::string manPageOf(const CommandTree& program, std::string_view version) {
+std::string manPageOf(const Command& program, std::string_view version) {
   RoffWriter writer;
   writer.text =
       fmt::format(".TH SKILLS 1 \"\" \"skills {}\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\nskills \\- {}\n",
-                  version, program.spec.summary);
+                  version, program.summary);
   writer.heading(1, "Synopsis");
   writer.paragraph(fmt::format("`{}`", usageOf(program)));
-  writer.examples(program.spec.examples);
+  writer.examples(program.examples);
   writeManual(writer, program);
   return writer.text;
 }

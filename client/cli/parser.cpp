@@ -1,14 +1,13 @@
-// The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "client/cli/arguments.hpp"
-#include "client/cli/syntax.hpp"
+#include "client/cli/command.hpp"
 #include "support/collections.hpp"
-#include "support/error.hpp"
 #include "support/text/text.hpp"
+
+// The only file that includes CLI11, which is slow to compile.
 
 namespace skills {
 namespace {
@@ -23,7 +22,7 @@ bool looksLikeOption(std::string_view word) {
 /// CLI11 sorts the words into options and the rest. The checks are ours, so that each has a next step.
 class Parser {
  public:
-  Parser(const CommandSpec& spec, std::string_view path) : spec_(spec), path_(path) {}
+  Parser(const Command& spec, std::string_view path) : spec_(spec), path_(path) {}
 
   Arguments parse(const Words& words) {
     const auto separator = std::ranges::find(words, "--");
@@ -221,15 +220,47 @@ class Parser {
     }
   }
 
-  const CommandSpec& spec_;
+  const Command& spec_;
   std::string_view path_;
   Arguments::Values values_;
 };
 
 }  // namespace
 
-Arguments parseArguments(const CommandSpec& spec, std::string_view path, const Words& words) {
+Arguments parseArguments(const Command& spec, std::string_view path, const Words& words) {
   return Parser(spec, path).parse(words);
+}
+
+bool Arguments::has(std::string_view name) const {
+  return values_.contains(name);
+}
+
+const std::vector<std::string>& Arguments::values(std::string_view name) const {
+  static const std::vector<std::string> none;
+  const auto found = values_.find(name);
+  return found == values_.end() ? none : found->second;
+}
+
+std::optional<std::string> Arguments::value(std::string_view name) const {
+  const auto& all = values(name);
+  return all.empty() ? std::nullopt : std::optional(all.front());
+}
+
+const std::string& Arguments::required(std::string_view name) const {
+  return values(name).at(0);
+}
+
+std::uint64_t Arguments::count(std::string_view name, std::uint64_t fallback) const {
+  const auto text = value(name);
+  if (!text) {
+    return fallback;
+  }
+  const std::uint64_t number = parseUnsigned(*text).value_or(0);
+  if (number == 0) {
+    throw Error(ExitCode::Usage, fmt::format("--{} takes a whole number above zero, not `{}`", name, *text),
+                fmt::format("write it like `--{} 10`", name));
+  }
+  return number;
 }
 
 }  // namespace skills

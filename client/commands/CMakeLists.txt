@@ -1,2 +1,2 @@
-skills_library(skills_commands PUBLIC skills_cli skills_doctor skills_browse skills_present)
+skills_library(skills_commands PUBLIC skills_cli skills_browse)
 target_compile_definitions(skills_commands PRIVATE SKILLS_VERSION="${PROJECT_VERSION}")

@@ -1,13 +1,12 @@
-#include "client/operations/add.hpp"
-
 #include <fmt/format.h>
 
-#include "client/agents/host_agent.hpp"
-#include "client/commands/add_report.hpp"
 #include "client/commands/command.hpp"
-#include "client/commands/scope_arguments.hpp"
-#include "client/operations/install.hpp"
-#include "client/operations/restore_checks.hpp"
+#include "client/installer/installer.hpp"
+#include "client/present/changes.hpp"
+#include "client/reconcile/select/select.hpp"
+#include "client/sources/source.hpp"
+#include "client/workspace/other_tools/other_tools.hpp"
+#include "client/workspace/workspace.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -15,76 +14,77 @@
 namespace skills {
 namespace {
 
-AddOptions addOptionsOf(const Arguments& arguments, const Environment& environment) {
-  AddOptions options{.skills = arguments.values("skill"),
-                     .plugins = arguments.values("plugin"),
-                     .servers = arguments.values("mcp"),
-                     .agents = arguments.values("agent"),
-                     .as = arguments.value("as").value_or(""),
-                     .copy = arguments.has("copy"),
-                     .fullDepth = arguments.has("full-depth"),
-                     .link = arguments.has("link")};
-  for (const std::string& text : arguments.values("SOURCE")) {
-    options.sources.push_back(parseSource(text, environment));
+/// One for each source and plugin.
+std::vector<Selection> selectionsOf(const Arguments& arguments, const Environment& environment) {
+  Selection common{.skills = arguments.values("skill"),
+                   .servers = arguments.values("mcp"),
+                   .agents = arguments.values("agent"),
+                   .fullDepth = arguments.has("full-depth"),
+                   .copy = arguments.has("copy"),
+                   .link = arguments.has("link")};
+  if (const std::string name = arguments.value("as").value_or(""); !name.empty()) {
+    common.renames["*"] = name;
   }
   for (const std::string& subagent : arguments.values("subagent")) {
-    options.agents.push_back(subagent == "root" || subagent == "." ? "eve" : "eve:" + subagent);
+    common.agents.push_back(subagent == "root" || subagent == "." ? "eve" : "eve:" + subagent);
   }
-  if (arguments.has("all")) {
-    if (options.skills.empty()) {
-      options.skills = {"*"};
-    }
-    if (options.agents.empty() && !arguments.has("dir")) {
-      options.agents = {"*"};
+  if (arguments.has("all") && common.skills.empty()) {
+    common.skills = {"*"};
+  }
+  if (arguments.has("all") && common.agents.empty() && !arguments.has("dir")) {
+    common.agents = {"*"};
+  }
+  std::vector<Selection> selections;
+  for (const std::string& text : arguments.values("SOURCE")) {
+    common.source = parseSource(text, environment);
+    common.key = common.source.kind->local ? text : common.source.text();
+    // A marketplace's plugin is one already.
+    const bool narrowed = arguments.has("plugin") && !common.source.kind->hasVersions;
+    for (const std::string& plugin : narrowed ? arguments.values("plugin") : std::vector<std::string>{""}) {
+      Selection& selection = selections.emplace_back(common);
+      selection.nameInSource = plugin;
+      append(selection.skills, common.source.skills);
     }
   }
-  return options;
+  return selections;
 }
 
-ExitCode runAdd(Session& session, const Arguments& arguments) {
+ExitCode runAdd(UserSession& session, const Arguments& arguments) {
   if (arguments.values("SOURCE").empty()) {
-    throw Error(
-        ExitCode::Usage, "name what to add",
-        "as in `skills add owner/repo -a codex`; the source comes before -a and -s, which take every word "
-        "after them");
+    throw Error(ExitCode::Usage, "name what to add",
+                "as in `skills add owner/repo -a codex`; the source comes before -a and -s, which take every "
+                "word after them");
   }
-  const AddOptions options = addOptionsOf(arguments, session.environment);
+  const std::vector<Selection> selections = selectionsOf(arguments, session.environment);
   if (arguments.has("list")) {
-    printOffers(session, options);
+    presentOffers(session, selections);
     return ExitCode::Success;
   }
   session.yes = session.yes || arguments.has("all") || hostAgent(session.environment);
   const Scope scope = scopeOf(arguments, session.environment);
-  if (options.link && scope.kind == Scope::Kind::Project) {
+  if (arguments.has("link") && scope.isProject()) {
     throw Error(ExitCode::Usage,
                 "a project holds real copies, since a link would not work in a teammate's clone",
                 "use --link with -g or --dir");
   }
   std::vector<std::string> names;
-  for (const Source& source : options.sources) {
-    names.push_back(isLocal(source) ? arguments.values("SOURCE").at(names.size()) : source.text());
+  for (const Selection& selection : selections) {
+    addOnce(names, selection.key);
   }
-
   Workspace workspace(session, scope, Installer::Access::Write);
-  Change change(workspace, "add " + join(names, " "), Request::Edits::Replace);
-  change.force = arguments.has("force");
-  const Added added = addPlugins(change, options);
-  const Proposal proposal = commit(change);
-  if (session.json) {
-    session.terminal.json(addedToJson(change, proposal, added));
-  } else if (proposal.plan.changesAnything && !session.dryRun) {
-    printInvocations(change, added);
-  }
-  if (added.unmatched.empty()) {
+  Request request{
+      .summary = "add " + join(names, " "), .edits = Edits::Replace, .force = arguments.has("force")};
+  const std::vector<std::string> unmatched = selectAdditions(workspace, selections, request);
+  presentAdded(session, scope, reconcile(workspace, request), unmatched);
+  if (unmatched.empty()) {
     return ExitCode::Success;
   }
-  session.terminal.error(
-      Error(ExitCode::Refused, "skipped, as there is no such skill: " + join(added.unmatched, ", "),
-            fmt::format("`skills add {} --list` shows the names", shellQuote(names.front()))));
-  return ExitCode::Refused;
+  return presentFailures(
+      session.terminal, {{ExitCode::Refused, "skipped, as there is no such skill: " + join(unmatched, ", "),
+                          fmt::format("`skills add {} --list` shows the names", shellQuote(names.front()))}});
 }
 
-ExitCode runInstall(Session& session, const Arguments& arguments) {
+ExitCode runInstall(UserSession& session, const Arguments& arguments) {
   if (!arguments.values("SOURCE").empty()) {
     if (arguments.has("frozen")) {
       throw Error(ExitCode::Usage, "--frozen changes no lock, so it cannot add a source",
@@ -103,20 +103,18 @@ ExitCode runInstall(Session& session, const Arguments& arguments) {
   }
   Workspace workspace(session, requireProjectScope(session.environment), Installer::Access::Write,
                       arguments.has("frozen") ? Workspace::Conflicts::Refuse : Workspace::Conflicts::Accept);
-  Change change(workspace, "install", Request::Edits::Restore);
-  change.force = arguments.has("force");
-  change.frozen = arguments.has("frozen");
-  installProject(change, arguments.values("mcp"));
-  if (change.families().empty() && !session.manifest()->exists()) {
-    session.terminal.note("This project has no skills.json yet: `skills add SOURCE` starts one.");
+  Request request{.summary = "install",
+                  .edits = Edits::Restore,
+                  .force = arguments.has("force"),
+                  .frozen = arguments.has("frozen"),
+                  .dropsLeftovers = true,
+                  .approvedServers = arguments.values("mcp")};
+  selectProject(workspace, request);
+  if (workspace.plugins().empty() && !session.manifest()->exists()) {
+    session.user.note("This project has no skills.json yet: `skills add SOURCE` starts one.");
   }
-  Proposal proposal = propose(change);
-  checkRestores(change, proposal);
-  proposal = carryOut(change, std::move(proposal));
-  if (session.json) {
-    session.terminal.json(proposalToJson(change, proposal));
-  }
-  return ExitCode::Success;
+  return presentChange(session, reconcile(workspace, request),
+                       faultsOfPeerLock(workspace.scope(), session.environment));
 }
 
 OptionSpec hidden(OptionSpec option) {
@@ -144,13 +142,12 @@ std::vector<OptionSpec> addOptionSpecs() {
 }
 
 PositionalSpec sourcePositional() {
-  return {.name = "SOURCE",
-          .count = PositionalSpec::Count::Any,
-          .help = "A plugin (name, name@^1.2, name@marketplace), owner/repo, a URL, or a ./folder",
-          .completion = Completion::AvailablePlugin};
+  return anyNumberOf("SOURCE",
+                     "A plugin (name, name@^1.2, name@marketplace), owner/repo, a URL, or a ./folder",
+                     Completion::AvailablePlugin);
 }
 
-Json failedRows(const Error& error, const Arguments& /*arguments*/) {
+Json failedRows(const Error& error) {
   return Json::array({{{"status", "failed"}, {"error", error.what()}}});
 }
 
@@ -158,22 +155,20 @@ Json failedRows(const Error& error, const Arguments& /*arguments*/) {
 
 Command addCommand() {
   return {
-      .spec =
-          {.name = "add",
-           .aliases = {"a"},
-           .summary = "Install plugins or skills",
-           .description =
-               "Resolves each source and its dependencies, verifies them, and installs them in one "
-               "transaction. In a project, `skills.json` and `skills.lock` are kept in step.\n\n"
-               "A bare name follows the newest release, and a version pins. Adding an installed plugin again "
-               "keeps its range, ref and agents unless you name others; `name@*` clears the range.",
-           .positionals = {sourcePositional()},
-           .options = addOptionSpecs(),
-           .examples = {{"skills add skill-quality-audit -a claude-code codex",
-                         "Install a plugin for two agents"},
-                        {"skills add pdf@^1.2 -g", "Follow a range, for all of your projects"},
-                        {"skills add owner/repo -s review", "Take one skill from a repository on GitHub"},
-                        {"skills add --link ./my-skill -g", "Try a skill while you write it"}}},
+      .name = "add",
+      .aliases = {"a"},
+      .summary = "Install plugins or skills",
+      .description =
+          "Resolves each source and its dependencies, verifies them, and installs them in one transaction. "
+          "In a project, `skills.json` and `skills.lock` are kept in step.\n\n"
+          "A bare name follows the newest release, and a version pins. Adding an installed plugin again "
+          "keeps its range, ref and agents unless you name others; `name@*` clears the range.",
+      .positionals = {sourcePositional()},
+      .options = addOptionSpecs(),
+      .examples = {{"skills add skill-quality-audit -a claude-code codex", "Install a plugin for two agents"},
+                   {"skills add pdf@^1.2 -g", "Follow a range, for all of your projects"},
+                   {"skills add owner/repo -s review", "Take one skill from a repository on GitHub"},
+                   {"skills add --link ./my-skill -g", "Try a skill while you write it"}},
       .run = runAdd,
       .jsonFailure = failedRows};
 }
@@ -185,23 +180,20 @@ Command installCommand() {
     const std::vector<std::string> alsoWithoutSource{"mcp", "force", "yes", "dry-run", "offline", "json"};
     options.push_back(contains(alsoWithoutSource, option.name) ? option : hidden(option));
   }
-  return {
-      .spec =
-          {.name = "install",
-           .aliases = {"i", "experimental_install"},
-           .summary = "Make the project match skills.json and skills.lock",
-           .description =
-               "Restores what the lock pins, byte for byte, and resolves only what the manifest changed. "
-               "Whatever it displaces that does not match the lock is backed up. Merge markers in either "
-               "file "
-               "are resolved from both sides.\n\nWith a source, it is `skills add`, and takes its options.",
-           .positionals = {sourcePositional()},
-           .options = std::move(options),
-           .examples = {{"skills install", "Set up a fresh clone, or catch up after a pull"},
-                        {"skills install --frozen", "The same in CI"},
-                        {"skills install --mcp github", "Agree to an MCP server that the project names"}}},
-      .run = runInstall,
-      .jsonFailure = failedRows};
+  return {.name = "install",
+          .aliases = {"i", "experimental_install"},
+          .summary = "Make the project match skills.json and skills.lock",
+          .description =
+              "Restores what the lock pins, byte for byte, and resolves only what the manifest changed. "
+              "Whatever it displaces that does not match the lock is backed up. Merge markers in either file "
+              "are resolved from both sides.\n\nWith a source, it is `skills add`, and takes its options.",
+          .positionals = {sourcePositional()},
+          .options = std::move(options),
+          .examples = {{"skills install", "Set up a fresh clone, or catch up after a pull"},
+                       {"skills install --frozen", "The same in CI"},
+                       {"skills install --mcp github", "Agree to an MCP server that the project names"}},
+          .run = runInstall,
+          .jsonFailure = failedRows};
 }
 
 }  // namespace skills

@@ -34,4 +34,15 @@ OptionSpec offlineOption() {
   return flagOption("offline", "Use only what is cached");
 }
 
+Scope scopeOf(const Arguments& arguments, const Environment& environment) {
+  const auto folder = arguments.value("dir");
+  if (folder && arguments.has("global")) {
+    throw Error(ExitCode::Usage, "--global and --dir name two different places", "keep one of them");
+  }
+  if (folder) {
+    return directoryScope(environment, *folder);
+  }
+  return arguments.has("global") ? globalScope(environment) : requireProjectScope(environment);
+}
+
 }  // namespace skills

@@ -1,30 +1,18 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
-#include "client/cli/arguments.hpp"
-#include "client/cli/command_spec.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/cli/command.hpp"
 #include "support/error.hpp"
 #include "support/json/json_fwd.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 
-class Session;
-
-/// Each command is made by one function in its own file, and listed in "command_table.cpp".
-/// Every command also takes `-C DIR` and `--help`.
-struct Command {
-  CommandSpec spec;
-  /// Ends in failure by throwing an `Error`. With subcommands, this runs when none is named, and may be
-  /// empty.
-  std::function<ExitCode(Session&, const Arguments&)> run;
-  std::vector<Command> subcommands;
-  /// What stdout gets when `run` throws under `--json`. The error goes to stderr either way.
-  std::function<Json(const Error&, const Arguments&)> jsonFailure;
-  /// The heading that it is listed under.
-  std::string section;
-};
+class Terminal;
 
 /// The options that commands share. The last four set the session's flags.
 OptionSpec globalOption();   ///< -g, --global
@@ -34,5 +22,16 @@ OptionSpec yesOption();      ///< -y, --yes
 OptionSpec dryRunOption();   ///< --dry-run
 OptionSpec jsonOption();     ///< --json
 OptionSpec offlineOption();  ///< --offline
+
+/// The scope that `-g` or `--dir` names, else the project's. Throws a `Usage` error outside git.
+Scope scopeOf(const Arguments& arguments, const Environment& environment);
+
+/// The program itself, with every command as a subcommand.
+Command programCommand();
+/// What the help, the manual and the completions show of a command: all but what is hidden.
+Command publicPartOf(Command command, const std::string& path = "skills");
+
+/// Finds the command that `words` name, parses its arguments and runs it. Throws what the command throws.
+ExitCode dispatch(std::vector<std::string> words, Environment environment, Terminal& terminal);
 
 }  // namespace skills

@@ -1,8 +1,19 @@
-#include "client/commands/command_table.hpp"
 
-#include <utility>
+#include "client/cli/manual.hpp"
+#include "client/commands/command.hpp"
+#include "client/present/user_session.hpp"
 
 namespace skills {
+namespace {
+
+ExitCode runManual(UserSession& session, const Arguments& arguments) {
+  const Command program = publicPartOf(programCommand());
+  presentFile(session.terminal, arguments.required("FORMAT") == "man" ? manPageOf(program, SKILLS_VERSION)
+                                                                      : referenceOf(program));
+  return ExitCode::Success;
+}
+
+}  // namespace
 
 // Each is defined beside this file.
 Command addCommand();
@@ -35,80 +46,50 @@ Command searchCommand();
 Command updateCommand();
 Command verifyCommand();
 
-namespace {
-
-constexpr const char* installingSection = "Install";
-constexpr const char* findingSection = "Find";
-constexpr const char* maintainingSection = "Check and repair";
-constexpr const char* publishingSection = "Write and publish";
-constexpr const char* settingUpSection = "Set up";
-
-CommandSpec programSpec() {
-  return {
+Command programCommand() {
+  Command program{
       .name = "skills",
       .summary = "A package manager for Agent Skills",
       .options = {flagOption("v,version", "Print the version")},
-      .examples = {{"skills browse", "Look through the marketplaces, and tick what to install"},
-                   {"skills add skill-quality-audit -a claude-code codex",
-                    "Install a plugin in this project"},
-                   {"skills add vercel-labs/agent-skills -g",
-                    "Install from a git repository for all projects"},
-                   {"skills update", "Upgrade what the project has installed"}},
+      .examples = {
+          {"skills browse", "Look through the marketplaces, and tick what to install"},
+          {"skills add skill-quality-audit -a claude-code codex", "Install a plugin in this project"},
+          {"skills add vercel-labs/agent-skills -g", "Install from a git repository for all projects"},
+          {"skills update", "Upgrade what the project has installed"}}};
+  const auto addSection = [&](const char* section, std::initializer_list<Command (*)()> commands) {
+    for (const auto make : commands) {
+      program.subcommands.emplace_back(make()).section = section;
+    }
   };
-}
-
-}  // namespace
-
-Command programCommand() {
-  Command program{.spec = programSpec()};
-  const auto add = [&](const char* section, Command command) {
-    command.section = section;
-    program.subcommands.push_back(std::move(command));
-  };
-
-  // In the order of the help, with each section's commands together.
-  add(installingSection, addCommand());
-  add(installingSection, installCommand());
-  add(installingSection, updateCommand());
-  add(installingSection, removeCommand());
-  add(installingSection, listCommand());
-  add(installingSection, outdatedCommand());
-  add(installingSection, diffCommand());
-  add(installingSection, disableCommand());
-  add(installingSection, enableCommand());
-  add(installingSection, syncCommand());
-  add(installingSection, useCommand());
-  add(findingSection, browseCommand());
-  add(findingSection, searchCommand());
-  add(findingSection, findCommand());
-  add(findingSection, infoCommand());
-  add(maintainingSection, doctorCommand());
-  add(maintainingSection, verifyCommand());
-  add(maintainingSection, historyCommand());
-  add(maintainingSection, undoCommand());
-  add(publishingSection, initCommand());
-  add(publishingSection, auditCommand());
-  add(publishingSection, registryCommand());
-  add(settingUpSection, marketplaceCommand());
-  add(settingUpSection, configCommand());
-  add(settingUpSection, agentsCommand());
-  add(settingUpSection, cacheCommand());
-  add(settingUpSection, completionsCommand());
-  add(settingUpSection, completeWordCommand());
-  add(settingUpSection, manualCommand());
+  addSection("Install",
+             {addCommand, installCommand, updateCommand, removeCommand, listCommand, outdatedCommand,
+              diffCommand, disableCommand, enableCommand, syncCommand, useCommand});
+  addSection("Find", {browseCommand, searchCommand, findCommand, infoCommand});
+  addSection("Check and repair", {doctorCommand, verifyCommand, historyCommand, undoCommand});
+  addSection("Write and publish", {initCommand, auditCommand, registryCommand});
+  addSection("Set up", {marketplaceCommand, configCommand, agentsCommand, cacheCommand, completionsCommand,
+                        completeWordCommand, manualCommand});
 
   return program;
 }
 
-CommandTree publicTreeOf(const Command& command, const std::string& path) {
-  CommandTree tree{.path = path, .section = command.section, .spec = command.spec};
-  std::erase_if(tree.spec.options, [](const OptionSpec& option) { return option.hidden; });
-  for (const auto& subcommand : command.subcommands) {
-    if (!subcommand.spec.hidden) {
-      tree.subcommands.push_back(publicTreeOf(subcommand, path + ' ' + subcommand.spec.name));
-    }
+Command publicPartOf(Command command, const std::string& path) {
+  command.path = path;
+  std::erase_if(command.options, [](const OptionSpec& option) { return option.hidden; });
+  std::erase_if(command.subcommands, [](const Command& subcommand) { return subcommand.hidden; });
+  for (Command& subcommand : command.subcommands) {
+    subcommand = publicPartOf(subcommand, path + ' ' + subcommand.name);
   }
-  return tree;
+  return command;
+}
+
+/// The build makes the man page with this, and a test makes docs/reference/commands.md.
+Command manualCommand() {
+  return {.name = "__manual",
+          .summary = "Print the manual",
+          .positionals = {{.name = "FORMAT", .choices = {"man", "markdown"}}},
+          .hidden = true,
+          .run = runManual};
 }
 
 }  // namespace skills

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
-#include "client/agents/destinations.hpp"
+#include "client/agents/agent_table.hpp"
 #include "client/cli/completion.hpp"
-#include "client/commands/command_table.hpp"
-#include "client/operations/workspace.hpp"
+#include "client/commands/command.hpp"
+#include "client/installer/installer.hpp"
+#include "client/present/user_session.hpp"
+#include "client/workspace/workspace.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -33,19 +35,19 @@ Scope scopeAt(const CompletionPoint& point, Environment environment) {
   return chosen ? *chosen : findProjectScope(environment).value_or(globalScope(environment));
 }
 
-void suggestInstalled(Suggestions& suggestions, Session& session, const CompletionPoint& point) {
+void suggestInstalled(Suggestions& suggestions, UserSession& session, const CompletionPoint& point) {
   const Workspace workspace(session, scopeAt(point, session.environment), Installer::Access::Read);
-  for (const Family& family : workspace.families()) {
-    suggestions.push_back({family.name, "plugin " + family.revision()});
-    for (const auto& skill : family.skills) {
-      if (skill.folder.text() != family.name) {
-        suggestions.push_back({skill.folder.text(), "skill of " + family.name});
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    suggestions.push_back({plugin.name, "plugin " + plugin.revision()});
+    for (const auto& skill : plugin.skills()) {
+      if (skill.name != plugin.name) {
+        suggestions.push_back({skill.name, "skill of " + plugin.name});
       }
     }
   }
 }
 
-void suggestAvailable(Suggestions& suggestions, Session& session, const std::string& typed) {
+void suggestAvailable(Suggestions& suggestions, UserSession& session, const std::string& typed) {
   const std::size_t atSign = typed.find('@');
   for (const auto& listing :
        session.sources().search({.words = typed.substr(0, atSign), .limit = mostSuggestedPlugins})) {
@@ -54,7 +56,7 @@ void suggestAvailable(Suggestions& suggestions, Session& session, const std::str
   }
 }
 
-void suggestByKind(Suggestions& suggestions, Session& session, const CompletionPoint& point) {
+void suggestByKind(Suggestions& suggestions, UserSession& session, const CompletionPoint& point) {
   if (point.kind == Completion::Agent) {
     for (const Agent& agent : agentTable()) {
       suggestions.push_back({std::string(agent.key), std::string(agent.name)});
@@ -70,13 +72,13 @@ void suggestByKind(Suggestions& suggestions, Session& session, const CompletionP
   }
 }
 
-ExitCode runComplete(Session& session, const Arguments& arguments) {
+ExitCode runComplete(UserSession& session, const Arguments& arguments) {
   // A press of Tab must never wait for the network.
   session.offline = true;
-  const CompletionPoint point = locateCursor(publicTreeOf(programCommand()), arguments.values("WORD"));
+  const CompletionPoint point = locateCursor(publicPartOf(programCommand()), arguments.values("WORD"));
   const bool isPath = point.kind == Completion::AvailablePlugin && point.typed.find_first_of("./~") == 0;
   if (isPath || point.kind == Completion::Path || point.kind == Completion::Folder) {
-    session.terminal.print(point.kind == Completion::Folder ? "folders" : "files");
+    presentLine(session.terminal, point.kind == Completion::Folder ? "folders" : "files");
     return ExitCode::Success;
   }
   Suggestions suggestions;
@@ -84,18 +86,18 @@ ExitCode runComplete(Session& session, const Arguments& arguments) {
   // The command would take such a name for an option.
   std::erase_if(suggestions, [](const Suggestion& name) { return name.word.starts_with('-'); });
   suggestions.insert(suggestions.begin(), point.suggestions.begin(), point.suggestions.end());
-  session.terminal.print("words");
+  presentLine(session.terminal, "words");
   for (const auto& [word, description] : suggestions) {
     if (word.starts_with(point.typed) && isPlainWord(word)) {
-      session.terminal.print(fmt::format("{}{}\t{}", point.lead, word,
-                                         shorten(printableLine(description), longestSuggestionNote)));
+      presentLine(session.terminal, fmt::format("{}{}\t{}", point.lead, word,
+                                                shorten(printableLine(description), longestSuggestionNote)));
     }
   }
   return ExitCode::Success;
 }
 
-ExitCode runCompletions(Session& session, const Arguments& arguments) {
-  session.terminal.raw(completionScript(arguments.required("SHELL")));
+ExitCode runCompletions(UserSession& session, const Arguments& arguments) {
+  presentFile(session.terminal, completionScript(arguments.required("SHELL")));
   return ExitCode::Success;
 }
 
@@ -103,27 +105,26 @@ ExitCode runCompletions(Session& session, const Arguments& arguments) {
 
 Command completionsCommand() {
   return {
-      .spec = {.name = "completions",
-               .summary = "Print the completion script for a shell",
-               .description = "The script completes commands, options, agents, marketplaces and the names "
-                              "of plugins. It reads cached catalogues only, and never the network. The .deb "
-                              "package installs all three scripts.",
-               .positionals = {{.name = "SHELL", .help = "The shell", .choices = {"bash", "zsh", "fish"}}},
-               .examples = {{"skills completions bash > ~/.local/share/bash-completion/completions/skills",
-                             "Install it for bash"},
-                            {"skills completions zsh > ~/.zfunc/_skills",
-                             "Install it for zsh, with that folder in `fpath`"},
-                            {"skills completions fish > ~/.config/fish/completions/skills.fish",
-                             "Install it for fish"}}},
-      .run = runCompletions,
-  };
+      .name = "completions",
+      .summary = "Print the completion script for a shell",
+      .description =
+          "The script completes commands, options, agents, marketplaces and the names of plugins. It reads "
+          "cached catalogues only, and never the network. The .deb package installs all three scripts.",
+      .positionals = {{.name = "SHELL", .help = "The shell", .choices = {"bash", "zsh", "fish"}}},
+      .examples = {{"skills completions bash > ~/.local/share/bash-completion/completions/skills",
+                    "Install it for bash"},
+                   {"skills completions zsh > ~/.zfunc/_skills",
+                    "Install it for zsh, with that folder in `fpath`"},
+                   {"skills completions fish > ~/.config/fish/completions/skills.fish",
+                    "Install it for fish"}},
+      .run = runCompletions};
 }
 
 Command completeWordCommand() {
-  return {.spec = {.name = "__complete",
-                   .summary = "Answer a completion script",
-                   .positionals = {{.name = "WORD", .count = PositionalSpec::Count::Any}},
-                   .hidden = true},
+  return {.name = "__complete",
+          .summary = "Answer a completion script",
+          .positionals = {{.name = "WORD", .count = PositionalSpec::Count::Any}},
+          .hidden = true,
           .run = runComplete};
 }
 

@@ -1,14 +1,13 @@
-#include "client/commands/dispatch.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
-#include "client/cli/help.hpp"
-#include "client/commands/command_table.hpp"
+#include "client/cli/manual.hpp"
+#include "client/commands/command.hpp"
 #include "client/installer/installer.hpp"
-#include "client/operations/session.hpp"
+#include "client/present/user_session.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -59,9 +58,9 @@ struct NamedCommand {
 
 Error unknownCommand(const NamedCommand& parent, const std::string& word) {
   Words names;
-  for (const auto& subcommand : publicTreeOf(*parent.command).subcommands) {
-    names.push_back(subcommand.spec.name);
-    std::ranges::copy_if(subcommand.spec.aliases, std::back_inserter(names),
+  for (const auto& subcommand : publicPartOf(*parent.command).subcommands) {
+    names.push_back(subcommand.name);
+    std::ranges::copy_if(subcommand.aliases, std::back_inserter(names),
                          [](const std::string& alias) { return alias.size() > 2; });
   }
   if (word.starts_with('-')) {
@@ -75,56 +74,43 @@ Error unknownCommand(const NamedCommand& parent, const std::string& word) {
 
 /// Removes the words that name the command.
 NamedCommand takeCommand(const Command& program, Words& words) {
-  NamedCommand named{&program, program.spec.name};
+  NamedCommand named{&program, program.name};
   while (!words.empty() && !named.command->subcommands.empty()) {
-    const Command* next = findIf(named.command->subcommands, [&](const Command& command) {
-      return isCalled(command.spec, words.front());
-    });
+    const Command* next = findIf(named.command->subcommands,
+                                 [&](const Command& command) { return isCalled(command, words.front()); });
     if (next == nullptr) {
-      if (named.command->run &&
-          (words.front().starts_with('-') || !named.command->spec.positionals.empty())) {
+      if (named.command->run && (words.front().starts_with('-') || !named.command->positionals.empty())) {
         break;
       }
       throw unknownCommand(named, words.front());
     }
-    named = {next, named.path + ' ' + next->spec.name};
+    named = {next, named.path + ' ' + next->name};
     words.erase(words.begin());
   }
   return named;
 }
 
-void printHelp(const NamedCommand& named, Terminal& terminal) {
-  for (const auto& line :
-       helpOf(publicTreeOf(*named.command, named.path), terminal.columns().value_or(100))) {
-    terminal.print(line);
-  }
-}
-
 Error missingSubcommand(const NamedCommand& named) {
-  Words names;
-  for (const auto& subcommand : publicTreeOf(*named.command).subcommands) {
-    names.push_back(subcommand.spec.name);
-  }
+  const Words names = mapped(publicPartOf(*named.command).subcommands, &Command::name);
   return {ExitCode::Usage, fmt::format("`{}` needs a command: {}", named.path, join(names, ", ")),
           fmt::format("see `{} --help`", named.path)};
 }
 
 ExitCode runCommand(const Command& command, const Arguments& arguments, Environment environment,
                     Terminal& terminal) {
-  Session session(std::move(environment), terminal);
+  UserSession session(std::move(environment), terminal);
   session.offline = arguments.has("offline");
   session.yes = arguments.has("yes");
   session.dryRun = arguments.has("dry-run");
-  session.json = arguments.has("json");
-  if (session.json) {
+  if (arguments.has("json")) {
     terminal.reserveOutput();
   }
   try {
     recoverInterrupted(session.environment, terminal);
     return command.run(session, arguments);
   } catch (const Error& failure) {
-    if (session.json && command.jsonFailure) {
-      terminal.json(command.jsonFailure(failure, arguments));
+    if (terminal.wantsJson() && command.jsonFailure) {
+      presentJson(terminal, command.jsonFailure(failure));
     }
     throw;
   }
@@ -135,7 +121,7 @@ ExitCode runCommand(const Command& command, const Arguments& arguments, Environm
 ExitCode dispatch(Words words, Environment environment, Terminal& terminal) {
   takeFolderOptions(words, environment);
   if (!words.empty() && (words.front() == "-v" || words.front() == "--version")) {
-    terminal.print(SKILLS_VERSION);
+    presentLine(terminal, SKILLS_VERSION);
     return ExitCode::Success;
   }
   bool wantsHelp = takeFlag(words, {"-h", "--help"}) || words.empty();
@@ -147,14 +133,15 @@ ExitCode dispatch(Words words, Environment environment, Terminal& terminal) {
   const Command program = programCommand();
   const NamedCommand named = takeCommand(program, words);
   if (wantsHelp) {
-    printHelp(named, terminal);
+    presentLines(terminal,
+                 helpOf(publicPartOf(*named.command, named.path), terminal.columns().value_or(100)));
     return ExitCode::Success;
   }
   if (!named.command->run) {
     throw missingSubcommand(named);
   }
-  return runCommand(*named.command, parseArguments(named.command->spec, named.path, words),
-                    std::move(environment), terminal);
+  return runCommand(*named.command, parseArguments(*named.command, named.path, words), std::move(environment),
+                    terminal);
 }
 
 }  // namespace skills

@@ -1,49 +1,44 @@
 #include "client/commands/command.hpp"
-#include "client/commands/scope_arguments.hpp"
-#include "client/doctor/switching.hpp"
-#include "client/operations/commit.hpp"
+#include "client/installer/installer.hpp"
+#include "client/present/changes.hpp"
+#include "client/reconcile/select/select.hpp"
+#include "client/workspace/workspace.hpp"
 #include "support/collections.hpp"
-#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
-ExitCode runSwitch(Session& session, const Arguments& arguments, bool enable) {
-  const SwitchRequest request{.enable = enable,
-                              .manual = arguments.has("manual"),
-                              .names = arguments.values("NAME"),
-                              .skills = arguments.values("skill"),
-                              .agents = arguments.values("agent")};
+template <bool enable>
+ExitCode runSwitch(UserSession& session, const Arguments& arguments) {
+  const SwitchRequest switches{.enable = enable,
+                               .manual = arguments.has("manual"),
+                               .names = arguments.values("NAME"),
+                               .skills = arguments.values("skill"),
+                               .agents = arguments.values("agent")};
   std::vector<std::string> words{enable ? "enable" : "disable"};
-  append(words, request.names);
-  append(words, request.skills);
+  append(words, switches.names);
+  append(words, switches.skills);
   if (words.size() == 1) {
     throw Error(ExitCode::Usage, "name the plugins or skills to " + words.front(),
                 "`skills list` shows what is installed");
   }
   Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Write);
-  Change change(workspace, join(words, " ") + (request.manual ? " --manual" : ""), Request::Edits::Keep);
-  change.force = arguments.has("force");
-  switchSkills(change, request);
-  const Proposal proposal = commit(change);
-  if (!session.dryRun) {
-    for (const std::string& sentence : overruledSwitches(change, request)) {
-      session.terminal.warn(sentence);
-    }
+  Request request{.summary = join(words, " ") + (switches.manual ? " --manual" : ""),
+                  .force = arguments.has("force")};
+  selectSwitches(workspace, switches, request);
+  const ExitCode code = presentChange(session, reconcile(workspace, request));
+  for (const std::string& sentence :
+       session.dryRun ? std::vector<std::string>() : overruledSwitches(workspace, switches)) {
+    session.user.warn(sentence);
   }
-  if (session.json) {
-    session.terminal.json(proposalToJson(change, proposal));
-  }
-  return ExitCode::Success;
+  return code;
 }
 
-Command switchCommand(bool enable, CommandSpec spec, std::string manualHelp) {
-  spec.positionals = {{.name = "NAME",
-                       .count = PositionalSpec::Count::Any,
-                       .help = "A plugin, for all of its skills, or one skill",
-                       .completion = Completion::InstalledName}};
-  spec.options = {
+Command switchCommand(Command command, std::string manualHelp) {
+  command.positionals = {
+      anyNumberOf("NAME", "A plugin, for all of its skills, or one skill", Completion::InstalledName)};
+  command.options = {
       globalOption(),
       agentOption(),
       listOption("s,skill", "SKILL", "A skill, even where a plugin has that name", Completion::InstalledName),
@@ -53,32 +48,29 @@ Command switchCommand(bool enable, CommandSpec spec, std::string manualHelp) {
       dryRunOption(),
       offlineOption(),
       jsonOption()};
-  return {.spec = std::move(spec), .run = [enable](Session& session, const Arguments& arguments) {
-            return runSwitch(session, arguments, enable);
-          }};
+  return command;
 }
 
 }  // namespace
 
 Command disableCommand() {
   return switchCommand(
-      false,
       {.name = "disable",
        .summary = "Turn skills off without removing them",
-       .description =
-           "Uses each agent's own switch. Where an agent has none, the skill's folder is parked beside "
-           "the skills folder. The choice survives an update.",
+       .description = "Uses each agent's own switch. Where an agent has none, the skill's folder is parked "
+                      "beside the skills folder. The choice survives an update.",
        .examples = {{"skills disable pdf -a codex", "Turn a skill off for one agent"},
-                    {"skills disable deploy --manual", "Let the model use a skill only when you call it"}}},
+                    {"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
+       .run = runSwitch<false>},
       "Leave the skills on, but only for explicit calls");
 }
 
 Command enableCommand() {
-  return switchCommand(true,
-                       {.name = "enable",
+  return switchCommand({.name = "enable",
                         .summary = "Turn skills on again",
                         .description = "Takes back `disable`, with or without `--manual`.",
-                        .examples = {{"skills enable pdf", "Turn a skill on for all of its agents"}}},
+                        .examples = {{"skills enable pdf", "Turn a skill on for all of its agents"}},
+                        .run = runSwitch<true>},
                        "Turn the skills on, but only for explicit calls");
 }
 

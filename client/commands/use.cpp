@@ -4,8 +4,9 @@
 
 #include "client/audit/audit.hpp"
 #include "client/commands/command.hpp"
-#include "client/operations/fulfil.hpp"
-#include "client/operations/reading.hpp"
+#include "client/present/user_session.hpp"
+#include "client/reconcile/releases.hpp"
+#include "client/sources/source.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/skill_files.hpp"
@@ -22,8 +23,8 @@ constexpr std::array<Launcher, 3> launchers{
 /// Linux takes no longer argument.
 constexpr std::size_t longestArgument = 128 * 1024 - 1;
 
-Package openNewest(Session& session, const Source& source) {
-  const Release* release = newestAllowed(session, Family{.source = source}, source.range);
+Package openNewest(UserSession& session, const Source& source) {
+  const Release* release = newestAllowed(session, source);
   if (release == nullptr) {
     throw Error(ExitCode::Refused, fmt::format("{} has no release that may be used", source.text()),
                 fmt::format("`skills info {}` lists its versions", shellQuote(source.text())));
@@ -31,17 +32,13 @@ Package openNewest(Session& session, const Source& source) {
   return session.sources().open(*release);
 }
 
-FoundSkill onlySkill(Session& session, const Package& package, const std::vector<std::string>& wanted,
+FoundSkill onlySkill(UserSession& session, const Package& package, const std::vector<std::string>& wanted,
                      bool fullDepth) {
   const std::string source = package.release.source.text();
   Discovery discovery = discoverIn(package, session.environment, wanted, fullDepth);
   requireAllMatched(discovery, source);
   if (discovery.skills.size() > 1) {
-    std::vector<std::string> names;
-    names.reserve(discovery.skills.size());
-    for (const FoundSkill& skill : discovery.skills) {
-      names.push_back(skill.name);
-    }
+    const auto names = mapped(discovery.skills, &FoundSkill::name);
     throw Error(
         ExitCode::Usage,
         fmt::format("{} has {}: {}", source, countOf(names.size(), "skill"), shorten(join(names, ", "), 400)),
@@ -55,7 +52,7 @@ FoundSkill onlySkill(Session& session, const Package& package, const std::vector
   return std::move(discovery.skills.front());
 }
 
-FileTree readSkill(Session& session, const Package& package, const FoundSkill& skill, bool force) {
+FileTree readSkill(UserSession& session, const Package& package, const FoundSkill& skill, bool force) {
   CollectedFolder collected = collectFolder(*package.tree, skill.path);
   for (const std::string& warning : collected.warnings) {
     session.terminal.warn(warning);
@@ -108,7 +105,7 @@ std::string programOf(const std::string& agent, const Environment& environment) 
   return program;
 }
 
-ExitCode runUse(Session& session, const Arguments& arguments) {
+ExitCode runUse(UserSession& session, const Arguments& arguments) {
   const auto agent = arguments.value("agent");
   const std::string program = agent ? programOf(*agent, session.environment) : std::string();
   const Source source = parseSource(arguments.required("SOURCE"), session.environment);
@@ -120,7 +117,7 @@ ExitCode runUse(Session& session, const Arguments& arguments) {
   const std::string prompt =
       promptFor(readSkill(session, package, skill, arguments.has("force")), skill, session.environment);
   if (!agent) {
-    session.terminal.raw(prompt);
+    presentFile(session.terminal, prompt);
     return ExitCode::Success;
   }
   if (prompt.size() > longestArgument) {
@@ -144,23 +141,21 @@ Command useCommand() {
     agent.choices.emplace_back(key);
   }
   return {
-      .spec = {.name = "use",
-               .summary = "Print one skill as a prompt, without installing it",
-               .description = "The skill's other files go to a temporary folder, which the prompt names and "
-                              "which stays there.",
-               .positionals = {{.name = "SOURCE",
-                                .help = "Any source that `add` takes",
-                                .completion = Completion::AvailablePlugin}},
-               .options = {valueOption("s,skill", "SKILL",
-                                       "The skill, by name, folder or path, if the source has several"),
-                           agent, flagOption("full-depth", "Look for skills in every folder"),
-                           flagOption("f,force", "Use the skill although it holds hidden text"),
-                           offlineOption()},
-               .examples = {{"skills use find-skills", "Print the prompt, to pipe into an agent"},
-                            {"skills use anthropics/skills -s pdf -a claude-code",
-                             "Start Claude Code with that skill"}}},
-      .run = runUse,
-  };
+      .name = "use",
+      .summary = "Print one skill as a prompt, without installing it",
+      .description =
+          "The skill's other files go to a temporary folder, which the prompt names and which stays there.",
+      .positionals = {{.name = "SOURCE",
+                       .help = "Any source that `add` takes",
+                       .completion = Completion::AvailablePlugin}},
+      .options = {valueOption("s,skill", "SKILL",
+                              "The skill, by name, folder or path, if the source has several"),
+                  agent, flagOption("full-depth", "Look for skills in every folder"),
+                  flagOption("f,force", "Use the skill although it holds hidden text"), offlineOption()},
+      .examples = {{"skills use find-skills", "Print the prompt, to pipe into an agent"},
+                   {"skills use anthropics/skills -s pdf -a claude-code",
+                    "Start Claude Code with that skill"}},
+      .run = runUse};
 }
 
 }  // namespace skills

@@ -1,3 +1,4 @@
+/// The checks behind `diagnose`, each over one kind of evidence.
 #pragma once
 
 #include <optional>
@@ -5,10 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "client/doctor/diagnosis.hpp"
-#include "client/operations/workspace.hpp"
+#include "client/doctor/doctor.hpp"
+#include "client/workspace/workspace.hpp"
 
-/// The checks behind `diagnose`, each over one kind of evidence.
 namespace skills {
 
 /// What the checks of one scope share.
@@ -28,11 +28,9 @@ struct ScopeExam {
 /// The content of a plain file that holds only a path, as git leaves a link under `core.symlinks=false`.
 std::optional<std::string> pathHeldBy(const fs::path& file);
 
-bool lostItsSkillFile(const PlaceReport& place);
-
 /// What the records or the lock list, against the disk. Fills in `intact`.
-void checkRecord(ScopeExam& exam, const Family& family);
-void checkRevocation(ScopeExam& exam, const Family& family);
+void checkRecord(ScopeExam& exam, const LockedPlugin& plugin);
+void checkRevocation(ScopeExam& exam, const LockedPlugin& plugin);
 /// Everything in the scope's skills folders, whoever put it there.
 void checkFolders(ScopeExam& exam);
 /// Every server in the agents' MCP files, whoever put it there.

@@ -2,92 +2,68 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
-#include "client/agents/read_folders.hpp"
+#include "client/agents/loading.hpp"
 #include "client/doctor/checks.hpp"
-#include "client/operations/commit.hpp"
-#include "client/operations/naming.hpp"
-#include "client/operations/reading.hpp"
-#include "client/operations/restore_checks.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
 std::vector<std::string> agentsInUse(const Workspace& workspace) {
   std::vector<std::string> agents = detectedAgents(workspace.scope(), workspace.session().environment);
-  for (const Family& family : workspace.families()) {
-    if (family.keeper == Family::Keeper::OtherTool) {
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (plugin.owner == Owner::OtherTool) {
       continue;  // Its agents are all that could read its folders, not those that someone chose.
     }
-    for (const FamilySkill& skill : family.skills) {
-      append(agents, skill.agents);
-    }
-    for (const FamilyServer& server : family.servers) {
-      append(agents, server.agents);
+    for (const Part& part : plugin.parts) {
+      append(agents, part.agents);
     }
   }
   sortAgents(agents);
   return agents;
 }
 
-/// Whether the records have something to put back for this family.
-bool needsRepair(Workspace& workspace, const Family& family, bool replaceEdits) {
-  Diagnosis found;
-  ScopeExam exam{workspace, found};
-  checkRecord(exam, family);
-  const auto restorable = [](const HealthIssue& each) { return each.kind != issue::unreadable; };
-  return std::ranges::all_of(found.findings(), restorable) &&
-         (!found.findings().empty() || (replaceEdits && !found.notices().empty()));
-}
-
-bool isRevoked(Session& session, const Family& family) {
-  return family.source.kind == Source::Kind::Marketplace &&
-         session.sources().revocation(family.source, family.pin).reason.has_value();
-}
-
-/// A copy without its SKILL.md counts as edited, but is of no use as it is. It makes way, to a backup.
-void replaceGuttedSkills(Change& change, const Family& family) {
-  for (const FamilySkill& skill : family.skills) {
-    if (!skill.digest || std::ranges::none_of(change.workspace.inspect(family, skill), lostItsSkillFile)) {
-      continue;
-    }
-    if (auto files = change.workspace.installer().keptFiles(*skill.digest)) {
-      change.files.emplace(*skill.digest, std::move(*files));
-    } else {
-      change.files.merge(readPinnedFiles(change.workspace.session(), family));
-    }
-    change.edits = Request::Edits::Replace;
-    change.askedFor.insert(skill.folder);
-  }
-}
-
-bool repairScope(Session& session, const Scope& scope, bool replaceEdits) {
-  Workspace workspace(session, scope, Installer::Access::Write);
-  Change change(workspace, "doctor --fix", replaceEdits ? Request::Edits::Restore : Request::Edits::Keep);
-  change.frozen = true;
-  for (const Family& family : workspace.families()) {
-    if (family.keeper == Family::Keeper::OtherTool || !needsRepair(workspace, family, replaceEdits) ||
-        isRevoked(session, family)) {
-      continue;
-    }
-    change.put(family);
-    if (!replaceEdits) {
-      replaceGuttedSkills(change, family);
+void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, std::vector<Mismatch>& mismatches) {
+  const Installation installation = workspace.layOut(plugin);
+  for (const Placement& placement : installation.placements) {
+    for (const PlaceReport& place : workspace.installer().inspect(installation, placement)) {
+      if (place.state != PlaceReport::State::Intact && place.state != PlaceReport::State::Source) {
+        const std::string details = place.problem + join(mapped(place.changes, &FileDifference::path), ", ");
+        mismatches.push_back(
+            {plugin.id, place.path,
+             fmt::format("is {}{}{}", describe(place.state), details.empty() ? "" : ": ", details)});
+      }
     }
   }
-  if (change.wanted().empty()) {
-    return false;
+  for (const Setting& setting : installation.settings) {
+    if (!workspace.holds(setting)) {
+      mismatches.push_back({plugin.id, setting.file, "does not hold the recorded " + setting.label});
+    }
   }
-  Proposal proposal = propose(change, true);
-  checkRestores(change, proposal);
-  requireNoneHeldBack(change, carryOut(change, std::move(proposal)));
-  return true;
 }
 
 }  // namespace
+
+void Diagnosis::addFinding(HealthIssue issue) {
+  if (isNew(issue)) {
+    findings_.push_back(std::move(issue));
+  }
+}
+
+void Diagnosis::addNotice(HealthIssue issue) {
+  if (isNew(issue)) {
+    notices_.push_back(std::move(issue));
+  }
+}
+
+bool Diagnosis::isNew(const HealthIssue& issue) {
+  // The records and the walk over the folders both come upon these, each in its own words.
+  const bool oncePerPath = issue.kind == issue::danglingLink || issue.kind == issue::linkTurnedText;
+  return seen_.emplace(issue.kind, issue.path.string(), oncePerPath ? "" : issue.message).second;
+}
 
 std::string ScopeExam::command(const std::string& verb) const {
   return fmt::format("`skills {}{}`", verb, scopeFlag(workspace));
@@ -99,9 +75,9 @@ Diagnosis diagnose(Session& session) {
   for (const Scope& scope : scopesAround(session.environment)) {
     Workspace workspace(session, scope, Installer::Access::Read);
     ScopeExam exam{workspace, diagnosis, agentsInUse(workspace)};
-    for (const Family& family : workspace.families()) {
-      checkRecord(exam, family);
-      checkRevocation(exam, family);
+    for (const LockedPlugin& plugin : workspace.plugins()) {
+      checkRecord(exam, plugin);
+      checkRevocation(exam, workspace.state().installed(plugin));
     }
     checkFolders(exam);
     checkServers(exam);
@@ -111,12 +87,22 @@ Diagnosis diagnose(Session& session) {
   return diagnosis;
 }
 
-bool repair(Session& session, bool replaceEdits) {
-  bool repaired = false;
-  for (const Scope& scope : scopesAround(session.environment)) {
-    repaired = repairScope(session, scope, replaceEdits) || repaired;
+Verification verify(Workspace& workspace) {
+  Verification result;
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (plugin.owner == Owner::Us) {
+      compareWithDisk(workspace, plugin, result.mismatches);
+      result.skills += plugin.skills().size();
+    }
   }
-  return repaired;
+  for (const LockedPlugin& plugin : workspace.state().leftovers) {
+    result.mismatches.push_back(
+        {plugin.id, {}, plugin.id + " is still installed, but no longer in skills.lock"});
+  }
+  for (std::string& disagreement : findDisagreements(workspace)) {
+    result.mismatches.push_back({.message = std::move(disagreement)});
+  }
+  return result;
 }
 
 }  // namespace skills

@@ -1,15 +1,152 @@
 #pragma once
 
-#include "client/doctor/diagnosis.hpp"
-#include "client/operations/session.hpp"
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "client/audit/audit.hpp"
+#include "client/sources/source.hpp"
+#include "client/workspace/queries.hpp"
+#include "client/workspace/session.hpp"
+#include "client/workspace/workspace.hpp"
+#include "support/files/files.hpp"
 
 namespace skills {
+
+/// The questions that only read: `doctor`, `verify`, `outdated`, `diff` and `info`.
+
+struct HealthIssue {
+  std::string kind;
+  fs::path path;
+  std::string message;
+  /// The next step, as a sentence without its full stop.
+  std::string hint;
+};
+
+/// What `doctor` found: findings are faults, and notices are worth knowing.
+class Diagnosis {
+ public:
+  /// A path has one issue of each of the kinds that say what stands there; other issues are kept once each.
+  void addFinding(HealthIssue issue);
+  void addNotice(HealthIssue issue);
+
+  const std::vector<HealthIssue>& findings() const { return findings_; }
+  const std::vector<HealthIssue>& notices() const { return notices_; }
+
+ private:
+  bool isNew(const HealthIssue& issue);
+
+  std::vector<HealthIssue> findings_;
+  std::vector<HealthIssue> notices_;
+  std::set<std::tuple<std::string, std::string, std::string>> seen_;
+};
+
+/// The values of `HealthIssue::kind`, which scripts depend on.
+namespace issue {
+constexpr const char* danglingLink = "dangling-link";
+constexpr const char* linkTurnedText = "link-turned-text";
+constexpr const char* missing = "missing";
+constexpr const char* behindLock = "behind-lock";
+constexpr const char* copiesDiffer = "copies-differ";
+constexpr const char* unloadable = "unloadable";
+constexpr const char* revoked = "revoked";
+constexpr const char* missingProgram = "missing-program";
+constexpr const char* unreadable = "unreadable";
+constexpr const char* edited = "edited";
+constexpr const char* deadReference = "dead-reference";
+constexpr const char* shadowed = "shadowed";
+constexpr const char* overBudget = "over-budget";
+constexpr const char* awaitsApproval = "awaits-approval";
+constexpr const char* unsetVariable = "unset-variable";
+constexpr const char* revocationUnknown = "revocation-unknown";
+}  // namespace issue
 
 /// Examines the global scope, and the project around the working folder if there is one. Changes nothing.
 Diagnosis diagnose(Session& session);
 
-/// Restores what the records list and the disk has lost, in one transaction for each scope. Edits stay,
-/// unless `replaceEdits` moves them to a backup. Returns whether there was anything to restore.
-bool repair(Session& session, bool replaceEdits);
+struct Mismatch {
+  std::string plugin;
+  fs::path path;
+  std::string message;
+};
+
+struct Verification {
+  std::size_t skills = 0;
+  std::vector<Mismatch> mismatches;
+};
+
+/// Compares the disk with the lock, or else the records, and the lock with the manifest. Works offline.
+Verification verify(Workspace& workspace);
+
+struct Freshness {
+  enum class Status { Current, Outdated, Revoked, Unknown };
+
+  std::string id;
+  std::string name;
+  std::string scope;
+  /// The revision that is on the disk.
+  std::string installed;
+  Status status = Status::Current;
+  /// The newest revision there is, and the newest that the plugin's range allows. Empty if unknown.
+  std::string latest;
+  std::string wanted;
+  /// Why it was revoked, or why its source could not be asked.
+  std::string reason;
+  /// The revision that the lock names, if the files are behind it.
+  std::optional<std::string> locked;
+};
+
+/// "current", "outdated", "revoked" or "unknown".
+std::string_view describe(Freshness::Status status);
+
+/// Asks the sources of `plugins`, and writes nothing to the scope.
+std::vector<Freshness> checkFreshness(Workspace& workspace, const std::vector<const LockedPlugin*>& plugins);
+
+struct PartDifference {
+  std::string plugin;
+  /// The folder of the edited files. For an upstream change, a skill's folder or the kind of part.
+  std::string label;
+  FileTree before;
+  FileTree after;
+};
+
+/// From each installed version to each edited copy of it.
+std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Named>& selected);
+/// From each installed version to the one that `update` would take.
+std::vector<PartDifference> findUpstreamChanges(Workspace& workspace, const std::vector<Named>& selected);
+
+struct PreviewFile {
+  RelativePath path;
+  std::uint64_t size = 0;
+  bool executable = false;
+};
+
+struct SkillPreview {
+  std::string name;  ///< Of the folder that it installs as.
+  std::string description;
+  std::string body;  ///< The Markdown after the frontmatter.
+  std::vector<PreviewFile> files;
+  std::vector<Finding> findings;
+  /// Estimates: what every session pays for its entry in an agent's list, and what using it adds.
+  std::size_t listTokens = 0;
+  std::size_t bodyTokens = 0;
+};
+
+/// What someone should know before installing. It is plain data, and outlives the session's sources.
+struct PluginPreview {
+  std::vector<Release> releases;  ///< Newest first.
+  Release shown;
+  std::vector<SkillPreview> skills;
+  /// What it holds besides skills, such as "3 commands, hooks".
+  std::string extras;
+};
+
+/// Reads the release that `add` would choose, and installs nothing. `plugin` picks one of several plugins in
+/// a repository or folder.
+PluginPreview previewPlugin(Session& session, const Source& source, const std::string& plugin = {});
 
 }  // namespace skills

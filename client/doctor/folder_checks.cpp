@@ -5,25 +5,25 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
-#include "client/audit/text/text_file.hpp"
+#include "client/audit/text/text.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/installer/installer.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
 std::vector<fs::path> skillsFoldersIn(const ScopeExam& exam) {
   const Scope& scope = exam.workspace.scope();
-  const bool global = scope.kind == Scope::Kind::Global;
+  const bool global = scope.isGlobal();
   std::vector<fs::path> folders;
-  for (const Agent& agentKey : agentTable()) {
+  for (const Agent& agent : agentTable()) {
     // A project's plain `skills` folder more often holds sources than what one agent has installed.
     const bool telling =
-        global || agentKey.projectFolder.starts_with('.') || contains(exam.agentsInUse, agentKey.key);
-    if (const auto folder = destinationOf(agentKey.key, scope, exam.environment()); folder && telling) {
+        global || agent.projectFolder.starts_with('.') || contains(exam.agentsInUse, agent.key);
+    if (const auto folder = destinationOf(agent.key, scope, exam.environment()); folder && telling) {
       addOnce(folders, *folder);
     }
   }
@@ -181,11 +181,15 @@ class FolderCheck {
 }  // namespace
 
 std::optional<std::string> pathHeldBy(const fs::path& file) {
-  const FileStatus status = statusOf(file);
-  if (status.kind != FileKind::File || status.size > limits::pathBytes.value) {
-    return std::nullopt;
+  std::string text;
+  try {
+    const FileStatus status = statusOf(file);
+    if (status.kind == FileKind::File && status.size <= limits::pathBytes.value) {
+      text = trim(readFile(file));
+    }
+  } catch (const Error&) {
+    return std::nullopt;  // The check of its folder reports it.
   }
-  const std::string text(trim(readFile(file)));
   if (text.empty() || printableLine(text) != text) {
     return std::nullopt;
   }

@@ -6,7 +6,6 @@
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
-#include "client/agents/read_folders.hpp"
 #include "client/doctor/checks.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"

@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include <span>
+
 #include "client/doctor/checks.hpp"
+#include "client/installer/reports.hpp"
 #include "client/settings/editor.hpp"
+#include "client/sources/sources.hpp"
+#include "client/workspace/lock.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -12,20 +16,19 @@ using State = PlaceReport::State;
 
 class RecordCheck {
  public:
-  RecordCheck(ScopeExam& exam, const Family& family) : exam_(exam), family_(family) {}
+  RecordCheck(ScopeExam& exam, const LockedPlugin& plugin) : exam_(exam), plugin_(plugin) {}
 
   void run() {
-    for (const FamilySkill& skill : family_.skills) {
-      const auto places = exam_.workspace.inspect(family_, skill);
+    for (const Part& skill : plugin_.skills()) {
+      const auto places = exam_.workspace.inspect(plugin_, skill);
       for (const PlaceReport& place : places) {
-        const bool linked =
-            exam_.workspace.scope().kind == Scope::Kind::Global && !family_.copy && &place != &places.front();
-        checkSkill(skill, place, family_.link || linked);
+        const bool linked = exam_.workspace.scope().isGlobal() && !plugin_.copy && &place != &places.front();
+        checkSkill(skill, place, plugin_.link || linked);
       }
     }
-    const FamilyState state = exam_.workspace.stateOf(family_);
-    for (const AssetState& asset : state.assets) {
-      checkPlace(exam_.workspace.installer().inspect(asset), asset.label);
+    const Installation state = exam_.workspace.layOut(plugin_);
+    for (const Placement& placement : std::span(state.placements).subspan(plugin_.skills().size())) {
+      checkPlace(exam_.workspace.installer().inspect(state, placement).front(), placement.name);
     }
     for (const Setting& setting : state.settings) {
       checkSetting(setting);
@@ -34,48 +37,50 @@ class RecordCheck {
 
  private:
   void addFault(const char* kind, const fs::path& path, std::string message) {
-    const bool fixable = family_.keeper != Family::Keeper::OtherTool;
+    const bool fixable = plugin_.owner != Owner::OtherTool;
     exam_.diagnosis.addFinding(
         {kind, path, std::move(message),
          fixable ? "`skills doctor --fix` restores it"
-                 : exam_.command("update " + shellQuote(family_.id)) + " fetches it again"});
+                 : exam_.command("update " + shellQuote(plugin_.id)) + " fetches it again"});
   }
 
-  void checkSkill(const FamilySkill& skill, const PlaceReport& place, bool shouldBeLink) {
-    const std::string label = "the skill " + skill.folder.text();
+  void checkSkill(const Part& skill, const PlaceReport& place, bool shouldBeLink) {
+    const std::string label = "the skill " + skill.name;
     if (place.state == State::WrongKind && shouldBeLink && statusOf(place.path).kind == FileKind::File) {
       addFault(issue::linkTurnedText, place.path,
                fmt::format("a plain file stands where the link to {} was", label));
-    } else if (lostItsSkillFile(place)) {
+    } else if (place.lostItsSkillFile) {
       addFault(issue::missing, place.path, fmt::format("{} has lost its {}", label, skillFileName));
     } else if (place.state != State::Edited || !place.isLink) {
       checkPlace(place, label);
     }
-    if (place.state == State::Intact && skill.digest && !family_.link) {
+    if (place.state == State::Intact && skill.digest && !plugin_.link) {
       exam_.intact.insert(realPath(place.path));
     }
   }
 
   void checkPlace(const PlaceReport& place, const std::string& label) {
     if (place.state == State::Missing) {
-      addFault(issue::missing, place.path, fmt::format("{} of {} is not there", label, family_.id));
+      addFault(issue::missing, place.path, fmt::format("{} of {} is not there", label, plugin_.id));
     } else if (place.state == State::BrokenLink) {
       addFault(issue::danglingLink, place.path, fmt::format("the link to {} leads nowhere", label));
     } else if (place.state == State::WrongKind) {
       addFault(pathHeldBy(place.path) ? issue::linkTurnedText : issue::missing, place.path,
-               fmt::format("something else stands where {} of {} should be", label, family_.id));
+               fmt::format("something else stands where {} of {} should be", label, plugin_.id));
+    } else if (place.state == State::Unreadable) {
+      exam_.diagnosis.addFinding({issue::unreadable, place.path, place.problem, "correct its permissions"});
     } else if (place.state == State::Outdated) {
       addFault(issue::missing, place.path,
                fmt::format("{} is not at the version that the lock names", label));
     } else if (place.state == State::Edited) {
       exam_.diagnosis.addNotice({issue::edited, place.path, label + " has local edits",
-                                 exam_.command("diff " + shellQuote(family_.id)) + " shows them"});
+                                 exam_.command("diff " + shellQuote(plugin_.id)) + " shows them"});
     }
   }
 
   void checkSetting(const Setting& setting) {
     try {
-      const SettingPresence presence = findSetting(readFileIfExists(setting.file), setting);
+      const SettingPresence presence = exam_.workspace.presenceOf(setting);
       if (presence == SettingPresence::Absent) {
         addFault(issue::missing, setting.file, fmt::format("the {} is not in this file", setting.label));
       } else if (presence == SettingPresence::Different) {
@@ -88,42 +93,45 @@ class RecordCheck {
   }
 
   ScopeExam& exam_;
-  const Family& family_;
+  const LockedPlugin& plugin_;
 };
 
-/// Where to point at for a fault of the family as a whole.
-fs::path placeOf(Workspace& workspace, const Family& family) {
-  const auto places =
-      family.skills.empty() ? std::vector<PlaceReport>() : workspace.inspect(family, family.skills.front());
+/// Where to point at for a fault of the plugin as a whole.
+fs::path placeOf(Workspace& workspace, const LockedPlugin& plugin) {
+  const auto places = plugin.skills().empty() ? std::vector<PlaceReport>()
+                                              : workspace.inspect(plugin, plugin.skills().front());
   return places.empty() ? workspace.scope().root : places.front().path;
 }
 
 }  // namespace
 
-bool lostItsSkillFile(const PlaceReport& place) {
-  return place.state == State::Edited && !statusOf(place.path / skillFileName).exists();
+void checkRecord(ScopeExam& exam, const LockedPlugin& plugin) {
+  if (const LockedPlugin& installed = exam.workspace.state().installed(plugin); &installed != &plugin) {
+    exam.diagnosis.addFinding(
+        {issue::behindLock, exam.workspace.scope().root / lockFileName,
+         fmt::format("the files of {} are behind the lock: {} is installed, and {} is locked", plugin.id,
+                     installed.revision(), plugin.revision()),
+         "`skills update` brings them along, and merges your edits"});
+  }
+  RecordCheck(exam, plugin).run();
 }
 
-void checkRecord(ScopeExam& exam, const Family& family) {
-  RecordCheck(exam, family).run();
-}
-
-void checkRevocation(ScopeExam& exam, const Family& family) {
-  if (family.source.kind != Source::Kind::Marketplace) {
+void checkRevocation(ScopeExam& exam, const LockedPlugin& plugin) {
+  if (!plugin.source.kind->hasVersions) {
     return;
   }
-  const std::string release = fmt::format("{} {}", family.id, family.revision());
+  const std::string release = fmt::format("{} {}", plugin.id, plugin.revision());
   const auto noteUnknown = [&](std::string_view cause) {
-    exam.diagnosis.addNotice({issue::revocationUnknown, placeOf(exam.workspace, family),
+    exam.diagnosis.addNotice({issue::revocationUnknown, placeOf(exam.workspace, plugin),
                               fmt::format("whether {} is revoked is unknown: {}", release, cause)});
   };
   try {
-    const RevocationStatus status = exam.workspace.session().sources().revocation(family.source, family.pin);
+    const RevocationStatus status = exam.workspace.session().sources().revocation(plugin.source, plugin.pin);
     if (status.reason) {
-      exam.diagnosis.addFinding({issue::revoked, placeOf(exam.workspace, family),
+      exam.diagnosis.addFinding({issue::revoked, placeOf(exam.workspace, plugin),
                                  fmt::format("{} is revoked: {}", release, *status.reason),
-                                 fmt::format("{} or {}", exam.command("update " + shellQuote(family.id)),
-                                             exam.command("remove " + shellQuote(family.id)))});
+                                 fmt::format("{} or {}", exam.command("update " + shellQuote(plugin.id)),
+                                             exam.command("remove " + shellQuote(plugin.id)))});
     } else if (!status.checkedOnline) {
       noteUnknown("its registry was not reached");
     }

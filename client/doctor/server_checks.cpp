@@ -3,9 +3,10 @@
 #include <map>
 
 #include "client/agents/agent_settings.hpp"
+#include "client/agents/agent_table.hpp"
 #include "client/doctor/checks.hpp"
-#include "client/parts/server_definition.hpp"
-#include "client/project/lock.hpp"
+#include "client/parts/server.hpp"
+#include "client/workspace/lock.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/process/process.hpp"
@@ -84,19 +85,19 @@ class ServerCheck {
   }
 
   /// What the files cannot show: a server that is not written yet, and variables that are only inherited.
-  void checkRecorded(const Family& family, const FamilyServer& server) {
+  void checkRecorded(const LockedPlugin& plugin, const Part& server) {
     const McpServer definition = readDefinition(server);
     const fs::path lock = scope_.root / lockFileName;
     if (!definition.problem.empty()) {
       exam_.diagnosis.addFinding(
           {issue::unreadable, lock,
-           fmt::format("the MCP server {} of {} cannot be set up: {}", server.name, family.id,
+           fmt::format("the MCP server {} of {} cannot be set up: {}", server.name, plugin.id,
                        definition.problem),
-           exam_.command("update " + shellQuote(family.id)) + " reads it again from its source"});
+           exam_.command("update " + shellQuote(plugin.id)) + " reads it again from its source"});
     } else if (!server.approved && !configured_.contains(server.name)) {
       exam_.diagnosis.addNotice(
           {issue::awaitsApproval, lock,
-           fmt::format("the MCP server {} of {} is not set up until you agree to it", server.name, family.id),
+           fmt::format("the MCP server {} of {} is not set up until you agree to it", server.name, plugin.id),
            exam_.command("install --mcp " + shellQuote(server.name)) + " sets it up"});
     } else if (const auto file = configured_.find(server.name); file != configured_.end()) {
       checkVariables(file->second, server.name, variablesOf(Json::parse(definitionOf(definition))));
@@ -114,8 +115,7 @@ class ServerCheck {
            "install that program, or remove the server"});
     }
     checkVariables(file, name, variablesOf(entry));
-    if (scope_.kind == Scope::Kind::Project &&
-        !approvesProjectServer(agentKey, name, scope_, exam_.environment())) {
+    if (scope_.isProject() && !approvesProjectServer(agentKey, name, scope_, exam_.environment())) {
       exam_.diagnosis.addNotice({issue::awaitsApproval, file,
                                  fmt::format("the MCP server {} awaits your approval in {}", name, agentKey),
                                  "start the agent here, and answer its question"});
@@ -161,9 +161,9 @@ void checkServers(ScopeExam& exam) {
       check.checkFileOf(agent, *agent.mcp);
     }
   }
-  for (const Family& family : exam.workspace.families()) {
-    for (const FamilyServer& server : family.servers) {
-      check.checkRecorded(family, server);
+  for (const LockedPlugin& plugin : exam.workspace.plugins()) {
+    for (const Part& server : plugin.servers()) {
+      check.checkRecorded(plugin, server);
     }
   }
 }

@@ -2,16 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <stdexcept>
 
-#include "client/installer/history.hpp"
-#include "client/installer/moved_scope.hpp"
-#include "client/installer/planning.hpp"
-#include "client/installer/transaction.hpp"
-#include "support/error.hpp"
+#include "client/installer/plan/place_scan.hpp"
+#include "client/installer/plan/planning.hpp"
+#include "client/installer/plan/survey.hpp"
+#include "client/installer/records/storage.hpp"
+#include "client/installer/scope_context.hpp"
+#include "client/installer/transaction/transaction.hpp"
+#include "support/collections.hpp"
 #include "support/files/file_lock.hpp"
 #include "support/files/file_moves.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -40,6 +42,8 @@ struct Installer::Parts {
   /// Without what was assumed.
   Records storedRecords;
   Layout layout{context, context.records};
+  /// Shared by the plans that lead up to one transaction.
+  std::optional<Survey> survey;
 
   void requireLock() const {
     if (!lock) {
@@ -80,17 +84,21 @@ const Scope& Installer::scope() const {
   return parts_->context.scope;
 }
 
-const std::vector<FamilyState>& Installer::families() const {
-  return parts_->context.records.families;
+const std::vector<Installation>& Installer::plugins() const {
+  return parts_->context.records.plugins;
 }
 
-void Installer::assume(const std::vector<FamilyState>& families, const std::vector<std::string>& forget) {
+const Installation* Installer::find(const std::string& id) const {
+  return parts_->context.records.find(id);
+}
+
+void Installer::assume(const std::vector<Installation>& plugins, const std::vector<std::string>& forget) {
   Records& records = parts_->context.records;
   Layout& layout = parts_->layout;
   std::set<std::string> forgotten;
   for (const std::string& id : forget) {
-    if (const FamilyState* family = records.find(id)) {
-      for (const Item& item : layout.itemsOf(*family)) {
+    if (const Installation* plugin = records.find(id)) {
+      for (const Located& item : layout.locate(*plugin)) {
         for (const Place& place : item.places) {
           forgotten.insert(place.real.native());
         }
@@ -98,12 +106,12 @@ void Installer::assume(const std::vector<FamilyState>& families, const std::vect
       records.erase(id);
     }
   }
-  for (const FamilyState& family : families) {
-    for (const SkillState& skill : family.skills) {
-      if (!skill.sourceFolder && forgotten.empty()) {
+  for (const Installation& plugin : plugins) {
+    for (const Placement& placement : plugin.placements) {
+      if (!placement.sourceFolder && forgotten.empty()) {
         continue;
       }
-      const Item item = layout.itemOf(family, skill);
+      const Located item = layout.locate(plugin, placement);
       for (const Place& place : item.places) {
         forgotten.erase(place.real.native());
         if (holdsItsSource(item, place)) {
@@ -111,7 +119,7 @@ void Installer::assume(const std::vector<FamilyState>& families, const std::vect
         }
       }
     }
-    records.put(family);
+    records.put(plugin);
   }
   for (const std::string& place : forgotten) {
     records.versions.erase(place);
@@ -119,20 +127,14 @@ void Installer::assume(const std::vector<FamilyState>& families, const std::vect
   }
 }
 
-std::vector<PlaceReport> Installer::inspect(const FamilyState& family, const SkillState& skill) {
+std::vector<PlaceReport> Installer::inspect(const Installation& plugin, const Placement& placement) {
   Survey survey(parts_->context);
-  const Item item = parts_->layout.itemOf(family, skill);
-  std::vector<PlaceReport> reports;
-  reports.reserve(item.places.size());
-  for (const Place& place : item.places) {
-    reports.push_back(survey.report(item, place));
-  }
-  return reports;
+  const Located item = parts_->layout.locate(plugin, placement);
+  return mapped(item.places, [&](const Place& place) { return survey.report(item, place); });
 }
 
-PlaceReport Installer::inspect(const AssetState& asset) {
-  const Item item = parts_->layout.itemOf(asset);
-  return Survey(parts_->context).report(item, item.places.front());
+void Installer::assumeVersion(const fs::path& place, const Digest& version) {
+  parts_->context.records.versions[resolveLinks(place)] = version;
 }
 
 std::optional<FileTree> Installer::keptFiles(const Digest& digest) {
@@ -143,8 +145,9 @@ FileTree Installer::filesAt(const fs::path& place) {
   return readScannedFiles(scanPlace(realPath(place), parts_->context.statCache), parts_->context.spool);
 }
 
-Plan Installer::plan(const Request& request) {
-  return planRequest(parts_->context, request);
+Plan Installer::plan(const Wanted& wanted, const FileStore& files) {
+  Survey& survey = parts_->survey ? *parts_->survey : parts_->survey.emplace(parts_->context);
+  return planChange(parts_->context, survey, wanted, files);
 }
 
 void Installer::addDocuments(Plan& plan, const std::vector<DocumentChange>& documents) {
@@ -155,35 +158,22 @@ void Installer::addDocuments(Plan& plan, const std::vector<DocumentChange>& docu
     if (readFileIfExists(step.path) == document.content) {
       continue;
     }
-    requireInsideProject(parts_->context, document.path, step.path, plan.work->force, plan.work->records);
+    requireInsideProject(parts_->context, document.path, step.path, plan.force, plan.records);
     if (document.content) {
       step.files = std::make_shared<const FileTree>(FileTree{{RelativePath(), {Blob(*document.content)}}});
     }
-    plan.work->steps.push_back(std::move(step));
+    plan.steps.push_back(std::move(step));
     plan.documents.push_back(document.path);
     plan.changesAnything = true;
   }
 }
 
-void Installer::requireConsent(const Plan& plan) const {
-  std::vector<std::string> places;
-  for (const OccupiedPlace& place : plan.occupied) {
-    if (place.needsConsent) {
-      places.push_back(fmt::format("{} {}", parts_->context.environment.display(place.path), place.reason));
-    }
-  }
-  if (!places.empty()) {
-    throw Error(ExitCode::Refused, join(places, "; "),
-                "pass `--force` to overwrite what is there, which keeps a backup, or move it away");
-  }
-}
-
-Applied Installer::apply(const Plan& plan) {
+Applied Installer::apply(const AdmittedPlan& admitted) {
   parts_->requireLock();
-  requireConsent(plan);
-  const PlannedWork& work = *plan.work;
-  if (work.steps.empty() && work.newVersions.empty() && !work.undoes &&
-      work.records == parts_->storedRecords) {
+  parts_->survey.reset();
+  const Plan& plan = admitted.plan();
+  if (plan.steps.empty() && plan.newVersions.empty() && !plan.undoes &&
+      plan.records == parts_->storedRecords) {
     return {};
   }
   Applied applied = runTransaction(parts_->context, plan, parts_->storedRecords);
@@ -197,6 +187,10 @@ std::vector<HistoryEntry> Installer::history() const {
 
 Plan Installer::planUndo() {
   return planLastUndo(parts_->context);
+}
+
+void Installer::attribute(const std::vector<Installation>& plugins, Plan& plan) const {
+  attributeSteps(parts_->context, plugins, plan);
 }
 
 std::vector<BackupFolder> Installer::backups() const {

@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "client/agents/scopes.hpp"
-#include "client/installer/history_entry.hpp"
-#include "client/installer/inspection.hpp"
-#include "client/installer/plan.hpp"
-#include "client/installer/request.hpp"
+#include "client/installer/reports.hpp"
+#include "client/model/installation.hpp"
+#include "client/model/scope.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {
@@ -29,36 +28,38 @@ class Installer {
 
   const Scope& scope() const;
   /// In order of id. `assume` and `apply` end the life of references into it.
-  const std::vector<FamilyState>& families() const;
+  const std::vector<Installation>& plugins() const;
+  const Installation* find(const std::string& id) const;
 
   /// Lets what a lock or another tool says is there stand in for the records of those ids, and forgets the
   /// records of `forget`. Whatever is at such a skill's destination counts as ours, and as edited unless it
   /// matches the digest, or the version that the records held. Stored by the next `apply`.
-  void assume(const std::vector<FamilyState>& families, const std::vector<std::string>& forget = {});
+  void assume(const std::vector<Installation>& plugins, const std::vector<std::string>& forget = {});
 
   /// One report for each place. A skill whose digest is unknown is intact wherever it is present.
-  std::vector<PlaceReport> inspect(const FamilyState& family, const SkillState& skill);
-  PlaceReport inspect(const AssetState& asset);
+  std::vector<PlaceReport> inspect(const Installation& plugin, const Placement& placement);
+
+  /// Says that the files at a place started from `version`, as when git has brought them along with a lock.
+  void assumeVersion(const fs::path& place, const Digest& version);
+
   /// An installed version, from its packed copy in the state folder.
   std::optional<FileTree> keptFiles(const Digest& digest);
   /// The regular files that are now at a place, through a link too.
   FileTree filesAt(const fs::path& place);
 
-  /// Throws `Refused` for an agent with no destination, a name that another family owns, or a destination
-  /// outside the project.
-  Plan plan(const Request& request);
+  /// Throws `Refused` for an agent with no destination. What troubles one plugin alone is in the plan.
+  Plan plan(const Wanted& wanted, const FileStore& files);
   /// Documents that already have their content are left out.
   void addDocuments(Plan& plan, const std::vector<DocumentChange>& documents);
-  /// Throws the `Refused` error that names the places, if the plan needs consent.
-  void requireConsent(const Plan& plan) const;
   /// All of the plan or none of it.
-  Applied apply(const Plan& plan);
+  Applied apply(const AdmittedPlan& admitted);
 
   /// Newest first.
   std::vector<HistoryEntry> history() const;
   /// Reverses the last transaction that is neither an undo nor undone. Throws `Refused` if there is none.
-  /// The plan lists every path that changes under `documents`.
   Plan planUndo();
+  /// Lists each of `plugins` in the plan of an undo, with those of its parts that come back.
+  void attribute(const std::vector<Installation>& plugins, Plan& plan) const;
   /// Oldest first.
   std::vector<BackupFolder> backups() const;
   /// Also drops the transactions that could no longer be undone without them.

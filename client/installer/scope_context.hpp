@@ -1,8 +1,8 @@
 #pragma once
 
-#include "client/installer/kept_versions.hpp"
-#include "client/installer/records.hpp"
-#include "client/installer/scope_storage.hpp"
+#include "client/installer/plan/place_scan.hpp"
+#include "client/installer/records/storage.hpp"
+#include "support/reporter.hpp"
 
 namespace skills {
 
@@ -18,5 +18,11 @@ struct ScopeContext {
   Records records;
   StatCache statCache;
 };
+
+/// A scope's storage is named after its root. This writes down the root, and the signs by which it is known
+/// again under another path.
+void noteRoot(const ScopeContext& context);
+/// Gives a scope that has no storage the one that it had before it was moved, with the paths in it corrected.
+void followMovedRoot(const ScopeContext& context);
 
 }  // namespace skills

@@ -1,10 +1,9 @@
-#include "client/parts/server_definition.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
-#include "client/parts/extras.hpp"
+#include "client/parts/server.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
@@ -105,7 +104,7 @@ std::string definitionOf(const McpServer& server) {
   return compactJson(definition);
 }
 
-McpServer readDefinition(const FamilyServer& server) {
+McpServer readDefinition(const Part& server) {
   try {
     Json document;
     document["mcpServers"][server.name] = parseJson(server.definition, {"its definition"});
@@ -153,7 +152,7 @@ std::string describeServer(const McpServer& server) {
   return printableLine(join(words, " "));
 }
 
-std::string describeServer(const FamilyServer& server) {
+std::string describeServer(const Part& server) {
   return describeServer(readDefinition(server));
 }
 

@@ -1,18 +1,16 @@
-#include "client/parts/server_entry.hpp"
-
 #include <fmt/format.h>
 
 #include "client/agents/agent_table.hpp"
-#include "client/parts/server_definition.hpp"
-#include "support/collections.hpp"
+#include "client/parts/server.hpp"
+#include "registry-schema/skill_name.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
-std::string folderNameOf(const Family& family) {
-  const auto slug = SkillName::slug(family.plugin.empty() ? family.name : family.plugin);
+std::string folderNameOf(const LockedPlugin& plugin) {
+  const auto slug = SkillName::slug(plugin.nameInSource.empty() ? plugin.name : plugin.nameInSource);
   return slug ? slug->text() : "plugin";
 }
 
@@ -137,23 +135,23 @@ class EntryWriter {
 
 }  // namespace
 
-fs::path serverFilesFolder(const Family& family, const Scope& scope) {
-  return scope.root / ".agents" / "mcp" / folderNameOf(family);
+fs::path serverFilesFolder(const LockedPlugin& plugin, const Scope& scope) {
+  return scope.root / ".agents" / "mcp" / folderNameOf(plugin);
 }
 
-McpServer withFolders(McpServer server, const Family& family, const Scope& scope,
+McpServer withFolders(McpServer server, const LockedPlugin& plugin, const Scope& scope,
                       const Environment& environment) {
   const auto fill = [&](const VariableReference& reference) -> std::string {
     if (!reference.isFolder()) {
       return reference.text;
     }
     if (reference.name == pluginRootVariable) {
-      return serverFilesFolder(family, scope);
+      return serverFilesFolder(plugin, scope);
     }
     if (reference.name == pluginDataVariable) {
-      return environment.stateFolder() / "plugin-data" / folderNameOf(family);
+      return environment.stateFolder() / "plugin-data" / folderNameOf(plugin);
     }
-    return scope.kind == Scope::Kind::Project ? scope.root : ".";
+    return scope.isProject() ? scope.root : ".";
   };
   for (std::string* value : valuesOf(server)) {
     *value = replaceReferences(*value, fill);

@@ -1,20 +1,21 @@
-#include "client/parts/switches.hpp"
-
 #include <fmt/format.h>
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
-#include "client/parts/extras.hpp"
+#include "client/parts/skill.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_edits.hpp"
+#include "registry-schema/yaml.hpp"
 #include "support/collections.hpp"
+#include "support/error.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
-std::string listedNameOf(const FamilySkill& skill, const Agent& agent) {
-  return agent.listedName(skill.folder.text(), skill.renamed ? skill.folder.text() : skill.name);
+std::string listedNameOf(const Part& skill, const Agent& agent) {
+  return agent.listedName(skill.name, skill.skillName());
 }
 
 /// The real paths of the folders that an agent reads in this scope.
@@ -26,7 +27,7 @@ std::vector<fs::path> foldersReadBy(std::string_view agentKey, const Scope& scop
   }
   for (const ReadFolder& folder : requireAgent(agentKey).reads) {
     const bool global = folder.base == ReadFolder::Base::Machine;
-    if (global == (scope.kind == Scope::Kind::Global) && !environment.get(folder.unlessVariable)) {
+    if (global == (scope.isGlobal()) && !environment.get(folder.unlessVariable)) {
       folders.push_back(
           realPath(global ? expandAgentPath(folder.path, environment) : scope.root / folder.path));
     }
@@ -35,31 +36,63 @@ std::vector<fs::path> foldersReadBy(std::string_view agentKey, const Scope& scop
 }
 
 /// The enabled agents that would lose the skill if the copies of `parked` went.
-std::vector<std::string> deprivedBy(const std::vector<std::string>& parked, const FamilySkill& skill) {
-  std::vector<std::string> deprived;
-  for (const std::string& agentKey : parked) {
-    if (!contains(skill.disabled, agentKey)) {
-      deprived.push_back(agentKey);
-    }
-  }
-  return deprived;
+std::vector<std::string> deprivedBy(const std::vector<std::string>& parked, const Part& skill) {
+  return filtered(parked, [&](const std::string& agent) { return !contains(skill.disabled, agent); });
 }
 
 /// A rule for the user's own file. In a project it names the path, to leave other projects alone.
-Json ruleFor(const Family& family, const FamilySkill& skill, std::string_view agentKey, const Scope& scope,
+Json ruleFor(const LockedPlugin& plugin, const Part& skill, std::string_view agentKey, const Scope& scope,
              const Environment& environment) {
-  if (scope.kind == Scope::Kind::Global) {
+  if (scope.isGlobal()) {
     return {{"name", listedNameOf(skill, requireAgent(agentKey))}, {"enabled", false}};
   }
-  const fs::path folder =
-      family.link ? realPath(fs::path(family.source.location) / skill.path.text())
-                  : realPath(requireDestination(agentKey, scope, environment)) / skill.folder.text();
+  const fs::path folder = plugin.link
+                              ? realPath(fs::path(plugin.source.location) / skill.path.text())
+                              : realPath(requireDestination(agentKey, scope, environment)) / skill.name;
   return {{"path", (folder / skillFileName).string()}, {"enabled", false}};
+}
+
+constexpr std::string_view policyFile = "agents/openai.yaml";
+constexpr std::string_view implicitKey = "allow_implicit_invocation";
+
+std::string flowText(const YamlNode& node) {
+  if (node.kind == YamlNode::Kind::Scalar) {
+    return node.isString() ? "'" + replaceAll(printableLine(node.text), "'", "''") + "'" : node.text;
+  }
+  const bool isMap = node.kind == YamlNode::Kind::Map;
+  std::vector<std::string> parts;
+  for (const YamlNode& child : node.children) {
+    parts.push_back((isMap ? yamlScalar(child.key) + ": " : "") + flowText(child));
+  }
+  return isMap ? "{" + join(parts, ", ") + "}" : "[" + join(parts, ", ") + "]";
+}
+
+/// Codex's file with implicit calls forbidden, and all else that it says kept.
+std::string withExplicitPolicy(const std::string& text) {
+  const YamlResult parsed = parseYaml(text);
+  const YamlNode* policy = parsed.root.find("policy");
+  if (policy == nullptr) {
+    return fmt::format("{}{}policy:\n  {}: false\n", text, text.empty() || text.ends_with('\n') ? "" : "\n",
+                       implicitKey);
+  }
+  if (policy->textAt(implicitKey) == "false") {
+    return text;
+  }
+  YamlNode changed{.kind = YamlNode::Kind::Map, .children = policy->children};
+  std::erase_if(changed.children, [](const YamlNode& child) { return child.key == implicitKey; });
+  changed.children.push_back({.key = std::string(implicitKey), .text = "false"});
+  // Between fences, the file is frontmatter, whose keys can be set one by one.
+  constexpr std::string_view fence = "---\n";
+  const std::string_view content = std::string_view(text).substr(text.starts_with(fence) ? fence.size() : 0);
+  const std::string fenced =
+      withFrontmatterKey(fmt::format("{0}{1}{2}{0}", fence, content, content.ends_with('\n') ? "" : "\n"),
+                         "policy", flowText(changed));
+  return fenced.substr(fence.size(), fenced.size() - 2 * fence.size());
 }
 
 }  // namespace
 
-std::optional<Setting> offSwitchSetting(const Family& family, const FamilySkill& skill,
+std::optional<Setting> offSwitchSetting(const LockedPlugin& plugin, const Part& skill,
                                         std::string_view agentKey, const Scope& scope,
                                         const Environment& environment) {
   const Agent& agent = requireAgent(agentKey);
@@ -72,7 +105,7 @@ std::optional<Setting> offSwitchSetting(const Family& family, const FamilySkill&
   if (!setting) {
     return std::nullopt;
   }
-  setting->label = fmt::format("off switch of {} for {}", skill.folder.text(), agentKey);
+  setting->label = fmt::format("off switch of {} for {}", skill.name, agentKey);
   setting->keys = offSwitch.keys;
   if (offSwitch.style == OffSwitch::Style::Map) {
     setting->keys.push_back(listedNameOf(skill, agent));
@@ -81,12 +114,12 @@ std::optional<Setting> offSwitchSetting(const Family& family, const FamilySkill&
     setting->shape = Setting::Shape::Element;
     setting->value = compactJson(offSwitch.style == OffSwitch::Style::List
                                      ? Json(listedNameOf(skill, agent))
-                                     : ruleFor(family, skill, agentKey, scope, environment));
+                                     : ruleFor(plugin, skill, agentKey, scope, environment));
   }
   return setting;
 }
 
-std::vector<std::string> copiesReadBy(std::string_view reader, const FamilySkill& skill, const Scope& scope,
+std::vector<std::string> copiesReadBy(std::string_view reader, const Part& skill, const Scope& scope,
                                       const Environment& environment) {
   const auto folders = foldersReadBy(reader, scope, environment);
   std::vector<std::string> copies;
@@ -99,8 +132,7 @@ std::vector<std::string> copiesReadBy(std::string_view reader, const FamilySkill
   return copies;
 }
 
-std::vector<std::string> parkedAgents(const FamilySkill& skill, const Scope& scope,
-                                      const Environment& environment) {
+std::vector<std::string> parkedAgents(const Part& skill, const Scope& scope, const Environment& environment) {
   std::vector<std::string> parked;
   for (const std::string& agentKey : skill.disabled) {
     if (requireAgent(agentKey).offSwitch) {
@@ -115,24 +147,37 @@ std::vector<std::string> parkedAgents(const FamilySkill& skill, const Scope& sco
   return parked;
 }
 
-void requireSwitchable(const FamilySkill& skill, const Scope& scope, const Environment& environment) {
+void requireSwitchable(const Part& skill, const Scope& scope, const Environment& environment) {
   for (const std::string& agentKey : skill.disabled) {
     const auto deprived = deprivedBy(copiesReadBy(agentKey, skill, scope, environment), skill);
     if (requireAgent(agentKey).offSwitch || deprived.empty()) {
       continue;
     }
-    const fs::path folder = requireDestination(deprived.front(), scope, environment) / skill.folder.text();
+    const fs::path folder = requireDestination(deprived.front(), scope, environment) / skill.name;
     throw Error(
         ExitCode::Refused,
         fmt::format("{} has no switch, so {} is off for it only while {} is parked, and {} reads that too",
-                    agentKey, skill.folder.text(), environment.display(folder), join(deprived, " and ")),
+                    agentKey, skill.name, environment.display(folder), join(deprived, " and ")),
         fmt::format("name them together: -a {} {}", agentKey, join(deprived, " ")));
   }
 }
 
-std::string invocationOf(std::string_view agentKey, const FamilySkill& skill) {
+std::string invocationOf(std::string_view agentKey, const Part& skill) {
   const Agent& agent = requireAgent(agentKey);
   return agent.invoke.empty() ? "" : agent.invoke + printableLine(listedNameOf(skill, agent));
+}
+
+void keepToExplicitCalls(FileTree& files) {
+  setFrontmatterKey(files, "disable-model-invocation", "true");
+  TreeFile& file = files[RelativePath::require(policyFile)];
+  std::string text = withExplicitPolicy(decodeText(file.content.bytes()).utf8);
+  const YamlResult result = parseYaml(text);
+  if (result.fault || result.root.findPath({"policy", implicitKey}) == nullptr) {
+    throw Error(ExitCode::Refused,
+                fmt::format("cannot add a policy to the skill's {}: it is no plain YAML map", policyFile),
+                "ask its author to correct the file, or disable the skill without --manual");
+  }
+  file.content = Blob(std::move(text));
 }
 
 }  // namespace skills

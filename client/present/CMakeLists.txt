@@ -1,1 +1,1 @@
-skills_library(skills_present PUBLIC skills_ui skills_sources skills_audit skills_agents)
+skills_library(skills_present PUBLIC skills_doctor skills_ui)

@@ -1,10 +1,9 @@
-#include "client/present/audit.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "client/present/reports.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 

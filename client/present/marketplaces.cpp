@@ -1,7 +1,6 @@
-#include "client/present/marketplaces.hpp"
-
 #include <fmt/format.h>
 
+#include "client/present/setup.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -12,11 +11,11 @@ Json listingsToJson(const std::vector<Listing>& listings, const std::vector<Dire
   Json rows = Json::array();
   for (const Listing& listing : listings) {
     rows.push_back({{"name", listing.name},
-                    {"version", listing.version.empty() ? Json() : Json(listing.version)},
+                    {"version", textOrNull(listing.version)},
                     {"description", listing.description},
                     {"marketplace", listing.marketplace},
                     {"skills", listing.skills},
-                    {"category", listing.category.empty() ? Json() : Json(listing.category)},
+                    {"category", textOrNull(listing.category)},
                     {"trust", describe(listing.trust)}});
   }
   for (const DirectoryHit& hit : hits) {

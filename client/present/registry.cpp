@@ -34,10 +34,8 @@ void presentNewRegistry(Terminal& terminal, const Environment& environment, cons
     terminal.print(
         "Keep root-*.pem offline, and run `skills registry refresh` on a schedule: the index expires.");
   }
-  if (terminal.wantsJson()) {
-    terminal.json(
-        {{"name", registry.name}, {"fingerprint", options.dryRun ? Json() : Json(registry.fingerprint)}});
-  }
+  terminal.jsonIfWanted(
+      {{"name", registry.name}, {"fingerprint", options.dryRun ? Json() : Json(registry.fingerprint)}});
 }
 
 void presentPublished(Terminal& terminal, const std::vector<PublishedRow>& rows, bool dryRun) {
@@ -59,9 +57,7 @@ void presentPublished(Terminal& terminal, const std::vector<PublishedRow>& rows,
                     {"errors", errors},
                     {"warnings", warnings}});
   }
-  if (terminal.wantsJson()) {
-    terminal.json(list);
-  }
+  terminal.jsonIfWanted(list);
 }
 
 void presentImported(Terminal& terminal, const std::vector<ImportedRow>& rows, bool dryRun) {
@@ -83,9 +79,7 @@ void presentImported(Terminal& terminal, const std::vector<ImportedRow>& rows, b
   }
   terminal.print(
       fmt::format("{} new, {} unchanged, {} skipped", published, rows.size() - published - skipped, skipped));
-  if (terminal.wantsJson()) {
-    terminal.json(list);
-  }
+  terminal.jsonIfWanted(list);
 }
 
 void presentKeyChanges(Terminal& terminal, const std::vector<std::string>& changes) {
@@ -140,13 +134,11 @@ void presentVerifiedRegistry(Terminal& terminal, const RegistryReport& report,
                      {"keys", role.keyIds}});
   }
   terminal.print(table);
-  if (terminal.wantsJson()) {
-    terminal.json({{"name", report.identity.name},
-                   {"fingerprint", report.identity.fingerprint.hex()},
-                   {"plugins", report.plugins},
-                   {"versions", report.versions},
-                   {"roles", std::move(roles)}});
-  }
+  terminal.jsonIfWanted({{"name", report.identity.name},
+                         {"fingerprint", report.identity.fingerprint.hex()},
+                         {"plugins", report.plugins},
+                         {"versions", report.versions},
+                         {"roles", std::move(roles)}});
 }
 
 void presentSite(Terminal& terminal, const Environment& environment, const SiteOptions& options,

@@ -118,7 +118,7 @@ void presentAgents(Terminal& terminal, Environment environment, const std::vecto
     list.push_back({{"key", agent->key},
                     {"name", agent->name},
                     {"detected", detected},
-                    {"projectFolder", agent->projectFolder.empty() ? Json() : Json(agent->projectFolder)},
+                    {"projectFolder", textOrNull(agent->projectFolder)},
                     {"globalFolder", globalFolder ? Json(globalFolder->string()) : Json()}});
     table.rows.push_back({styled(detected ? Style::Good : Style::Plain,
                                  fmt::format("{} {}", detected ? '*' : ' ', agent->key)),

@@ -8,9 +8,12 @@
 
 #include "cache/item.hpp"
 #include "client/agents/agent_table.hpp"
-#include "client/ui/terminal.hpp"
+#include "client/present/user_session.hpp"
+#include "client/sources/marketplace.hpp"
+#include "client/sources/web/public_directory.hpp"
 
-/// The results of `cache`, `config`, `runtimes` and `init`.
+/// The results of `cache`, `config`, `runtimes`, `init`, `marketplace` and the searches.
+
 namespace skills {
 
 void presentCache(Terminal& terminal, const Environment& environment, const std::vector<CacheItem>& items,
@@ -39,5 +42,23 @@ struct AgentRow {
 void presentAgents(Terminal& terminal, Environment environment, const std::vector<AgentRow>& rows);
 
 void presentCreated(Terminal& terminal, std::string_view file, bool dryRun);
+
+/// What a search found in the marketplaces, then in the public directory.
+void presentListings(Terminal& terminal, const std::vector<Listing>& listings,
+                     const std::vector<DirectoryHit>& hits);
+
+void presentMarketplaces(Terminal& terminal, const std::vector<KnownMarketplace>& marketplaces);
+void presentAddedMarketplace(Terminal& terminal, const MarketplaceSpec& spec,
+                             const MarketplaceSummary& summary, bool dryRun);
+
+struct MarketplaceUpdate {
+  std::string name;
+  std::uint64_t plugins = 0;
+  std::optional<Error> failure;
+};
+
+/// Each is shown as it ends, since the next may take a while.
+void presentMarketplaceUpdate(Terminal& terminal, const MarketplaceUpdate& update);
+void presentMarketplaceUpdatesAsJson(Terminal& terminal, const std::vector<MarketplaceUpdate>& updates);
 
 }  // namespace skills

@@ -1,3 +1,7 @@
+
+/// Edits one entry of another program's settings and keeps every other byte. Nothing here writes to the disk:
+/// `text` is the content of `setting.file`, or empty if there is no such file. Text that does not parse, or
+/// has something else where a container should be, is a `Refused` error that names the file.
 #pragma once
 
 #include <map>
@@ -6,11 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "client/model/setting.hpp"
+#include "client/model/step.hpp"
 
-/// Edits one entry of another program's settings and keeps every other byte. Nothing here writes to the disk:
-/// `text` is the content of `setting.file`, or empty if there is no such file. Text that does not parse, or
-/// has something else where a container should be, is a `Refused` error that names the file.
 namespace skills {
 
 enum class SettingPresence {
@@ -55,16 +56,6 @@ SettingEdit putSetting(const std::optional<std::string>& text, const Setting& se
 /// itself should go. A member goes whatever its value: ask `findSetting` first.
 std::optional<std::string> removeSetting(const std::optional<std::string>& text, const Setting& setting,
                                          const std::string& note);
-
-/// One key of a settings file, with its values as JSON text. No value is an absent key.
-struct KeyChange {
-  /// Its own value is ignored.
-  Setting setting;
-  std::optional<std::string> before;
-  std::optional<std::string> after;
-  /// What was created for the key.
-  std::string note;
-};
 
 /// Whether the two are members of one object, or elements of one array.
 bool areSiblings(const Setting& left, const Setting& right);

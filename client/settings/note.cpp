@@ -1,5 +1,4 @@
-#include "client/settings/note.hpp"
-
+#include "client/settings/syntax.hpp"
 #include "support/digest.hpp"
 #include "support/json/json.hpp"
 

@@ -1,17 +1,37 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "client/model/setting.hpp"
-#include "client/settings/note.hpp"
+#include "client/model/installation.hpp"
 #include "support/json/json_fwd.hpp"
 
 /// What the editor needs from each syntax. The editor has checked that the text parses, and that the
 /// containers on the way to the setting are of the right kind.
+
 namespace skills {
+
+using KeyPath = std::vector<std::string>;
+
+/// What adding settings did to a file besides adding them, so that removing them can take it back.
+struct SettingNote {
+  bool createdFile = false;
+  /// The size of a TOML file that lacked a final line break, or 0.
+  std::size_t unterminatedSize = 0;
+  /// The text of a JSON file that held no value.
+  std::optional<std::string> blankText;
+  std::set<KeyPath> createdContainers;
+  /// The white space that stood between the brackets of an empty container.
+  std::map<KeyPath, std::string> emptyInteriors;
+
+  /// The union of recorded notes.
+  static SettingNote parse(const std::vector<std::string>& texts);
+  std::string text() const;
+};
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "client/settings/syntax.hpp"
@@ -159,8 +158,7 @@ std::string putIntoToml(std::string text, const std::vector<Setting>& settings, 
     if (!text.empty()) {
       text += lineBreak;
     }
-    std::vector<std::string> keys;
-    std::ranges::transform(setting.keys, std::back_inserter(keys), renderKey);
+    auto keys = mapped(setting.keys, renderKey);
     const std::string header = "[" + join(keys, ".") + "]";
     text += (setting.shape == Setting::Shape::Element ? "[" + header + "]" : header) + lineBreak;
     const Json value = valueOf(setting);

@@ -80,7 +80,7 @@ void storeSetting(Json& document, const char* key, Value Config::*member, const 
 
 void storeMarketplaces(Json& document, const Config& before, const Config& after) {
   for (const MarketplaceSpec& old : before.marketplaces) {
-    if (!findIf(after.marketplaces, [&](const MarketplaceSpec& spec) { return spec.name == old.name; })) {
+    if (!findNamed(after.marketplaces, old.name)) {
       document["marketplaces"].erase(old.name);
     }
   }

@@ -1,9 +1,12 @@
+#include <fmt/format.h>
+
 #include <map>
 
+#include "cache/archive.hpp"
 #include "client/sources/provider.hpp"
-#include "client/sources/single_file.hpp"
-#include "client/sources/source_context.hpp"
+#include "registry-schema/skill_document.hpp"
 #include "support/limits.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -17,7 +20,7 @@ class FileProvider : public Provider {
                     .name = nameOfSingleFile(source.location),
                     .pin = {.digest = contentOf(source).digest().text()},
                     .trust = Trust::Local};
-    release.source.kind = Source::Kind::File;
+    release.source.kind = &fileKind;
     return {release};
   }
 
@@ -26,12 +29,6 @@ class FileProvider : public Provider {
     const std::string shownName = context_.environment.display(release.source.location);
     requirePinned(content.digest(), release.pin, shownName);
     return {.release = release, .tree = openSingleFile(content, shownName, context_.spool)};
-  }
-
-  Package restore(const Source& source, const Pin& pin) override {
-    Release release = releases(source).front();
-    release.pin = pin;
-    return open(release);
   }
 
  private:
@@ -49,6 +46,53 @@ class FileProvider : public Provider {
 };
 
 }  // namespace
+
+bool isArchiveOrSkill(const Blob& content) {
+  return looksLikeArchive(content) || (content.size() <= limits::skillDocumentBytes.value &&
+                                       parseSkillDocument(content.bytes()).hasFrontmatter);
+}
+
+std::shared_ptr<SourceTree> openSingleFile(const Blob& content, const std::string& shownName, Spool& spool) {
+  if (looksLikeArchive(content)) {
+    return unpackArchive(content, spool, shownName, TopFolder::Strip);
+  }
+  if (!isArchiveOrSkill(content)) {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("{} is neither a zip or tar archive nor a SKILL.md with frontmatter", shownName),
+        "a SKILL.md starts with a `---` line, then its name and description, then another `---` line");
+  }
+  return openMemoryTree({{RelativePath::require(skillFileName), TreeFile{content}}});
+}
+
+std::string nameOfSingleFile(std::string_view path) {
+  fs::path file = path;
+  if (equalsIgnoringCase(file.filename().string(), skillFileName)) {
+    return printableLine(file.parent_path().filename().string());
+  }
+  file = file.stem();
+  return printableLine((file.extension() == ".tar" ? file.stem() : file).string());
+}
+
+Digest pinnedDigest(const Pin& pin, const std::string& shownName) {
+  const auto digest = Digest::parse(pin.digest);
+  if (!digest) {
+    throw Error(ExitCode::Unverified, fmt::format("the pin of {} holds no SHA-256 digest", shownName),
+                "restore the lock from version control, or add the source again");
+  }
+  return *digest;
+}
+
+void requirePinned(const Digest& found, const Pin& pin, const std::string& shownName) {
+  if (const Digest pinned = pinnedDigest(pin, shownName); found != pinned) {
+    throw Error(ExitCode::Unverified,
+                fmt::format("{} has changed: its digest is {}, but {} was pinned", shownName, found.text(),
+                            pinned.text()),
+                "if you trust the new content, take it with `skills update`");
+  }
+}
+
+const SourceKind fileKind{.name = "file", .local = true};
 
 std::unique_ptr<Provider> makeFileProvider(SourceContext& context) {
   return std::make_unique<FileProvider>(context);

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "client/sources/provider.hpp"
-#include "client/sources/source_context.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -20,7 +19,7 @@ class FolderProvider : public Provider {
     }
     Release release{
         .source = source, .name = printableLine(folder.filename().string()), .trust = Trust::Local};
-    release.source.kind = Source::Kind::Folder;
+    release.source.kind = &folderKind;
     return {release};
   }
 
@@ -31,12 +30,6 @@ class FolderProvider : public Provider {
       tree = openFolderTree(folder, context_.spool);
     }
     return {.release = release, .tree = tree, .folder = folder};
-  }
-
-  Package restore(const Source& source, const Pin& pin) override {
-    Release release = releases(source).front();
-    release.pin = pin;
-    return open(release);
   }
 
  private:
@@ -57,6 +50,8 @@ class FolderProvider : public Provider {
 };
 
 }  // namespace
+
+const SourceKind folderKind{.name = "folder", .local = true, .linkable = true};
 
 std::unique_ptr<Provider> makeFolderProvider(SourceContext& context) {
   return std::make_unique<FolderProvider>(context);

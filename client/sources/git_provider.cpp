@@ -4,11 +4,11 @@
 #include <functional>
 #include <map>
 
-#include "cache/git_tree.hpp"
-#include "client/sources/likely_files.hpp"
+#include "cache/git_mirror.hpp"
+#include "cache/git_remote.hpp"
 #include "client/sources/provider.hpp"
-#include "client/sources/source_context.hpp"
 #include "registry-schema/tree_links.hpp"
+#include "support/http/url.hpp"
 #include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
@@ -212,7 +212,26 @@ class GitProvider : public Provider {
   std::map<std::pair<std::string, std::string>, Repository> repositories_;
 };
 
+std::string gitIdentity(const Source& source) {
+  constexpr std::string_view github = "https://github.com/";
+  constexpr std::string_view ending = ".git";
+  const std::string_view url = source.location;
+  if (url.starts_with(github) && url.ends_with(ending)) {
+    const std::string_view repository = url.substr(github.size(), url.size() - github.size() - ending.size());
+    if (split(repository, '/').size() == 2) {
+      return std::string(repository) + (source.subpath.empty() ? "" : "/" + escapeSourcePart(source.subpath));
+    }
+  }
+  const auto parts = Url::parse(url);
+  const bool readsAsWeb =
+      parts && parts->isHttp() && !url.ends_with(ending) && url.find("/_git/") == std::string_view::npos;
+  return (readsAsWeb ? "git+" : "") + source.location +
+         (source.subpath.empty() ? "" : "//" + escapeSourcePart(source.subpath));
+}
+
 }  // namespace
+
+const SourceKind gitKind{.name = "git", .trust = Trust::Commit, .hasRefs = true, .identity = gitIdentity};
 
 std::unique_ptr<Provider> makeGitProvider(SourceContext& context) {
   return std::make_unique<GitProvider>(context);

@@ -1,9 +1,8 @@
-#include "client/sources/likely_files.hpp"
-
 #include <algorithm>
 #include <array>
 #include <set>
 
+#include "client/sources/provider.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "client/sources/web/download_urls.hpp"
+#include "client/sources/web/downloader.hpp"
 #include "registry-schema/version.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -27,7 +27,7 @@ void requireUsableLocation(const JsonReader& value, const fs::path& folder) {
   } catch (const Error& error) {
     value.fail(std::string("cannot be used: ") + error.what());
   }
-  if (source.kind == Source::Kind::Marketplace) {
+  if (source.kind == &marketplaceKind) {
     value.fail("must be a URL, owner/repo, or a folder such as ./shop");
   }
   if (!source.credentials.empty()) {
@@ -74,13 +74,13 @@ const KnownMarketplace& requireMarketplace(const std::vector<KnownMarketplace>& 
 }
 
 Trust trustOf(const MarketplaceSpec& spec) {
-  return spec.isSigned() ? Trust::Signed : trustOf(parseStoredSource(spec.source, "/").kind);
+  return spec.isSigned() ? Trust::Signed : parseStoredSource(spec.source, "/").kind->trust;
 }
 
 std::string parseMarketplaceLocation(const std::string& text, const Environment& environment,
                                      Reporter& reporter) {
   const Source source = parseSource(text, environment);
-  if (source.kind == Source::Kind::Marketplace) {
+  if (source.kind == &marketplaceKind) {
     throw Error(ExitCode::Usage, fmt::format("`{}` does not say where a marketplace is", text),
                 fmt::format("give a URL, owner/repo, or a folder such as ./{}", text));
   }
@@ -90,7 +90,7 @@ std::string parseMarketplaceLocation(const std::string& text, const Environment&
         "credential helper");
   }
   std::string location = source.text();
-  while (source.kind == Source::Kind::Web && location.ends_with('/')) {
+  while (source.kind == &webKind && location.ends_with('/')) {
     location.pop_back();
   }
   return location;
@@ -98,8 +98,8 @@ std::string parseMarketplaceLocation(const std::string& text, const Environment&
 
 bool mayBeRegistry(const std::string& location) {
   const Source source = parseStoredSource(location, "/");
-  return source.kind == Source::Kind::Folder || source.text().starts_with("file://") ||
-         (source.kind == Source::Kind::Web && !namesArchiveOrMarkdown(location));
+  return source.kind == &folderKind || source.text().starts_with("file://") ||
+         (source.kind == &webKind && !namesArchiveOrMarkdown(location));
 }
 
 MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder) {

@@ -1,8 +1,8 @@
-#include "client/sources/package.hpp"
+#include <fmt/format.h>
 
-#include <algorithm>
-
+#include "client/sources/source.hpp"
 #include "support/collections.hpp"
+#include "support/error.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -33,6 +33,53 @@ Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options
   options.rootName = package.release.name;
   return package.plugin ? discoverPluginSkills(*package.tree, *package.plugin, options)
                         : discoverSkills(*package.tree, package.base, options);
+}
+
+Package narrowToPlugin(Package package, const std::string& plugin, Reporter& reporter) {
+  if (plugin.empty()) {
+    return package;
+  }
+  std::vector<std::string> names;
+  for (Plugin& found : findPlugins(*package.tree, package.base, reporter)) {
+    if (equalsIgnoringCase(found.manifest.name, plugin)) {
+      package.base = found.root;
+      package.plugin = std::move(found);
+      return package;
+    }
+    names.push_back(found.manifest.name);
+  }
+  const std::string source = package.release.source.text();
+  throw Error(ExitCode::Refused, fmt::format("{} has no plugin named {}", source, plugin),
+              fmt::format("{}`skills add {} --list` shows its plugins and skills", didYouMean(plugin, names),
+                          shellQuote(source)));
+}
+
+std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* installed) {
+  if (package.plugin || package.listedSkills) {
+    return package.plugin;
+  }
+  try {
+    return readPlugin(*package.tree, package.base);
+  } catch (const Error&) {
+    if (installed != nullptr &&
+        (installed->parts.size() > installed->skills().size() || !installed->dependencies.empty())) {
+      throw;
+    }
+    // Discovery has warned of the manifest, and the skills beside it still install.
+    return std::nullopt;
+  }
+}
+
+std::string pathSelector(const RelativePath& path) {
+  return path.empty() ? "." : "./" + path.text();
+}
+
+Discovery discoverIn(const Package& package, const Environment& environment, std::vector<std::string> wanted,
+                     bool fullDepth) {
+  const auto internal = environment.get("INSTALL_INTERNAL_SKILLS");
+  return discoverPackageSkills(package, {.wanted = std::move(wanted),
+                                         .fullDepth = fullDepth,
+                                         .includeInternal = internal == "1" || internal == "true"});
 }
 
 }  // namespace skills

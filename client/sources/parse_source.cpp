@@ -7,9 +7,9 @@
 #include "cache/git_remote.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/sources/source.hpp"
-#include "client/sources/web/download_urls.hpp"
+#include "client/sources/web/downloader.hpp"
 #include "registry-schema/version.hpp"
-#include "support/error.hpp"
+#include "support/files/relative_path.hpp"
 #include "support/http/http.hpp"
 #include "support/text/text.hpp"
 
@@ -46,7 +46,7 @@ bool isLocalPath(std::string_view text) {
 
 Source localSource(std::string_view text, const Environment& environment) {
   const fs::path path = text.starts_with("~/") ? environment.home() / text.substr(2) : fs::path(text);
-  return {.kind = namesArchiveOrMarkdown(text) ? Source::Kind::File : Source::Kind::Folder,
+  return {.kind = namesArchiveOrMarkdown(text) ? &fileKind : &folderKind,
           .location = environment.resolve(path).string()};
 }
 
@@ -104,7 +104,7 @@ Source hostedRepository(const std::string& origin, Segments path) {
   if (path.size() < 2 || !std::ranges::all_of(path, isPlainWord)) {
     reject(fmt::format("`{}` does not name an owner and a repository", printableLine(repository)));
   }
-  return {.kind = Source::Kind::Git, .location = fmt::format("{}/{}.git", origin, repository)};
+  return {.kind = &gitKind, .location = fmt::format("{}/{}.git", origin, repository)};
 }
 
 std::string shorthandHost(const Environment& environment) {
@@ -138,7 +138,7 @@ Source parseShorthand(std::string_view text, const Environment& environment) {
 /// A clone URL as it is, where "//" starts a path inside the repository.
 Source cloneUrl(const std::string& origin, std::string_view path) {
   const std::size_t divide = path.find("//", 1);
-  Source source{.kind = Source::Kind::Git, .location = origin + std::string(path.substr(0, divide))};
+  Source source{.kind = &gitKind, .location = origin + std::string(path.substr(0, divide))};
   while (source.location.size() > origin.size() && source.location.ends_with('/')) {
     source.location.pop_back();
   }
@@ -205,7 +205,7 @@ Source parseHttpUrl(const Url& url, bool isGit, const Environment& environment) 
     // A page's own anchor, such as "#L10", follows a path that has given the ref already.
     applyFragment(*source, url.fragment);
   } else {
-    source = Source{.kind = Source::Kind::Web, .location = url.resource()};
+    source = Source{.kind = &webKind, .location = url.resource()};
   }
   source->credentials = percentDecode(url.userInfo);
   return *source;
@@ -256,7 +256,7 @@ Source parsePluginName(std::string_view text) {
   if (!isPlainWord(parts[0]) || parts.size() > 3) {
     reject(fmt::format("`{}` is not a source", printableLine(text)));
   }
-  Source source{.kind = Source::Kind::Marketplace, .location = std::string(parts[0])};
+  Source source{.kind = &marketplaceKind, .location = std::string(parts[0])};
   Segments rest = Segments(parts).subspan(1);
   if (!rest.empty() && isMarketplaceName(rest.front())) {
     source.marketplace = rest.front();
@@ -313,6 +313,28 @@ Source parseSource(std::string_view text, const Environment& environment) {
 
 Source parseStoredSource(std::string_view text, const fs::path& folder) {
   return parseSource(text, Environment{.workingFolder = folder});
+}
+
+std::pair<Source, std::string> parsePluginId(std::string_view id, const fs::path& projectRoot) {
+  std::string plugin;
+  const std::size_t separator = id.rfind("::");
+  // An IPv6 address holds "::" too, but a bracket follows it.
+  if (separator != std::string_view::npos && id.find_first_of("]/", separator) == std::string_view::npos) {
+    plugin = id.substr(separator + 2);
+    id = id.substr(0, separator);
+  }
+  return {parseStoredSource(id, projectRoot), plugin};
+}
+
+Source sourceOf(const Dependency& dependency) {
+  return {.kind = &marketplaceKind,
+          .location = dependency.name,
+          .marketplace = dependency.marketplace,
+          .range = dependency.range};
+}
+
+Source folderSource(const fs::path& folder) {
+  return {.kind = &folderKind, .location = folder.string()};
 }
 
 }  // namespace skills

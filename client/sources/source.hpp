@@ -3,62 +3,36 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "client/model/locked_plugin.hpp"
+#include "client/model/source.hpp"
 #include "registry-schema/dependency.hpp"
-#include "support/files/source_tree.hpp"
+#include "registry-schema/discovery.hpp"
+#include "support/files/files.hpp"
 #include "support/process/environment.hpp"
 #include "support/time.hpp"
 
 namespace skills {
 
-/// Where skills come from, as the user asked for it.
-struct Source {
-  enum class Kind {
-    Marketplace,  ///< A plugin's name, in a signed registry or a git or local marketplace.
-    Git,
-    Folder,
-    File,  ///< A local archive or a lone SKILL.md.
-    Web,   ///< A well-known index or a direct download.
-  };
-
-  Kind kind = Kind::Marketplace;
-  /// The plugin's name, the clone URL, the absolute path or the URL. Never holds a credential.
-  std::string location;
-  std::string marketplace;  ///< Empty until resolved, if none was named.
-  std::string range;        ///< Empty follows the newest release.
-  std::string ref;
-  std::string subpath;
-  std::vector<std::string> skills;  ///< From "@skill" or a link to one SKILL.md.
-  std::string credentials;          ///< "user:password" as typed in a URL. Never stored or shown.
-
-  /// Parses back to this source, less `range`, `skills` and `credentials`: "pdf@acme", "owner/repo/path#v1".
-  std::string text() const;
-  /// `text()` less the ref: what a family is known by.
-  std::string identity() const;
-};
+extern const SourceKind marketplaceKind;  ///< A plugin's name, in a registry or another marketplace.
+extern const SourceKind gitKind;
+extern const SourceKind folderKind;
+extern const SourceKind fileKind;  ///< A local archive or a lone SKILL.md.
+extern const SourceKind webKind;   ///< A well-known index or a direct download.
 
 /// Throws a `Usage` error for text that is no source. Touches neither disk nor network.
 Source parseSource(std::string_view text, const Environment& environment);
 /// For `text()` that was stored in a file: a relative path starts at `folder`, and no variable has a say.
 Source parseStoredSource(std::string_view text, const fs::path& folder);
 
-/// What makes a release exact. Members that a kind of source has no use for are empty.
-struct Pin {
-  std::string version;
-  std::string commit;
-  std::string digest;  ///< Of the archive, the download or a well-known index's entries.
-  /// Where a git marketplace's entry pointed, as source text, so that it restores without the marketplace.
-  std::string resolved;
+/// The source and the name in it that a plugin's id stands for.
+std::pair<Source, std::string> parsePluginId(std::string_view id, const fs::path& projectRoot);
 
-  bool operator==(const Pin&) const = default;
-};
-
-enum class Trust { Signed, Commit, Digest, Local };
-/// "signed", "pinned to a commit", "pinned to a digest" or "local".
-std::string_view describe(Trust trust);
-/// For all but a plugin's name, which is trusted as its marketplace is.
-Trust trustOf(Source::Kind kind);
+Source sourceOf(const Dependency& dependency);
+Source folderSource(const fs::path& folder);
 
 /// One version of what a source offers. Making one fetches as little as the kind of source allows.
 struct Release {
@@ -72,5 +46,36 @@ struct Release {
   std::optional<std::string> revoked;  ///< The reason.
   std::vector<Dependency> dependencies;
 };
+
+/// A release whose files can be read.
+struct Package {
+  Release release;
+  std::shared_ptr<SourceTree> tree;
+  /// Where in `tree` the source points: its subpath, or the plugin's root.
+  RelativePath base;
+  /// Set for a plugin that a marketplace or registry names.
+  std::optional<Plugin> plugin;
+  /// The folder on disk that is the root of `tree`, if it is one.
+  std::optional<fs::path> folder;
+  /// Set where the source itself lists and names its skills, as a well-known index does.
+  std::optional<std::vector<FoundSkill>> listedSkills;
+};
+
+/// The package's skills, by the rule that fits its kind of source. Fills in `options.rootName`.
+Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options = {});
+
+/// The same, with the options that the environment sets.
+Discovery discoverIn(const Package& package, const Environment& environment, std::vector<std::string> wanted,
+                     bool fullDepth);
+
+/// What `-s` takes for exactly the skill at `path`.
+std::string pathSelector(const RelativePath& path);
+
+/// Narrows `package` to the plugin of that name among those that it holds. An empty name changes nothing.
+Package narrowToPlugin(Package package, const std::string& plugin, Reporter& reporter);
+
+/// The plugin that the package is: the one that was named, or the one at its base. A manifest that cannot be
+/// read counts as none, unless `installed` would lose something that it defined.
+std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* installed = nullptr);
 
 }  // namespace skills

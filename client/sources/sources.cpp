@@ -1,13 +1,72 @@
 #include "client/sources/sources.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <variant>
 
 #include "client/sources/marketplaces/marketplace_entry.hpp"
 #include "client/sources/marketplaces/marketplaces.hpp"
-#include "client/sources/source_context.hpp"
+#include "client/sources/provider.hpp"
+#include "support/collections.hpp"
 
 namespace skills {
+namespace {
+
+using MakeProvider = std::unique_ptr<Provider> (*)(SourceContext&);
+
+/// Every kind but that of marketplaces, which stand on these.
+const std::map<const SourceKind*, MakeProvider> providerMakers{
+    {&gitKind, makeGitProvider},
+    {&folderKind, makeFolderProvider},
+    {&fileKind, makeFileProvider},
+    {&webKind, makeWebProvider},
+};
+
+}  // namespace
+
+SourceContext::SourceContext(const Environment& surroundings, Spool& blobs, Reporter& messages,
+                             Sources::Options choices)
+    : environment(surroundings),
+      spool(blobs),
+      reporter(messages),
+      options(std::move(choices)),
+      http(surroundings, messages) {}
+
+const Config& SourceContext::config() {
+  if (!config_) {
+    config_ = loadConfig(environment);
+  }
+  return *config_;
+}
+
+CacheStore& SourceContext::store() {
+  return store_ ? *store_ : store_.emplace(environment.cacheFolder(), config().cacheBytes);
+}
+
+const RegistryContext& SourceContext::registries() {
+  return registries_ ? *registries_
+                     : registries_.emplace(
+                           RegistryContext{environment, http, store(), spool, reporter, options.offline});
+}
+
+void SourceContext::permit(const std::string& location, Trust trust) const {
+  if (options.permit) {
+    options.permit(location, trust);
+  }
+}
+
+fs::path cacheFolderFor(SourceContext& context, std::string_view kind, std::string_view subject,
+                        std::string_view label) {
+  constexpr std::size_t keyLength = 24;
+  return context.store().useFolder(fmt::format("{}/{}", kind, Digest::of(subject).hex().substr(0, keyLength)),
+                                   label);
+}
+
+const SourceKind* findSourceKind(std::string_view name) {
+  const auto* entry = findIf(providerMakers, [&](const auto& each) { return each.first->name == name; });
+  return name == marketplaceKind.name ? &marketplaceKind : entry == nullptr ? nullptr : entry->first;
+}
 
 /// Hands each source to the provider of its kind, once policy allows it.
 class Sources::Parts : public Provider {
@@ -63,18 +122,20 @@ class Sources::Parts : public Provider {
   }
 
   Provider& providerOf(const Source& source) {
-    if (source.kind == Source::Kind::Marketplace) {
+    if (source.kind == &marketplaceKind) {
       return marketplaces;
     }
-    context.permit(source.identity(), trustOf(source.kind));
-    if (source.kind == Source::Kind::Git) {
-      return *git_;
+    context.permit(source.identity(), source.kind->trust);
+    const SourceKind* kind = source.kind;
+    if (kind->local) {
+      // The parser could only guess from the name.
+      kind = statusOfTarget(source.location).kind == FileKind::File ? &fileKind : &folderKind;
     }
-    if (source.kind == Source::Kind::Web) {
-      return *web_;
+    std::unique_ptr<Provider>& provider = providers_[kind];
+    if (!provider) {
+      provider = providerMakers.at(kind)(context);
     }
-    // The parser could only guess from the name.
-    return statusOfTarget(source.location).kind == FileKind::File ? *files_ : *folders_;
+    return *provider;
   }
 
   /// Leaves out what policy bars, for the call that needs it to report.
@@ -91,10 +152,7 @@ class Sources::Parts : public Provider {
     return groups;
   }
 
-  std::unique_ptr<Provider> folders_ = makeFolderProvider(context);
-  std::unique_ptr<Provider> files_ = makeFileProvider(context);
-  std::unique_ptr<Provider> git_ = makeGitProvider(context);
-  std::unique_ptr<Provider> web_ = makeWebProvider(context);
+  std::map<const SourceKind*, std::unique_ptr<Provider>> providers_;
   std::map<std::vector<std::string>, std::variant<std::vector<Release>, Error>> answers_;
 };
 
@@ -112,11 +170,15 @@ const std::vector<Release>& Sources::releases(const Source& source) {
 }
 
 void Sources::prefetch(const std::vector<Source>& sources) {
-  parts_->prefetchReleases(sources);
+  if (sources.size() > 1) {
+    parts_->prefetchReleases(sources);
+  }
 }
 
 void Sources::prefetch(const std::vector<Release>& releases) {
-  parts_->prefetchPackages(releases);
+  if (releases.size() > 1) {
+    parts_->prefetchPackages(releases);
+  }
 }
 
 Package Sources::open(const Release& release) {
@@ -128,8 +190,7 @@ Package Sources::restore(const Source& source, const Pin& pin) {
 }
 
 RevocationStatus Sources::revocation(const Source& source, const Pin& pin) {
-  return source.kind == Source::Kind::Marketplace ? parts_->marketplaces.revocation(source, pin)
-                                                  : RevocationStatus();
+  return source.kind == &marketplaceKind ? parts_->marketplaces.revocation(source, pin) : RevocationStatus();
 }
 
 void Sources::prefetch(const std::vector<MarketplaceEntry>& entries) {
@@ -146,6 +207,11 @@ const Config& Sources::config() {
 
 const std::vector<KnownMarketplace>& Sources::marketplaces() {
   return parts_->marketplaces.known();
+}
+
+const KnownMarketplace* Sources::marketplaceOf(const Source& source) {
+  const auto isNamed = [&](const KnownMarketplace& known) { return known.spec.name == source.marketplace; };
+  return source.kind == &marketplaceKind ? findIf(marketplaces(), isNamed) : nullptr;
 }
 
 std::vector<Listing> Sources::search(const ListingQuery& query) {

@@ -4,17 +4,20 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "client/sources/config.hpp"
 #include "client/sources/marketplace.hpp"
-#include "client/sources/package.hpp"
 #include "client/sources/source.hpp"
-#include "support/reporter.hpp"
+#include "index/registry_client.hpp"
 
 namespace skills {
 
 struct RegistryRoot;
+
+/// By `SourceKind::name`. Null if there is none.
+const SourceKind* findSourceKind(std::string_view name);
 
 /// What a command is about to do with its sources. It decides how requests are batched.
 struct Demand {
@@ -77,6 +80,9 @@ class Sources {
   const Config& config();
   /// The project's, the user's, then the starter.
   const std::vector<KnownMarketplace>& marketplaces();
+  /// The one of those that `source` names. Null if it names none, or an unknown one.
+  const KnownMarketplace* marketplaceOf(const Source& source);
+
   /// Best first. Refreshes each catalogue once, unless offline; one that cannot be reached is named in a
   /// warning and its last copy serves.
   std::vector<Listing> search(const ListingQuery& query);

@@ -4,9 +4,8 @@
 
 #include "cache/archive.hpp"
 #include "client/sources/provider.hpp"
-#include "client/sources/single_file.hpp"
 #include "client/sources/web/downloader.hpp"
-#include "client/sources/web/well_known_tree.hpp"
+#include "client/sources/web/well_known.hpp"
 #include "support/http/url.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
@@ -176,6 +175,8 @@ class WebProvider : public Provider {
 };
 
 }  // namespace
+
+const SourceKind webKind{.name = "web", .trust = Trust::Digest};
 
 std::unique_ptr<Provider> makeWebProvider(SourceContext& context) {
   return std::make_unique<WebProvider>(context);

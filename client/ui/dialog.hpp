@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "client/ui/picker.hpp"
@@ -18,6 +19,33 @@ class Dialog {
   virtual bool confirm(std::string_view question, bool byDefault) = 0;
   /// Feeds keys to the picker until it is done.
   virtual void run(Picker& picker) = 0;
+};
+
+/// Talks on stderr, below the shell's prompt, and reads keys from stdin.
+class LineDialog : public Dialog {
+ public:
+  struct Abilities {
+    bool colour = false;
+    /// False for a pipe, and for a terminal that cannot move its cursor.
+    bool redraw = false;
+  };
+
+  explicit LineDialog(Abilities abilities) : abilities_(abilities) {}
+
+  void show(const StyledText& line) override;
+  void showStatus(const StyledText& line) override;
+  bool confirm(std::string_view question, bool byDefault) override;
+  void run(Picker& picker) override;
+  std::string askSecret(std::string_view prompt);
+
+ private:
+  enum class Echo { Shown, Hidden };
+  std::string readLine(const StyledText& prompt, Echo echo);
+  /// Replaces the lines that the last call drew.
+  void redraw(const std::vector<StyledText>& lines);
+
+  Abilities abilities_;
+  std::vector<std::size_t> drawnWidths_;
 };
 
 }  // namespace skills

@@ -1,9 +1,8 @@
-#include "client/ui/line_dialog.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "client/ui/dialog.hpp"
 #include "support/process/console.hpp"
 #include "support/text/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/mapped.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

@@ -1,22 +1,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "client/ui/key.hpp"
 #include "client/ui/styled_text.hpp"
 #include "support/error.hpp"
 #include "support/process/console.hpp"
+#include "support/user.hpp"
 
 namespace skills {
-
-/// One row of a picker.
-struct Choice {
-  std::string label;
-  std::string detail;
-  /// Ticked at the start; in a single choice, where the cursor starts.
-  bool selected = false;
-};
 
 /// A list to choose from, which typing filters. It takes keys and gives lines: its owner does the I/O.
 class Picker {

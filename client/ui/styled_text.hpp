@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,5 +51,15 @@ class StyledText {
 inline StyledText styled(Style style, std::string_view text) {
   return {text, style};
 }
+
+struct Table {
+  /// May be empty.
+  std::vector<std::string> headings;
+  std::vector<std::vector<StyledText>> rows;
+  std::size_t indent = 0;
+};
+
+/// One line a row, in aligned columns. Given `columns`, each row's last cell is cut to fit them.
+std::vector<StyledText> layOut(const Table& table, std::optional<std::size_t> columns);
 
 }  // namespace skills

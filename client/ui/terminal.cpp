@@ -135,22 +135,20 @@ void Terminal::json(const Json& value) {
   writeOutput(escapeUnprintable(prettyJson(value)));
 }
 
-void Terminal::raw(std::string_view bytes) {
-  writeOutput(outputIsTerminal_ ? printable(bytes) : std::string(bytes));
+void Terminal::jsonIfWanted(const Json& value) {
+  if (wantsJson()) {
+    json(value);
+  }
 }
 
-void Terminal::reserveOutput() {
-  outputReserved_ = true;
+void Terminal::raw(std::string_view bytes) {
+  writeOutput(outputIsTerminal_ ? printable(bytes) : std::string(bytes));
 }
 
 void Terminal::say(const StyledText& line) {
   const std::scoped_lock lock(mutex_);
   flush();
   dialog().show(withoutForgedLines(line));
-}
-
-void Terminal::note(std::string_view message) {
-  say(message);
 }
 
 void Terminal::warn(std::string_view message) {

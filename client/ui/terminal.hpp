@@ -1,27 +1,24 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "client/ui/line_dialog.hpp"
-#include "client/ui/picker.hpp"
+#include "client/ui/dialog.hpp"
 #include "client/ui/styled_text.hpp"
-#include "client/ui/table.hpp"
-#include "support/error.hpp"
 #include "support/json/json_fwd.hpp"
 #include "support/process/environment.hpp"
-#include "support/reporter.hpp"
 
 namespace skills {
 
 /// The user's side of a command: results go to stdout, everything else to stderr. All text but that of `raw`
 /// and `json` is made printable. Colour and progress bars appear on a terminal only. Any thread may
 /// report.
-class Terminal : public Reporter {
+class Terminal : public User {
  public:
   explicit Terminal(const Environment& environment);
   Terminal(const Terminal&) = delete;
@@ -34,16 +31,18 @@ class Terminal : public Reporter {
   void print(const Table& table);
   /// Indented JSON on stdout.
   void json(const Json& value);
+  /// The same, if `--json` asks for it.
+  void jsonIfWanted(const Json& value);
   /// Exactly these bytes on stdout. On a terminal, they too are made printable.
   void raw(std::string_view bytes);
   /// Sends what `print` gets to stderr from now on, so that stdout holds nothing but JSON. `--json` does
   /// this.
-  void reserveOutput();
+  void reserveOutput() { outputReserved_ = true; }
   bool wantsJson() const { return outputReserved_; }
 
   /// A line on stderr.
   void say(const StyledText& line = {});
-  void note(std::string_view message) override;
+  void note(std::string_view message) override { say(message); }
   /// "warning: message".
   void warn(std::string_view message) override;
   /// "error: cause", then "hint: next step".
@@ -51,19 +50,16 @@ class Terminal : public Reporter {
   void progress(std::string_view task, std::uint64_t done, std::uint64_t total) override;
 
   /// Whether there is someone to ask: stdin and stderr are terminals.
-  bool interactive() const { return interactive_; }
+  bool interactive() const override { return interactive_; }
   /// The width of stdout, if that is a terminal.
   std::optional<std::size_t> columns() const;
   /// Call before another program writes to the same streams. Throws if stdout cannot be written.
   void flush();
 
-  /// Without a terminal, the questions below throw a `Usage` error: check `interactive()` first to give a
-  /// better hint. Escape or Ctrl-C throws a `Failed` error.
-  bool confirm(std::string_view question, bool byDefault = false);
+  bool confirm(std::string_view question, bool byDefault) override;
   /// A line that is not shown while it is typed.
   std::string askSecret(std::string_view prompt);
-  /// A list that typing filters. Gives positions in `choices`, in order: at least one.
-  std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices);
+  std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices) override;
 
   /// Sends every line and question to `dialog` until called with null. Flush first.
   void divert(Dialog* dialog);

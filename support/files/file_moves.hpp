@@ -1,10 +1,13 @@
+/// What it takes to put one file or folder in the place of another.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "support/files/files.hpp"
 
-/// What it takes to put one file or folder in the place of another.
 namespace skills {
 
 /// Swaps two entries in one step. False, with nothing changed, where the filesystem cannot.

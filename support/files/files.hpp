@@ -1,3 +1,4 @@
+/// File operations. Each failure is an `Error` that names the path.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,8 @@
 #include <string_view>
 #include <vector>
 
-/// File operations. Each failure is an `Error` that names the path.
+#include "support/files/files.hpp"
+
 namespace skills {
 
 namespace fs = std::filesystem;

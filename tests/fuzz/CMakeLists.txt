@@ -1,6 +1,6 @@
 option(SKILLS_FUZZ "Build the libFuzzer programs; scripts/fuzz sets the compiler and its flags" OFF)
 
-skills_library(skills_fuzz_targets FOLDERS targets PUBLIC skills_audit skills_peer)
+skills_library(skills_fuzz_targets FOLDERS targets PUBLIC skills_audit skills_workspace)
 
 add_executable(fuzz-seeds replay_test.cpp)
 target_link_libraries(fuzz-seeds PRIVATE skills_fuzz_targets skills_test_harness GTest::gtest_main)

@@ -30,7 +30,7 @@ std::string withSettingsSorted(const std::string& path, const std::string& text)
   return join(tables, "\n");
 }
 
-Files partsOn(const Sandbox& machine) {
+Files partsOn(const Sandbox& machine, const Sandbox& original) {
   Files files = readFiles(machine.project);
   // Codex keeps a project's switches in the home folder.
   if (const auto switches = readFileIfExists(machine.home / ".codex/config.toml")) {
@@ -39,7 +39,9 @@ Files partsOn(const Sandbox& machine) {
   Files parts;
   for (const auto& [path, text] : files) {
     if (!path.ends_with('/') && path.find(editMark) == std::string::npos) {
-      parts[path] = withSettingsSorted(path, replaceAll(text, machine.root.string(), ""));
+      // A clone's lock names sources that lie in the original's sandbox.
+const std::string own = replaceAll(text, machine.root.string(), "");
+parts[path] = withSettingsSorted(path, replaceAll(own, original.root.string(), ""));
     }
   }
   return parts;
@@ -73,9 +75,9 @@ std::vector<std::string> frozenInstallOf(const std::string& lock) {
       }
     }
   }
-  Files theirs = partsOn(clone);
+  Files theirs = partsOn(clone, original);
   std::string differences;
-  for (const auto& [path, text] : partsOn(original)) {
+  for (const auto& [path, text] : partsOn(original, original)) {
     const auto twin = theirs.extract(path);
     if (twin.empty()) {
       differences += fmt::format("a clone lacks {}\n", path);

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
 
-#include "client/audit/file_types.hpp"
-#include "client/audit/own_paths.hpp"
+#include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
 #include "support/collections.hpp"
 
 namespace skills::audit {

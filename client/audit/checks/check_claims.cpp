@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "client/audit/file_types.hpp"
+#include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
 
 namespace skills::audit {
 namespace {

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "client/audit/file_types.hpp"
+#include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
 #include "registry-schema/plugins/plugin_manifest.hpp"
 #include "registry-schema/tree_links.hpp"
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
 #include "registry-schema/loadability.hpp"
 
 namespace skills::audit {

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "client/audit/file_types.hpp"
-#include "client/audit/own_paths.hpp"
+#include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
 
 namespace skills::audit {
 namespace {

@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
 #include "client/audit/subject.hpp"
-#include "client/audit/text/words.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
-#include "support/mapped.hpp"
 
 namespace skills::audit {
 namespace {

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "client/audit/risks/risk_patterns.hpp"
-#include "client/audit/text/words.hpp"
+#include "client/audit/text/text.hpp"
 #include "support/text/text.hpp"
 
 namespace skills::audit {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "client/audit/risks/risk_patterns.hpp"
-#include "client/audit/text/words.hpp"
-#include "support/mapped.hpp"
+#include "client/audit/text/text.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills::audit {

@@ -5,9 +5,9 @@
 #include <iterator>
 
 #include "client/audit/audit.hpp"
-#include "client/audit/file_types.hpp"
+#include "client/audit/paths.hpp"
 #include "client/audit/risks/risk_patterns.hpp"
-#include "client/audit/text/words.hpp"
+#include "client/audit/text/text.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/limits.hpp"
 

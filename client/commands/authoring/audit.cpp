@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
-#include "client/present/audit.hpp"
+#include "client/present/reports.hpp"
+#include "client/present/user_session.hpp"
 
 namespace skills {
 namespace {
@@ -24,9 +24,10 @@ AuditOptions optionsOf(const Arguments& arguments, const Environment& environmen
   return options;
 }
 
-ExitCode runAudit(Session& session, const Arguments& arguments) {
-  const std::string format = arguments.value("format").value_or(session.json ? "json" : "text");
-  if (session.json && format != "json") {
+ExitCode runAudit(UserSession& session, const Arguments& arguments) {
+  const std::string format =
+      arguments.value("format").value_or(session.terminal.wantsJson() ? "json" : "text");
+  if (session.terminal.wantsJson() && format != "json") {
     throw Error(ExitCode::Usage, fmt::format("--json contradicts --format {}", format),
                 "leave out one of them");
   }
@@ -54,31 +55,25 @@ Command auditCommand() {
   OptionSpec format = valueOption("format", "FORMAT", "How to print the findings");
   format.choices = {"text", "json", "sarif"};
   return {
-      .spec = {.name = "audit",
-               .summary = "Check the quality and the risks of skills",
-               .description =
-                   "Checks each skill's frontmatter, files, length and claims, and scans it for hidden "
-                   "text and dangerous commands. It only reads, and never runs a skill's code.\n\n"
-                   "The exit code is 0 with no error, 1 with an error (or a warning under `--strict`), "
-                   "and 2 for a bad command line.",
-               .positionals = {{.name = "PATH",
-                                .count = PositionalSpec::Count::Any,
-                                .help = "A skill, a plugin or a repository; by default the working folder",
-                                .completion = Completion::Path}},
-               .options = {flagOption("strict", "Fail on warnings too"),
-                           flagOption("family", "Check that links between related skills run both ways"),
-                           valueOption("skills-root", "DIR", "Also look for related skills here",
-                                       Completion::Folder),
-                           flagOption("claims", "List each claim that can go stale"),
-                           flagOption("require-changelog", "Make a missing CHANGELOG.md an error"),
-                           flagOption("external",
-                                      "Also run `skills-ref validate` and the audit script of Hermes"),
-                           format, jsonOption()},
-               .examples = {{"skills audit skills/pdf", "Audit one skill"},
-                            {"skills audit --strict --family",
-                             "Audit every skill below this folder for a release"},
-                            {"skills audit --format sarif",
-                             "Write the findings for a code-scanning service"}}},
+      .name = "audit",
+      .summary = "Check the quality and the risks of skills",
+      .description =
+          "Checks each skill's frontmatter, files, length and claims, and scans it for hidden "
+          "text and dangerous commands. It only reads, and never runs a skill's code.\n\n"
+          "The exit code is 0 with no error, 1 with an error (or a warning under `--strict`), and 2 for a "
+          "bad command line.",
+      .positionals = {anyNumberOf("PATH", "A skill, a plugin or a repository; by default the working folder",
+                                  Completion::Path)},
+      .options = {flagOption("strict", "Fail on warnings too"),
+                  flagOption("family", "Check that links between related skills run both ways"),
+                  valueOption("skills-root", "DIR", "Also look for related skills here", Completion::Folder),
+                  flagOption("claims", "List each claim that can go stale"),
+                  flagOption("require-changelog", "Make a missing CHANGELOG.md an error"),
+                  flagOption("external", "Also run `skills-ref validate` and the audit script of Hermes"),
+                  format, jsonOption()},
+      .examples = {{"skills audit skills/pdf", "Audit one skill"},
+                   {"skills audit --strict --family", "Audit every skill below this folder for a release"},
+                   {"skills audit --format sarif", "Write the findings for a code-scanning service"}},
       .run = runAudit};
 }
 

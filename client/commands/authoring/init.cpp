@@ -3,14 +3,10 @@
 #include <map>
 
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/setup.hpp"
-#include "client/project/family.hpp"
-#include "registry-schema/plugins/plugin_manifest.hpp"
+#include "client/present/user_session.hpp"
 #include "registry-schema/skill_document.hpp"
-#include "registry-schema/skill_name.hpp"
 #include "support/json/json.hpp"
-#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -78,7 +74,7 @@ void requireFree(const NewFiles& files, const Environment& environment) {
   }
 }
 
-ExitCode runInitSkill(Session& session, const Arguments& arguments) {
+ExitCode runInitSkill(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
   const fs::path folder = environment.resolve(arguments.value("NAME").value_or("."));
   const std::string name = nameFor(folder);
@@ -110,21 +106,18 @@ ExitCode runInitSkill(Session& session, const Arguments& arguments) {
 
 Command initCommand() {
   return {
-      .spec = {.name = "init",
-               .summary = "Start a new skill or plugin",
-               .description =
-                   "Writes a `SKILL.md` to fill in, named after its folder. It never overwrites a file.",
-               .positionals = {{.name = "NAME",
-                                .count = PositionalSpec::Count::Optional,
-                                .help = "The folder to make; without it, the current one",
-                                .completion = Completion::Folder}},
-               .options = {flagOption("plugin",
-                                      "Make a plugin: a plugin.json, and a first skill under skills/"),
-                           dryRunOption()},
-               .examples = {{"skills init release-notes", "Write release-notes/SKILL.md"},
-                            {"skills init --plugin docs-kit", "Start a plugin for several skills"}}},
-      .run = runInitSkill,
-  };
+      .name = "init",
+      .summary = "Start a new skill or plugin",
+      .description = "Writes a `SKILL.md` to fill in, named after its folder. It never overwrites a file.",
+      .positionals = {{.name = "NAME",
+                       .count = PositionalSpec::Count::Optional,
+                       .help = "The folder to make; without it, the current one",
+                       .completion = Completion::Folder}},
+      .options = {flagOption("plugin", "Make a plugin: a plugin.json, and a first skill under skills/"),
+                  dryRunOption()},
+      .examples = {{"skills init release-notes", "Write release-notes/SKILL.md"},
+                   {"skills init --plugin docs-kit", "Start a plugin for several skills"}},
+      .run = runInitSkill};
 }
 
 }  // namespace skills

@@ -4,8 +4,8 @@
 #include <cctype>
 
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
-#include "client/present/marketplaces.hpp"
+#include "client/present/setup.hpp"
+#include "client/present/user_session.hpp"
 #include "index/registry_client.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -13,7 +13,7 @@
 namespace skills {
 namespace {
 
-std::string tokenVariableOf(const Arguments& arguments, Session& session) {
+std::string tokenVariableOf(const Arguments& arguments, UserSession& session) {
   std::string name = arguments.value("token-env").value_or("");
   const auto isNamePart = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   // It is not repeated in these messages, in case it is the token itself.
@@ -36,7 +36,7 @@ std::optional<Digest> fingerprintOf(const Arguments& arguments) {
 
 /// A root that the user vouches for: by its file, its fingerprint, an earlier add, or an answer now.
 void requireTrusted(const RegistryRoot& root, const MarketplaceSpec& spec, const Arguments& arguments,
-                    Session& session) {
+                    UserSession& session) {
   const std::string found = root.fingerprint.hex();
   const auto expected = fingerprintOf(arguments);
   if (expected && *expected != root.fingerprint) {
@@ -56,13 +56,13 @@ void requireTrusted(const RegistryRoot& root, const MarketplaceSpec& spec, const
                 "compare it with the one that its owner publishes, then give that one with --fingerprint");
   }
   session.terminal.note(fact);
-  if (!session.terminal.confirm("Is that the fingerprint that its owner publishes?")) {
+  if (!session.terminal.confirm("Is that the fingerprint that its owner publishes?", false)) {
     throw Error(ExitCode::Failed, "the registry was not added", "ask its owner for the fingerprint");
   }
 }
 
 std::optional<RegistryRoot> trustedRootOf(const MarketplaceSpec& spec, const Arguments& arguments,
-                                          Session& session) {
+                                          UserSession& session) {
   std::optional<RegistryRoot> root;
   if (const auto file = arguments.value("root")) {
     root = parseRegistryRoot(readFile(session.environment.resolve(*file)), *file);
@@ -88,8 +88,7 @@ void requireUsableName(const std::string& name, ExitCode code) {
 
 /// The same marketplace again takes the new address and options.
 void enterMarketplace(Config& config, const MarketplaceSpec& spec) {
-  auto* old =
-      findIf(config.marketplaces, [&](const MarketplaceSpec& other) { return other.name == spec.name; });
+  auto* old = findNamed(config.marketplaces, spec.name);
   if (old == nullptr) {
     config.marketplaces.push_back(spec);
   } else if (isSameMarketplace(*old, spec)) {
@@ -102,7 +101,7 @@ void enterMarketplace(Config& config, const MarketplaceSpec& spec) {
   }
 }
 
-ExitCode runMarketplaceAdd(Session& session, const Arguments& arguments) {
+ExitCode runMarketplaceAdd(UserSession& session, const Arguments& arguments) {
   const auto chosenName = arguments.value("name");
   if (chosenName) {
     requireUsableName(*chosenName, ExitCode::Usage);
@@ -142,29 +141,26 @@ ExitCode runMarketplaceAdd(Session& session, const Arguments& arguments) {
 }  // namespace
 
 Command marketplaceAddCommand() {
-  return {
-      .spec = {.name = "add",
-               .summary = "Add a signed registry, or a git or local marketplace",
-               .description =
-                   "A signed registry's root is pinned now, and all that it serves later is checked "
-                   "against that root. Vouch for it with `--fingerprint` or `--root`, or answer the "
-                   "question on a terminal; `--yes` does not answer it.",
-               .positionals = {{.name = "SOURCE",
-                                .help = "A URL, owner/repo, a git address or a folder",
-                                .completion = Completion::Folder}},
-               .options = {valueOption("name", "NAME", "Call it this, in place of its own name"),
-                           valueOption("fingerprint", "SHA256", "The SHA-256 of the registry's 1.root.json"),
-                           valueOption("root", "FILE", "A copy of the registry's root that you trust",
-                                       Completion::Path),
-                           listOption("mirror", "URL",
-                                      "Other places that serve the registry, tried in order"),
-                           valueOption("token-env", "VAR", "Send this variable's value as a bearer token"),
-                           yesOption(), dryRunOption(), offlineOption(), jsonOption()},
-               .examples = {{"skills marketplace add wshobson/agents", "Add a git marketplace"},
-                            {"skills marketplace add https://skills.example.com --root ./1.root.json",
-                             "Add a signed registry"}}},
-      .run = runMarketplaceAdd,
-  };
+  return {.name = "add",
+          .summary = "Add a signed registry, or a git or local marketplace",
+          .description =
+              "A signed registry's root is pinned now, and all that it serves later is checked against that "
+              "root. Vouch for it with `--fingerprint` or `--root`, or answer the question on a terminal; "
+              "`--yes` does not answer it.",
+          .positionals = {{.name = "SOURCE",
+                           .help = "A URL, owner/repo, a git address or a folder",
+                           .completion = Completion::Folder}},
+          .options = {valueOption("name", "NAME", "Call it this, in place of its own name"),
+                      valueOption("fingerprint", "SHA256", "The SHA-256 of the registry's 1.root.json"),
+                      valueOption("root", "FILE", "A copy of the registry's root that you trust",
+                                  Completion::Path),
+                      listOption("mirror", "URL", "Other places that serve the registry, tried in order"),
+                      valueOption("token-env", "VAR", "Send this variable's value as a bearer token"),
+                      yesOption(), dryRunOption(), offlineOption(), jsonOption()},
+          .examples = {{"skills marketplace add wshobson/agents", "Add a git marketplace"},
+                       {"skills marketplace add https://skills.example.com --root ./1.root.json",
+                        "Add a signed registry"}},
+          .run = runMarketplaceAdd};
 }
 
 }  // namespace skills

@@ -3,11 +3,9 @@
 #include <algorithm>
 
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
-#include "client/present/marketplaces.hpp"
-#include "client/present/text.hpp"
+#include "client/present/setup.hpp"
+#include "client/present/user_session.hpp"
 #include "support/collections.hpp"
-#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -16,13 +14,13 @@ Command marketplaceAddCommand();
 
 namespace {
 
-ExitCode runMarketplaceList(Session& session, const Arguments& /*arguments*/) {
+ExitCode runMarketplaceList(UserSession& session, const Arguments& /*arguments*/) {
   presentMarketplaces(session.terminal, session.sources().marketplaces());
   return ExitCode::Success;
 }
 
 /// One that fails does not hold up the others.
-ExitCode runMarketplaceUpdate(Session& session, const Arguments& arguments) {
+ExitCode runMarketplaceUpdate(UserSession& session, const Arguments& arguments) {
   ExitCode worst = ExitCode::Success;
   std::vector<MarketplaceUpdate> updates;
   const auto& known = session.sources().marketplaces();
@@ -43,17 +41,17 @@ ExitCode runMarketplaceUpdate(Session& session, const Arguments& arguments) {
     }
     presentMarketplaceUpdate(session.terminal, update);
   }
-  if (session.json) {
+  if (session.terminal.wantsJson()) {
     presentMarketplaceUpdatesAsJson(session.terminal, updates);
   }
   return worst;
 }
 
-ExitCode runMarketplaceRemove(Session& session, const Arguments& arguments) {
+ExitCode runMarketplaceRemove(UserSession& session, const Arguments& arguments) {
   const std::vector<std::string>& names = arguments.values("NAME");
   const auto& own = session.sources().config().marketplaces;
   for (const std::string& name : names) {
-    if (findIf(own, [&](const MarketplaceSpec& spec) { return spec.name == name; })) {
+    if (findNamed(own, name)) {
       continue;
     }
     if (requireMarketplace(session.sources().marketplaces(), name).origin ==
@@ -76,49 +74,45 @@ ExitCode runMarketplaceRemove(Session& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
-PositionalSpec marketplaceNames(PositionalSpec::Count count, std::string help) {
-  return {.name = "NAME", .count = count, .help = std::move(help), .completion = Completion::Marketplace};
-}
-
 }  // namespace
 
 Command marketplaceCommand() {
-  return {
-      .spec = {.name = "marketplace",
-               .aliases = {"marketplaces"},
-               .summary = "Add, list, update and remove marketplaces",
-               .description = "A marketplace is a signed registry, or a git repository or folder with a "
-                              "`marketplace.json`. With no verb, lists them.",
+  return {.name = "marketplace",
+          .aliases = {"marketplaces"},
+          .summary = "Add, list, update and remove marketplaces",
+          .description =
+              "A marketplace is a signed registry, or a git repository or folder with a `marketplace.json`. "
+              "With no verb, lists them.",
+          .options = {jsonOption()},
+          .examples = {{"skills marketplace add wshobson/agents", "Make its plugins available by name"}},
+          .run = runMarketplaceList,
+          .subcommands = {
+              marketplaceAddCommand(),
+              {.name = "list",
+               .aliases = {"ls"},
+               .summary = "List your marketplaces and this project's",
                .options = {jsonOption()},
-               .examples = {{"skills marketplace add wshobson/agents",
-                             "Make its plugins available by name"}}},
-      .run = runMarketplaceList,
-      .subcommands = {
-          marketplaceAddCommand(),
-          {.spec = {.name = "list",
-                    .aliases = {"ls"},
-                    .summary = "List your marketplaces and this project's",
-                    .options = {jsonOption()},
-                    .examples = {{"skills marketplace list --json",
-                                  "See their fingerprints and mirrors too"}}},
-           .run = runMarketplaceList},
-          {.spec = {.name = "update",
-                    .summary = "Fetch the newest catalogues",
-                    .description = "Where that fails, the old copy goes on serving. Installed plugins do not "
-                                   "change: `skills update` upgrades them.",
-                    .positionals = {marketplaceNames(PositionalSpec::Count::Any, "Only these")},
-                    .options = {dryRunOption(), jsonOption()},
-                    .examples = {{"skills marketplace update", "Get ready to search offline"}}},
-           .run = runMarketplaceUpdate},
-          {.spec = {.name = "remove",
-                    .aliases = {"rm"},
-                    .summary = "Forget marketplaces",
-                    .positionals = {marketplaceNames(PositionalSpec::Count::AtLeastOne,
-                                                     "The ones to forget")},
-                    .options = {yesOption(), dryRunOption()},
-                    .examples = {{"skills marketplace remove acme", "Stop offering its plugins"}}},
-           .run = runMarketplaceRemove},
-      }};
+               .examples = {{"skills marketplace list --json", "See their fingerprints and mirrors too"}},
+               .run = runMarketplaceList},
+              {.name = "update",
+               .summary = "Fetch the newest catalogues",
+               .description = "Where that fails, the old copy goes on serving. Installed plugins do not "
+                              "change: `skills update` upgrades them.",
+               .positionals = {anyNumberOf("NAME", "Only these", Completion::Marketplace)},
+               .options = {dryRunOption(), jsonOption()},
+               .examples = {{"skills marketplace update", "Get ready to search offline"}},
+               .run = runMarketplaceUpdate},
+              {.name = "remove",
+               .aliases = {"rm"},
+               .summary = "Forget marketplaces",
+               .positionals = {{.name = "NAME",
+                                .count = PositionalSpec::Count::AtLeastOne,
+                                .help = "The ones to forget",
+                                .completion = Completion::Marketplace}},
+               .options = {yesOption(), dryRunOption()},
+               .examples = {{"skills marketplace remove acme", "Stop offering its plugins"}},
+               .run = runMarketplaceRemove},
+          }};
 }
 
 }  // namespace skills

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "client/browse/browser.hpp"
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
-#include "client/present/marketplaces.hpp"
+#include "client/present/setup.hpp"
+#include "client/present/user_session.hpp"
 #include "client/sources/web/public_directory.hpp"
 #include "support/collections.hpp"
 #include "support/http/http.hpp"
@@ -14,9 +15,7 @@ namespace skills {
 namespace {
 
 PositionalSpec searchWords() {
-  return {.name = "WORD",
-          .count = PositionalSpec::Count::Any,
-          .help = "What to look for in names, skills, keywords and descriptions"};
+  return anyNumberOf("WORD", "What to look for in names, skills, keywords and descriptions");
 }
 
 std::vector<OptionSpec> searchOptions() {
@@ -36,7 +35,7 @@ ListingQuery listingQueryOf(const Arguments& arguments) {
 }
 
 /// Says so on stderr if the limit left some out.
-std::vector<Listing> searchMarketplaces(Session& session, ListingQuery query) {
+std::vector<Listing> searchMarketplaces(UserSession& session, ListingQuery query) {
   const std::size_t limit = query.limit++;
   std::vector<Listing> listings = session.sources().search(query);
   if (listings.size() > limit) {
@@ -55,18 +54,18 @@ std::string explainNoResult(Sources& sources, const ListingQuery& query) {
                          categories.empty() ? "none" : join(categories, ", "));
     }
   }
-  return sources.marketplaces().size() > 1 ? "Nothing matches. `skills find` also asks the public directory."
-                                           : "Nothing matches in the starter marketplace. Add another with "
-                                             "`skills marketplace add SOURCE`, "
-                                             "or ask the public directory with `skills find`.";
+  return sources.marketplaces().size() > 1
+             ? "Nothing matches. `skills find` also asks the public directory."
+             : "Nothing matches in the starter marketplace. Add another with `skills marketplace add "
+               "SOURCE`, or ask the public directory with `skills find`.";
 }
 
-ExitCode runSearch(Session& session, const Arguments& arguments) {
+ExitCode runSearch(UserSession& session, const Arguments& arguments) {
   const ListingQuery query = listingQueryOf(arguments);
   const std::vector<Listing> listings = searchMarketplaces(session, query);
   if (listings.empty()) {
     session.sources().requireAllSearched();
-    if (!session.json) {
+    if (!session.terminal.wantsJson()) {
       session.terminal.note(explainNoResult(session.sources(), query));
     }
   }
@@ -75,7 +74,7 @@ ExitCode runSearch(Session& session, const Arguments& arguments) {
 }
 
 /// Empty if the public directory may be asked.
-std::string whyNotAsked(Session& session, const ListingQuery& query) {
+std::string whyNotAsked(UserSession& session, const ListingQuery& query) {
   if (session.offline) {
     return "the command is offline";
   }
@@ -91,7 +90,7 @@ std::string whyNotAsked(Session& session, const ListingQuery& query) {
   return query.words.empty() ? "it needs words to look for" : "";
 }
 
-ExitCode runFind(Session& session, const Arguments& arguments) {
+ExitCode runFind(UserSession& session, const Arguments& arguments) {
   const ListingQuery query = listingQueryOf(arguments);
   const std::vector<Listing> listings = searchMarketplaces(session, query);
   std::vector<DirectoryHit> hits;
@@ -113,7 +112,7 @@ ExitCode runFind(Session& session, const Arguments& arguments) {
   }
   if (listings.empty() && hits.empty()) {
     session.sources().requireAllSearched();
-    if (!session.json) {
+    if (!session.terminal.wantsJson()) {
       session.terminal.note("Nothing matches. Try fewer or other words.");
     }
   }
@@ -121,24 +120,37 @@ ExitCode runFind(Session& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
+ExitCode runBrowse(UserSession& session, const Arguments& arguments) {
+  const Environment& environment = session.environment;
+  const bool hasScope = arguments.has("dir") || findProjectScope(environment);
+  const Scope scope = hasScope ? scopeOf(arguments, environment) : globalScope(environment);
+  const auto agents = expandAgents(arguments.values("agent"), scope, environment);
+  if (!session.terminal.interactive() || !session.terminal.columns()) {
+    throw Error(ExitCode::Usage, "`skills browse` needs a terminal",
+                "in a script, use `skills search`, `skills info` and `skills add`");
+  }
+  browse(session, {.scope = scope,
+                   .query = {.words = join(arguments.values("WORD"), " "),
+                             .category = arguments.value("category").value_or(""),
+                             .marketplace = arguments.value("marketplace").value_or("")},
+                   .agents = agents});
+  return ExitCode::Success;
+}
+
 }  // namespace
 
 Command searchCommand() {
-  return {
-      .spec = {.name = "search",
-               .aliases = {"s"},
-               .summary = "Search your marketplaces",
-               .description =
-                   "The best matches come first. Each marketplace's catalogue is brought up to date "
-                   "and searched on this machine, so the words never leave it. With no words, "
-                   "plugins are listed by name.",
-               .positionals = {searchWords()},
-               .options = searchOptions(),
-               .examples = {{"skills search audit", "Find plugins about audits"},
-                            {"skills search --marketplace starter --json",
-                             "List one marketplace for a script"}}},
-      .run = runSearch,
-  };
+  return {.name = "search",
+          .aliases = {"s"},
+          .summary = "Search your marketplaces",
+          .description =
+              "The best matches come first. Each marketplace's catalogue is brought up to date and searched "
+              "on this machine, so the words never leave it. With no words, plugins are listed by name.",
+          .positionals = {searchWords()},
+          .options = searchOptions(),
+          .examples = {{"skills search audit", "Find plugins about audits"},
+                       {"skills search --marketplace starter --json", "List one marketplace for a script"}},
+          .run = runSearch};
 }
 
 Command findCommand() {
@@ -146,20 +158,37 @@ Command findCommand() {
   options.insert(
       options.begin(),
       valueOption("owner", "OWNER", "In the public directory, show only this GitHub owner's skills"));
-  return {
-      .spec = {.name = "find",
-               .aliases = {"f"},
-               .summary = "Search your marketplaces, then the public directory",
-               .description =
-                   "As `search`, but the words are also sent to the public directory that "
-                   "`npx skills find` asks, or to the one that `SKILLS_API_URL` names. `--offline`, "
-                   "`skills config set publicDirectory false` or a policy turns that off.",
-               .positionals = {searchWords()},
-               .options = options,
-               .examples = {{"skills find react testing", "Look everywhere"},
-                            {"skills find deploy --owner vercel-labs", "Look among one owner's skills"}}},
-      .run = runFind,
-  };
+  return {.name = "find",
+          .aliases = {"f"},
+          .summary = "Search your marketplaces, then the public directory",
+          .description =
+              "As `search`, but the words are also sent to the public directory that `npx skills find` asks, "
+              "or to the one that `SKILLS_API_URL` names. `--offline`, `skills config set publicDirectory "
+              "false` or a policy turns that off.",
+          .positionals = {searchWords()},
+          .options = options,
+          .examples = {{"skills find react testing", "Look everywhere"},
+                       {"skills find deploy --owner vercel-labs", "Look among one owner's skills"}},
+          .run = runFind};
+}
+
+Command browseCommand() {
+  OptionSpec agents = agentOption();
+  agents.help = "Install for these agents";
+  return {.name = "browse",
+          .summary = "Search, preview, install and upgrade plugins in a full-screen view",
+          .description =
+              "Type to search, tick plugins with Space, and press Enter to see the plan. Nothing changes "
+              "until you confirm it. Outside a git repository, it works on the global scope.",
+          .positionals = {anyNumberOf("WORD", "Start with this search")},
+          .options = {globalOption(), folderOption(), agents,
+                      valueOption("category", "NAME", "Start with only this category"),
+                      valueOption("marketplace", "NAME", "Start with only this marketplace",
+                                  Completion::Marketplace),
+                      offlineOption(), dryRunOption()},
+          .examples = {{"skills browse", "Look through every marketplace"},
+                       {"skills browse pdf -g -a claude-code", "Find a plugin to install for all projects"}},
+          .run = runBrowse};
 }
 
 }  // namespace skills

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/registry.hpp"
 #include "client/sources/marketplaces/upstream.hpp"
 #include "support/collections.hpp"
@@ -18,7 +18,7 @@ std::string registryNameOf(const std::string& name) {
 
 class Importer {
  public:
-  Importer(Session& session, const Arguments& arguments, std::string origin)
+  Importer(UserSession& session, const Arguments& arguments, std::string origin)
       : session_(session),
         arguments_(arguments),
         origin_(std::move(origin)),
@@ -85,14 +85,14 @@ class Importer {
     }
   }
 
-  Session& session_;
+  UserSession& session_;
   const Arguments& arguments_;
   std::string origin_;
   PublisherOptions options_;
   Publisher publisher_;
 };
 
-ExitCode runImport(Session& session, const Arguments& arguments) {
+ExitCode runImport(UserSession& session, const Arguments& arguments) {
   Sources& sources = session.sources();
   const Source source = parseUpstream(arguments.required("SOURCE"), session.environment);
   const std::vector<std::string>& wanted = arguments.values("plugin");
@@ -123,25 +123,23 @@ ExitCode runImport(Session& session, const Arguments& arguments) {
 
 Command registryImportCommand() {
   return {
-      .spec =
-          {.name = "import",
-           .summary = "Release the plugins of a git marketplace or a skill repository",
-           .description =
-               "Each entry of a marketplace becomes a plugin, and a repository of plain skills becomes one. "
-               "A later run publishes only what changed. Where upstream states no version, or did not raise "
-               "it, the next patch number is used.\n\nA plugin that cannot be fetched or fails the audit is "
-               "skipped with a warning. That fails the command only with `--strict` or `--plugin`, or if it "
-               "happens to all.",
-           .positionals = {registryFolder(),
-                           {.name = "SOURCE",
-                            .help = "owner/repo, a URL or a folder",
-                            .completion = Completion::Path}},
-           .options = {keysOption(), listOption("plugin", "PLUGIN", "Import only these"),
-                       valueOption("name", "NAME", "Publish the one plugin under this name"),
-                       flagOption("f,force", "Go on where a name's releases came from elsewhere"),
-                       strictAuditOption(), dryRunOption(), offlineOption(), jsonOption()},
-           .examples = {{"skills registry import site wshobson/agents --keys ~/acme-keys",
-                         "Mirror a marketplace, or bring its mirror up to date"}}},
+      .name = "import",
+      .summary = "Release the plugins of a git marketplace or a skill repository",
+      .description =
+          "Each entry of a marketplace becomes a plugin, and a repository of plain skills becomes one. A "
+          "later run publishes only what changed. Where upstream states no version, or did not raise it, the "
+          "next patch number is used.\n\nA plugin that cannot be fetched or fails the audit is skipped with "
+          "a warning. That fails the command only with `--strict` or `--plugin`, or if it happens to all.",
+      .positionals = {registryFolder(),
+                      {.name = "SOURCE",
+                       .help = "owner/repo, a URL or a folder",
+                       .completion = Completion::Path}},
+      .options = {keysOption(), listOption("plugin", "PLUGIN", "Import only these"),
+                  valueOption("name", "NAME", "Publish the one plugin under this name"),
+                  flagOption("f,force", "Go on where a name's releases came from elsewhere"),
+                  strictAuditOption(), dryRunOption(), offlineOption(), jsonOption()},
+      .examples = {{"skills registry import site wshobson/agents --keys ~/acme-keys",
+                    "Mirror a marketplace, or bring its mirror up to date"}},
       .run = runImport};
 }
 

@@ -1,15 +1,14 @@
 #include <fmt/format.h>
 
+#include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/registry.hpp"
-#include "registry-schema/discovery.hpp"
 
 namespace skills {
 namespace {
 
 /// A folder is a plugin, a collection of them, or one skill that becomes a plugin of its name.
-std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, Session& session) {
+std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, UserSession& session) {
   if (auto plugin = readPlugin(tree, {})) {
     return {std::move(*plugin)};
   }
@@ -26,8 +25,8 @@ std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, Session&
   return {Plugin{.manifest = {.name = skills.front().folder.text()}}};
 }
 
-void publishFolder(const fs::path& folder, Publisher& publisher, Session& session, const Arguments& arguments,
-                   std::vector<PublishedRow>& rows) {
+void publishFolder(const fs::path& folder, Publisher& publisher, UserSession& session,
+                   const Arguments& arguments, std::vector<PublishedRow>& rows) {
   const auto tree = openFolderTree(folder, session.spool);
   for (Plugin& plugin : pluginsIn(*tree, folder, session)) {
     plugin.manifest.version = arguments.value("version").value_or(plugin.manifest.version);
@@ -41,7 +40,7 @@ void publishFolder(const fs::path& folder, Publisher& publisher, Session& sessio
   }
 }
 
-ExitCode runPublish(Session& session, const Arguments& arguments) {
+ExitCode runPublish(UserSession& session, const Arguments& arguments) {
   const PublisherOptions options = publisherOptions(session, arguments);
   Publisher publisher(options, session.terminal);
   std::vector<PublishedRow> rows;
@@ -62,23 +61,22 @@ ExitCode runPublish(Session& session, const Arguments& arguments) {
 }  // namespace
 
 Command registryPublishCommand() {
-  return {.spec = {.name = "publish",
-                   .summary = "Release plugins from their folders",
-                   .description =
-                       "Audits each plugin, packs it and signs it, under the name and version in its "
-                       "plugin.json. Either all the plugins are published or none. A published version "
-                       "never changes, and publishing the same files again does nothing.",
-                   .positionals = {registryFolder(),
-                                   {.name = "PLUGIN_DIR",
-                                    .count = PositionalSpec::Count::AtLeastOne,
-                                    .help = "A plugin, a folder of plugins, or a single skill",
-                                    .completion = Completion::Folder}},
-                   .options = {keysOption(),
-                               valueOption("version", "VERSION",
-                                           "Publish as this version, whatever plugin.json says"),
-                               strictAuditOption(), dryRunOption(), jsonOption()},
-                   .examples = {{"skills registry publish site plugins/* --keys ~/acme-keys",
-                                 "Release every plugin whose version is new"}}},
+  return {.name = "publish",
+          .summary = "Release plugins from their folders",
+          .description =
+              "Audits each plugin, packs it and signs it, under the name and version in its plugin.json. "
+              "Either all the plugins are published or none. A published version "
+              "never changes, and publishing the same files again does nothing.",
+          .positionals = {registryFolder(),
+                          {.name = "PLUGIN_DIR",
+                           .count = PositionalSpec::Count::AtLeastOne,
+                           .help = "A plugin, a folder of plugins, or a single skill",
+                           .completion = Completion::Folder}},
+          .options = {keysOption(),
+                      valueOption("version", "VERSION", "Publish as this version, whatever plugin.json says"),
+                      strictAuditOption(), dryRunOption(), jsonOption()},
+          .examples = {{"skills registry publish site plugins/* --keys ~/acme-keys",
+                        "Release every plugin whose version is new"}},
           .run = runPublish};
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "client/audit/audit.hpp"
-#include "client/operations/session.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -25,7 +24,7 @@ std::optional<std::string> passphraseFromEnvironment(const Environment& environm
                                                                        : std::optional(found->second);
 }
 
-std::string askPassphrase(Session& session, const std::string& subject) {
+std::string askPassphrase(UserSession& session, const std::string& subject) {
   if (auto given = passphraseFromEnvironment(session.environment)) {
     return std::move(*given);
   }
@@ -36,7 +35,7 @@ std::string askPassphrase(Session& session, const std::string& subject) {
   return session.terminal.askSecret(fmt::format("Passphrase for {}", subject));
 }
 
-std::string chooseNewPassphrase(Session& session) {
+std::string chooseNewPassphrase(UserSession& session) {
   std::string passphrase = askPassphrase(session, "the new keys");
   if (passphrase.empty() || askPassphrase(session, "the new keys, once more") != passphrase) {
     throw Error(ExitCode::Failed,
@@ -100,7 +99,7 @@ std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, s
   return duration;
 }
 
-PublisherOptions publisherOptions(Session& session, const Arguments& arguments) {
+PublisherOptions publisherOptions(UserSession& session, const Arguments& arguments) {
   PublisherOptions options{.folder = session.environment.resolve(arguments.required("DIR")),
                            .keys = session.environment.resolve(arguments.required("keys")),
                            .dryRun = session.dryRun,
@@ -126,7 +125,7 @@ void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options
   }
 }
 
-void auditSubmission(Submission& submission, bool strict, Session& session) {
+void auditSubmission(Submission& submission, bool strict, UserSession& session) {
   const auto tree = openMemoryTree(submission.files);
   std::vector<Finding> findings;
   for (const PublishedSkill& skill : submission.release.skills) {
@@ -144,7 +143,7 @@ void auditSubmission(Submission& submission, bool strict, Session& session) {
   }
 }
 
-void noteDryRun(Session& session) {
+void noteDryRun(UserSession& session) {
   if (session.dryRun) {
     session.terminal.note("This was a dry run: nothing was written.");
   }

@@ -1,13 +1,15 @@
+/// What the `registry` commands share.
 #pragma once
 
 #include <chrono>
 #include <optional>
 #include <string_view>
 
-#include "client/commands/command.hpp"
+#include "client/cli/command.hpp"
+#include "client/present/user_session.hpp"
 #include "index/publisher.hpp"
+#include "index/submission.hpp"
 
-/// What the `registry` commands share.
 namespace skills {
 
 PositionalSpec registryFolder();  ///< DIR
@@ -17,7 +19,7 @@ OptionSpec encryptOption();       ///< --encrypt
 OptionSpec expiresOption();       ///< --expires DURATION
 
 /// Reads DIR and the options above. `session` must outlive the result, which may ask it for a passphrase.
-PublisherOptions publisherOptions(Session& session, const Arguments& arguments);
+PublisherOptions publisherOptions(UserSession& session, const Arguments& arguments);
 /// Throws a `Usage` error for anything but a duration above zero.
 std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, std::string_view name);
 
@@ -26,9 +28,9 @@ void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options
                          const Environment& environment);
 /// Audits each skill, and records the findings in the release. Throws `Refused` for hidden text and, if
 /// `strict`, for any error.
-void auditSubmission(Submission& submission, bool strict, Session& session);
+void auditSubmission(Submission& submission, bool strict, UserSession& session);
 
 /// Ends a command's output by saying, in a dry run, that nothing was written.
-void noteDryRun(Session& session);
+void noteDryRun(UserSession& session);
 
 }  // namespace skills

@@ -15,19 +15,17 @@ Command registryVerifyCommand();
 Command registrySiteCommand();
 
 Command registryCommand() {
-  return {
-      .spec = {.name = "registry",
-               .summary = "Run a signed registry",
-               .description =
-                   "A registry is a folder of static files that any web server, object store or shared "
-                   "disk can serve. Its index is signed, so none of them needs to be trusted.",
-               .examples = {{"skills registry init site --name acme --keys ~/acme-keys", "Make a registry"},
-                            {"skills registry publish site ./my-plugin --keys ~/acme-keys",
-                             "Release a plugin"}}},
-      .subcommands = {registryInitCommand(), registryPublishCommand(), registryImportCommand(),
-                      registryYankCommand(), registryRevokeCommand(), registryRefreshCommand(),
-                      registryRotateCommand(), registrySignCommand(), registryVerifyCommand(),
-                      registrySiteCommand()}};
+  return {.name = "registry",
+          .summary = "Run a signed registry",
+          .description =
+              "A registry is a folder of static files that any web server, object store or shared disk can "
+              "serve. Its index is signed, so none of them needs to be trusted.",
+          .examples = {{"skills registry init site --name acme --keys ~/acme-keys", "Make a registry"},
+                       {"skills registry publish site ./my-plugin --keys ~/acme-keys", "Release a plugin"}},
+          .subcommands = {registryInitCommand(), registryPublishCommand(), registryImportCommand(),
+                          registryYankCommand(), registryRevokeCommand(), registryRefreshCommand(),
+                          registryRotateCommand(), registrySignCommand(), registryVerifyCommand(),
+                          registrySiteCommand()}};
 }
 
 }  // namespace skills

@@ -1,7 +1,7 @@
 #include "index/site/site.hpp"
 
+#include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/registry.hpp"
 #include "support/http/url.hpp"
 
@@ -25,7 +25,7 @@ std::string publicUrlOf(const Arguments& arguments) {
   return url;
 }
 
-ExitCode runSite(Session& session, const Arguments& arguments) {
+ExitCode runSite(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
   const SiteOptions options{.registry = environment.resolve(arguments.required("DIR")),
                             .output = environment.resolve(arguments.required("out")),
@@ -43,25 +43,22 @@ Command registrySiteCommand() {
   OptionSpec output =
       valueOption("out", "OUT", "The folder to write to; it may be DIR, or inside it", Completion::Folder);
   output.required = true;
-  return {
-      .spec =
-          {.name = "site",
-           .summary = "Write a static web site for a registry",
-           .description =
-               "The site has instant search, categories, and a page for each plugin. It needs no keys and no "
-               "server code. Run the command again after publishing: it rewrites only what changed.",
-           .positionals = {registryFolder()},
-           .options = {output,
-                       valueOption("url", "URL",
-                                   "The registry's public address, for the commands on the pages; not needed "
-                                   "if OUT is inside DIR"),
-                       dryRunOption(), jsonOption()},
-           .examples = {{"skills registry site ./registry --out ./registry",
-                         "Serve the site and the registry from one address"},
-                        {"skills registry site ./registry --out ./www --url https://skills.example.com",
-                         "Host the site somewhere else"}}},
-      .run = runSite,
-  };
+  return {.name = "site",
+          .summary = "Write a static web site for a registry",
+          .description =
+              "The site has instant search, categories, and a page for each plugin. It needs no keys and no "
+              "server code. Run the command again after publishing: it rewrites only what changed.",
+          .positionals = {registryFolder()},
+          .options = {output,
+                      valueOption("url", "URL",
+                                  "The registry's public address, for the commands on the pages; not needed "
+                                  "if OUT is inside DIR"),
+                      dryRunOption(), jsonOption()},
+          .examples = {{"skills registry site ./registry --out ./registry",
+                        "Serve the site and the registry from one address"},
+                       {"skills registry site ./registry --out ./www --url https://skills.example.com",
+                        "Host the site somewhere else"}},
+          .run = runSite};
 }
 
 }  // namespace skills

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/registry.hpp"
 #include "index/local_registry.hpp"
 #include "index/tuf/metadata.hpp"
@@ -27,7 +27,7 @@ void requireFingerprint(const fs::path& folder, const std::string& given) {
   }
 }
 
-ExitCode runRegistryVerify(Session& session, const Arguments& arguments) {
+ExitCode runRegistryVerify(UserSession& session, const Arguments& arguments) {
   const fs::path folder = session.environment.resolve(arguments.required("DIR"));
   const auto notice = durationOption(arguments, "warn");
   if (const auto fingerprint = arguments.value("fingerprint")) {
@@ -49,18 +49,17 @@ ExitCode runRegistryVerify(Session& session, const Arguments& arguments) {
 
 Command registryVerifyCommand() {
   return {
-      .spec = {.name = "verify",
-               .summary = "Check a whole registry, and warn of expiry",
-               .description =
-                   "Checks every signature, document and archive as a client would. It needs no key, so "
-                   "it can watch a mirror too.",
-               .positionals = {registryFolder()},
-               .options = {valueOption("fingerprint", "SHA256",
-                                       "Also check that this is the registry's fingerprint"),
-                           valueOption("warn", "DURATION",
-                                       "Warn this long before an expiry (7d for the timestamp, else 60d)"),
-                           flagOption("strict", "Exit with 3 on such a warning"), jsonOption()},
-               .examples = {{"skills registry verify site --strict", "What a monitor runs"}}},
+      .name = "verify",
+      .summary = "Check a whole registry, and warn of expiry",
+      .description =
+          "Checks every signature, document and archive as a client would. It needs no key, so it can watch "
+          "a mirror too.",
+      .positionals = {registryFolder()},
+      .options = {valueOption("fingerprint", "SHA256", "Also check that this is the registry's fingerprint"),
+                  valueOption("warn", "DURATION",
+                              "Warn this long before an expiry (7d for the timestamp, else 60d)"),
+                  flagOption("strict", "Exit with 3 on such a warning"), jsonOption()},
+      .examples = {{"skills registry verify site --strict", "What a monitor runs"}},
       .run = runRegistryVerify};
 }
 

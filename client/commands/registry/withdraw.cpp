@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
-#include "client/operations/session.hpp"
-#include "client/present/text.hpp"
+#include "client/present/user_session.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -15,7 +15,7 @@ PositionalSpec releaseNames() {
 }
 
 /// Applies `amend` to each named version, all in one publication, and says that each is now in `state`.
-ExitCode amendReleases(Session& session, const Arguments& arguments, std::string_view state,
+ExitCode amendReleases(UserSession& session, const Arguments& arguments, std::string_view state,
                        const Amend& amend) {
   const std::vector<std::string>& named = arguments.values(releaseNames().name);
   for (const std::string& release : named) {
@@ -39,7 +39,7 @@ ExitCode amendReleases(Session& session, const Arguments& arguments, std::string
   return ExitCode::Success;
 }
 
-ExitCode runYank(Session& session, const Arguments& arguments) {
+ExitCode runYank(UserSession& session, const Arguments& arguments) {
   const bool yanked = !arguments.has("undo");
   return amendReleases(session, arguments, yanked ? "yanked" : "not yanked",
                        [&](Publisher& publisher, const std::string& name, const std::string& version) {
@@ -47,7 +47,7 @@ ExitCode runYank(Session& session, const Arguments& arguments) {
                        });
 }
 
-ExitCode runRevoke(Session& session, const Arguments& arguments) {
+ExitCode runRevoke(UserSession& session, const Arguments& arguments) {
   const std::string reason = printableLine(arguments.required("reason"));
   if (reason.empty()) {
     throw Error(ExitCode::Usage, "the reason is empty",
@@ -62,29 +62,28 @@ ExitCode runRevoke(Session& session, const Arguments& arguments) {
 }  // namespace
 
 Command registryYankCommand() {
-  return {.spec = {.name = "yank",
-                   .summary = "Stop a version from being chosen",
-                   .description = "A project whose lock names the version can still restore it.",
-                   .positionals = {registryFolder(), releaseNames()},
-                   .options = {keysOption(), flagOption("undo", "Offer the version again"), dryRunOption()},
-                   .examples = {{"skills registry yank site pdf@1.2.0 --keys ~/acme-keys",
-                                 "Withdraw a faulty release"}}},
-          .run = runYank};
+  return {
+      .name = "yank",
+      .summary = "Stop a version from being chosen",
+      .description = "A project whose lock names the version can still restore it.",
+      .positionals = {registryFolder(), releaseNames()},
+      .options = {keysOption(), flagOption("undo", "Offer the version again"), dryRunOption()},
+      .examples = {{"skills registry yank site pdf@1.2.0 --keys ~/acme-keys", "Withdraw a faulty release"}},
+      .run = runYank};
 }
 
 Command registryRevokeCommand() {
   OptionSpec reason = valueOption("reason", "TEXT", "Shown to everyone who has it installed, or asks for it");
   reason.required = true;
-  return {.spec = {.name = "revoke",
-                   .summary = "Bar a dangerous version for good",
-                   .description =
-                       "The version is never installed again, not even from a lock. `outdated` and `doctor` "
-                       "report installed copies. Clients remember a revocation, so it cannot be undone.",
-                   .positionals = {registryFolder(), releaseNames()},
-                   .options = {reason, keysOption(), dryRunOption()},
-                   .examples =
-                       {{"skills registry revoke site pdf@1.2.0 --reason 'leaks tokens' --keys ~/acme-keys",
-                         "Bar a release"}}},
+  return {.name = "revoke",
+          .summary = "Bar a dangerous version for good",
+          .description =
+              "The version is never installed again, not even from a lock. `outdated` and `doctor` report "
+              "installed copies. Clients remember a revocation, so it cannot be undone.",
+          .positionals = {registryFolder(), releaseNames()},
+          .options = {reason, keysOption(), dryRunOption()},
+          .examples = {{"skills registry revoke site pdf@1.2.0 --reason 'leaks tokens' --keys ~/acme-keys",
+                        "Bar a release"}},
           .run = runRevoke};
 }
 

@@ -2,9 +2,8 @@
 
 #include "cache/store.hpp"
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/setup.hpp"
-#include "client/present/text.hpp"
+#include "client/present/user_session.hpp"
 #include "client/sources/config.hpp"
 
 namespace skills {
@@ -15,7 +14,7 @@ using CacheItems = std::vector<CacheItem>;
 constexpr auto defaultAge = "30d";
 
 /// Removes `doomed` and reports it, or under `--dry-run` only reports it.
-void removeItems(Session& session, CacheStore& store, const CacheItems& doomed) {
+void removeItems(UserSession& session, CacheStore& store, const CacheItems& doomed) {
   CacheItems removed;
   for (const CacheItem& item : doomed) {
     if (session.dryRun || store.remove(item)) {
@@ -30,18 +29,19 @@ void removeItems(Session& session, CacheStore& store, const CacheItems& doomed) 
   presentRemovedFromCache(session.terminal, removed, session.dryRun);
 }
 
-ExitCode runCacheList(Session& session, const Arguments& /*arguments*/) {
+ExitCode runCacheList(UserSession& session, const Arguments& /*arguments*/) {
   // The JSON does not hold the limit, so a damaged config must not stop it.
-  const std::uint64_t maxBytes = session.json ? 0 : loadConfig(session.environment).cacheBytes;
+  const std::uint64_t maxBytes =
+      session.terminal.wantsJson() ? 0 : loadConfig(session.environment).cacheBytes;
   presentCache(session.terminal, session.environment, CacheStore(session.environment.cacheFolder()).items(),
                maxBytes);
   return ExitCode::Success;
 }
 
-ExitCode runCacheVerify(Session& session, const Arguments& /*arguments*/) {
+ExitCode runCacheVerify(UserSession& session, const Arguments& /*arguments*/) {
   CacheStore store(session.environment.cacheFolder());
   const CacheItems damaged = store.damagedItems();
-  if (damaged.empty() && !session.json) {
+  if (damaged.empty() && !session.terminal.wantsJson()) {
     presentLine(session.terminal, "Every download in the cache matches its digest.");
     return ExitCode::Success;
   }
@@ -53,7 +53,7 @@ ExitCode runCacheVerify(Session& session, const Arguments& /*arguments*/) {
   return session.dryRun && !damaged.empty() ? ExitCode::Unverified : ExitCode::Success;
 }
 
-ExitCode runCachePrune(Session& session, const Arguments& arguments) {
+ExitCode runCachePrune(UserSession& session, const Arguments& arguments) {
   const std::string ageText = arguments.value("older-than").value_or(defaultAge);
   const auto age = parseDuration(ageText);
   if (!age) {
@@ -81,56 +81,52 @@ ExitCode runCachePrune(Session& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
-ExitCode runCacheClean(Session& session, const Arguments& /*arguments*/) {
+ExitCode runCacheClean(UserSession& session, const Arguments& /*arguments*/) {
   CacheStore store(session.environment.cacheFolder());
   removeItems(session, store, store.items());
   return ExitCode::Success;
 }
 
 Command pruneCommand() {
-  return {.spec = {.name = "prune",
-                   .summary = "Remove what has not been used for a while",
-                   .options = {valueOption("older-than", "AGE",
-                                           fmt::format("Remove what was last used longer ago (default {})",
-                                                       defaultAge)),
-                               valueOption("max-size", "SIZE",
-                                           "Then remove the least recently used until the rest fits"),
-                               dryRunOption(), yesOption(), jsonOption()},
-                   .examples = {{"skills cache prune --older-than 7d --max-size 200MB",
-                                 "Keep at most 200 MB, all of it used this week"}}},
-          .run = runCachePrune};
+  return {
+      .name = "prune",
+      .summary = "Remove what has not been used for a while",
+      .options = {valueOption("older-than", "AGE",
+                              fmt::format("Remove what was last used longer ago (default {})", defaultAge)),
+                  valueOption("max-size", "SIZE", "Then remove the least recently used until the rest fits"),
+                  dryRunOption(), yesOption(), jsonOption()},
+      .examples = {{"skills cache prune --older-than 7d --max-size 200MB",
+                    "Keep at most 200 MB, all of it used this week"}},
+      .run = runCachePrune};
 }
 
 }  // namespace
 
 Command cacheCommand() {
-  const Command list{.spec = {.name = "list",
-                              .aliases = {"ls"},
-                              .summary = "Show what the cache holds, most recently used first",
-                              .options = {jsonOption()},
-                              .examples = {{"skills cache list", "See what takes up the space"}}},
+  const Command list{.name = "list",
+                     .aliases = {"ls"},
+                     .summary = "Show what the cache holds, most recently used first",
+                     .options = {jsonOption()},
+                     .examples = {{"skills cache list", "See what takes up the space"}},
                      .run = runCacheList};
-  const Command verify{
-      .spec = {.name = "verify",
-               .summary = "Check each download against its digest, and drop damaged ones",
-               .description = "With `--dry-run` nothing is dropped, and damage gives exit code 4.",
-               .options = {dryRunOption(), jsonOption()},
-               .examples = {{"skills cache verify", "Check the cache before going offline"}}},
-      .run = runCacheVerify};
-  const Command clean{.spec = {.name = "clean",
-                               .summary = "Empty the cache",
-                               .options = {dryRunOption(), yesOption(), jsonOption()},
-                               .examples = {{"skills cache clean", "Free all of its space"}}},
+  const Command verify{.name = "verify",
+                       .summary = "Check each download against its digest, and drop damaged ones",
+                       .description = "With `--dry-run` nothing is dropped, and damage gives exit code 4.",
+                       .options = {dryRunOption(), jsonOption()},
+                       .examples = {{"skills cache verify", "Check the cache before going offline"}},
+                       .run = runCacheVerify};
+  const Command clean{.name = "clean",
+                      .summary = "Empty the cache",
+                      .options = {dryRunOption(), yesOption(), jsonOption()},
+                      .examples = {{"skills cache clean", "Free all of its space"}},
                       .run = runCacheClean};
-  return {
-      .spec =
-          {.name = "cache",
-           .summary = "Inspect, check or empty the cache",
-           .description =
-               "The cache holds downloads, git mirrors and the marketplaces' catalogues. All of it can be "
-               "fetched again: installed skills, records and backups are kept elsewhere.",
-           .examples = {{"skills cache list", "See what it holds"}}},
-      .subcommands = {list, verify, pruneCommand(), clean}};
+  return {.name = "cache",
+          .summary = "Inspect, check or empty the cache",
+          .description =
+              "The cache holds downloads, git mirrors and the marketplaces' catalogues. All of it can be "
+              "fetched again: installed skills, records and backups are kept elsewhere.",
+          .examples = {{"skills cache list", "See what it holds"}},
+          .subcommands = {list, verify, pruneCommand(), clean}};
 }
 
 }  // namespace skills

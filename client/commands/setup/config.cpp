@@ -6,10 +6,9 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/commands/command.hpp"
-#include "client/operations/session.hpp"
 #include "client/present/setup.hpp"
+#include "client/present/user_session.hpp"
 #include "support/collections.hpp"
-#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -71,7 +70,7 @@ const ConfigKey& configKeyOf(const Arguments& arguments) {
   return *findIf(configKeys, [&](const ConfigKey& key) { return key.name == arguments.required("KEY"); });
 }
 
-ExitCode runConfigList(Session& session, const Arguments& /*arguments*/) {
+ExitCode runConfigList(UserSession& session, const Arguments& /*arguments*/) {
   const Config config = loadConfig(session.environment);
   const auto rows = mapped(configKeys, [&](const ConfigKey& key) {
     return ConfigRow{key.name, key.meaning, key.value(config)};
@@ -80,12 +79,12 @@ ExitCode runConfigList(Session& session, const Arguments& /*arguments*/) {
   return ExitCode::Success;
 }
 
-ExitCode runConfigGet(Session& session, const Arguments& arguments) {
+ExitCode runConfigGet(UserSession& session, const Arguments& arguments) {
   presentConfigValue(session.terminal, configKeyOf(arguments).value(loadConfig(session.environment)));
   return ExitCode::Success;
 }
 
-ExitCode runConfigChange(Session& session, const Arguments& arguments) {
+ExitCode runConfigChange(UserSession& session, const Arguments& arguments) {
   const ConfigKey& key = configKeyOf(arguments);
   const auto change = [&](Config& config) {
     if (arguments.has("VALUE")) {
@@ -114,43 +113,41 @@ Command configCommand() {
   const ConfigWords names = mapped(configKeys, [](const ConfigKey& each) { return std::string(each.name); });
   const PositionalSpec key{.name = "KEY", .help = "One of " + join(names, ", "), .choices = names};
   return {
-      .spec = {.name = "config",
-               .summary = "Show or change your settings",
-               .description =
-                   "With no verb, shows every setting and where things are kept. Marketplaces are in "
-                   "the same file, and `skills marketplace` changes them.",
-               .options = {jsonOption()},
-               .examples = {{"skills config", "Show the settings"}}},
+      .name = "config",
+      .summary = "Show or change your settings",
+      .description =
+          "With no verb, shows every setting and where things are kept. Marketplaces are in "
+          "the same file, and `skills marketplace` changes them.",
+      .options = {jsonOption()},
+      .examples = {{"skills config", "Show the settings"}},
       .run = runConfigList,
       .subcommands = {
-          {.spec = {.name = "list",
-                    .aliases = {"ls"},
-                    .summary = "Show every setting, and where things are kept",
-                    .options = {jsonOption()},
-                    .examples = {{"skills config list --json", "Get the settings and folders for a script"}}},
+          {.name = "list",
+           .aliases = {"ls"},
+           .summary = "Show every setting, and where things are kept",
+           .options = {jsonOption()},
+           .examples = {{"skills config list --json", "Get the settings and folders for a script"}},
            .run = runConfigList},
-          {.spec = {.name = "get",
-                    .summary = "Print one setting",
-                    .positionals = {key},
-                    .options = {jsonOption()},
-                    .examples = {{"skills config get cacheSize", "See how large the cache may grow"}}},
+          {.name = "get",
+           .summary = "Print one setting",
+           .positionals = {key},
+           .options = {jsonOption()},
+           .examples = {{"skills config get cacheSize", "See how large the cache may grow"}},
            .run = runConfigGet},
-          {.spec = {.name = "set",
-                    .summary = "Change one setting",
-                    .positionals = {key,
-                                    {.name = "VALUE",
-                                     .count = PositionalSpec::Count::AtLeastOne,
-                                     .help = "The new value"}},
-                    .options = {dryRunOption()},
-                    .examples = {{"skills config set defaultRuntimes claude-code codex",
-                                  "Always install for these two"},
-                                 {"skills config set publicDirectory false", "Keep `find` on this machine"}}},
+          {.name = "set",
+           .summary = "Change one setting",
+           .positionals =
+               {key, {.name = "VALUE", .count = PositionalSpec::Count::AtLeastOne, .help = "The new value"}},
+           .options = {dryRunOption()},
+           .examples = {{"skills config set defaultRuntimes claude-code codex",
+                         "Always install for these two"},
+                        {"skills config set publicDirectory false", "Keep `find` on this machine"}},
            .run = runConfigChange},
-          {.spec = {.name = "unset",
-                    .summary = "Put one setting back to its default",
-                    .positionals = {key},
-                    .options = {dryRunOption()},
-                    .examples = {{"skills config unset defaultRuntimes", "Detect the agents again"}}},
+          {.name = "unset",
+           .summary = "Put one setting back to its default",
+           .positionals = {key},
+           .options = {dryRunOption()},
+           .examples = {{"skills config unset defaultRuntimes", "Detect the agents again"}},
            .run = runConfigChange},
       }};
 }

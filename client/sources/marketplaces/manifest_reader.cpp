@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <map>
-
+#include "client/sources/marketplace.hpp"
 #include "client/sources/marketplaces/marketplace_copies.hpp"
 #include "client/sources/marketplaces/marketplace_entry.hpp"
-#include "client/sources/marketplaces/marketplace_reader.hpp"
+#include "client/sources/marketplaces/marketplaces.hpp"
+#include "client/sources/source.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -12,7 +12,7 @@ namespace {
 
 Source resolvedSourceOf(const Source& source, const Pin& pin) {
   Source resolved = parseStoredSource(pin.resolved, "/");
-  if (resolved.kind != Source::Kind::Git && resolved.kind != Source::Kind::Web) {
+  if (resolved.kind != &gitKind && resolved.kind != &webKind) {
     throw Error(ExitCode::Unverified,
                 fmt::format("the pin of {} names no repository or URL", source.identity()),
                 "restore the lock from version control, or add the plugin again");

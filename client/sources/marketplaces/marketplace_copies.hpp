@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "client/sources/marketplace.hpp"
 #include "client/sources/provider.hpp"
-#include "client/sources/source_context.hpp"
+#include "client/sources/source.hpp"
 
 namespace skills {
 
@@ -24,7 +25,7 @@ class MarketplaceCopies {
 
   const Source& source() const { return source_; }
   /// A local marketplace can change at any time, so nothing of it is kept.
-  bool isLocal() const { return trustOf(source_.kind) == Trust::Local; }
+  bool isLocal() const { return source_.kind->trust == Trust::Local; }
   /// The marketplace's folder in the cache.
   fs::path folder();
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cache/git_remote.hpp"
-#include "client/sources/marketplaces/npm_package.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/http/url.hpp"
@@ -30,7 +29,7 @@ Source gitSourceOf(const MarketplaceEntry& entry) {
     refuse(entry, "its source is not a git URL with a sound ref");
   }
   Source source = parseStoredSource(location.url, "/");
-  if (source.kind != Source::Kind::Git) {
+  if (source.kind != &gitKind) {
     source = parseStoredSource("git+" + location.url, "/");
   }
   source.ref = ref.empty() ? source.ref : ref;
@@ -56,7 +55,7 @@ Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
   if (!url || !url->isHttp()) {
     refuse(entry, "its archive is not at an http or https URL");
   }
-  return {.kind = Source::Kind::Web, .location = url->resource()};
+  return {.kind = &webKind, .location = url->resource()};
 }
 
 }  // namespace

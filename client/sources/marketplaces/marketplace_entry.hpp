@@ -1,12 +1,14 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "client/sources/provider.hpp"
-#include "client/sources/source_context.hpp"
 #include "index/catalog/entry.hpp"
+#include "registry-schema/plugins/marketplace_manifest.hpp"
 
 /// The entries of a git or local marketplace.
+
 namespace skills {
 
 /// The repositories that entries point at, for a prefetch.
@@ -21,5 +23,9 @@ Package packageOfEntry(Package holder, const MarketplaceEntry& entry);
 void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& manifest);
 /// What search shows of each entry. The skills of remote ones are unknown.
 std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest);
+
+/// The URL of the tarball that a marketplace's `npm` entry means. The registry is the entry's, else the one
+/// that the user's npm is set to.
+std::string npmTarballUrl(const PluginLocation& location, SourceContext& context);
 
 }  // namespace skills

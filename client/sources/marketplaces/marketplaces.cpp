@@ -5,10 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "client/sources/source_context.hpp"
 #include "client/starter/starter.hpp"
 #include "support/collections.hpp"
-#include "support/mapped.hpp"
 #include "support/sqlite.hpp"
 #include "support/text/text.hpp"
 
@@ -35,7 +33,7 @@ const std::vector<KnownMarketplace>& Marketplaces::known() {
   const std::vector<MarketplaceSpec>& users = context_.config().marketplaces;
   std::set<std::string> shadowed;
   for (MarketplaceSpec spec : context_.options.projectMarketplaces) {
-    const auto* own = findIf(users, [&](const MarketplaceSpec& user) { return user.name == spec.name; });
+    const auto* own = findNamed(users, spec.name);
     if (spec.name == starterMarketplace || (own != nullptr && isSameMarketplace(*own, spec))) {
       continue;
     }
@@ -162,7 +160,7 @@ Error Marketplaces::unknownPlugin(const Source& source) {
   std::string hint = fmt::format("look for it with `skills search {}`", name);
   for (const SearchHit& hit : SearchIndex::search(catalogs, {.text = name})) {
     names.push_back(hit.entry.name);
-    if (findIf(hit.entry.skills, [&](const CatalogSkill& skill) { return skill.name == name; })) {
+    if (findNamed(hit.entry.skills, name)) {
       hint = fmt::format("it is a skill of a plugin: run `skills add {} --skill {}`",
                          shellQuote(hit.entry.name), name);
     }
@@ -314,5 +312,10 @@ std::vector<std::string> Marketplaces::categories() {
     return std::vector<std::string>(names.begin(), names.end());
   });
 }
+
+const SourceKind marketplaceKind{
+    .name = "marketplace", .hasVersions = true, .identity = [](const Source& source) {
+      return source.marketplace.empty() ? source.location : source.location + "@" + source.marketplace;
+    }};
 
 }  // namespace skills

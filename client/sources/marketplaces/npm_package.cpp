@@ -1,7 +1,6 @@
-#include "client/sources/marketplaces/npm_package.hpp"
-
 #include <fmt/format.h>
 
+#include "client/sources/marketplaces/marketplace_entry.hpp"
 #include "registry-schema/version.hpp"
 #include "support/json/json.hpp"
 #include "support/process/process.hpp"

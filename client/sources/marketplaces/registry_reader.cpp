@@ -1,10 +1,6 @@
 #include <fmt/format.h>
 
-#include <map>
-
-#include "client/sources/marketplaces/marketplace_reader.hpp"
-#include "client/sources/single_file.hpp"
-#include "client/sources/source_context.hpp"
+#include "client/sources/marketplaces/marketplaces.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 

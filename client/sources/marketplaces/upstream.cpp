@@ -4,11 +4,11 @@
 
 #include <utility>
 
+#include "index/submission.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/http/http.hpp"
 #include "support/json/json.hpp"
-#include "support/mapped.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -62,7 +62,7 @@ void keepWanted(std::vector<Item>& items, const std::vector<std::string>& wanted
 
 Source parseUpstream(std::string_view text, const Environment& environment) {
   Source source = parseSource(text, environment);
-  if (source.kind == Source::Kind::Marketplace) {
+  if (source.kind == &marketplaceKind) {
     throw Error(ExitCode::Usage, fmt::format("`{}` does not say where to import from", source.text()),
                 fmt::format("give owner/repo, a URL, or a folder such as ./{}", source.location));
   }
@@ -70,10 +70,10 @@ Source parseUpstream(std::string_view text, const Environment& environment) {
 }
 
 std::string publishedOriginOf(const Source& source) {
-  if (trustOf(source.kind) == Trust::Local && source.kind != Source::Kind::Marketplace) {
+  if (source.kind->trust == Trust::Local && source.kind != &marketplaceKind) {
     return "local";
   }
-  return source.kind == Source::Kind::Web ? displayUrl(source.location) : source.identity();
+  return source.kind == &webKind ? displayUrl(source.location) : source.identity();
 }
 
 std::vector<UpstreamPlugin> upstreamPlugins(Sources& sources, const Package& package,

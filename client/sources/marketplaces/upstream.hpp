@@ -1,13 +1,14 @@
+/// Turning what a source offers into a registry's releases.
 #pragma once
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "client/sources/source.hpp"
 #include "client/sources/sources.hpp"
-#include "index/submission.hpp"
 
-/// Turning what a source offers into a registry's releases.
 namespace skills {
 
 /// As `parseSource`, but a plugin's name is a `Usage` error.

@@ -2,11 +2,18 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "client/sources/source_context.hpp"
+#include "client/sources/provider.hpp"
+#include "support/http/url.hpp"
 
 namespace skills {
+
+/// Whether a file's name ends like an archive's or a Markdown file's.
+bool namesArchiveOrMarkdown(std::string_view path);
+/// Whether a URL is plainly that of one file, so that nothing else need be tried.
+bool isDirectDownload(const Url& url);
 
 struct Download {
   Blob content;

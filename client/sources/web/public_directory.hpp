@@ -1,3 +1,4 @@
+/// The public directory of skills that `npx skills find` asks.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,6 @@
 
 #include "client/sources/marketplace.hpp"
 
-/// The public directory of skills that `npx skills find` asks.
 namespace skills {
 
 struct DirectoryHit {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "client/sources/web/download_urls.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/http/http.hpp"

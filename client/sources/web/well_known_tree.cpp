@@ -1,8 +1,7 @@
-#include "client/sources/web/well_known_tree.hpp"
-
 #include <fmt/format.h>
 
 #include "cache/archive.hpp"
+#include "client/sources/web/well_known.hpp"
 #include "support/collections.hpp"
 
 namespace skills {

@@ -15,7 +15,8 @@ TEST_F(Manual, TheReferenceIsCurrent) {
     replaceFile(reference, generated.out);
   }
   EXPECT_TRUE(readFileIfExists(reference) == generated.out)
-      << "docs/reference/commands.md is out of date. Run: SKILLS_UPDATE_REFERENCE=1 ctest --test-dir build "
+      << "docs/reference/commands.md is out of date. Run: SKILLS_UPDATE_REFERENCE=1 ctest --test-dir "
+         "build-dev "
          "-R Manual";
 }
 

@@ -147,8 +147,8 @@ TEST_F(Locking, ALockThatLiesWritesNothing) {
       {[](Json& pdf) { pdf["skills"]["/tmp/outside"] = Json(pdf["skills"]["pdf"]); }, 1, "outside"},
       {[](Json& pdf) { pdf["skills"]["pdf"]["path"] = "../../etc"; }, 1, "leaves its folder"},
       {[&](Json& pdf) { pdf["commands"]["../../x.md"] = wrong; }, 1, "leaves its folder"},
-      {[](Json& pdf) { pdf["runtimes"] = {"../x"}; }, 1, "unknown runtime"},
-      {[](Json& pdf) { pdf["runtimes"] = {"eve:../../x"}; }, 1, "unknown runtime"},
+      {[](Json& pdf) { pdf["runtimes"] = {"../x"}; }, 1, "unknown agent"},
+      {[](Json& pdf) { pdf["runtimes"] = {"eve:../../x"}; }, 1, "unknown agent"},
       {[](Json& pdf) {
          pdf["source"] = {{"type", "folder"}, {"location", "/etc"}};
        },

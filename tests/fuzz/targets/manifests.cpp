@@ -1,9 +1,9 @@
 // JSON that arrives in a repository or from a web site.
-#include "client/peer/foreign_skill.hpp"
-#include "client/project/lock.hpp"
-#include "client/project/manifest.hpp"
-#include "client/project/policy.hpp"
 #include "client/sources/web/well_known.hpp"
+#include "client/workspace/lock.hpp"
+#include "client/workspace/manifest.hpp"
+#include "client/workspace/other_tools/foreign_skill.hpp"
+#include "client/workspace/policy.hpp"
 #include "registry-schema/plugins/marketplace_manifest.hpp"
 #include "support/json/json.hpp"
 #include "tests/fuzz/targets/targets.hpp"
@@ -12,12 +12,12 @@ namespace skills::fuzz {
 namespace {
 
 std::string formatted(const Lock& lock, const fs::path& root) {
-  std::vector<const Family*> families;
-  families.reserve(lock.families.size());
-  for (const Family& family : lock.families) {
-    families.push_back(&family);
+  std::vector<const LockedPlugin*> plugins;
+  plugins.reserve(lock.plugins.size());
+  for (const LockedPlugin& plugin : lock.plugins) {
+    plugins.push_back(&plugin);
   }
-  return formatLock(families, root);
+  return formatLock(plugins, root);
 }
 
 void readLock(std::string_view input, const fs::path& root) {
@@ -54,8 +54,7 @@ void fuzzManifests(std::string_view input) {
       [&] { parseWellKnownIndex(input, "https://site.test/.well-known/agent-skills/index.json", silent); });
   attempt([&] { readIndexSnapshot(input); });
   attempt([&] { readLock(input, project.path()); });
-  replaceFile(project.path() / manifestFileName, input);
-  attempt([&] { Manifest(project.path()).rewrite({}); });
+  attempt([&] { Manifest("/project", std::string(input)).rewrite({}); });
 }
 
 }  // namespace skills::fuzz

@@ -1,10 +1,10 @@
 // Short strings that people type or files hold, and the merge of edited text. Tabs divide the input.
 #include "support/text/text.hpp"
 
-#include "client/installer/text_merge.hpp"
-#include "client/project/policy.hpp"
+#include "client/installer/merge/merge.hpp"
 #include "client/sources/config.hpp"
 #include "client/sources/source.hpp"
+#include "client/workspace/policy.hpp"
 #include "index/catalog/shards.hpp"
 #include "index/catalog/words.hpp"
 #include "registry-schema/skill_name.hpp"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "client/cli/arguments.hpp"
+#include "client/cli/command.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"
 
@@ -13,7 +13,7 @@ Arguments parseLine(std::string_view line) {
   agent.aliases = {"runtime"};
   OptionSpec format = valueOption("format", "FORMAT", "");
   format.choices = {"text", "json"};
-  const CommandSpec spec{
+  const Command spec{
       .name = "add",
       .positionals = {{.name = "SOURCE"}, {.name = "MORE", .count = PositionalSpec::Count::Any}},
       .options = {flagOption("g,global", ""), flagOption("y,yes", ""), agent, valueOption("as", "NAME", ""),

@@ -1,16 +1,15 @@
-#include "client/commands/command_table.hpp"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <set>
 
+#include "client/commands/command.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
 namespace {
 
-void forEachCommand(const CommandTree& command, const std::function<void(const CommandTree&)>& check) {
+void forEachCommand(const Command& command, const std::function<void(const Command&)>& check) {
   SCOPED_TRACE(command.path);
   check(command);
   for (const auto& subcommand : command.subcommands) {
@@ -39,43 +38,42 @@ std::vector<std::string> shellWords(std::string_view line) {
 }
 
 TEST(CommandTable, EverythingIsExplained) {
-  forEachCommand(publicTreeOf(programCommand()), [](const CommandTree& command) {
-    EXPECT_NE(command.spec.summary, "");
-    EXPECT_TRUE(!command.spec.examples.empty() || !command.subcommands.empty()) << "it has no example";
-    EXPECT_THAT(command.spec.options,
-                ::testing::Each(::testing::Field(&OptionSpec::help, ::testing::Ne(""))));
-    EXPECT_THAT(command.spec.positionals,
+  forEachCommand(publicPartOf(programCommand()), [](const Command& command) {
+    EXPECT_NE(command.summary, "");
+    EXPECT_TRUE(!command.examples.empty() || !command.subcommands.empty()) << "it has no example";
+    EXPECT_THAT(command.options, ::testing::Each(::testing::Field(&OptionSpec::help, ::testing::Ne(""))));
+    EXPECT_THAT(command.positionals,
                 ::testing::Each(::testing::Field(&PositionalSpec::help, ::testing::Ne(""))));
   });
 }
 
 TEST(CommandTable, NoNameHasTwoMeanings) {
-  forEachCommand(publicTreeOf(programCommand()), [](const CommandTree& command) {
+  forEachCommand(publicPartOf(programCommand()), [](const Command& command) {
     std::vector<std::string> names{"-C", "-h", "--help", "help"};
-    for (const auto& option : command.spec.options) {
+    for (const auto& option : command.options) {
       append(names, spellingsOf(option));
     }
     for (const auto& subcommand : command.subcommands) {
-      names.push_back(subcommand.spec.name);
-      append(names, subcommand.spec.aliases);
+      names.push_back(subcommand.name);
+      append(names, subcommand.aliases);
     }
     EXPECT_THAT(names, ::testing::UnorderedElementsAreArray(std::set(names.begin(), names.end())));
   });
 }
 
 TEST(CommandTable, EveryExampleParses) {
-  const CommandTree program = publicTreeOf(programCommand());
-  forEachCommand(program, [&](const CommandTree& owner) {
-    for (const auto& example : owner.spec.examples) {
+  const Command program = publicPartOf(programCommand());
+  forEachCommand(program, [&](const Command& owner) {
+    for (const auto& example : owner.examples) {
       auto words = shellWords(std::string_view(example.command).substr(example.command.find("skills ") + 7));
-      const CommandTree* command = &program;
-      while (const CommandTree* next = findIf(command->subcommands, [&](const CommandTree& one) {
-               return !words.empty() && isCalled(one.spec, words.front());
+      const Command* command = &program;
+      while (const Command* next = findIf(command->subcommands, [&](const Command& one) {
+               return !words.empty() && isCalled(one, words.front());
              })) {
         command = next;
         words.erase(words.begin());
       }
-      EXPECT_NO_THROW(parseArguments(command->spec, command->path, words)) << example.command;
+      EXPECT_NO_THROW(parseArguments(*command, command->path, words)) << example.command;
     }
   });
 }

@@ -1,7 +1,6 @@
 #include <random>
 
-#include "client/installer/text_diff.hpp"
-#include "client/installer/tree_merge.hpp"
+#include "client/installer/merge/merge.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {

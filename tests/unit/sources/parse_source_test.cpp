@@ -8,14 +8,12 @@
 namespace skills {
 namespace {
 
-using Kind = Source::Kind;
-
 const Environment environment{.variables = {{"HOME", "/home/me"}}, .workingFolder = "/code/app"};
 constexpr const char* github = "https://github.com/o/r.git";
 
 struct Case {
   std::string typed;
-  Kind kind;
+  const SourceKind* kind;
   std::string location;
   std::string ref;
   std::string subpath;
@@ -24,50 +22,50 @@ struct Case {
 
 std::vector<Case> sourceForms() {
   return {
-      {".", Kind::Folder, "/code/app"},
-      {"../x/", Kind::Folder, "/code/x"},
-      {"/a/b#c@d", Kind::Folder, "/a/b#c@d"},
-      {"~/skills", Kind::Folder, "/home/me/skills"},
-      {"./a b/SKILL.md", Kind::File, "/code/app/a b/SKILL.md"},
-      {"pdf.tar.gz", Kind::File, "/code/app/pdf.tar.gz"},
-      {"file:///a/my%20skill.zip", Kind::File, "/a/my skill.zip"},
-      {"o/r", Kind::Git, github},
-      {"o/r.git", Kind::Git, github},
-      {"o/r/", Kind::Git, github},
-      {"github:o/r/a#v1", Kind::Git, github, "v1", "a"},
-      {"o/r@pdf", Kind::Git, github, "", "", "pdf"},
-      {"o/r@My Skill", Kind::Git, github, "", "", "My Skill"},
-      {"o/r/a/b@pdf", Kind::Git, github, "", "a/b", "pdf"},
-      {"o/r/packages/@scope/x", Kind::Git, github, "", "packages/@scope/x"},
-      {"o/r#fix/one@pdf", Kind::Git, github, "fix/one", "", "pdf"},
-      {"o/r#@plugin:pdf", Kind::Git, github, "", "", "plugin:pdf"},
-      {"o/r#name%401.2.3", Kind::Git, github, "name@1.2.3"},
-      {"github.com/o/r", Kind::Git, github},
-      {"https://www.GitHub.com/o/r.git/", Kind::Git, github},
-      {"https://github.com/o/r?tab=readme-ov-file", Kind::Git, github},
-      {"https://github.com/o/r/tree/main/a%20b/c%23#other", Kind::Git, github, "main", "a b/c#"},
-      {"https://github.com/o/r/blob/v2/skills/pdf/SKILL.md#L10", Kind::Git, github, "v2", "skills/pdf"},
-      {"https://github.com/o/r/releases/tag/v1.0", Kind::Git, github, "v1.0"},
-      {"gitlab:g/sub/r#v1", Kind::Git, "https://gitlab.com/g/sub/r.git", "v1"},
-      {"https://gitlab.com/g/sub/r.git//a", Kind::Git, "https://gitlab.com/g/sub/r.git", "", "a"},
-      {"http://git.test:8080/g/s/r/-/tree/dev/a?ref_type=heads", Kind::Git, "http://git.test:8080/g/s/r.git",
+      {".", &folderKind, "/code/app"},
+      {"../x/", &folderKind, "/code/x"},
+      {"/a/b#c@d", &folderKind, "/a/b#c@d"},
+      {"~/skills", &folderKind, "/home/me/skills"},
+      {"./a b/SKILL.md", &fileKind, "/code/app/a b/SKILL.md"},
+      {"pdf.tar.gz", &fileKind, "/code/app/pdf.tar.gz"},
+      {"file:///a/my%20skill.zip", &fileKind, "/a/my skill.zip"},
+      {"o/r", &gitKind, github},
+      {"o/r.git", &gitKind, github},
+      {"o/r/", &gitKind, github},
+      {"github:o/r/a#v1", &gitKind, github, "v1", "a"},
+      {"o/r@pdf", &gitKind, github, "", "", "pdf"},
+      {"o/r@My Skill", &gitKind, github, "", "", "My Skill"},
+      {"o/r/a/b@pdf", &gitKind, github, "", "a/b", "pdf"},
+      {"o/r/packages/@scope/x", &gitKind, github, "", "packages/@scope/x"},
+      {"o/r#fix/one@pdf", &gitKind, github, "fix/one", "", "pdf"},
+      {"o/r#@plugin:pdf", &gitKind, github, "", "", "plugin:pdf"},
+      {"o/r#name%401.2.3", &gitKind, github, "name@1.2.3"},
+      {"github.com/o/r", &gitKind, github},
+      {"https://www.GitHub.com/o/r.git/", &gitKind, github},
+      {"https://github.com/o/r?tab=readme-ov-file", &gitKind, github},
+      {"https://github.com/o/r/tree/main/a%20b/c%23#other", &gitKind, github, "main", "a b/c#"},
+      {"https://github.com/o/r/blob/v2/skills/pdf/SKILL.md#L10", &gitKind, github, "v2", "skills/pdf"},
+      {"https://github.com/o/r/releases/tag/v1.0", &gitKind, github, "v1.0"},
+      {"gitlab:g/sub/r#v1", &gitKind, "https://gitlab.com/g/sub/r.git", "v1"},
+      {"https://gitlab.com/g/sub/r.git//a", &gitKind, "https://gitlab.com/g/sub/r.git", "", "a"},
+      {"http://git.test:8080/g/s/r/-/tree/dev/a?ref_type=heads", &gitKind, "http://git.test:8080/g/s/r.git",
        "dev", "a"},
-      {"https://dev.azure.com/o/p/_git/r?path=%2Fa/b&version=GBfix%2Fone#@pdf", Kind::Git,
+      {"https://dev.azure.com/o/p/_git/r?path=%2Fa/b&version=GBfix%2Fone#@pdf", &gitKind,
        "https://dev.azure.com/o/p/_git/r", "fix/one", "a/b", "pdf"},
-      {"https://h.test/o/_git/r?version=GTv1", Kind::Git, "https://h.test/o/_git/r", "v1"},
-      {"git@github.com:o/r.git#v1", Kind::Git, "git@github.com:o/r.git", "v1"},
-      {"work:team/r.git//a@b", Kind::Git, "work:team/r.git", "", "a@b"},
-      {"ssh://git@github.com:22/o/r.git", Kind::Git, "ssh://git@github.com:22/o/r.git"},
-      {"https://h.test/r.git//a/b#v1", Kind::Git, "https://h.test/r.git", "v1", "a/b"},
-      {"git+https://h.test/o/r//a", Kind::Git, "https://h.test/o/r", "", "a"},
-      {"file:///srv/r#dev@pdf", Kind::Git, "file:///srv/r", "dev", "", "pdf"},
-      {"git://h.test/r", Kind::Git, "git://h.test/r"},
-      {"https://docs.test/guide", Kind::Web, "https://docs.test/guide"},
-      {"https://h.test/github.com/o/r", Kind::Web, "https://h.test/github.com/o/r"},
-      {"https://github.com/o/r/archive/main.zip", Kind::Web, "https://github.com/o/r/archive/main.zip"},
-      {"https://github.com/o/r/releases/latest/download/x", Kind::Web,
+      {"https://h.test/o/_git/r?version=GTv1", &gitKind, "https://h.test/o/_git/r", "v1"},
+      {"git@github.com:o/r.git#v1", &gitKind, "git@github.com:o/r.git", "v1"},
+      {"work:team/r.git//a@b", &gitKind, "work:team/r.git", "", "a@b"},
+      {"ssh://git@github.com:22/o/r.git", &gitKind, "ssh://git@github.com:22/o/r.git"},
+      {"https://h.test/r.git//a/b#v1", &gitKind, "https://h.test/r.git", "v1", "a/b"},
+      {"git+https://h.test/o/r//a", &gitKind, "https://h.test/o/r", "", "a"},
+      {"file:///srv/r#dev@pdf", &gitKind, "file:///srv/r", "dev", "", "pdf"},
+      {"git://h.test/r", &gitKind, "git://h.test/r"},
+      {"https://docs.test/guide", &webKind, "https://docs.test/guide"},
+      {"https://h.test/github.com/o/r", &webKind, "https://h.test/github.com/o/r"},
+      {"https://github.com/o/r/archive/main.zip", &webKind, "https://github.com/o/r/archive/main.zip"},
+      {"https://github.com/o/r/releases/latest/download/x", &webKind,
        "https://github.com/o/r/releases/latest/download/x"},
-      {"https://gitlab.com/g/r/-/raw/main/SKILL.md?inline=false", Kind::Web,
+      {"https://gitlab.com/g/r/-/raw/main/SKILL.md?inline=false", &webKind,
        "https://gitlab.com/g/r/-/raw/main/SKILL.md?inline=false"},
   };
 }
@@ -97,7 +95,7 @@ TEST(ParseSource, TellsAMarketplaceFromARange) {
                                                     {"pdf@2", "", "2"}};
   for (const auto& form : cases) {
     const Source source = parseSource(form[0], environment);
-    EXPECT_EQ(source.kind, Kind::Marketplace);
+    EXPECT_EQ(source.kind, &marketplaceKind);
     EXPECT_THAT((std::vector{source.location, source.marketplace, source.range}),
                 testing::ElementsAre("pdf", form[1], form[2]));
   }

@@ -3,8 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "client/ui/table.hpp"
-
 namespace skills {
 namespace {
 

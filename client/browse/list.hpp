@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/doctor/doctor.hpp"
+#include "client/present/user_session.hpp"
+#include "client/sources/marketplace.hpp"
+#include "client/workspace/workspace.hpp"
+
+namespace skills {
+
+enum class BrowseTab { Discover, Installed, Outdated };
+enum class PluginAction { Install, Upgrade, Remove };
+
+/// A row of the browser: a plugin that a marketplace offers, an installed one, or both.
+struct BrowseItem {
+  std::string id;  ///< The plugin's, whether or not it is installed.
+  Source source;
+  std::string plugin;  ///< Within a source that holds several.
+  Listing listing;
+  /// The installed revision, which is empty text for a folder that states no version.
+  std::optional<std::string> installed;
+  std::vector<std::string> agents;
+  /// Set if something newer than what is installed is known.
+  std::optional<std::string> newer;
+  /// Why it was revoked, or why its source could not be asked.
+  std::string trouble;
+
+  /// What ticking it goes through, in order.
+  std::vector<PluginAction> actions() const;
+};
+
+struct Tick {
+  BrowseItem item;
+  PluginAction action;
+};
+/// By the item's id.
+using Ticks = std::map<std::string, Tick>;
+
+/// What the marketplaces offer, set against what one scope has installed.
+class BrowseList {
+ public:
+  BrowseList(UserSession& session, const Scope& scope);
+
+  const Scope& scope() const { return scope_; }
+  /// Forgets what was read, and reads the scope's records anew.
+  void open(const Scope& scope);
+
+  /// The first listing of `Outdated` asks the sources.
+  std::vector<BrowseItem> items(BrowseTab tab, const ListingQuery& query);
+  std::size_t installedCount() const;
+  /// Empty until the sources have been asked.
+  std::optional<std::size_t> outdatedCount() const;
+
+  /// Makes one change of all the ticks, shows its plan, asks, and applies it. Call `open` afterwards.
+  void apply(const Ticks& ticks, const std::vector<std::string>& agents);
+
+ private:
+  BrowseItem itemOf(const Listing& listing) const;
+  BrowseItem itemOf(const LockedPlugin& plugin) const;
+  void addInstalledState(BrowseItem& item, const LockedPlugin& plugin) const;
+  void askSources();
+
+  UserSession& session_;
+  Scope scope_;
+  std::optional<Workspace> workspace_;
+  /// Of the plugins that are not current, by id.
+  std::optional<std::map<std::string, Freshness>> stale_;
+};
+
+/// Goes through the item's actions, and then back to none.
+void tickNext(Ticks& ticks, const BrowseItem& item);
+/// Ticks for removal on the Installed tab, and never on the others. If all are ticked already, unticks them.
+void tickAll(Ticks& ticks, const std::vector<BrowseItem>& items, BrowseTab tab);
+
+}  // namespace skills

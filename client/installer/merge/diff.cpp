@@ -1,0 +1,217 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <unordered_map>
+
+#include "client/installer/merge/merge.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Bounds the search's time and memory. Past it, what is left counts as one change.
+constexpr std::ptrdiff_t mostEdits = 2000;
+
+using LineIds = std::span<const int>;
+/// For each number of edits D, how far into the old lines each diagonal -D, -D + 2, ... D has come.
+using Trace = std::vector<std::vector<int>>;
+
+bool comesByInsertion(const std::vector<int>& previous, std::size_t slot) {
+  return slot == 0 || (slot < previous.size() && previous[slot - 1] < previous[slot]);
+}
+
+/// Myers' greedy search. Empty if the lists differ by more than `mostEdits`.
+Trace search(LineIds before, LineIds after) {
+  Trace trace;
+  for (std::ptrdiff_t edits = 0; edits <= mostEdits; ++edits) {
+    std::vector<int> reach(edits + 1);
+    bool arrived = false;
+    for (std::size_t slot = 0; slot < reach.size(); ++slot) {
+      std::ptrdiff_t x = 0;
+      if (edits > 0) {
+        x = comesByInsertion(trace.back(), slot) ? trace.back()[slot] : trace.back()[slot - 1] + 1;
+      }
+      std::ptrdiff_t y = x + edits - 2 * static_cast<std::ptrdiff_t>(slot);
+      for (; x < std::ssize(before) && y < std::ssize(after) && before[x] == after[y]; ++x, ++y) {
+      }
+      reach[slot] = static_cast<int>(x);
+      arrived = arrived || (x == std::ssize(before) && y == std::ssize(after));
+    }
+    trace.push_back(std::move(reach));
+    if (arrived) {
+      return trace;
+    }
+  }
+  return {};
+}
+
+std::vector<DiffHunk> walkBack(const Trace& trace, std::size_t oldSize, std::size_t newSize) {
+  std::vector<DiffHunk> hunks;
+  std::size_t slot = (trace.size() - 1 + oldSize - newSize) / 2;
+  for (std::size_t edits = trace.size() - 1; edits > 0; --edits) {
+    const bool insertion = comesByInsertion(trace[edits - 1], slot);
+    slot -= insertion ? 0 : 1;
+    const std::size_t x = trace[edits - 1][slot];
+    const std::size_t y = x + (edits - 1) - 2 * slot;
+    const DiffHunk edit{x, insertion ? x : x + 1, y, insertion ? y + 1 : y};
+    if (!hunks.empty() && hunks.back().oldBegin == edit.oldEnd && hunks.back().newBegin == edit.newEnd) {
+      hunks.back().oldBegin = x;
+      hunks.back().newBegin = y;
+    } else {
+      hunks.push_back(edit);
+    }
+  }
+  std::ranges::reverse(hunks);
+  return hunks;
+}
+
+constexpr std::uint64_t comparableBytes = 8 << 20;
+constexpr std::size_t contextLines = 3;
+
+std::string withoutCarriageReturns(std::string_view text) {
+  return replaceAll(text, "\r\n", "\n");
+}
+
+void printLines(std::string& patch, char sign, const std::vector<std::string_view>& lines, std::size_t begin,
+                std::size_t end) {
+  for (std::size_t index = begin; index < end; ++index) {
+    patch += sign;
+    patch += lines[index];
+    if (!lines[index].ends_with('\n')) {
+      patch += "\n\\ No newline at end of file\n";
+    }
+  }
+}
+
+std::string rangeText(std::size_t begin, std::size_t end) {
+  return fmt::format("{},{}", begin == end ? begin : begin + 1, end - begin);
+}
+
+void printHunks(std::string& patch, const std::vector<std::string_view>& before,
+                const std::vector<std::string_view>& after) {
+  const std::vector<DiffHunk> hunks = diffLines(before, after);
+  for (auto first = hunks.begin(); first != hunks.end();) {
+    auto last = first;
+    while (last + 1 != hunks.end() && (last + 1)->oldBegin - last->oldEnd <= 2 * contextLines) {
+      ++last;
+    }
+    const std::size_t lead = std::min(contextLines, first->oldBegin);
+    const std::size_t trail = std::min(contextLines, before.size() - last->oldEnd);
+    std::size_t position = first->oldBegin - lead;
+    patch += fmt::format("@@ -{} +{} @@\n", rangeText(position, last->oldEnd + trail),
+                         rangeText(first->newBegin - lead, last->newEnd + trail));
+    for (; first <= last; ++first) {
+      printLines(patch, ' ', before, position, first->oldBegin);
+      printLines(patch, '-', before, first->oldBegin, first->oldEnd);
+      printLines(patch, '+', after, first->newBegin, first->newEnd);
+      position = first->oldEnd;
+    }
+    printLines(patch, ' ', before, position, position + trail);
+  }
+}
+
+void printFile(std::string& patch, const std::string& path, const TreeFile* before, const TreeFile* after) {
+  if (after != nullptr && after->executable != (before != nullptr && before->executable)) {
+    patch += fmt::format("{} is {} executable\n", path, after->executable ? "now" : "no longer");
+  }
+  if (before != nullptr && after != nullptr && before->content.digest() == after->content.digest()) {
+    return;
+  }
+  const std::string oldName = before != nullptr ? "a/" + path : "/dev/null";
+  const std::string newName = after != nullptr ? "b/" + path : "/dev/null";
+  const std::optional<std::string> oldText = comparableText(before != nullptr ? before->content : Blob());
+  const std::optional<std::string> newText = comparableText(after != nullptr ? after->content : Blob());
+  if (!oldText || !newText) {
+    patch += fmt::format("Binary files {} and {} differ\n", oldName, newName);
+    return;
+  }
+  patch += fmt::format("--- {}\n+++ {}\n", oldName, newName);
+  printHunks(patch, linesWithBreaks(withoutCarriageReturns(*oldText)),
+             linesWithBreaks(withoutCarriageReturns(*newText)));
+}
+
+}  // namespace
+
+std::vector<std::string_view> linesWithBreaks(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    lines.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return lines;
+}
+
+std::vector<DiffHunk> diffLines(const std::vector<std::string_view>& before,
+                                const std::vector<std::string_view>& after) {
+  const std::size_t head = std::ranges::mismatch(before, after).in1 - before.begin();
+  const std::size_t tail =
+      std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head).first -
+      before.rbegin();
+  std::unordered_map<std::string_view, int> ids;
+  const auto middleOf = [&](const std::vector<std::string_view>& lines) {
+    std::vector<int> middle;
+    for (std::size_t index = head; index + tail < lines.size(); ++index) {
+      middle.push_back(ids.emplace(lines[index], static_cast<int>(ids.size())).first->second);
+    }
+    return middle;
+  };
+  const std::vector<int> oldIds = middleOf(before);
+  const std::vector<int> newIds = middleOf(after);
+  const Trace trace = search(oldIds, newIds);
+  std::vector<DiffHunk> hunks = trace.empty() ? std::vector<DiffHunk>{{0, oldIds.size(), 0, newIds.size()}}
+                                              : walkBack(trace, oldIds.size(), newIds.size());
+  for (DiffHunk& hunk : hunks) {
+    hunk = {hunk.oldBegin + head, hunk.oldEnd + head, hunk.newBegin + head, hunk.newEnd + head};
+  }
+  return hunks;
+}
+
+std::optional<std::string> comparableText(const Blob& content) {
+  if (content.size() > comparableBytes) {
+    return std::nullopt;
+  }
+  std::string text = content.bytes();
+  return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
+}
+
+bool sameButForLineEndings(const TreeFile& left, const TreeFile& right) {
+  if (left == right || left.executable != right.executable) {
+    return left == right;
+  }
+  const std::optional<std::string> leftText = comparableText(left.content);
+  const std::optional<std::string> rightText = comparableText(right.content);
+  return leftText && rightText && withoutCarriageReturns(*leftText) == withoutCarriageReturns(*rightText);
+}
+
+std::vector<FileDifference> compareTrees(const FileTree& before, const FileTree& after) {
+  std::vector<FileDifference> differences;
+  for (const auto& [path, file] : before) {
+    const auto other = after.find(path);
+    if (other == after.end()) {
+      differences.push_back({path.text(), FileDifference::Kind::Removed});
+    } else if (!sameButForLineEndings(file, other->second)) {
+      differences.push_back({path.text(), FileDifference::Kind::Changed});
+    }
+  }
+  for (const auto& [path, file] : after) {
+    if (!before.contains(path)) {
+      differences.push_back({path.text(), FileDifference::Kind::Added});
+    }
+  }
+  std::ranges::sort(differences, {}, &FileDifference::path);
+  return differences;
+}
+
+std::string unifiedDiff(const FileTree& before, const FileTree& after, std::string_view folder) {
+  std::string patch;
+  for (const FileDifference& difference : compareTrees(before, after)) {
+    printFile(patch, folder.empty() ? difference.path : fmt::format("{}/{}", folder, difference.path),
+              findFile(before, difference.path), findFile(after, difference.path));
+  }
+  return patch;
+}
+
+}  // namespace skills

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/model/plan.hpp"
+#include "support/files/file_tree.hpp"
+
+namespace skills {
+
+/// Comparing and merging texts and file trees.
+
+/// Lines [oldBegin, oldEnd) give way to lines [newBegin, newEnd), counted from 0.
+struct DiffHunk {
+  std::size_t oldBegin = 0;
+  std::size_t oldEnd = 0;
+  std::size_t newBegin = 0;
+  std::size_t newEnd = 0;
+};
+
+/// Each line with its line break, if it has one.
+std::vector<std::string_view> linesWithBreaks(std::string_view text);
+/// The changes from one list of lines to the other, in order. Minimal unless the two differ vastly.
+std::vector<DiffHunk> diffLines(const std::vector<std::string_view>& before,
+                                const std::vector<std::string_view>& after);
+
+/// The text of a file that is small enough to compare by lines and holds no NUL; else empty.
+std::optional<std::string> comparableText(const Blob& content);
+/// The same mode and bytes, but for CRLF against LF in text.
+bool sameButForLineEndings(const TreeFile& left, const TreeFile& right);
+
+struct FileDifference {
+  enum class Kind { Added, Changed, Removed };
+  std::string path;
+  Kind kind = Kind::Changed;
+};
+/// In byte order of the paths. A change of line endings alone is no difference.
+std::vector<FileDifference> compareTrees(const FileTree& before, const FileTree& after);
+
+/// A patch with three lines of context, whose paths read "a/`folder`/…" and "b/`folder`/…". Binary files and
+/// changed modes get one line each. Empty if nothing differs. Pass it through `printable` for a terminal.
+std::string unifiedDiff(const FileTree& before, const FileTree& after, std::string_view folder);
+
+struct TextMerge {
+  /// Only meaningful without conflicts.
+  std::string text;
+  /// Lines of `local`.
+  std::vector<LineRange> conflicts;
+};
+
+/// Applies both sides' changes to `base`, line by line. Changes conflict where they overlap and differ.
+TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream);
+
+struct TreeMerge {
+  /// Only meaningful without conflicts.
+  FileTree files;
+  std::vector<EditConflict> conflicts;
+};
+
+/// Carries what `local` changed in `base` over to `upstream`, whose line endings win. Conflicts are named as
+/// paths below `localFolder`.
+TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree& upstream,
+                     const fs::path& localFolder);
+
+/// Whether `path` cannot be added to `files`: it is there, a folder there, or below a file there.
+bool collidesWith(const FileTree& files, std::string_view path);
+
+}  // namespace skills

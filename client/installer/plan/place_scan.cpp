@@ -1,0 +1,126 @@
+#include "client/installer/plan/place_scan.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <functional>
+
+namespace skills {
+namespace {
+
+/// File times advance in ticks, so a file this fresh could change again and keep its time.
+constexpr std::chrono::milliseconds settlingTime{20};
+
+using EntryVisitor = std::function<void(const std::string& name, const fs::path& path, const FileStatus&)>;
+
+class Walk {
+ public:
+  explicit Walk(EntryVisitor visit) : visit_(std::move(visit)) {}
+
+  /// Returns the stamp.
+  Digest run(const fs::path& path, const FileStatus& status) {
+    if (status.kind == FileKind::Folder) {
+      descend(path, "");
+    } else if (status.exists()) {
+      addToStamp("", path, status);
+      visit_(path.filename(), path, status);
+    }
+    stamp_ += static_cast<char>(status.kind);
+    return Digest::of(stamp_);
+  }
+
+ private:
+  void addToStamp(const std::string& name, const fs::path& path, const FileStatus& status) {
+    stamp_ += status.kind == FileKind::Link
+                  ? fmt::format("{}/>{}", name, readLink(path))
+                  : fmt::format("{}/{}/{}/{}", name, status.mode, status.size, status.modifyTimeNs);
+    stamp_ += '\0';
+  }
+
+  void descend(const fs::path& folder, const std::string& prefix) {
+    for (const FolderEntry& entry : listFolder(folder)) {
+      const fs::path path = folder / entry.name;
+      const std::string name = prefix + entry.name;
+      if (entry.kind != FileKind::Folder || entry.name == ".git" || !RelativePath::parse(entry.name)) {
+        const FileStatus status = statusOf(path);
+        addToStamp(name, path, status);
+        visit_(name, path, status);
+      } else if (entry.name != "__pycache__" && entry.name != "__pypackages__") {
+        descend(path, name + '/');
+      }
+    }
+  }
+
+  EntryVisitor visit_;
+  std::string stamp_;
+};
+
+Digest hashFile(const fs::path& path) {
+  Hasher hasher;
+  File::openToRead(path).readAll([&](std::string_view chunk) { hasher.update(chunk); });
+  return hasher.finish();
+}
+
+}  // namespace
+
+ScannedFile ScannedFile::of(const FileStatus& status, const Digest& digest) {
+  return {digest, status.mode, status.size, status.changeTimeNs, status.inode};
+}
+
+PlaceScan scanPlace(const fs::path& path, StatCache& cache) {
+  const FileStatus top = statusOf(path);
+  PlaceScan scan{.path = path, .kind = top.kind};
+  const std::chrono::nanoseconds settled = std::chrono::system_clock::now().time_since_epoch() - settlingTime;
+  const auto visit = [&](const std::string& name, const fs::path& entry, const FileStatus& status) {
+    const std::optional<RelativePath> relative = RelativePath::parse(name);
+    if (status.kind != FileKind::File || !relative) {
+      scan.otherEntries.push_back(name);
+      return;
+    }
+    ScannedFiles& known = cache[path.native()];
+    const auto cached = known.find(*relative);
+    if (cached != known.end() && cached->second == ScannedFile::of(status, cached->second.digest)) {
+      scan.files.insert(*cached);
+      return;
+    }
+    const ScannedFile file = ScannedFile::of(status, hashFile(entry));
+    scan.files.emplace(*relative, file);
+    if (status.changeTimeNs < settled.count()) {
+      known.insert_or_assign(*relative, file);
+    }
+  };
+  try {
+scan.stamp = Walk(visit).run(path, top);
+} catch (const Error& error) {
+scan.failure = error;
+return scan;
+}
+  TreeHasher hasher;
+  for (const auto& [relative, file] : scan.files) {
+    hasher.add(relative, file.executable(), file.digest);
+  }
+  scan.digest = hasher.finish();
+  return scan;
+}
+
+FileTree readScannedFiles(const PlaceScan& scan, Spool& spool) {
+  FileTree files;
+  for (const auto& [relative, file] : scan.files) {
+    const fs::path path = scan.kind == FileKind::Folder ? scan.path / relative.text() : scan.path;
+    files.emplace_hint(files.end(), relative, TreeFile{spool.addFile(path), file.executable()});
+  }
+  return files;
+}
+
+Digest stampOf(const fs::path& path) {
+  return Walk([](const std::string&, const fs::path&, const FileStatus&) {}).run(path, statusOf(path));
+}
+
+Occupant occupantOf(const PlaceScan& scan) {
+  return {.kind = scan.kind,
+          .stamp = scan.stamp,
+          .linkTarget = scan.kind == FileKind::Link ? readLink(scan.path) : std::string()};
+}
+
+
+}  // namespace skills

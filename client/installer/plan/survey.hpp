@@ -1,0 +1,114 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/installer/plan/place_scan.hpp"
+#include "client/installer/reports.hpp"
+#include "client/installer/scope_context.hpp"
+
+namespace skills {
+
+/// One path that a placement occupies.
+struct Place {
+  /// As the user knows it.
+  fs::path path;
+  /// With the links of its parents resolved. Agents whose paths lead here share the place.
+  fs::path real;
+  /// What a plugin owns by it: `real`, or where a parked skill would be if it were not parked.
+  fs::path claim;
+  std::vector<std::string> agents;
+  bool parked = false;
+};
+
+/// A placement with its agents turned into paths.
+struct Located : Placement {
+  /// Whether every place but the first is a link to the first.
+  bool linked = false;
+  /// In table order, with the parked ones last.
+  std::vector<Place> places;
+};
+
+/// Turns agents into places.
+class Layout {
+ public:
+  /// A global destination that `records` holds for a plugin wins over today's environment.
+  Layout(const ScopeContext& context, const Records& records) : context_(context), records_(records) {}
+
+  /// Agents that have no destination in this scope get no place.
+  Located locate(const Installation& plugin, const Placement& placement);
+  std::vector<Located> locate(const Installation& plugin);
+
+ private:
+  std::optional<fs::path> destination(const std::string& pluginId, const std::string& agent);
+  const fs::path& resolved(const fs::path& folder);
+
+  const ScopeContext& context_;
+  const Records& records_;
+  std::map<std::string, std::optional<fs::path>> destinations_;
+  std::map<std::string, fs::path> resolved_;
+};
+
+/// Throws `Refused` if `path` is written as part of the project but a link leads it out, or into `.git`.
+/// `force` allows that, and `records` then remembers it.
+void requireInsideProject(const ScopeContext& context, const fs::path& path, const fs::path& real, bool force,
+                          Records& records);
+
+/// What is at one place of an installed item.
+struct PlaceFinding {
+  enum class Condition {
+    Missing,
+    Intact,
+    Reformatted,  ///< Intact but for its line endings.
+    Outdated,     ///< Exactly an earlier version of ours.
+    Edited,
+    Alias,  ///< A link to another place of the item, or to its live folder.
+    BrokenLink,
+    WrongKind,
+    Unreadable,
+    Source,
+  };
+
+  Place place;
+  Condition condition = Condition::Missing;
+  /// The entry itself, and what it leads to.
+  const PlaceScan* entry = nullptr;
+  const PlaceScan* content = nullptr;
+  /// The version that the content started from.
+  std::optional<Digest> base;
+
+  bool isLink() const { return entry->kind == FileKind::Link; }
+};
+
+/// Looks at the disk, once for each path.
+class Survey {
+ public:
+  explicit Survey(ScopeContext& context) : context_(context) {}
+
+  const PlaceScan& scan(const fs::path& real);
+  const FileTree& filesOf(const PlaceScan& scan);
+  /// Null if there is no sound packed copy.
+  std::shared_ptr<const FileTree> keptVersion(const Digest& version);
+  /// Whether a packed copy is absent, or was found to be damaged.
+  bool lacksKeptVersion(const Digest& version) const;
+
+  PlaceFinding examine(const Located& item, const Place& place);
+  PlaceReport report(const Located& item, const Place& place);
+
+ private:
+  PlaceFinding::Condition judge(const Located& item, const PlaceFinding& finding);
+  bool differsOnlyInLineEndings(const PlaceScan& content, const Digest& version);
+
+  ScopeContext& context_;
+  std::map<std::string, PlaceScan> scans_;
+  std::map<std::string, FileTree> files_;
+  std::map<Digest, std::shared_ptr<const FileTree>> versions_;
+};
+
+/// Whether the item's source folder is at the place, or inside it.
+bool holdsItsSource(const Located& item, const Place& place);
+
+}  // namespace skills

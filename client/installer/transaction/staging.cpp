@@ -1,0 +1,227 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "client/agents/destinations.hpp"
+#include "client/installer/transaction/transaction.hpp"
+#include "client/settings/editor.hpp"
+#include "support/collections.hpp"
+#include "support/files/file_moves.hpp"
+#include "support/parallel.hpp"
+
+namespace skills {
+namespace {
+
+/// Below this many jobs, a second thread costs more than it saves.
+constexpr std::size_t fewestParallelJobs = 16;
+constexpr std::size_t mostThreads = 4;
+
+void writeBlob(const Blob& content, const fs::path& path, std::uint32_t mode) {
+  File output = File::createNew(path, mode);
+  content.stream([&](std::string_view chunk) { output.write(chunk); });
+  output.close();
+}
+
+/// A file that people share with other programs keeps the mode that it has.
+void writeInPlaceOf(const Blob& content, JournalStep& entry) {
+  const FileStatus present = statusOf(entry.path);
+  const bool replacesFile = present.kind == FileKind::File;
+  writeBlob(content, entry.slot, replacesFile ? 0600 : 0666);
+  if (replacesFile) {
+    setMode(entry.slot, present.mode & 0777U);
+  }
+  entry.after = content.digest();
+}
+
+ScannedFiles writeFolder(const Step& step, JournalStep& entry) {
+  writeTree(*step.files, entry.slot);
+  for (const auto& [name, origin] : step.carried) {
+    createFolders((entry.slot / name).parent_path());
+    copyEntry(origin, entry.slot / name);
+  }
+  entry.after = treeDigest(*step.files);
+  ScannedFiles written;
+  for (const auto& [path, file] : *step.files) {
+    written.emplace_hint(written.end(), path,
+                         ScannedFile::of(statusOf(entry.slot / path.text()), file.content.digest()));
+  }
+  return written;
+}
+
+/// Whether removing `folder` would break a link on the way to an agent's skills.
+bool isLinkedTo(const fs::path& folder, const ScopeContext& context) {
+  for (const Agent& agent : agentTable()) {
+    for (fs::path path = destinationOf(agent.key, context.scope, context.environment).value_or("");
+         path.has_relative_path() && path != context.scope.root; path = path.parent_path()) {
+      std::error_code unreadable;
+      if (fs::is_symlink(path, unreadable) && fs::equivalent(path, folder, unreadable)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Staging::Staging(ScopeContext& context, const Plan& plan, Journal& journal)
+    : context_(context), plan_(plan), journal_(journal), records_(plan.records) {
+  for (const Step& step : plan.steps) {
+    steps_.push_back(&step);
+  }
+  std::ranges::stable_sort(steps_, {}, &Step::kind);
+  const auto add = [&](JournalStep entry) {
+    entry.slot = stagingFolderFor(entry.path) / std::to_string(journal.steps.size());
+    journal.steps.push_back(std::move(entry));
+  };
+  for (const Step* step : steps_) {
+    add({step->kind, step->path, step->before, step->keys});
+  }
+  add({StepKind::Records, context.storage.recordsFile()});
+  add({StepKind::SpareRecords, context.storage.spareRecordsFile()});
+  for (const auto& [version, files] : plan.newVersions) {
+    journal.newVersions.push_back(version);
+  }
+}
+
+void Staging::noteMissingFolders(const fs::path& folder) {
+  if (statusOf(folder).exists()) {
+    requireWritableFolder(folder);
+  } else if (!contains(journal_.madeFolders, folder)) {
+    noteMissingFolders(folder.parent_path());
+    journal_.madeFolders.push_back(folder);
+  }
+}
+
+fs::path Staging::stagingFolderFor(const fs::path& path) {
+  const fs::path parent = path.parent_path();
+  const auto [entry, isNew] = stagingByParent_.try_emplace(parent.native());
+  if (isNew) {
+    noteMissingFolders(parent);
+    // Agents load what they find in the folder that holds a skill or a command, so staging goes beside it,
+    // unless that folder is a mount point or the top of what is ours to write.
+    const bool isTop = parent == context_.storage.folder() ||
+                       (parent == context_.scope.root && context_.scope.kind != Scope::Kind::Directory);
+    const bool beside =
+        !isTop && (contains(journal_.madeFolders, parent) || canRenameBetween(parent.parent_path(), parent));
+    entry->second = (beside ? parent.parent_path() : parent) / (".skills-staging-" + journal_.id);
+    addOnce(journal_.stagingFolders, entry->second);
+  }
+  return entry->second;
+}
+
+void Staging::write(const DeferredSignals& signals) {
+  for (const fs::path& folder : journal_.madeFolders) {
+    createFolders(folder);
+    records_.marks.emplace(PathMark::MadeFolder, folder);
+  }
+  for (const fs::path& folder : journal_.stagingFolders) {
+    createFolders(folder);
+  }
+  writeFoldersAndVersions(signals);
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    writeEntry(*steps_[index], journal_.steps[index]);
+  }
+  findEmptiedFolders();
+  writeRecords();
+  for (JournalStep& entry : journal_.steps) {
+    entry.stagedInode = statusOf(entry.slot).inode;
+  }
+}
+
+void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
+  std::vector<std::function<void()>> jobs;
+  for (std::size_t index = 0; index < steps_.size() && steps_[index]->kind == StepKind::Folder; ++index) {
+    ScannedFiles& cached = context_.statCache[steps_[index]->path.native()];
+    jobs.emplace_back(
+        [this, index, &cached] { cached = writeFolder(*steps_[index], journal_.steps[index]); });
+  }
+  if (!plan_.newVersions.empty()) {
+    createFolders(context_.storage.keptFolder());
+  }
+  for (const auto& version : plan_.newVersions) {
+    jobs.emplace_back([this, &version] { context_.kept.write(version.first, *version.second); });
+  }
+  forEachInParallel(jobs.size(),
+                    jobs.size() < fewestParallelJobs ? 1 : std::min(mostThreads, processorCount()),
+                    [&](std::size_t index) {
+                      signals.throwIfPending();
+                      jobs[index]();
+                    });
+}
+
+void Staging::writeEntry(const Step& step, JournalStep& entry) {
+  if (step.kind == StepKind::File) {
+    const TreeFile& file = step.files->begin()->second;
+    writeBlob(file.content, entry.slot, file.executable ? 0755 : 0644);
+    entry.after = treeDigest(*step.files);
+  } else if (step.kind == StepKind::Document) {
+    writeInPlaceOf(step.files->begin()->second.content, entry);
+  } else if (step.kind == StepKind::Settings) {
+    entry.before.kind = statusOf(step.path).kind;
+    entry.before.stamp = stampOf(step.path);
+    writeInPlaceOf(Blob(applyKeyChanges(readFileIfExists(step.path), step.keys).value_or("")), entry);
+  } else if (step.kind == StepKind::Copy) {
+    copyEntry(step.origin, entry.slot);
+  } else if (step.kind == StepKind::Link) {
+    writeLink(step, entry);
+  }
+}
+
+void Staging::writeLink(const Step& step, JournalStep& entry) {
+  if (tryCreateLink(entry.slot, step.linkTarget)) {
+    return;
+  }
+  const fs::path folder = step.path.parent_path();
+  const std::string cause = fmt::format("cannot make links in {}", context_.environment.display(folder));
+  if (step.origin.empty()) {
+    throw Error(ExitCode::Failed, cause, "install a copy, without `--link`");
+  }
+  const JournalStep* staged =
+      findIf(journal_.steps, [&](const JournalStep& other) { return other.path == step.origin; });
+  copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot);
+  StatCache unused;
+  entry.kind = StepKind::Folder;
+  entry.after = scanPlace(entry.slot, unused).digest;
+  if (const auto version = records_.versions.find(step.origin.native()); version != records_.versions.end()) {
+    records_.versions[step.path.native()] = version->second;
+  }
+  if (records_.marks.emplace(PathMark::NoLinks, folder).second) {
+    warnings_.push_back(cause + ", so it gets copies");
+  }
+}
+
+void Staging::findEmptiedFolders() {
+  std::set<fs::path> going(journal_.stagingFolders.begin(), journal_.stagingFolders.end());
+  std::set<fs::path> filled;
+  for (const JournalStep& entry : journal_.steps) {
+    if (entry.kind == StepKind::Removal ||
+        (entry.kind == StepKind::Settings && entry.after == Blob().digest())) {
+      going.insert(entry.path);
+    } else {
+      filled.insert(entry.path.parent_path());
+    }
+  }
+  // In reverse order, a folder comes after all that it holds.
+  for (auto mark = records_.marks.rbegin(); mark != records_.marks.rend(); ++mark) {
+    const fs::path folder = mark->second;
+    const auto goes = [&](const FolderEntry& entry) { return going.contains(folder / entry.name); };
+    if (mark->first == PathMark::MadeFolder && !filled.contains(folder) &&
+        std::ranges::all_of(listFolder(folder), goes) && !isLinkedTo(folder, context_)) {
+      going.insert(folder);
+      journal_.emptiedFolders.push_back(folder);
+    }
+  }
+  for (const fs::path& folder : journal_.emptiedFolders) {
+    records_.marks.erase({PathMark::MadeFolder, folder});
+  }
+}
+
+void Staging::writeRecords() {
+  const fs::path& slot = journal_.steps[steps_.size()].slot;
+  writeRecordsFile(slot, records_, context_.statCache);
+  copyEntry(slot, journal_.steps.back().slot);
+}
+
+}  // namespace skills

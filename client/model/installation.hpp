@@ -1,0 +1,124 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files/file_tree.hpp"
+
+namespace skills {
+
+/// One entry of ours in a settings file that another program owns.
+struct Setting {
+  enum class Syntax { PlainJson, JsonWithComments, Toml };
+  enum class Shape {
+    Member,   ///< `keys` leads to our value.
+    Element,  ///< `keys` leads to an array, which holds our value.
+  };
+
+  std::string label;  ///< Such as "MCP server github".
+  std::filesystem::path file;
+  Syntax syntax = Syntax::PlainJson;
+  Shape shape = Shape::Member;
+  std::vector<std::string> keys;
+  std::string value;  ///< As JSON text, whatever the file's syntax.
+
+  bool operator==(const Setting&) const = default;
+};
+
+/// What becomes of files of ours that the user has edited.
+enum class Edits {
+  Replace,  ///< By the scope's rule for an occupied place, with a backup (`add`).
+  Merge,    ///< Three ways; a conflict holds the plugin back (`update`).
+  Restore,  ///< Replaced in any scope, with a backup (`install`, `update --force`).
+  Keep,     ///< Left alone unless their version changes, and then merged (`remove`, `enable`).
+};
+
+/// Where a part's files lie.
+struct Placement {
+  /// A skill's folder, or a label such as "command /review".
+  std::string name;
+  /// Empty for a skill, which goes into the skills folder of each of its agents.
+  fs::path path;
+  bool isFolder = true;  ///< A single file is a tree of one entry, named as the file.
+  /// The tree digest before any edit. Unknown only for a skill that another tool put there, or a live link.
+  std::optional<Digest> digest;
+  /// Keys of the agent table. Empty in a `--dir` scope.
+  std::vector<std::string> agents;
+  /// Agents whose copy is parked beside the skills folder, where no agent loads it.
+  std::vector<std::string> parked;
+  /// Makes each destination a link to this working copy.
+  std::optional<fs::path> liveFolder;
+
+  // These two are never recorded.
+  /// Where the files were read from, if that is a folder: one that is its own destination is left whole.
+  std::optional<fs::path> sourceFolder;
+  Edits edits = Edits::Keep;
+
+  bool isSkill() const { return path.empty(); }
+  /// Tells it from the plugin's other placements.
+  const std::string& key() const { return isSkill() ? name : path.native(); }
+
+  bool operator==(const Placement&) const = default;
+};
+
+/// A plugin as files and settings entries. The same type describes the records and what is wanted.
+struct Installation {
+  std::string id;
+  /// The plugin's lock entry and this machine's choices, which the installer stores and hands back unread.
+  std::string provenance;
+  /// Real copies everywhere, also in global scope.
+  bool copy = false;
+  std::vector<Placement> placements;  ///< The skills come first.
+  std::vector<Setting> settings;
+
+  bool operator==(const Installation&) const = default;
+};
+
+/// File trees by their digest, so that what is asked for by digest is always the right files.
+class FileStore {
+ public:
+  Digest add(FileTree files) {
+    const Digest digest = treeDigest(files);
+    trees_[digest] = std::make_shared<const FileTree>(std::move(files));
+    return digest;
+  }
+
+  /// Null if they are not here.
+  std::shared_ptr<const FileTree> find(const Digest& digest) const {
+    const auto found = trees_.find(digest);
+    return found == trees_.end() ? nullptr : found->second;
+  }
+
+  /// Notes that no more can be done to get these files.
+  void markFetched(const Digest& digest) { trees_.try_emplace(digest); }
+  bool wasFetched(const Digest& digest) const { return trees_.contains(digest); }
+
+ private:
+  std::map<Digest, std::shared_ptr<const FileTree>> trees_;
+};
+
+/// A whole file that changes with the plugins, such as the manifest or a lock.
+struct DocumentChange {
+  fs::path path;
+  std::optional<std::string> content;  ///< Empty removes the file.
+};
+
+/// What a scope should hold. Plugins that it does not name stay as they are.
+struct Wanted {
+  struct Put {
+    /// Replaces the record of its id: placements, agents and settings that it does not list go.
+    Installation installation;
+    /// For its settings. Only `Replace` follows an environment that has moved an agent's folder.
+    Edits edits = Edits::Keep;
+  };
+
+  std::vector<Put> put;
+  std::vector<std::string> drop;
+  bool force = false;
+};
+
+}  // namespace skills

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/model/part.hpp"
+#include "client/model/source.hpp"
+#include "registry-schema/dependency.hpp"
+#include "support/files/files.hpp"
+
+namespace skills {
+
+/// Who put a plugin there, and so who decides when it goes.
+enum class Owner {
+  Us,
+  OtherTool,  ///< Known from another installer's records. Ours, and locked, once it is read from its source.
+  Sync,       ///< Follows package.json, and so stays out of the manifest and the lock.
+};
+
+/// One exact release and what is installed from it, which moves as one: a lock's entry.
+struct LockedPlugin {
+  std::string id;            ///< From `pluginId`.
+  std::string name;          ///< The plugin's name, else a short name for the source.
+  Source source;             ///< `range` and `ref` say what an update follows.
+  std::string nameInSource;  ///< The one plugin taken from a source that holds several.
+  Pin pin;
+  Trust trust = Trust::Local;
+  Owner owner = Owner::Us;
+  std::string package;  ///< For `Sync`: the package that holds or declares the skills.
+
+  bool whole = false;  ///< Follows the parts that the source adds.
+  bool direct = true;  ///< Asked for, and not only a dependency.
+  bool fullDepth = false;
+  bool copy = false;
+  bool link = false;  ///< Each skill is a live link to `source.location / path`.
+
+  std::vector<std::string> agents;       ///< What a part that arrives later is installed for.
+  std::vector<Dependency> dependencies;  ///< Each with its marketplace filled in.
+  std::vector<Part> parts;               ///< As `sortParts` leaves them.
+
+  /// By kind, and the skills by name.
+  void sortParts();
+  std::span<const Part> partsOf(Part::Kind kind) const;
+  std::span<const Part> skills() const { return partsOf(Part::Kind::Skill); }
+  std::span<const Part> servers() const { return partsOf(Part::Kind::Server); }
+  /// Null if there is none.
+  const Part* find(Part::Kind kind, std::string_view partName) const;
+  const Part* findSkill(std::string_view folder) const { return find(Part::Kind::Skill, folder); }
+
+  std::string revision() const { return pin.revision(); }
+  /// This plugin once nobody asks for it. It stays only while another needs it.
+  LockedPlugin asDependency() const;
+};
+
+/// Consent to a server carries over only while `locked` asks for exactly what was agreed to.
+void carryApprovals(const LockedPlugin& recorded, LockedPlugin& locked);
+
+/// A path as a project stores it: relative to `projectRoot`. Pass an empty root outside a project.
+std::string portablePath(const fs::path& path, const fs::path& projectRoot);
+
+/// "pdf@acme", "owner/repo", "./tools/skills", or "owner/repo::plugin".
+std::string pluginId(const Source& source, std::string_view nameInSource, const fs::path& projectRoot);
+/// The id of the plugin that meets `dependency`.
+std::string pluginId(const Dependency& dependency);
+
+}  // namespace skills

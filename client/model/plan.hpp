@@ -1,0 +1,180 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/model/locked_plugin.hpp"
+#include "client/model/step.hpp"
+#include "support/error.hpp"
+
+namespace skills {
+
+/// What happens to a placement or a setting.
+enum class PartChange {
+  Unchanged,
+  Added,
+  Changed,   ///< Other content.
+  Merged,    ///< Other content, with the user's edits carried over.
+  Replaced,  ///< The same content, but its places change: restored, moved, parked, or for other agents.
+  Dropped,
+};
+inline std::string_view describe(PartChange change) {
+  constexpr std::array words{"unchanged", "added", "changed", "merged", "replaced", "dropped"};
+  return words.at(static_cast<std::size_t>(change));
+}
+
+struct PlannedPlace {
+  enum class Action { Keep, Copy, Link, Remove, LeaveSource };
+
+  /// The skill's own folder, as its first agent names it.
+  fs::path path;
+  /// Who reads it.
+  std::vector<std::string> agents;
+  Action action = Action::Keep;
+  /// Whether the place is a link afterwards.
+  bool isLink = false;
+  bool parked = false;
+};
+
+/// A placement or a setting.
+struct PlannedPart {
+  std::string name;  ///< A skill's folder, or a label.
+  fs::path path;     ///< Empty for a skill.
+  PartChange change = PartChange::Unchanged;
+  std::vector<PlannedPlace> places;  ///< Empty for a setting.
+  /// Paths in it that are executable and were not in the installed version.
+  std::vector<std::string> newExecutables;
+
+  bool isSkill() const { return path.empty(); }
+};
+
+/// Counted from 1, both ends included.
+struct LineRange {
+  std::size_t first = 0;
+  std::size_t last = 0;
+
+  bool operator==(const LineRange&) const = default;
+};
+
+struct EditConflict {
+  /// The edited file.
+  fs::path path;
+  /// Such as "changed both here and upstream".
+  std::string reason;
+  /// In the edited file. Empty if the conflict is about the file as a whole.
+  std::vector<LineRange> lines;
+};
+
+struct PlannedPlugin {
+  std::string id;
+  std::vector<PlannedPart> parts;
+  std::vector<EditConflict> conflicts;
+  /// Digests of files that the plan needs and lacks.
+  std::set<Digest> missing;
+  /// Why it could not be planned, such as a folder that cannot be read.
+  std::optional<Error> failure;
+
+  // The installer leaves the rest to its caller.
+  std::optional<LockedPlugin> before;
+  std::optional<LockedPlugin> after;
+  Edits edits = Edits::Keep;
+  /// Whether its release was read for this plan, and not only named by a lock.
+  bool wasRead = false;
+  /// The folders of the skills that the command asked for.
+  std::set<std::string> askedFor;
+  /// The name of a plugin that needs it, if nobody asks for it.
+  std::string neededBy;
+  std::vector<std::string> notes;
+  /// Findings of text that agents read and people cannot see.
+  std::vector<std::string> hiddenText;
+
+  bool changes() const {
+    return std::ranges::any_of(parts, [](const auto& part) { return part.change != PartChange::Unchanged; });
+  }
+};
+
+/// A plugin that stays as it is while others move.
+struct HeldBackPlugin {
+  std::string id;
+  Error reason;
+  std::vector<EditConflict> conflicts;
+};
+
+/// Work of the user's that the plan displaces. It goes to a backup.
+struct OccupiedPlace {
+  fs::path path;
+  /// Completes "`path` ...": "was edited", "was not installed by skills".
+  std::string reason;
+  bool needsConsent = false;
+};
+
+/// Two plugins want one path, or one key of a settings file.
+struct Clash {
+  std::string owner;
+  std::string newcomer;
+  /// The owner's placement or setting, and the agents that it has there.
+  std::string name;
+  fs::path path;
+  std::vector<std::string> agents;
+  bool isSkill = false;
+};
+
+/// What a command comes to. Making one writes nothing.
+struct Plan {
+  std::string summary;
+  /// The user allows what is otherwise refused, such as a destination outside the project.
+  bool force = false;
+
+  /// A plan that has clashes has nothing else.
+  std::vector<Clash> clashes;
+  std::vector<PlannedPlugin> plugins;
+  std::vector<HeldBackPlugin> heldBack;
+  std::vector<OccupiedPlace> occupied;
+  std::vector<std::string> warnings;
+  /// The documents that will really change. For an undo, every path that changes.
+  std::vector<fs::path> documents;
+  /// False if nothing changes that the user would see. Applying it may still bring the records up to date.
+  bool changesAnything = false;
+
+  std::vector<Step> steps;
+  /// As they will be afterwards.
+  Records records;
+  /// Installed versions that have no packed copy yet.
+  std::map<Digest, std::shared_ptr<const FileTree>> newVersions;
+  /// The number of the transaction that it reverses.
+  std::optional<std::int64_t> undoes;
+
+  bool needsConsent() const { return std::ranges::any_of(occupied, &OccupiedPlace::needsConsent); }
+};
+
+/// A plan that has passed every check. Only `Admission` makes one, and the installer applies nothing else.
+class AdmittedPlan {
+ public:
+  const Plan& plan() const { return plan_; }
+
+ private:
+  friend class Admission;
+  explicit AdmittedPlan(const Plan& plan) : plan_(plan) {}
+
+  const Plan& plan_;
+};
+
+struct Backup {
+  fs::path original;
+  fs::path keptAt;
+};
+
+struct Applied {
+  std::vector<Backup> backups;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace skills

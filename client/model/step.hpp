@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/model/records.hpp"
+
+namespace skills {
+
+/// One key of a settings file, with its values as JSON text. No value is an absent key.
+struct KeyChange {
+  /// Its own value is ignored.
+  Setting setting;
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+  /// From the settings editor: what was created for the key.
+  std::string note;
+};
+
+/// What the planner found at a step's path.
+struct Occupant {
+  FileKind kind = FileKind::Missing;
+  Digest stamp;
+  std::string linkTarget;
+  /// Set if it is exactly that installed version.
+  std::optional<Digest> version;
+  /// Goes to a backup, which only the user prunes.
+  bool isUserWork = false;
+};
+
+/// In the order of application, so that no link dangles on the way.
+enum class StepKind { Folder, File, Copy, Link, Removal, Settings, Document, Records, SpareRecords };
+
+/// Puts one thing at one path, in place of whatever stands there.
+struct Step {
+  StepKind kind = StepKind::Removal;
+  /// With the links of its parents resolved.
+  fs::path path;
+  Occupant before;
+  /// For `Folder`; for `File` and `Document`, one entry.
+  std::shared_ptr<const FileTree> files;
+  /// For `Folder`: more entries to copy, by their path in it.
+  std::map<std::string, fs::path> carried;
+  /// For `Copy`, and for a `Link` that cannot be made: what to copy.
+  fs::path origin;
+  std::string linkTarget;
+  std::vector<KeyChange> keys;
+};
+
+}  // namespace skills

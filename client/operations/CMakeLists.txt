@@ -1,1 +1,0 @@
-skills_library(skills_operations PUBLIC skills_parts skills_peer skills_resolver skills_ui)

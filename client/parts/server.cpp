@@ -1,0 +1,269 @@
+#include "client/parts/server.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/agents/agent_table.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/settings/editor.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Agents start a server in the user's folder, so each path into the plugin must say that it is one.
+McpServer anchoredInPlugin(McpServer server, SourceTree& tree, const Plugin& plugin) {
+  const std::string root = fmt::format("${{{}}}", pluginRootVariable);
+  const auto anchor = [&](std::string& word, const RelativePath& from) {
+    const auto path = from.resolve(word);
+    if (!word.empty() && path && path->isWithin(plugin.root) && tree.find(*path) != nullptr) {
+      word = *path == plugin.root ? root : root + "/" + path->relativeTo(plugin.root).text();
+    }
+  };
+  anchor(server.workingFolder, plugin.root);
+  const std::string inside = replaceReferences(server.workingFolder, [](const VariableReference& reference) {
+    return std::string(reference.name == pluginRootVariable ? "." : "/");
+  });
+  const auto start = inside.starts_with('.') ? plugin.root.resolve(inside) : std::nullopt;
+  // A bare word is a path only if the server says where it starts, and "." is the user's project.
+  const auto anchorIfPath = [&](std::string& word) {
+    if (word.starts_with("./") ? word != "./" : start && word.find_first_of("/.") != std::string::npos) {
+      anchor(word, start.value_or(plugin.root));
+    }
+  };
+  anchorIfPath(server.command);
+  std::ranges::for_each(server.arguments, anchorIfPath);
+  return server;
+}
+
+bool needsPluginFiles(const McpServer& server) {
+  return std::ranges::any_of(referencesIn(server), [](const VariableReference& reference) {
+    return reference.name == pluginRootVariable;
+  });
+}
+
+/// Brings the installed servers up to a release of their plugin, and adds those that are asked for.
+class ServerReader {
+ public:
+  ServerReader(PartReading& reading, const Plugin& manifest) : reading_(reading), manifest_(manifest) {}
+
+  std::vector<Part> run() {
+    auto servers = filtered(reading_.installed.servers(),
+                            [&](const Part& server) { return findOffered(server.name) != nullptr; });
+    const auto find = [&](const std::string& name) { return findNamed(servers, name); };
+    for (const std::string& name : reading_.selection.servers) {
+      if (findOffered(name) == nullptr) {
+        throw unknownServer(name);
+      }
+      Part& server =
+          find(name) != nullptr ? *find(name) : servers.emplace_back(Part{Part::Kind::Server, name});
+      server.approved = true;
+      append(server.agents, agentsWithServers());
+      sortAgents(server.agents);
+    }
+
+    std::vector<std::string> unnamed;
+    std::vector<std::string> unusable;
+    for (const McpServer& offered : offered_) {
+      if (Part* server = find(offered.name)) {
+        refresh(*server, anchoredInPlugin(offered, *reading_.package.tree, manifest_));
+      } else {
+        (problemOf(offered).empty() ? unnamed : unusable).push_back(printableLine(offered.name));
+      }
+    }
+    if (!unnamed.empty()) {
+      leaveOutServers(unnamed, "add one as in --mcp " + unnamed.front());
+    }
+    if (!unusable.empty()) {
+      leaveOutServers(unusable, "not installable; --mcp says why");
+    }
+    return servers;
+  }
+
+ private:
+  void leaveOutServers(const std::vector<std::string>& names, std::string_view remark) {
+    reading_.leftOut.push_back(
+        fmt::format("MCP server{} {} ({})", names.size() == 1 ? "" : "s", join(names, ", "), remark));
+  }
+
+  const McpServer* findOffered(const std::string& name) const { return findNamed(offered_, name); }
+
+  Error unknownServer(const std::string& name) const {
+    auto names = mapped(offered_, &McpServer::name);
+    return {ExitCode::Refused,
+            printableLine(fmt::format("{} has no MCP server `{}`", reading_.plugin.name, name)),
+            names.empty() ? "it defines none, so leave out --mcp"
+                          : printableLine(didYouMean(name, names) + "its servers are: " + join(names, ", "))};
+  }
+
+  std::vector<std::string> agentsWithServers() {
+    std::vector<std::string> able;
+    for (const Agent& agent : agentTable()) {
+      if (agent.mcp && agent.mcp->files.locate(scope_, environment_)) {
+        able.push_back(agent.key);
+      }
+    }
+    std::vector<std::string> taking;
+    std::vector<std::string> others;
+    for (const std::string& agentKey : reading_.selection.agents) {
+      (contains(able, agentKey) ? taking : others).push_back(agentKey);
+    }
+    const std::string lack =
+        fmt::format("no MCP file is known for {} in {} scope",
+                    others.empty() ? "any agent" : join(others, ", "), scope_.kindName());
+    if (taking.empty() || (reading_.selection.agentsNamed && !others.empty())) {
+      const bool tryGlobal = !scope_.isGlobal() && !others.empty() && requireAgent(others.front()).mcp;
+      throw Error(ExitCode::Refused, lack,
+                  able.empty() ? "install servers in a project, or with -g"
+                               : fmt::format("{}choose with -a from: {}", tryGlobal ? "use -g, or " : "",
+                                             join(able, ", ")));
+    }
+    if (!others.empty()) {
+      addOnce(reading_.warnings, lack + ", which gets no server");
+    }
+    return taking;
+  }
+
+  void refresh(Part& server, const McpServer& offered) {
+    if (const std::string problem = problemOf(offered); !problem.empty()) {
+      throw Error(ExitCode::Refused,
+                  printableLine(fmt::format("cannot install the MCP server {}: {}", server.name, problem)),
+                  "go on without that server, or add it in the agent yourself");
+    }
+    server.definition = definitionOf(offered);
+    server.digest = needsPluginFiles(offered) ? std::optional(pluginFiles()) : std::nullopt;
+    const McpServer placed = withFolders(offered, reading_.plugin, scope_, environment_);
+    for (const std::string& agentKey : server.agents) {
+      const auto& dialect = requireAgent(agentKey).mcp;
+      if (const auto setting = serverSetting(placed, agentKey, scope_, environment_); setting && dialect) {
+        warnOfLosses(placed, agentKey, *dialect, setting->file);
+      }
+    }
+    if (!offered.otherKeys.empty()) {
+      reading_.leftOut.push_back(
+          printableLine(fmt::format("`{}` of MCP server {}", join(offered.otherKeys, "`, `"), server.name)));
+    }
+  }
+
+  Digest pluginFiles() {
+    CollectedFolder collected = collectFolder(*reading_.package.tree, manifest_.root);
+    for (const std::string& warning : collected.warnings) {
+      addOnce(reading_.warnings, warning);
+    }
+    return reading_.files.add(std::move(collected.files));
+  }
+
+  void warnOfLosses(const McpServer& server, const std::string& agentKey, const McpDialect& dialect,
+                    const fs::path& file) {
+    if (!server.workingFolder.empty() && !dialect.takesWorkingFolder) {
+      reading_.warnings.push_back(
+          fmt::format("{} cannot start {} in a folder of its own", agentKey, server.name));
+    }
+    for (const VariableReference& reference : referencesIn(server)) {
+      if (!dialect.takesDefaults && !reference.fallback.value_or("").empty()) {
+        addOnce(reading_.warnings,
+                fmt::format("{} knows no defaults, so {} gets the default of {} whatever you set", agentKey,
+                            server.name, reference.name));
+      }
+    }
+    if (scope_.isProject() && !dialect.hides.empty() && !statusOf(file).exists() &&
+        statusOf(scope_.root / dialect.hides).exists()) {
+      addOnce(reading_.warnings, fmt::format("{} ignores {} once {} exists: move its servers there", agentKey,
+                                             dialect.hides, file.filename().string()));
+    }
+  }
+
+  PartReading& reading_;
+  const Plugin& manifest_;
+  const std::vector<McpServer>& offered_ = reading_.components.mcpServers;
+  const Scope& scope_ = reading_.scope;
+  const Environment& environment_ = reading_.environment;
+};
+
+class Servers : public PartKind {
+ public:
+  Part::Kind kind() const override { return Part::Kind::Server; }
+  std::string label(const Part& part) const override { return "MCP server " + part.name; }
+  const char* lockKey() const override { return "mcp"; }
+
+  Json toLock(const LockedPlugin& /*plugin*/, const Part& server) const override {
+    Json json = {{"server", parseJson(server.definition, {.name = "the " + label(server)})}};
+    if (server.digest) {
+      json["files"] = server.digest->text();
+    }
+    json["runtimes"] = server.agents;
+    return json;
+  }
+
+  Part fromLock(const LockedPlugin& plugin, const std::string& name, const JsonReader& json) const override {
+    if (!SkillName::parse(name)) {
+      json.fail("is not a server's name");
+    }
+    return {.kind = kind(),
+            .name = name,
+            .digest = readDigestAt(json, "files"),
+            .agents = readAgents(json, plugin),
+            .definition = compactJson(json.at("server").value())};
+  }
+
+  std::vector<Part> read(PartReading& reading) const override {
+    if (reading.manifest) {
+      return ServerReader(reading, *reading.manifest).run();
+    }
+    if (!reading.selection.servers.empty()) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is not a plugin, so it has no MCP servers", reading.plugin.id),
+                  "name one of its plugins with --plugin, or leave out --mcp");
+    }
+    return {};
+  }
+
+  void restore(const LockedPlugin& plugin, const Package& package, FileStore& files) const override {
+    Reporter quiet;
+    const auto manifest = pluginOf(narrowToPlugin(package, plugin.nameInSource, quiet));
+    if (manifest &&
+        std::ranges::any_of(plugin.servers(), [](const Part& server) { return server.digest.has_value(); })) {
+      files.add(collectFolder(*package.tree, manifest->root).files);
+    }
+  }
+
+  /// A server that is not approved gets nothing that is not there already.
+  void layOut(const LockedPlugin& plugin, const Part& server, const Scope& scope,
+              const Environment& environment, Installation& installation) const override {
+    if (server.approved && server.digest) {
+      installation.placements.push_back({.name = "files of MCP servers",
+                                         .path = serverFilesFolder(plugin, scope),
+                                         .digest = server.digest});
+    }
+    const McpServer definition = readDefinition(server);
+    if (!definition.problem.empty()) {
+      return;
+    }
+    const McpServer placed = withFolders(definition, plugin, scope, environment);
+    for (const std::string& agent : server.agents) {
+      try {
+        const auto setting = serverSetting(placed, agent, scope, environment);
+        if (setting && (server.approved ||
+                        findSetting(readFileIfExists(setting->file), *setting) == SettingPresence::Same)) {
+          installation.settings.push_back(*setting);
+        }
+      } catch (const Error&) {
+        // `read` refuses these, so only an edited lock has one. It must not stop `list` or `remove`.
+        continue;
+      }
+    }
+  }
+};
+
+}  // namespace
+
+const PartKind& serverParts() {
+  static const Servers kind;
+  return kind;
+}
+
+}  // namespace skills

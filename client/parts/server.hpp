@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/model/installation.hpp"
+#include "client/model/locked_plugin.hpp"
+#include "client/model/part.hpp"
+#include "client/model/scope.hpp"
+#include "registry-schema/plugins/mcp_server.hpp"
+#include "support/process/environment.hpp"
+
+/// An MCP server as a lock or a record holds it, and the variable references in its values.
+
+namespace skills {
+
+constexpr std::string_view pluginRootVariable = "PLUGIN_ROOT";
+constexpr std::string_view pluginDataVariable = "PLUGIN_DATA";
+constexpr std::string_view projectRootVariable = "PROJECT_DIR";
+
+/// `${NAME}` or `${NAME:-fallback}`. Other hosts' spellings, `${env:NAME}` and `${CLAUDE_PLUGIN_ROOT}`, read
+/// as the plain ones.
+struct VariableReference {
+  std::string name;  ///< Empty for a `${...}` that is no variable, such as `${user_config.key}`.
+  std::optional<std::string> fallback;
+  std::string text;  ///< As written.
+
+  /// Whether this program fills it in, and not the user's environment.
+  bool isFolder() const;
+};
+
+/// `text` with each reference replaced by what `replacement` returns.
+std::string replaceReferences(std::string_view text,
+                              const std::function<std::string(const VariableReference&)>& replacement);
+std::vector<VariableReference> referencesIn(const McpServer& server);
+/// Every value of the server that may hold references.
+std::vector<std::string*> valuesOf(McpServer& server);
+
+/// The JSON of `Part::definition`: an entry of a plugin's `.mcp.json`.
+std::string definitionOf(const McpServer& server);
+/// A definition that is damaged or unusable gives a server with a `problem`.
+McpServer readDefinition(const Part& server);
+/// Why no agent can take this server. Empty for a sound one.
+std::string problemOf(const McpServer& server);
+
+/// What a server runs or connects to, on one printable line, for a plan or a picker.
+std::string describeServer(const McpServer& server);
+std::string describeServer(const Part& server);
+
+/// Where a plugin's files go for the servers that need them.
+fs::path serverFilesFolder(const LockedPlugin& plugin, const Scope& scope);
+
+/// The server with this machine's folders in place of `${PLUGIN_ROOT}` and its kin. Other references stay.
+McpServer withFolders(McpServer server, const LockedPlugin& plugin, const Scope& scope,
+                      const Environment& environment);
+
+/// The entry of a sound server, with its folders filled in, in that agent's own shape. Empty if the agent
+/// has no MCP file in this scope. Throws `Refused` for what the agent cannot express.
+std::optional<Setting> serverSetting(const McpServer& server, std::string_view agent, const Scope& scope,
+                                     const Environment& environment);
+
+}  // namespace skills

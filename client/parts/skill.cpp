@@ -1,0 +1,194 @@
+#include "client/parts/skill.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "client/agents/agent_table.hpp"
+#include "client/sources/peer.hpp"
+#include "client/sources/source.hpp"
+#include "registry-schema/skill_edits.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "registry-schema/yaml.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+
+namespace skills {
+namespace {
+
+void applyRenames(Part& skill, const ChosenSkill& chosen, const Selection& selection) {
+  for (const auto& [word, folder] : selection.renames) {
+    if (word == "*" ? !chosen.askedFor : !SkillWords({word}).name(skill)) {
+      continue;
+    }
+    const auto name = SkillName::slug(folder);
+    if (!name || name->text() != folder) {
+      throw Error(ExitCode::Usage, fmt::format("\"{}\" cannot be a skill's name", folder),
+                  "use lower-case letters, digits and hyphens");
+    }
+    skill.name = folder;
+    skill.renamed = *name != chosen.found.folder;
+  }
+}
+
+Part partFor(const ChosenSkill& chosen, const PartReading& reading) {
+  Part skill{
+      .name = chosen.found.folder.text(), .publishedName = chosen.found.name, .path = chosen.found.path};
+  if (const Part* before = chosen.installed) {
+    skill.renamed = before->renamed;
+    skill.name = before->renamed ? before->name : skill.name;
+    skill.manual = before->manual;
+    skill.agents = before->agents;
+    skill.disabled = before->disabled;
+  } else if (!chosen.askedFor) {
+    skill.agents = reading.plugin.agents;
+  }
+  if (chosen.askedFor) {
+    append(skill.agents, reading.selection.agents);
+    sortAgents(skill.agents);
+  }
+  applyRenames(skill, chosen, reading.selection);
+  return skill;
+}
+
+void requireDistinct(std::vector<Part>& skills, const std::string& pluginId) {
+  std::ranges::sort(skills, {}, &Part::name);
+  if (const auto repeated = std::ranges::adjacent_find(skills, {}, &Part::name); repeated != skills.end()) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} would install both {} and {} as {}", pluginId, repeated->path.text(),
+                            std::next(repeated)->path.text(), repeated->name),
+                "give one of them another name with --as");
+  }
+}
+
+class Skills : public PartKind {
+ public:
+  Part::Kind kind() const override { return Part::Kind::Skill; }
+  std::string label(const Part& part) const override { return part.name; }
+  const char* lockKey() const override { return "skills"; }
+
+  Json toLock(const LockedPlugin& plugin, const Part& skill) const override {
+    Json json = Json::object();
+    if (skill.publishedName != skill.name) {
+      json["name"] = skill.publishedName;
+    }
+    json["path"] = skill.path.text();
+    if (skill.digest) {
+      json["digest"] = skill.digest->text();
+    }
+    if (skill.sourceDigest && skill.sourceDigest != skill.digest) {
+      json["sourceDigest"] = skill.sourceDigest->text();
+    }
+    setUnlessEmpty(json, "mends", skill.mends);
+    setIfTrue(json, "renamed", skill.renamed);
+    setIfTrue(json, "manual", skill.manual);
+    setUnlessEmpty(json, "computedHash", skill.peerHash);
+    if (skill.agents != plugin.agents) {
+      json["runtimes"] = skill.agents;
+    }
+    setUnlessEmpty(json, "disabled", skill.disabled);
+    return json;
+  }
+
+  Part fromLock(const LockedPlugin& plugin, const std::string& name, const JsonReader& json) const override {
+    if (!SkillName::parse(name)) {
+      json.fail("is not a folder's name: it could lead outside the skills folder");
+    }
+    const auto digest = readDigestAt(json, "digest");
+    const auto sourceDigest = readDigestAt(json, "sourceDigest");
+    return {.name = name,
+            .digest = digest,
+            .agents = readAgents(json, plugin),
+            .publishedName = json.stringOr("name", name),
+            .path = readPath(json.stringOr("path"), json),
+            .sourceDigest = sourceDigest ? sourceDigest : digest,
+            .mends = json.stringsAt("mends"),
+            .renamed = json.booleanOr("renamed", false),
+            .manual = json.booleanOr("manual", false),
+            .peerHash = json.stringOr("computedHash"),
+            .disabled = json.stringsAt("disabled")};
+  }
+
+  /// One skill that cannot be read does not fail its siblings, unless it was named or is installed.
+  std::vector<Part> read(PartReading& reading) const override {
+    const std::vector<ChosenSkill> choice = chooseSkills(reading);
+    auto paths = mapped(choice, [](const auto& each) { return each.found.path; });
+    auto folders = collectFolders(*reading.package.tree, paths);
+
+    std::vector<Part> skills;
+    for (std::size_t index = 0; index < folders.size(); ++index) {
+      const ChosenSkill& chosen = choice[index];
+      if (const auto& failure = folders[index].failure) {
+        if (!reading.selection.skills.empty() || chosen.installed != nullptr || folders.size() == 1) {
+          throw failure->within(chosen.found.name);
+        }
+        reading.warnings.push_back(fmt::format("{} is left out: {}", chosen.found.name, failure->what()));
+        continue;
+      }
+      append(reading.warnings, folders[index].warnings);
+      Part& skill = skills.emplace_back(partFor(chosen, reading));
+      prepareSkill(skill, std::move(folders[index].files), reading.files);
+      skill.peerHash = peerHashOf(*reading.package.tree, skill.path);
+      if (chosen.askedFor) {
+        reading.askedFor.insert(skill.name);
+      }
+    }
+    requireDistinct(skills, reading.plugin.id);
+    return skills;
+  }
+
+  void restore(const LockedPlugin& plugin, const Package& package, FileStore& files) const override {
+    auto paths = mapped(plugin.skills(), &Part::path);
+    auto folders = collectFolders(*package.tree, paths);
+    for (std::size_t index = 0; index < folders.size(); ++index) {
+      if (const auto& failure = folders[index].failure) {
+        throw failure->within(plugin.id);
+      }
+      if (!folders[index].files.empty()) {
+        Part skill = plugin.skills()[index];
+        prepareSkill(skill, std::move(folders[index].files), files);
+      }
+    }
+  }
+
+  void layOut(const LockedPlugin& plugin, const Part& skill, const Scope& scope,
+              const Environment& environment, Installation& installation) const override {
+    Placement& placement =
+        installation.placements.emplace_back(Placement{.name = skill.name,
+                                                       .digest = plugin.link ? std::nullopt : skill.digest,
+                                                       .agents = skill.agents,
+                                                       .parked = parkedAgents(skill, scope, environment)});
+    sortAgents(placement.agents);
+    if (plugin.source.kind->linkable) {
+      (plugin.link ? placement.liveFolder : placement.sourceFolder) =
+          environment.resolve(fs::path(plugin.source.location) / skill.path.text());
+    }
+    for (const std::string& agent : skill.disabled) {
+      if (auto setting = offSwitchSetting(plugin, skill, agent, scope, environment)) {
+        installation.settings.push_back(std::move(*setting));
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void prepareSkill(Part& skill, FileTree published, FileStore& files) {
+  skill.sourceDigest = treeDigest(published);
+  skill.mends = mendSkill(published);
+  if (skill.renamed) {
+    setFrontmatterKey(published, "name", yamlScalar(skill.name));
+  }
+  if (skill.manual) {
+    keepToExplicitCalls(published);
+  }
+  skill.digest = files.add(std::move(published));
+}
+
+const PartKind& skillParts() {
+  static const Skills kind;
+  return kind;
+}
+
+}  // namespace skills

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "client/agents/destinations.hpp"
+#include "client/agents/loading.hpp"
+#include "client/present/changes.hpp"
+#include "client/present/reports.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+
+namespace skills {
+namespace {
+
+void printAgentView(Terminal& terminal, const Environment& environment, const AgentView& view) {
+  Table loaded{.headings = {"Skill", "In the list", "When used", "Folder", ""}, .indent = 2};
+  Table passedOver{.indent = 2};
+  std::vector<SeenSkill> found = view.skills;
+  append(found, view.hiddenCommands);
+  for (const SeenSkill& skill : found) {
+    const std::string folder = environment.display(skill.path);
+    if (skill.loads()) {
+      loaded.rows.push_back({styled(Style::Strong, skill.name), std::to_string(skill.listTokens),
+                             std::to_string(skill.bodyTokens), folder, styled(Style::Faint, skill.reason)});
+    } else {
+      const Style style = skill.status == SeenSkill::Status::Unloadable ? Style::Bad : Style::Warning;
+      passedOver.rows.push_back({folder, styled(style, describe(skill.status)), skill.reason});
+    }
+  }
+  const std::string_view agent = requireAgent(view.agent).name;
+  if (loaded.rows.empty()) {
+    terminal.print(fmt::format("{} loads no skills here.", agent));
+  } else {
+    terminal.print(
+        styled(Style::Strong, fmt::format("{} loads {}", agent, countOf(loaded.rows.size(), "skill"))) +
+        fmt::format(", for about {} in every session.", countOf(view.listTokens, "token")));
+    terminal.print(loaded);
+  }
+  if (!passedOver.rows.empty()) {
+    terminal.print();
+    terminal.print(styled(Style::Strong, "Found, but not loaded"));
+    terminal.print(passedOver);
+  }
+  if (view.overBudget) {
+    terminal.warn(*view.overBudget);
+  }
+  for (const std::string& note : view.notes) {
+    terminal.note(note);
+  }
+}
+
+/// For each place of a recorded skill in the scopes that an agent reads, its row.
+std::map<fs::path, Json> recordedRows(UserSession& session) {
+  std::map<fs::path, Json> rows;
+  for (const Scope& scope : scopesAround(session.environment)) {
+    const Workspace workspace(session, scope, Installer::Access::Read, Workspace::Conflicts::Accept);
+    for (const InventoryRow& row : takeInventory(workspace)) {
+      for (const fs::path& place : row.plugin == nullptr ? std::vector<fs::path>() : row.places) {
+        rows[realPath(place)] = skillRowToJson(row, scope);
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents, bool globalOnly) {
+  const Scope global = globalScope(session.environment);
+  const auto recorded = session.terminal.wantsJson() ? recordedRows(session) : std::map<fs::path, Json>();
+  AgentSurvey survey(session.environment);
+  std::vector<Error> failures;
+  Json rows = Json::array();
+  for (const std::string& agent : expandAgents(agents, global, session.environment)) {
+    AgentView view = survey.viewOf(agent);
+    append(failures, view.unreadable);
+    std::erase_if(view.skills, [&](const SeenSkill& skill) { return globalOnly && !skill.global; });
+    if (!session.terminal.wantsJson()) {
+      printAgentView(session.terminal, session.environment, view);
+      continue;
+    }
+    for (const SeenSkill& skill : view.skills) {
+      if (!skill.loads()) {
+        continue;
+      }
+      const auto known = recorded.find(realPath(skill.path));
+      Json row = known != recorded.end() ? known->second : skillRowToJson({.places = {skill.path}}, global);
+      row.update({{"name", skill.name},
+                  {"path", skill.path.string()},
+                  {"scope", skill.global ? "global" : "project"},
+                  {"agents", agentNames({agent})},
+                  {"status", describe(skill.status)},
+                  {"listTokens", skill.listTokens},
+                  {"bodyTokens", skill.bodyTokens}});
+      rows.push_back(std::move(row));
+    }
+  }
+  session.terminal.jsonIfWanted(rows);
+  return presentFailures(session.terminal, failures);
+}
+
+}  // namespace skills

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/audit/audit.hpp"
+#include "client/doctor/doctor.hpp"
+#include "client/present/user_session.hpp"
+#include "client/ui/terminal.hpp"
+#include "client/workspace/queries.hpp"
+
+namespace skills {
+
+/// The results of the commands that only read.
+
+ExitCode presentFreshness(Terminal& terminal, const std::vector<Freshness>& report,
+                          std::vector<Error> failures);
+void presentDifferences(Terminal& terminal, const std::vector<PartDifference>& differences,
+                        std::string_view ifNone);
+ExitCode presentVerification(Terminal& terminal, const Workspace& workspace,
+                             const Verification& verification);
+void presentDiagnosis(UserSession& session, const Diagnosis& diagnosis);
+
+/// What `list` prints: the scope's skills by plugin, or which plugin needs which.
+void presentInventory(Terminal& terminal, Workspace& workspace, bool asTree);
+
+/// What these agents will really load, from both scopes or only the global one.
+ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents, bool globalOnly);
+
+/// One element of the array that `list --json` prints, which `add --json` adds to.
+Json skillRowToJson(const InventoryRow& row, const Scope& scope);
+
+/// What `info` prints. Long lists are cut unless `showsAll`.
+void presentPreview(Terminal& terminal, const PluginPreview& preview, bool showsAll);
+
+void presentAudit(Terminal& terminal, const Environment& environment, const std::vector<SkillAudit>& audits,
+                  bool passed);
+void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audits);
+/// SARIF 2.1.0. Files below `workingFolder` get relative addresses, which code hosts match to a checkout.
+void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits,
+                         const fs::path& workingFolder, std::string_view programVersion);
+
+}  // namespace skills

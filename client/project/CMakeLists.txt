@@ -1,1 +1,0 @@
-skills_library(skills_project PUBLIC skills_sources skills_installer)

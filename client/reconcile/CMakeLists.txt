@@ -1,0 +1,1 @@
+skills_library(skills_reconcile PUBLIC skills_workspace)

@@ -1,0 +1,214 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/parts/part_kind.hpp"
+#include "client/parts/server.hpp"
+#include "client/reconcile/stages.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Whether the plan puts something of the plugin where an agent will load it.
+bool arrives(const PlannedPlugin& planned, const LockedPlugin& plugin) {
+  const auto isWritten = [](const PlannedPlace& place) {
+    return !place.parked &&
+           (place.action == PlannedPlace::Action::Copy || place.action == PlannedPlace::Action::Link);
+  };
+  const auto isServer = [&](const PlannedPart& part) {
+    return std::ranges::any_of(plugin.servers(),
+                               [&](const Part& server) { return kindOf(server).label(server) == part.name; });
+  };
+  return !planned.missing.empty() || std::ranges::any_of(planned.parts, [&](const PlannedPart& part) {
+    return std::ranges::any_of(part.places, isWritten) ||
+           (part.change != PartChange::Unchanged && part.change != PartChange::Dropped && isServer(part));
+  });
+}
+
+Error needsForce(const Plan& plan, const Environment& environment) {
+  std::vector<std::string> places;
+  for (const OccupiedPlace& place : plan.occupied) {
+    if (place.needsConsent) {
+      places.push_back(fmt::format("{} {}", environment.display(place.path), place.reason));
+    }
+  }
+  return {ExitCode::Refused, join(places, "; "),
+          "pass `--force` to overwrite what is there, which keeps a backup, or move it away"};
+}
+
+}  // namespace
+
+void Admission::agreeToServers(const Workspace& workspace, Target& target) {
+  std::vector<std::string> known;
+  for (auto& entry : target.changes) {
+    PlannedPlugin& planned = entry.second;
+    const bool catchesUp =
+        planned.edits != Edits::Keep && !request_.frozen && workspace.state().behind.contains(planned.id);
+    if (!planned.after || planned.after->servers().empty() || !(request_.approvedServers || catchesUp)) {
+      continue;
+    }
+    LockedPlugin& plugin = *planned.after;
+    if (const LockedPlugin* recorded = workspace.find(plugin.id); request_.approvedServers) {
+      carryApprovals(recorded == nullptr ? LockedPlugin() : *recorded, plugin);
+    }
+    for (Part& part : plugin.parts) {
+      if (part.isServer()) {
+        known.push_back(part.name);
+        part.approved = part.approved || agreesTo(workspace, plugin, part, target);
+      }
+    }
+  }
+  for (const std::string& name : request_.approvedServers.value_or(std::vector<std::string>())) {
+    if (!contains(known, name)) {
+      throw Error(ExitCode::Refused, "the project has no MCP server named " + name,
+                  didYouMean(name, known) + "`skills add SOURCE --mcp NAME` adds one");
+    }
+  }
+}
+
+bool Admission::agreesTo(const Workspace& workspace, const LockedPlugin& plugin, const Part& server,
+                         Target& target) {
+  if (request_.approvedServers && contains(*request_.approvedServers, server.name)) {
+    return true;
+  }
+  Part approved = server;
+  approved.approved = true;
+  if (!server.digest &&
+      std::ranges::all_of(workspace.layOut(plugin, approved).settings,
+                          [&](const Setting& setting) { return workspace.holds(setting); })) {
+    return false;  // It is there already, so there is nothing to ask.
+  }
+  const std::string subject =
+      fmt::format("the MCP server {} of {} ({})", server.name, plugin.id, describeServer(server));
+  if (!answers_.contains(subject)) {
+    answers_[subject] =
+        session_.mayAsk() && !session_.dryRun && session_.user.confirm("Set up " + subject + "?", false);
+  }
+  if (!answers_[subject]) {
+    target.warnings.push_back(fmt::format("{} is left out until you agree to it: `skills install --mcp {}`",
+                                          subject, shellQuote(server.name)));
+  }
+  return answers_[subject];
+}
+
+/// A lock's own word on trust counts for nothing, so the marketplace is looked up.
+bool Admission::hasRegistry(const LockedPlugin& plugin) {
+  const KnownMarketplace* known =
+      plugin.source.kind->hasVersions ? session_.sources().marketplaceOf(plugin.source) : nullptr;
+  return known != nullptr && known->trust == Trust::Signed &&
+         known->origin != KnownMarketplace::Origin::Starter;
+}
+
+void Admission::checkPolicy(const LockedPlugin& plugin) {
+  const Policy& policy = session_.policy();
+  if (policy.empty()) {
+    return;
+  }
+  if (const KnownMarketplace* known = session_.sources().marketplaceOf(plugin.source)) {
+    const bool isStarter = known->origin == KnownMarketplace::Origin::Starter;
+    policy.permit(isStarter ? starterMarketplace : known->spec.source, known->trust, session_.environment);
+  } else {
+    policy.permit(plugin.source.identity(), Trust::Local, session_.environment);
+  }
+  if (!plugin.pin.resolved.empty()) {
+    policy.permit(plugin.pin.resolved, Trust::Commit, session_.environment);
+  }
+}
+
+/// Returns whether the registry answered.
+bool Admission::checkWithRegistry(const LockedPlugin& plugin) {
+  const std::string release = fmt::format("{} {}", plugin.id, plugin.pin.version);
+  if (!statuses_.contains(release + plugin.pin.digest)) {
+    statuses_.emplace(release + plugin.pin.digest, session_.sources().revocation(plugin.source, plugin.pin));
+  }
+  const RevocationStatus& status = statuses_.at(release + plugin.pin.digest);
+  if (status.reason) {
+    throw Error(ExitCode::Refused, fmt::format("{} is revoked: {}", release, *status.reason),
+                fmt::format("move to another version with `skills update {0}`, or `skills remove {0}`",
+                            shellQuote(plugin.id)));
+  }
+  if (session_.policy().limitsReleaseAge()) {
+    for (const Release& each : session_.sources().releases(plugin.source)) {
+      const std::string objection = session_.policy().objectionToAge(each, currentTime());
+      if (each.pin.version == plugin.pin.version && !objection.empty()) {
+        throw Error(ExitCode::Refused, fmt::format("{} {}", release, objection),
+                    "wait until then, or lock an older version");
+      }
+    }
+  }
+  return status.checkedOnline;
+}
+
+void Admission::check(const PlannedPlugin& planned, std::vector<std::string>& warnings) {
+  if (!planned.after) {
+    return;
+  }
+  const LockedPlugin& plugin = *planned.after;
+  const bool writes = arrives(planned, plugin);
+  // What is barred can still be turned off and removed.
+  if (writes || planned.edits != Edits::Keep) {
+    checkPolicy(plugin);
+  }
+  if (writes && hasRegistry(plugin) && !checkWithRegistry(plugin)) {
+    const std::string cause = fmt::format("{} could not be asked whether {} {} is revoked",
+                                          plugin.source.marketplace, plugin.name, plugin.pin.version);
+    if (const std::string file = session_.policy().requiresRevocationCheck(); !file.empty()) {
+      throw Error(ExitCode::Refused, fmt::format("{}, which the policy in {} requires", cause, file),
+                  "try again when the registry can be reached");
+    }
+    warnings.push_back(cause + (planned.wasRead ? "" : "; it is restored by its locked digest"));
+  }
+  if (!planned.hiddenText.empty() && !request_.force) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} holds text that agents read and people cannot see:\n  {}", plugin.id,
+                            join(planned.hiddenText, "\n  ")),
+                "tell its author; if you have checked it and trust it, repeat with --force");
+  }
+}
+
+void Admission::prefetchRegistries(const Plan& plan) {
+  std::vector<Source> sources;
+  for (const PlannedPlugin& planned : plan.plugins) {
+    if (statuses_.empty() && planned.after && !planned.wasRead && arrives(planned, *planned.after) &&
+        hasRegistry(*planned.after)) {
+      sources.push_back(planned.after->source);
+    }
+  }
+  session_.sources().prefetch(sources);
+}
+
+void Admission::refuse(const Plan& plan, Target& target) {
+  prefetchRegistries(plan);
+  std::vector<std::string> warnings;
+  for (const PlannedPlugin& planned : plan.plugins) {
+    target.attempt(planned.id, [&] { check(planned, warnings); });
+  }
+}
+
+std::optional<AdmittedPlan> Admission::admit(Plan& plan) {
+  prefetchRegistries(plan);
+  for (const PlannedPlugin& planned : plan.plugins) {
+    check(planned, plan.warnings);
+  }
+  const bool asks = session_.mayAsk() && !session_.dryRun;
+  const bool overwrites = plan.needsConsent() && !request_.force && !request_.overwrites;
+  if (overwrites && !asks) {
+    throw needsForce(plan, session_.environment);
+  }
+  session_.show(plan);
+  if (session_.dryRun) {
+    return std::nullopt;
+  }
+  const char* question = plan.undoes  ? "Put these back as they were?"
+                         : overwrites ? "Overwrite those places? A backup is kept."
+                                      : "Go ahead?";
+  if (asks && plan.changesAnything && !session_.user.confirm(question, !overwrites)) {
+    throw Error(ExitCode::Failed, "you declined, so nothing was changed",
+                "run the command again to change your mind");
+  }
+  return AdmittedPlan(plan);
+}
+
+}  // namespace skills

@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/parts/part_kind.hpp"
+#include "client/parts/skill.hpp"
+#include "client/reconcile/releases.hpp"
+#include "client/reconcile/stages.hpp"
+#include "client/workspace/queries.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Gives the skill the files that its `manual` now calls for.
+void prepareAgain(Workspace& workspace, const LockedPlugin& plugin, Part& skill, FileStore& files) {
+  Installer& installer = workspace.installer();
+  if (auto installed = skill.manual && skill.digest ? installer.keptFiles(*skill.digest) : std::nullopt) {
+    keepToExplicitCalls(*installed);
+    skill.digest = files.add(std::move(*installed));
+    return;
+  }
+  auto published = skill.sourceDigest ? installer.keptFiles(*skill.sourceDigest) : std::nullopt;
+  if (!published) {
+    published =
+        collectFolder(*workspace.session().sources().restore(plugin.source, plugin.pin).tree, skill.path)
+            .files;
+  }
+  if (treeDigest(*published) != skill.sourceDigest) {
+    throw Error(
+        ExitCode::Refused, fmt::format("the source of {} has changed since it was installed", skill.name),
+        fmt::format("run `skills update {}{}`, then try again", shellQuote(plugin.id), scopeFlag(workspace)));
+  }
+  prepareSkill(skill, std::move(*published), files);
+}
+
+void followManualSwitches(Workspace& workspace, LockedPlugin& plugin, FileStore& files) {
+  const LockedPlugin* installed = workspace.find(plugin.id);
+  for (Part& part : plugin.parts) {
+    const Part* before = installed == nullptr ? nullptr : installed->find(part.kind, part.name);
+    if (before != nullptr && before->manual != part.manual && before->digest == part.digest) {
+      prepareAgain(workspace, plugin, part, files);
+    }
+  }
+}
+
+void fetchWanted(Session& session, const LockedPlugin& plugin, const std::set<Digest>& missing,
+                 FileStore& files) {
+  const auto isLacking = [&](const Part& part) {
+    return part.digest && missing.contains(*part.digest) && !files.find(*part.digest);
+  };
+  if (std::ranges::any_of(plugin.parts, isLacking)) {
+    restorePlugin(session, plugin, files);
+  }
+  if (const Part* part = findIf(plugin.parts, isLacking)) {
+    throw Error(ExitCode::Unverified,
+                fmt::format("the {}{} of {} does not match its locked digest",
+                            part->isSkill() ? "skill " : "", kindOf(*part).label(*part), plugin.id),
+                fmt::format("{}; if that is meant, `skills update {}` pins it anew",
+                            plugin.source.kind->local ? "the source has changed since"
+                                                      : "the lock or the source was altered",
+                            shellQuote(plugin.id)));
+  }
+}
+
+/// The versions that the user's edits started from.
+void fetchBases(Session& session, const LockedPlugin& installed, const std::set<Digest>& missing,
+                FileStore& files) {
+  try {
+    if (std::ranges::any_of(missing, [&](const Digest& digest) { return !files.find(digest); })) {
+      restorePlugin(session, installed, files);
+    }
+  } catch (const Error&) {
+    // With nothing to merge against, the plan reports a conflict, and the user's copy stays.
+    return;
+  }
+}
+
+}  // namespace
+
+void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Target& target,
+                   FileStore& files) {
+  for (auto& entry : target.changes) {
+    if (auto& plugin = entry.second.after) {
+      followManualSwitches(workspace, *plugin, files);
+    }
+  }
+  std::vector<Release> releases;
+  for (const ResolvedPlugin& each : plugins) {
+    if (each.release != nullptr && !each.package && !isInstalledFrom(target.find(each.id), *each.release)) {
+      releases.push_back(*each.release);
+    }
+  }
+  workspace.session().sources().prefetch(releases);
+
+  // A new dependency takes its agents from its dependants, so those come first.
+  const auto isNewDependency = [&](const ResolvedPlugin& each) {
+    return !each.selection.direct && target.find(each.id) == nullptr;
+  };
+  const auto isReady = [&](const ResolvedPlugin& each) {
+    return !isNewDependency(each) || !dependantsOf(target.plugins(), each.id).empty();
+  };
+  for (auto next = plugins.begin(); next != plugins.end(); ++next) {
+    const auto ready = std::find_if(next, plugins.end(), isReady);
+    if (ready == plugins.end()) {
+      return;  // Their dependants have failed.
+    }
+    std::rotate(next, ready, ready + 1);
+    if (isNewDependency(*next)) {
+      next->selection.agents = agentsOfDependants(target, next->id);
+    }
+    target.attempt(std::string(next->id),
+                   [&] { readIntoTarget(workspace, std::move(*next), target, files); });
+  }
+}
+
+void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileStore& files) {
+  Session& session = workspace.session();
+  std::vector<Release> releases;
+  for (const PlannedPlugin& planned : plan.plugins) {
+    if (!planned.missing.empty() && planned.after && planned.after->trust == Trust::Signed) {
+      releases.push_back({.source = planned.after->source,
+                          .name = planned.after->name,
+                          .pin = planned.after->pin,
+                          .trust = Trust::Signed});
+    }
+  }
+  session.sources().prefetch(releases);
+  for (const PlannedPlugin& planned : plan.plugins) {
+    if (const auto& after = planned.after) {
+      target.attempt(planned.id, [&] { fetchWanted(session, *after, planned.missing, files); });
+    }
+    if (planned.before) {
+      fetchBases(session, *planned.before, planned.missing, files);
+    }
+    for (const Digest& digest : planned.missing) {
+      files.markFetched(digest);
+    }
+  }
+}
+
+void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& files) {
+  Demand demand{.extent = plugin.whole ? Demand::Extent::AllSkills : Demand::Extent::SomeSkills};
+  for (const Part& skill : plugin.skills()) {
+    demand.skills.push_back(skill.path.text());
+  }
+  session.sources().expect(std::move(demand));
+  const Package package = session.sources().restore(plugin.source, plugin.pin);
+  for (const PartKind* kind : partKinds()) {
+    if (!plugin.partsOf(kind->kind()).empty()) {
+      kind->restore(plugin, package, files);
+    }
+  }
+}
+
+}  // namespace skills

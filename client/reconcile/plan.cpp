@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/reconcile/stages.hpp"
+#include "client/workspace/other_tools/other_tools.hpp"
+#include "client/workspace/queries.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Brings into the records the other tools' plugins that the target touches, and clears leftovers that are in
+/// its way.
+void claimTouched(Workspace& workspace, Target& target, const FileStore& files) {
+  std::set<std::string> names;
+  for (const auto& entry : target.changes) {
+    if (const auto& after = entry.second.after) {
+      std::ranges::transform(after->skills(), std::inserter(names, names.end()), &Part::name);
+    }
+  }
+  const auto isTouched = [&](const LockedPlugin& plugin) {
+    return target.changes.contains(plugin.id) || std::ranges::any_of(plugin.skills(), [&](const Part& skill) {
+             return names.contains(skill.name);
+           });
+  };
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (plugin.owner != Owner::Us && isTouched(plugin)) {
+      claimPlugin(workspace, plugin,
+                  target.find(pluginId(plugin.source, plugin.nameInSource, workspace.projectRoot())), files);
+    }
+  }
+  for (const LockedPlugin& plugin : workspace.state().leftovers) {
+    if (!target.changes.contains(plugin.id) && isTouched(plugin)) {
+      target.drop(plugin.id);
+    }
+  }
+}
+
+std::string describeConflict(const EditConflict& conflict, const Environment& environment) {
+  std::vector<std::string> lines;
+  for (const LineRange& range : conflict.lines) {
+    lines.push_back(range.first == range.last ? std::to_string(range.first)
+                                              : fmt::format("{}-{}", range.first, range.last));
+  }
+  return fmt::format("{}{}{}: {}", environment.display(conflict.path), lines.empty() ? "" : ":",
+                     join(lines, ","), conflict.reason);
+}
+
+Error conflictError(const Workspace& workspace, const PlannedPlugin& planned) {
+  std::string cause =
+      fmt::format("{} stays as it is, because your edits conflict with the new version:", planned.id);
+  for (const EditConflict& conflict : planned.conflicts) {
+    cause += "\n  " + describeConflict(conflict, workspace.session().environment);
+  }
+  return {
+      ExitCode::Refused, cause,
+      fmt::format("compare `skills diff {0}` with `skills diff --upstream {0}`; then change those lines and "
+                  "try again, or take the new version with `skills update --force {0}`, which keeps a backup",
+                  shellQuote(planned.id) + scopeFlag(workspace))};
+}
+
+/// Adds what the earlier stages know of the plugin to what the installer found.
+void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& target) {
+  const PlannedPlugin& change = target.changes.at(planned.id);
+  if (const LockedPlugin* locked = workspace.find(planned.id)) {
+    planned.before = change.edits == Edits::Keep ? *locked : workspace.state().installed(*locked);
+  }
+  planned.after = change.after;
+  planned.wasRead = change.wasRead;
+  planned.askedFor = change.askedFor;
+  planned.notes = change.notes;
+  planned.hiddenText = change.hiddenText;
+  if (planned.after && !planned.after->direct) {
+    const auto dependants = dependantsOf(target.plugins(), planned.id);
+    planned.neededBy = dependants.empty() ? "" : dependants.front()->name;
+  }
+  for (PlannedPart& part : planned.parts) {
+    // What a lock names was looked at when it was locked.
+    if (!planned.wasRead) {
+      part.newExecutables.clear();
+    }
+  }
+}
+
+}  // namespace
+
+Plan planTarget(Workspace& workspace, const Request& request, Target& target, const FileStore& files) {
+  claimTouched(workspace, target, files);
+  Plan plan;
+  do {
+    Wanted wanted = layOut(workspace, target);
+    wanted.force = request.force;
+    plan = workspace.installer().plan(wanted, files);
+  } while (!plan.clashes.empty() && settleClashes(workspace, plan.clashes, request.force, target));
+
+  plan.summary = request.summary;
+  for (PlannedPlugin& planned : plan.plugins) {
+    complete(planned, workspace, target);
+    if (planned.failure) {
+      target.failures.push_back({planned.id, *planned.failure});
+    } else if (planned.missing.empty() && !planned.conflicts.empty()) {
+      target.failures.push_back({planned.id, conflictError(workspace, planned), planned.conflicts});
+    }
+  }
+  return plan;
+}
+
+}  // namespace skills

@@ -1,0 +1,129 @@
+#include "client/reconcile/reconcile.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "client/reconcile/stages.hpp"
+#include "support/collections.hpp"
+
+namespace skills {
+namespace {
+
+class Reconciler {
+ public:
+  Reconciler(Workspace& workspace, const Request& request, FileStore& files)
+      : workspace_(workspace), request_(request), files_(files) {}
+
+  Target resolveAndFetch() {
+    Target target(workspace_.state(), request_.edits);
+    // A plugin that is held back may still need one of them.
+    for (const LockedPlugin& plugin : workspace_.state().leftovers) {
+      if (request_.dropsLeftovers && heldIds_.empty()) {
+        target.drop(plugin.id);
+      }
+    }
+    auto resolved = resolve(session_, workspace_.projectRoot(), request_, heldIds_, target);
+    if (target.failures.empty()) {
+      fetchReleases(workspace_, std::move(resolved), target, files_);
+    }
+    for (HeldBackPlugin& failure : target.failures) {
+      if (request_.holdsBack && request_.edits != Edits::Keep && !request_.frozen &&
+          workspace_.find(failure.id) != nullptr) {
+        failure.reason = failure.reason.within("cannot update " + failure.id);
+      }
+    }
+    if (target.failures.empty() && !request_.frozen) {
+      followDependants(target);
+    }
+    return target;
+  }
+
+  Reconciled run() {
+    for (;;) {
+      Target target = resolveAndFetch();
+      Plan plan = target.failures.empty() ? planWhole(target) : Plan();
+      if (target.failures.empty()) {
+        return carryOut(std::move(plan), target);
+      }
+      holdBack(target);
+    }
+  }
+
+ private:
+  /// Plans, fetches what the plan lacks, and plans again. Nothing is fetched for a plugin that is refused.
+  Plan planWhole(Target& target) {
+    admission_.agreeToServers(workspace_, target);
+    for (;;) {
+      Plan plan = planTarget(workspace_, request_, target, files_);
+      admission_.refuse(plan, target);
+      const auto isWhole = [](const PlannedPlugin& planned) { return planned.missing.empty(); };
+      if (!target.failures.empty() || std::ranges::all_of(plan.plugins, isWhole)) {
+        return plan;
+      }
+      fetchMissing(workspace_, plan, target, files_);
+      if (!target.failures.empty()) {
+        return plan;
+      }
+    }
+  }
+
+  /// Holds back each plugin that failed. One that the request did not move takes the selected plugins that
+  /// need it along.
+  void holdBack(const Target& target) {
+    const std::set<std::string> before = heldIds_;
+    for (const HeldBackPlugin& failure : target.failures) {
+      std::vector<std::string> reached{failure.id};
+      for (std::size_t next = 0; next < reached.size(); ++next) {
+        if (contains(target.selected, reached[next]) && !before.contains(reached[next])) {
+          heldIds_.insert(reached[next]);
+          continue;
+        }
+        for (const LockedPlugin* dependant : dependantsOf(target.plugins(), reached[next])) {
+          addOnce(reached, dependant->id);
+        }
+      }
+    }
+    if (!request_.holdsBack || heldIds_ == before) {
+      throw Error(target.failures.front().reason);
+    }
+    append(heldBack_, target.failures);
+  }
+
+  Reconciled carryOut(Plan plan, const Target& target) {
+    Installer& installer = workspace_.installer();
+    if (!request_.frozen) {
+      installer.addDocuments(plan, documentsFor(workspace_, target));
+    }
+    plan.heldBack = heldBack_;
+    plan.warnings.insert(plan.warnings.begin(), target.warnings.begin(), target.warnings.end());
+    plan.warnings.insert(plan.warnings.begin(), request_.warnings.begin(), request_.warnings.end());
+    const std::optional<AdmittedPlan> admitted = admission_.admit(plan);
+    Applied applied = admitted ? installer.apply(*admitted) : Applied();
+    return {std::move(plan), std::move(applied), target.selected};
+  }
+
+  Workspace& workspace_;
+  const Request& request_;
+  FileStore& files_;
+  Session& session_ = workspace_.session();
+  Admission admission_{session_, request_};
+  std::set<std::string> heldIds_;
+  std::vector<HeldBackPlugin> heldBack_;
+};
+
+}  // namespace
+
+Reconciled reconcile(Workspace& workspace, const Request& request) {
+  FileStore files;
+  return Reconciler(workspace, request, files).run();
+}
+
+Target rehearse(Workspace& workspace, const Request& request, FileStore& files) {
+  Target target = Reconciler(workspace, request, files).resolveAndFetch();
+  if (!target.failures.empty()) {
+    throw Error(target.failures.front().reason);
+  }
+  return target;
+}
+
+}  // namespace skills

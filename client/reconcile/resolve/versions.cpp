@@ -1,0 +1,185 @@
+#include "client/reconcile/resolve/versions.hpp"
+
+#include <fmt/format.h>
+
+#include "client/reconcile/releases.hpp"
+#include "client/resolver/resolver.hpp"
+#include "client/workspace/other_tools/other_tools.hpp"
+
+namespace skills {
+namespace {
+
+/// Feeds the resolver from the target and the sources.
+class Resolution {
+ public:
+  Session& session;
+  const std::map<std::string, Selection>& moving;
+  const std::set<std::string>& heldBack;
+  Offers& offers;
+  const Target& target;
+  /// Whether a plugin that is to move may stay, as a last resort.
+  bool movingMayStay = false;
+
+  /// By id. Null stands for the installed version.
+  std::map<std::string, const ResolvedPlugin*> run() {
+    std::map<std::string, const ResolvedPlugin*> chosen;
+    for (const auto& [id, position] :
+         resolveVersions(roots(), [this](const auto&each, int attempt) { return offer(each, attempt); })) {
+      chosen.emplace(id, offered[id].at(position));
+    }
+    return chosen;
+  }
+
+  std::map<std::string, Source> required;
+  std::vector<Source> unfetched;
+  /// In the order given to the resolver.
+  std::map<std::string, std::vector<const ResolvedPlugin*>> offered;
+
+ private:
+  std::vector<RootNeed> roots() const {
+    std::vector<RootNeed> result;
+    for (const auto& [id, selection] : moving) {
+      if (selection.direct) {
+        result.push_back({{id, selection.source.range}, "you ask for"});
+      }
+    }
+    for (const LockedPlugin* plugin : target.plugins()) {
+      if (plugin->direct && !moving.contains(plugin->id)) {
+        result.push_back({{plugin->id, plugin->source.range}, "you have asked for"});
+      }
+    }
+    return result;
+  }
+
+  std::vector<Need> needsOf(const std::vector<Dependency>& dependencies) {
+    std::vector<Need> needs;
+    for (Dependency dependency : dependencies) {
+      const Need& need = needs.emplace_back(Need{pluginId(dependency), std::exchange(dependency.range, {})});
+      if (required.emplace(need.id, sourceOf(dependency)).second && target.find(need.id) == nullptr) {
+        unfetched.push_back(sourceOf(dependency));
+      }
+    }
+    return needs;
+  }
+
+  /// The installed version first, unless it is to move; then the source's releases.
+  std::vector<Candidate> offer(const std::string& id, int attempt) {
+    const LockedPlugin* installed = target.find(id);
+    const auto selection = moving.find(id);
+    const bool moves = selection != moving.end();
+    if (installed != nullptr && (moves ? movingMayStay && attempt == 1 : attempt == 0)) {
+      offered[id].push_back(nullptr);
+      return {{installed->pin.version, needsOf(installed->dependencies)}};
+    }
+    if (moves) {
+      return attempt == 0 ? offerReleases(id, selection->second) : std::vector<Candidate>();
+    }
+    if (installed != nullptr ? attempt > 1 || !installed->source.kind->hasVersions || heldBack.contains(id)
+                             : attempt > 0) {
+      return {};
+    }
+    session.sources().prefetch(std::exchange(unfetched, {}));
+    try {
+      return offerReleases(id, {.source = installed != nullptr ? installed->source : required.at(id),
+                                .direct = false,
+                                .whole = installed == nullptr});
+    } catch (const Error& error) {
+      if (error.code() != ExitCode::Refused) {
+        throw;
+      }
+      // Another version of its dependant may do without it.
+      offered[id].push_back(nullptr);
+      return {{.objection = fmt::format("cannot be had: {}", error.what())}};
+    }
+  }
+
+  std::vector<Candidate> offerReleases(const std::string& id, const Selection& selection) {
+    const LockedPlugin* installed = target.find(id);
+    std::vector<Candidate> candidates;
+    for (const Release* release : releasesByPreference(session, selection.source, installed)) {
+      const ResolvedPlugin& resolved = offers.of(id, selection, *release);
+      candidates.push_back({release->pin.version,
+                            needsOf(resolved.dependencies.value_or(std::vector<Dependency>())),
+                            objectionTo(session, *release, installed)});
+      offered[id].push_back(&resolved);
+    }
+    return candidates;
+  }
+};
+
+}  // namespace
+
+bool Offers::isMet(const std::string& id, const Selection& selection, const Release& release) const {
+  const bool asksForMore = selection.whole || !selection.skills.empty() || !selection.servers.empty() ||
+                           !selection.renames.empty() || selection.fullDepth;
+  return !asksForMore && isInstalledFrom(target_.find(id), release) &&
+         target_.find(otherToolsIdOf(id)) == nullptr;
+}
+
+const ResolvedPlugin& Offers::of(const std::string& id, const Selection& selection, const Release& release) {
+  if (const auto known = offers_.find({id, &release}); known != offers_.end()) {
+    return known->second;
+  }
+  ResolvedPlugin offer{id, selection, &release};
+  if (release.trust == Trust::Signed) {
+    offer.dependencies = located(release, release.dependencies);
+  } else if (isMet(id, selection, release)) {
+    offer.dependencies = target_.find(id)->dependencies;
+  } else {
+    const Package& package = offer.package.emplace(
+        narrowToPlugin(session_.sources().open(release), selection.nameInSource, session_.user));
+    const auto manifest = pluginOf(package, target_.find(id));
+    offer.dependencies = located(release, manifest ? manifest->manifest.dependencies : release.dependencies);
+  }
+  return offers_.emplace(std::pair(id, &release), std::move(offer)).first->second;
+}
+
+std::vector<Dependency> Offers::located(const Release& release, std::vector<Dependency> declared) {
+  std::vector<Dependency> result;
+  for (Dependency& dependency : declared) {
+    if (dependency.marketplace.empty()) {
+      dependency.marketplace = release.source.marketplace;
+    }
+    try {
+      if (dependency.marketplace.empty()) {
+        dependency.marketplace = session_.sources().releases(sourceOf(dependency)).front().source.marketplace;
+      }
+      result.push_back(std::move(dependency));
+    } catch (const Error& error) {
+      if (error.code() != ExitCode::Refused) {
+        throw;
+      }
+      session_.user.warn(fmt::format("{} depends on {}, which is left out: {}", release.name, dependency.name,
+                                     error.what()));
+    }
+  }
+  return result;
+}
+
+std::vector<ResolvedPlugin> chooseVersions(Session& session, const std::map<std::string, Selection>& moving,
+                                           const std::set<std::string>& heldBack, bool mayHoldBack,
+                                           Offers& offers, Target& target) {
+  std::vector<ResolvedPlugin> result;
+  try {
+    for (const auto& [id, resolved] : Resolution{session, moving, heldBack, offers, target}.run()) {
+      if (resolved != nullptr) {
+        result.push_back(*resolved);
+      }
+    }
+  } catch (const Error& error) {
+    if (!mayHoldBack) {
+      throw;
+    }
+    for (const auto& [id, resolved] : Resolution{session, moving, heldBack, offers, target, true}.run()) {
+      if (resolved == nullptr && moving.contains(id)) {
+        target.failures.push_back({id, error});
+      }
+    }
+    if (target.failures.empty()) {
+      throw;
+    }
+  }
+  return result;
+}
+
+}  // namespace skills

@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include "client/parts/server.hpp"
+#include "client/reconcile/releases.hpp"
+#include "client/reconcile/select/select.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+std::vector<McpServer> usableServers(const Workspace& workspace, const Package& package) {
+  const auto plugin = pluginOf(package);
+  if (!plugin || workspace.scope().kind == Scope::Kind::Directory) {
+    return {};
+  }
+  Reporter quiet;
+  auto servers = readPluginComponents(*package.tree, *plugin, quiet).mcpServers;
+  std::erase_if(servers, [](const McpServer& server) { return !server.problem.empty(); });
+  return servers;
+}
+
+void pickContent(const Workspace& workspace, Selection& selection, bool isPlugin) {
+  Session& session = workspace.session();
+  const Package package = previewOf(session, selection);
+  const LockedPlugin* installed = installedFor(workspace, selection);
+  const std::vector<FoundSkill> skills =
+      discoverIn(package, session.environment, {}, selection.fullDepth).skills;
+  const std::vector<McpServer> servers = usableServers(workspace, package);
+  if (servers.empty() && (isPlugin || skills.size() <= 1)) {
+    selection.whole = isPlugin || skills.empty();
+    if (!selection.whole) {
+      selection.skills = {pathSelector(skills.front().path)};
+    }
+    return;
+  }
+  std::vector<Choice> choices;
+  choices.reserve(skills.size() + servers.size());
+  for (const FoundSkill& skill : skills) {
+    choices.push_back({skill.name, skill.description,
+                       isPlugin || (installed != nullptr && installed->findSkill(skill.folder.text()))});
+  }
+  for (const McpServer& server : servers) {
+    choices.push_back({"MCP server " + server.name, describeServer(server)});
+  }
+  for (const std::size_t position :
+       session.user.pickMany(fmt::format("Install what from {}?", selection.source.text()), choices)) {
+    if (position < skills.size()) {
+      selection.skills.push_back(pathSelector(skills[position].path));
+    } else {
+      selection.servers.push_back(servers[position - skills.size()].name);
+    }
+  }
+  if (isPlugin && selection.skills.size() == skills.size()) {
+    selection.whole = true;
+    selection.skills.clear();
+  }
+}
+
+/// With nobody to ask, a source that is not a plugin must leave nothing to choose.
+void takeTheOnlyChoice(const Workspace& workspace, Selection& selection) {
+  Session& session = workspace.session();
+  if (const LockedPlugin* installed = installedFor(workspace, selection)) {
+    selection.whole = installed->whole;
+    if (!selection.whole) {
+      selection.skills =
+          mapped(installed->skills(), [](const Part& skill) { return pathSelector(skill.path); });
+    }
+    return;
+  }
+  const Package package = previewOf(session, selection);
+  const Discovery discovery = discoverIn(package, session.environment, {}, selection.fullDepth);
+  selection.whole = discovery.skills.empty() || (selection.source.kind->linkable && pluginOf(package));
+  if (selection.whole) {
+    return;
+  }
+  if (discovery.skills.size() > 1) {
+    const std::string source = shellQuote(selection.source.text());
+    throw Error(
+        ExitCode::Usage,
+        fmt::format("{} has {} skills, and there is no terminal to choose on", source,
+                    discovery.skills.size()),
+        fmt::format("name some with -s, or take all with -y; `skills add {} --list` shows them", source));
+  }
+  reportDiscovery({.deeper = discovery.deeper, .warnings = discovery.warnings}, session.user);
+  selection.skills = {pathSelector(discovery.skills.front().path)};
+}
+
+/// Leaves each selection the names that its source has.
+std::vector<std::string> distributeNames(Session& session, std::vector<Selection>& selections) {
+  Discovery missing;
+  std::vector<std::string> matched;
+  std::vector<std::string> sources;
+  std::vector<Selection> remaining;
+  for (Selection& selection : selections) {
+    if (!selection.skills.empty()) {
+      const Discovery found = discoverIn(previewOf(session, selection), session.environment, selection.skills,
+                                         selection.fullDepth);
+      std::erase_if(selection.skills,
+                    [&](const std::string& name) { return contains(found.unmatched, name); });
+      append(matched, selection.skills);
+      append(missing.unmatched, found.unmatched);
+      append(missing.candidates, found.candidates);
+      append(missing.warnings, found.warnings);
+      sources.push_back(selection.source.text());
+      if (selection.skills.empty() && !selection.whole && selection.servers.empty()) {
+        continue;
+      }
+    }
+    remaining.push_back(std::move(selection));
+  }
+  selections = std::move(remaining);
+  std::vector<std::string> unmatched;
+  for (const std::string& name : missing.unmatched) {
+    if (!contains(matched, name)) {
+      addOnce(unmatched, name);
+    }
+  }
+  if (!unmatched.empty() && matched.empty()) {
+    missing.unmatched = unmatched;
+    reportDiscovery(missing, session.user);
+    requireAllMatched(missing, join(sources, " or "));
+  }
+  return unmatched;
+}
+
+}  // namespace
+
+const LockedPlugin* installedFor(const Workspace& workspace, const Selection& selection) {
+  const Source& resolved = workspace.session().sources().releases(selection.source).front().source;
+  return workspace.find(pluginId(resolved, selection.nameInSource, workspace.projectRoot()));
+}
+
+Package previewOf(Session& session, const Selection& selection) {
+  const Release* release = releaseToShow(session, selection.source);
+  return narrowToPlugin(
+      session.sources().open(release != nullptr ? *release
+                                                : session.sources().releases(selection.source).front()),
+      selection.nameInSource, session.user);
+}
+
+std::vector<std::string> settleContent(const Workspace& workspace, std::vector<Selection>& selections) {
+  Session& session = workspace.session();
+  std::vector<std::string> unmatched = distributeNames(session, selections);
+  for (Selection& selection : selections) {
+    if (selection.whole || !selection.skills.empty() || !selection.servers.empty()) {
+      continue;
+    }
+    const bool isPlugin = selection.source.kind->hasVersions || !selection.nameInSource.empty();
+    if (session.mayAsk()) {
+      pickContent(workspace, selection, isPlugin);
+    } else if (isPlugin || session.yes) {
+      selection.whole = true;
+    } else {
+      takeTheOnlyChoice(workspace, selection);
+    }
+  }
+  return unmatched;
+}
+
+}  // namespace skills

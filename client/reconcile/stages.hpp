@@ -1,0 +1,102 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "client/model/installation.hpp"
+#include "client/reconcile/target.hpp"
+#include "client/sources/source.hpp"
+#include "client/sources/sources.hpp"
+#include "client/workspace/session.hpp"
+#include "client/workspace/workspace.hpp"
+
+namespace skills {
+
+/// The stages that `reconcile` runs, in their order. Each is in the file or folder of its name.
+
+/// A plugin whose release is to be read.
+struct ResolvedPlugin {
+  std::string id;
+  Selection selection;
+  /// Null for the release that is locked.
+  const Release* release = nullptr;
+  /// Set if resolving had to open it.
+  std::optional<Package> package;
+  /// Absent where they stay as they are.
+  std::optional<std::vector<Dependency>> dependencies;
+};
+
+/// Puts what the request keeps in the target, and finds one exact release for each plugin that must be read.
+/// The plugins of `heldBack` stay at their versions, and their selections are passed over.
+std::vector<ResolvedPlugin> resolve(Session& session, const fs::path& projectRoot, const Request& request,
+                                    const std::set<std::string>& heldBack, Target& target);
+
+/// Reads the resolved releases into the target.
+void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Target& target,
+                   FileStore& files);
+
+/// Fetches what a plan lacks from the pinned releases. Wanted files that do not match their digest are an
+/// `Unverified` error.
+void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileStore& files);
+
+/// Stores everything that `plugin` installs, read again from the release that it pins.
+void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& files);
+
+/// Reads from its release the plugin that the selection and the installed version add up to, and puts it in
+/// the target, with its files in `files`.
+void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& target, FileStore& files);
+
+/// Notes in `planned` what is new and worth a look in `plugin`: mends, risks and hidden text. Returns a
+/// warning for each path in it that will lead nowhere.
+std::vector<std::string> review(Workspace& workspace, const LockedPlugin& plugin, SourceTree& source,
+                                const FileStore& store, PlannedPlugin& planned);
+
+/// The files and settings entries that each agent gets of the plugins that change, and what becomes of edits.
+Wanted layOut(Workspace& workspace, const Target& target);
+
+/// Compares the target with the disk. Two plugins that want one place are a failure of the newcomer; with
+/// `force` the owner gives that part up instead. Other failures and conflicts are noted in the target too.
+Plan planTarget(Workspace& workspace, const Request& request, Target& target, const FileStore& files);
+
+/// Gives every part one owner. With `force`, each owner stops listing what the newcomer takes, so that no
+/// later `install` wants it back. Otherwise the newcomer fails. Returns whether all clashes are settled.
+bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool force, Target& target);
+
+/// The manifest, the lock and the locks of `npx skills` as they must read once the scope holds the target.
+std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target);
+
+/// The checks that stand before every write: policy, revocation, hidden text and the user's consent.
+class Admission {
+ public:
+  Admission(Session& session, const Request& request) : session_(session), request_(request) {}
+
+  /// Approves the servers of a lock that the user names or agrees to, and warns of the others. A project's
+  /// files cannot agree, on their reader's behalf, to run a program. Nor does `--yes`.
+  void agreeToServers(const Workspace& workspace, Target& target);
+
+  /// Notes in the target each plugin that may not be written. A registry is asked only about a plugin that
+  /// has something to write; one that cannot be asked is a warning, unless policy demands the check.
+  void refuse(const Plan& plan, Target& target);
+
+  /// Makes all checks, shows the plan and asks the user. Throws if anything says no. Empty in a dry run.
+  std::optional<AdmittedPlan> admit(Plan& plan);
+
+ private:
+  bool agreesTo(const Workspace& workspace, const LockedPlugin& plugin, const Part& server, Target& target);
+  void prefetchRegistries(const Plan& plan);
+  bool hasRegistry(const LockedPlugin& plugin);
+  void check(const PlannedPlugin& planned, std::vector<std::string>& warnings);
+  void checkPolicy(const LockedPlugin& plugin);
+  bool checkWithRegistry(const LockedPlugin& plugin);
+
+  Session& session_;
+  const Request& request_;
+  /// So that planning again asks neither the user nor a registry again.
+  std::map<std::string, bool> answers_;
+  std::map<std::string, RevocationStatus> statuses_;
+};
+
+}  // namespace skills

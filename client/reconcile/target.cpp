@@ -1,0 +1,156 @@
+#include "client/reconcile/target.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "client/agents/agent_table.hpp"
+#include "support/collections.hpp"
+
+namespace skills {
+namespace {
+
+std::vector<std::string> without(std::vector<std::string> agents, const std::vector<std::string>& removed) {
+  std::erase_if(agents, [&](const std::string& key) { return contains(removed, key); });
+  return agents;
+}
+
+/// For each plugin that one asked for leads to, the agents of all that lead to it.
+std::map<std::string, std::vector<std::string>> neededAgents(const Target& target) {
+  std::map<std::string, std::vector<std::string>> needed;
+  for (const LockedPlugin* root : target.plugins()) {
+    if (!root->direct) {
+      continue;
+    }
+    std::vector<const LockedPlugin*> reached{root};
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      for (const Dependency& requirement : reached[next]->dependencies) {
+        const LockedPlugin* dependency = target.find(pluginId(requirement));
+        if (dependency != nullptr && !contains(reached, dependency)) {
+          reached.push_back(dependency);
+          append(needed[dependency->id], root->agents);
+        }
+      }
+    }
+  }
+  return needed;
+}
+
+}  // namespace
+
+std::vector<const LockedPlugin*> Target::plugins() const {
+  std::vector<const LockedPlugin*> result;
+  for (const LockedPlugin& plugin : state_.plugins) {
+    if (!changes.contains(plugin.id)) {
+      result.push_back(&plugin);
+    }
+  }
+  for (const auto& entry : changes) {
+    if (const auto& after = entry.second.after) {
+      result.push_back(&*after);
+    }
+  }
+  std::ranges::sort(result, {}, &LockedPlugin::id);
+  return result;
+}
+
+const LockedPlugin* Target::find(std::string_view id) const {
+  const auto found = changes.find(id);
+  if (found == changes.end()) {
+    return state_.find(id);
+  }
+  const auto& after = found->second.after;
+  return after ? &*after : nullptr;
+}
+
+PlannedPlugin& Target::change(const std::string& id) {
+  return changes.try_emplace(id, PlannedPlugin{.id = id, .edits = edits_}).first->second;
+}
+
+PlannedPlugin& Target::put(LockedPlugin plugin) {
+  PlannedPlugin& planned = change(plugin.id);
+  planned.after = std::move(plugin);
+  return planned;
+}
+
+void Target::drop(const std::string& id) {
+  change(id).after.reset();
+}
+
+void Target::attempt(const std::string& id, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::Unverified) {
+      throw;
+    }
+    failures.push_back({id, error});
+  }
+}
+
+std::vector<const LockedPlugin*> dependantsOf(const std::vector<const LockedPlugin*>& plugins,
+                                              const std::string& id) {
+  return filtered(plugins, [&](const LockedPlugin* plugin) {
+    return std::ranges::any_of(plugin->dependencies, [&](const auto& each) { return pluginId(each) == id; });
+  });
+}
+
+std::vector<std::string> agentsOfDependants(const Target& target, const std::string& id) {
+  std::vector<std::string> agents;
+  for (const LockedPlugin* dependant : dependantsOf(target.plugins(), id)) {
+    append(agents, dependant->agents);
+  }
+  sortAgents(agents);
+  return agents;
+}
+
+void followDependants(Target& target) {
+  auto needed = neededAgents(target);
+  for (const LockedPlugin* plugin : target.plugins()) {
+    const auto need = needed.find(plugin->id);
+    if (need == needed.end()) {
+      if (!plugin->direct) {
+        target.drop(plugin->id);
+      }
+      continue;
+    }
+    std::vector<std::string>& agents = need->second;
+    if (plugin->direct) {
+      append(agents, plugin->agents);
+    }
+    sortAgents(agents);
+    if (agents != plugin->agents && !agents.empty()) {
+      LockedPlugin changed = *plugin;
+      setAgents(changed, agents);
+      target.put(std::move(changed));
+    }
+  }
+}
+
+void changeAgents(LockedPlugin& plugin, const std::vector<std::string>& added,
+                  const std::vector<std::string>& removed) {
+  const auto emptiedBy = [&](std::vector<std::string>& agents, const std::vector<std::string>& more) {
+    const bool hadAny = !agents.empty();
+    append(agents, more);
+    agents = without(agents, removed);
+    sortAgents(agents);
+    return hadAny && agents.empty();
+  };
+  emptiedBy(plugin.agents, added);
+  std::vector<Part> parts;
+  for (Part& part : plugin.parts) {
+    part.disabled = without(part.disabled, removed);
+    // A server runs code, so it never spreads to an agent by itself.
+    if (!emptiedBy(part.agents, part.isSkill() ? added : std::vector<std::string>())) {
+      parts.push_back(std::move(part));
+    } else if (part.isSkill()) {
+      plugin.whole = false;
+    }
+  }
+  plugin.parts = std::move(parts);
+}
+
+void setAgents(LockedPlugin& plugin, const std::vector<std::string>& agents) {
+  changeAgents(plugin, without(agents, plugin.agents), without(plugin.agents, agents));
+}
+
+}  // namespace skills

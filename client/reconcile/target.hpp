@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/model/plan.hpp"
+#include "client/model/selection.hpp"
+#include "client/workspace/workspace.hpp"
+
+namespace skills {
+
+/// What a command wants of one scope. Plugins that it does not select move only where a range forces them to.
+struct Request {
+  /// For the history, such as "add pdf".
+  std::string summary;
+  std::vector<Selection> selections;
+  /// `Keep` also leaves every version as it is.
+  Edits edits = Edits::Keep;
+  /// Overwrites what is in the way, takes a name from its owner, and accepts hidden text.
+  bool force = false;
+  /// Only the first of those.
+  bool overwrites = false;
+  /// Leaves the manifest and the locks as they are.
+  bool frozen = false;
+  /// A plugin that cannot move stays as it is, and the others move. Otherwise it fails the command.
+  bool holdsBack = false;
+  /// Removes the plugins that the lock no longer lists.
+  bool dropsLeftovers = false;
+  /// Set where the selections come from a project's files, which cannot agree to a server for their reader:
+  /// the servers that the user agrees to by name.
+  std::optional<std::vector<std::string>> approvedServers;
+
+  std::vector<std::string> warnings;
+};
+
+/// The plugins that a scope is to have: its state, with the changes that the stages have made so far.
+class Target {
+ public:
+  Target(const State& state, Edits edits) : state_(state), edits_(edits) {}
+
+  /// In order of id. `put` and `drop` end the life of a pointer to that plugin.
+  std::vector<const LockedPlugin*> plugins() const;
+  const LockedPlugin* find(std::string_view id) const;
+
+  /// Wants exactly this of the plugin. It needs no files: they are found or fetched by digest.
+  PlannedPlugin& put(LockedPlugin plugin);
+  void drop(const std::string& id);
+  /// By id. Those that go have no `after`.
+  std::map<std::string, PlannedPlugin, std::less<>> changes;
+
+  /// Runs one plugin's share of a stage, and notes an error as that plugin's failure. Signs of tampering stop
+  /// the whole command.
+  void attempt(const std::string& id, const std::function<void()>& work);
+  std::vector<HeldBackPlugin> failures;
+
+  /// The ids of the plugins that the request is about, in its order.
+  std::vector<std::string> selected;
+  std::vector<std::string> warnings;
+
+ private:
+  PlannedPlugin& change(const std::string& id);
+
+  const State& state_;
+  Edits edits_;
+};
+
+/// Those of `plugins` that need the plugin `id` directly.
+std::vector<const LockedPlugin*> dependantsOf(const std::vector<const LockedPlugin*>& plugins,
+                                              const std::string& id);
+std::vector<std::string> agentsOfDependants(const Target& target, const std::string& id);
+
+/// Drops each dependency that nothing asked for still leads to, and gives the others their dependants'
+/// agents.
+void followDependants(Target& target);
+
+/// Installs all of the plugin for `added` too, and no longer for `removed`. What is left with no agent
+/// goes.
+void changeAgents(LockedPlugin& plugin, const std::vector<std::string>& added,
+                  const std::vector<std::string>& removed);
+/// Makes `agents` the plugin's, by way of `changeAgents`.
+void setAgents(LockedPlugin& plugin, const std::vector<std::string>& agents);
+
+}  // namespace skills

@@ -1,0 +1,1 @@
+skills_library(skills_workspace PUBLIC skills_parts skills_installer skills_resolver)

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "client/agents/destinations.hpp"
+#include "client/resolver/resolver.hpp"
+#include "client/workspace/queries.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+bool sameSkills(const Selection& entry, const LockedPlugin& plugin) {
+  if (entry.whole || plugin.whole) {
+    return entry.whole && plugin.whole;
+  }
+  const SkillWords words(entry.skills);
+  const std::set<std::string> locked = words.naming(plugin.skills());
+  return std::ranges::all_of(entry.skills, [&](const std::string& word) { return locked.contains(word); }) &&
+         std::ranges::all_of(plugin.skills(), [&](const Part& skill) { return words.name(skill); });
+}
+
+bool sameNames(const Selection& entry, const LockedPlugin& plugin) {
+  return std::ranges::all_of(plugin.skills(), [&](const Part& skill) {
+    const auto* rename =
+        findIf(entry.renames, [&](const auto& each) { return SkillWords({each.first}).name(skill); });
+    return rename == nullptr ? !skill.renamed : rename->second == skill.name;
+  });
+}
+
+}  // namespace
+
+const LockedPlugin* lockedPluginFor(const Workspace& workspace, const Selection& entry) {
+  return findIf(workspace.plugins(), [&](const LockedPlugin& plugin) {
+    return plugin.owner == Owner::Us && entry.describes(plugin);
+  });
+}
+
+std::vector<std::string> agentsOf(const Workspace& workspace, const Selection& entry) {
+  Session& session = workspace.session();
+  try {
+    return expandAgents(entry.agents.empty() ? session.manifest()->defaultAgents() : entry.agents,
+                        workspace.scope(), session.environment);
+  } catch (const Error& error) {
+    throw Error(ExitCode::Failed, fmt::format("skills.json: {}", error.what()), error.hint());
+  }
+}
+
+std::string differenceBetween(const Workspace& workspace, const Selection& entry,
+                              const LockedPlugin& plugin) {
+  if (!plugin.direct) {
+    return "is locked only as a dependency";
+  }
+  if (entry.source.range != plugin.source.range || !rangeAllows(entry.source.range, plugin.pin.version) ||
+      entry.source.ref != plugin.source.ref) {
+    return "is locked for another version";
+  }
+  if (!sameSkills(entry, plugin) || !sameNames(entry, plugin) || entry.fullDepth != plugin.fullDepth) {
+    return "is locked with other skills";
+  }
+  if (const auto agents = agentsOf(workspace, entry);
+      !agents.empty() && !plugin.agents.empty() && agents != plugin.agents) {
+    return "is locked for other agents";
+  }
+  if (!std::ranges::is_permutation(entry.servers, plugin.servers(), {}, {}, &Part::name)) {
+    return "is locked with other MCP servers";
+  }
+  return {};
+}
+
+std::vector<std::string> findDisagreements(const Workspace& workspace) {
+  const Manifest* manifest = workspace.session().manifest();
+  std::vector<std::string> found;
+  if (manifest == nullptr) {
+    return found;
+  }
+  for (const Selection& entry : manifest->entries()) {
+    const LockedPlugin* plugin = workspace.state().hasLock ? lockedPluginFor(workspace, entry) : nullptr;
+    const std::string difference =
+        plugin == nullptr ? "is not in skills.lock" : differenceBetween(workspace, entry, *plugin);
+    if (!difference.empty()) {
+      found.push_back(fmt::format("{} of skills.json {}", entry.key, difference));
+    }
+  }
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (plugin.owner == Owner::Us && plugin.direct && manifest->entryFor(plugin) == nullptr) {
+      found.push_back(fmt::format("{} is locked, but skills.json does not ask for it", plugin.id));
+    }
+    for (const Dependency& requirement : plugin.dependencies) {
+      const LockedPlugin* dependency = workspace.find(pluginId(requirement));
+      if (dependency == nullptr || !rangeAllows(requirement.range, dependency->pin.version)) {
+        found.push_back(fmt::format("{} needs {}, which the lock does not give", plugin.id,
+                                    trim(pluginId(requirement) + " " + requirement.range)));
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace skills

@@ -1,0 +1,223 @@
+#include "client/workspace/lock.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "client/parts/part_kind.hpp"
+#include "client/sources/sources.hpp"
+#include "client/workspace/merge_markers.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::int64_t provenanceVersion = 1;
+
+// In the order of `Trust`.
+constexpr std::array<std::string_view, 4> trustLevels{"signed", "commit", "digest", "local"};
+
+Trust readTrust(const JsonReader& value) {
+  const auto* found = std::ranges::find(trustLevels, value.string());
+  if (found == trustLevels.end()) {
+    value.fail(fmt::format("must be one of {}", fmt::join(trustLevels, ", ")));
+  }
+  return static_cast<Trust>(found - trustLevels.begin());
+}
+
+Json sourceToJson(const Source& source, const fs::path& projectRoot) {
+  Json json = Json::object();
+  json["type"] = source.kind->name;
+  json["location"] = source.kind->local ? portablePath(source.location, projectRoot) : source.location;
+  setUnlessEmpty(json, "marketplace", source.marketplace);
+  setUnlessEmpty(json, "range", source.range);
+  setUnlessEmpty(json, "ref", source.ref);
+  setUnlessEmpty(json, "subpath", source.subpath);
+  return json;
+}
+
+Source readSource(const JsonReader& json, const fs::path& projectRoot) {
+  Source source{.kind = findSourceKind(json.at("type").string()),
+                .location = json.at("location").string(),
+                .marketplace = json.stringOr("marketplace"),
+                .range = json.stringOr("range"),
+                .ref = json.stringOr("ref"),
+                .subpath = readPath(json.stringOr("subpath"), json).text()};
+  if (source.kind == nullptr) {
+    json.at("type").fail("is no kind of source that this version knows");
+  }
+  if (source.kind->local && !projectRoot.empty()) {
+    if (fs::path(source.location).is_absolute()) {
+      json.at("location").fail("is an absolute path, outside the project");
+    }
+    source.location = Environment{.workingFolder = projectRoot}.resolve(source.location).string();
+  }
+  return source;
+}
+
+void writeParts(Json& json, const LockedPlugin& plugin) {
+  json[skillParts().lockKey()] = Json::object();
+  for (const PartKind* kind : partKinds()) {
+    const std::span<const Part> parts = plugin.partsOf(kind->kind());
+    if (parts.empty()) {
+      continue;
+    }
+    // Setting a member by its key would search all earlier ones.
+    auto& members = (json[kind->lockKey()] = Json::object()).get_ref<Json::object_t&>();
+    members.reserve(parts.size());
+    for (const Part& part : parts) {
+      members.emplace_back(part.name, kind->toLock(plugin, part));
+    }
+  }
+}
+
+LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, const fs::path& projectRoot) {
+  LockedPlugin plugin{.id = id,
+                      .name = json.at("name").string(),
+                      .source = readSource(json.at("source"), projectRoot),
+                      .nameInSource = json.stringOr("plugin"),
+                      .pin = {.version = json.stringOr("version"),
+                              .commit = json.stringOr("commit"),
+                              .digest = json.stringOr("digest"),
+                              .resolved = json.stringOr("resolved")},
+                      .trust = readTrust(json.at("trust")),
+                      .whole = json.booleanOr("whole", false),
+                      .direct = !json.booleanOr("dependency", false),
+                      .fullDepth = json.booleanOr("fullDepth", false),
+                      .agents = json.stringsAt("runtimes")};
+  for (const auto& dependency : json.elementsAt("dependencies")) {
+    plugin.dependencies.push_back(
+        {dependency.at("name").string(), dependency.stringOr("marketplace"), dependency.stringOr("range")});
+  }
+  for (const PartKind* kind : partKinds()) {
+    for (const auto& [name, part] : json.membersAt(kind->lockKey())) {
+      plugin.parts.push_back(kind->fromLock(plugin, name, part));
+    }
+  }
+  plugin.sortParts();
+  return plugin;
+}
+
+constexpr std::int64_t lockVersion = 1;
+
+/// A plugin as an entry of the lock: nothing in it depends on the machine or the time.
+Json pluginToLockEntry(const LockedPlugin& plugin, const fs::path& projectRoot) {
+  Json json = Json::object();
+  // Growing an ordered object copies its members, and the skills can be many.
+  json.get_ref<Json::object_t&>().reserve(24);
+  json["name"] = plugin.name;
+  json["source"] = sourceToJson(plugin.source, projectRoot);
+  setUnlessEmpty(json, "plugin", plugin.nameInSource);
+  setUnlessEmpty(json, "version", plugin.pin.version);
+  setUnlessEmpty(json, "commit", plugin.pin.commit);
+  setUnlessEmpty(json, "digest", plugin.pin.digest);
+  setUnlessEmpty(json, "resolved", plugin.pin.resolved);
+  json["trust"] = trustLevels.at(static_cast<std::size_t>(plugin.trust));
+  setIfTrue(json, "whole", plugin.whole);
+  setIfTrue(json, "dependency", !plugin.direct);
+  setIfTrue(json, "fullDepth", plugin.fullDepth);
+  json["runtimes"] = plugin.agents;
+  for (const auto& dependency : plugin.dependencies) {
+    Json entry = {{"name", dependency.name}, {"marketplace", dependency.marketplace}};
+    setUnlessEmpty(entry, "range", dependency.range);
+    json["dependencies"].push_back(std::move(entry));
+  }
+  writeParts(json, plugin);
+  return json;
+}
+
+/// Checks every value, since a lock arrives in cloned repositories.
+LockedPlugin pluginFromLockEntry(const std::string& id, const JsonReader& entry,
+                                 const fs::path& projectRoot) {
+  LockedPlugin plugin = readLockedPlugin(id, entry, projectRoot);
+  for (const auto& [folder, skill] : entry.membersAt("skills")) {
+    // Records may hold another tool's skill without a digest, but a lock must pin each.
+    skill.at("digest");
+  }
+  // A reviewer reads the key, so it must not hide another source.
+  if (const std::string actual = pluginId(plugin.source, plugin.nameInSource, projectRoot); actual != id) {
+    entry.fail(fmt::format("holds another source, {}", printableLine(actual)));
+  }
+  return plugin;
+}
+
+std::vector<LockedPlugin> parsePlugins(std::string_view text, const fs::path& projectRoot) {
+  const JsonOrigin origin{
+      .name = std::string(lockFileName),
+      .hint =
+          "bring it back with `git checkout skills.lock`, or delete it and run `skills install` to "
+          "resolve skills.json anew"};
+  const Json document = parseEditedJson(text, origin);
+  const JsonReader lock(document, origin);
+  lock.requireFormatVersion(lockVersion);
+  return mapped(lock.at("plugins").members(), [&](const auto& member) {
+    return pluginFromLockEntry(member.first, member.second, projectRoot);
+  });
+}
+
+}  // namespace
+
+std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& projectRoot) {
+  Json json = pluginToLockEntry(plugin, projectRoot);
+  json["formatVersion"] = provenanceVersion;
+  setIfTrue(json, "copy", plugin.copy);
+  setIfTrue(json, "link", plugin.link);
+  setIfTrue(json, "synced", plugin.owner == Owner::Sync);
+  setIfTrue(json, "unpinned", plugin.owner == Owner::OtherTool);
+  setUnlessEmpty(json, "package", plugin.package);
+  for (const Part& server : plugin.servers()) {
+    if (server.approved) {
+      json["approved"].push_back(server.name);
+    }
+  }
+  return compactJson(json);
+}
+
+LockedPlugin pluginFromProvenance(const std::string& id, std::string_view provenance,
+                                  const fs::path& projectRoot) {
+  const JsonOrigin origin{.name = "the record of " + id, .hint = "run `skills doctor`"};
+  const Json document = parseJson(provenance, origin);
+  const JsonReader json(document, origin);
+  json.requireFormatVersion(provenanceVersion);
+  LockedPlugin plugin = readLockedPlugin(id, json, projectRoot);
+  plugin.copy = json.booleanOr("copy", false);
+  plugin.link = json.booleanOr("link", false);
+  if (json.booleanOr("synced", false)) {
+    plugin.owner = Owner::Sync;
+  } else if (json.booleanOr("unpinned", false)) {
+    plugin.owner = Owner::OtherTool;
+  }
+  plugin.package = json.stringOr("package");
+  const auto approved = json.stringsAt("approved");
+  for (Part& part : plugin.parts) {
+    part.approved = part.isServer() && contains(approved, part.name);
+  }
+  return plugin;
+}
+
+Lock parseLock(std::string_view text, const fs::path& projectRoot) {
+  const auto sides = splitConflict(text);
+  if (!sides) {
+    return {parsePlugins(text, projectRoot)};
+  }
+  Lock lock{parsePlugins(sides->ours, projectRoot), true};
+  append(lock.plugins, parsePlugins(sides->theirs, projectRoot));
+  return lock;
+}
+
+std::string formatLock(std::vector<const LockedPlugin*> plugins, const fs::path& projectRoot) {
+  std::ranges::sort(plugins, {}, &LockedPlugin::id);
+  Json document = {{"formatVersion", lockVersion}, {"plugins", Json::object()}};
+  auto& entries = document["plugins"].get_ref<Json::object_t&>();
+  entries.reserve(plugins.size());
+  for (const LockedPlugin* plugin : plugins) {
+    entries.emplace_back(plugin->id, pluginToLockEntry(*plugin, projectRoot));
+  }
+  return prettyJson(document);
+}
+
+}  // namespace skills

@@ -1,0 +1,166 @@
+#include "client/workspace/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "client/workspace/merge_markers.hpp"
+#include "registry-schema/version.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::int64_t manifestVersion = 1;
+
+JsonOrigin manifestOrigin() {
+  return {.name = std::string(manifestFileName)};
+}
+
+/// Adds what only `theirs` has. Two different values in one place are for a person to choose between.
+void unite(Json& ours, const Json& theirs, const std::string& place) {
+  if (ours.is_object() && theirs.is_object()) {
+    for (const auto& [key, value] : theirs.items()) {
+      if (ours.contains(key)) {
+        unite(ours[key], value, place.empty() ? key : fmt::format("{}.{}", place, key));
+      } else {
+        ours[key] = value;
+      }
+    }
+  } else if (ours.is_array() && theirs.is_array()) {
+    for (const Json& element : theirs) {
+      if (!contains(ours, element)) {
+        ours.push_back(element);
+      }
+    }
+  } else if (ours != theirs) {
+    throw Error(ExitCode::Refused,
+                fmt::format("skills.json has a merge conflict: {} is {} on one side and {} on the other",
+                            place, compactJson(ours), compactJson(theirs)),
+                "keep one side in skills.json, then run `skills install`");
+  }
+}
+
+/// A key that is passed over, or a null that counts as absent, would install or remove more than was meant.
+void refuseTypos(const JsonReader& object, const std::vector<std::string>& known,
+                 std::map<std::string, std::string> elsewhere) {
+  for (const std::string& rule : policyRuleNames()) {
+    elsewhere.emplace(rule, R"(under "policy")");
+  }
+  elsewhere.emplace("agents", R"(under the name "runtimes")");
+  object.refuseMistypedKeys(known, elsewhere);
+  for (const auto& [key, value] : object.members()) {
+    if (value.value().is_null() && (key == "skills" || key == "plugins" || key == "policy")) {
+      value.fail("is null; give it a value, or leave it out");
+    }
+  }
+}
+
+void readVersion(const JsonReader& value, Source& source) {
+  const std::string text = value.string();
+  if (source.kind->hasRefs) {
+    source.ref = text == "*" ? "" : text;
+  } else if (VersionRange::parse(text)) {
+    source.range = text == "*" ? "" : text;
+  } else {
+    value.fail(R"(must be a version or a range, such as "1.2.3" or "^1.2")");
+  }
+}
+
+Selection readEntry(const std::string& key, const JsonReader& value, const fs::path& root) {
+  Selection entry{.key = key};
+  try {
+    std::tie(entry.source, entry.nameInSource) = parsePluginId(key, root);
+  } catch (const Error& error) {
+    throw Error(ExitCode::Failed, fmt::format("skills.json: {}", error.what()), error.hint());
+  }
+  if (!entry.source.credentials.empty()) {
+    throw Error(ExitCode::Refused, fmt::format("skills.json: {} holds a credential", entry.source.text()),
+                "take it out of the URL, and use git's credential helper or ~/.netrc");
+  }
+  if (entry.source.kind->local && !key.starts_with('.')) {
+    value.fail("is an absolute path, outside the project; write it relative to skills.json");
+  }
+  entry.skills = std::exchange(entry.source.skills, {});
+  entry.whole = entry.skills.empty() || contains(entry.skills, "*");
+  if (value.value().is_string()) {
+    readVersion(value, entry.source);
+    return entry;
+  }
+  if (!value.value().is_object()) {
+    value.fail(R"(must be a range such as "^1.2", or an object)");
+  }
+  refuseTypos(value, {"version", "ref", "skills", "runtimes", "mcp", "as", "fullDepth"},
+              {{"policy", "at the top of the file"}});
+  for (const char* name : {"version", "ref"}) {
+    if (const auto version = value.find(name)) {
+      readVersion(*version, entry.source);
+    }
+  }
+  if (value.find("skills")) {
+    entry.skills = value.stringsAt("skills");
+    entry.whole = contains(entry.skills, "*");
+  }
+  entry.agents = value.stringsAt("runtimes");
+  entry.servers = value.stringsAt("mcp");
+  entry.fullDepth = value.booleanOr("fullDepth", false);
+  for (const auto& [name, folder] : value.membersAt("as")) {
+    entry.renames[name] = folder.string();
+  }
+  return entry;
+}
+
+}  // namespace
+
+const Selection* Manifest::entryFor(const LockedPlugin& plugin) const {
+  return findIf(entries_, [&](const Selection& entry) { return entry.describes(plugin); });
+}
+
+Manifest::Manifest(fs::path projectRoot, std::optional<std::string> text)
+    : root_(std::move(projectRoot)),
+      text_(std::move(text)),
+      document_(std::make_unique<Json>(Json{{"formatVersion", manifestVersion}})) {
+  if (!text_) {
+    return;
+  }
+  const JsonOrigin origin = manifestOrigin();
+  const auto sides = splitConflict(*text_);
+  *document_ = parseEditedJson(sides ? sides->ours : *text_, origin);
+  if (sides) {
+    conflicted_ = true;
+    unite(*document_, parseEditedJson(sides->theirs, origin), "");
+  }
+  const JsonReader manifest(*document_, origin);
+  if (manifest.find("formatVersion")) {
+    manifest.requireFormatVersion(manifestVersion);
+  }
+  refuseTypos(manifest, {"formatVersion", "plugins", "marketplaces", "runtimes", "policy"},
+              {{"skills", "in a plugin's entry"}, {"mcp", "in a plugin's entry"}});
+  defaultAgents_ = manifest.stringsAt("runtimes");
+  for (const auto& [name, value] : manifest.membersAt("marketplaces")) {
+    if (value.find("tokenEnv")) {
+      value.at("tokenEnv")
+          .fail(
+              "names a credential, which only your own config may: use `skills marketplace add --token-env`");
+    }
+    marketplaces_.push_back(readMarketplaceSpec(name, value, root_));
+  }
+  for (const auto& [key, value] : manifest.membersAt("plugins")) {
+    Selection& entry = entries_.emplace_back(readEntry(key, value, root_));
+    if (entry.whole) {
+      entry.skills.clear();
+    }
+  }
+}
+
+Manifest::~Manifest() = default;
+
+void Manifest::addRulesTo(Policy& policy) const {
+  const JsonOrigin origin = manifestOrigin();
+  if (const auto rules = JsonReader(*document_, origin).find("policy")) {
+    policy.add(*rules, origin.name);
+  }
+}
+
+}  // namespace skills

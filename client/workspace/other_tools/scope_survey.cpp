@@ -1,0 +1,97 @@
+#include "client/agents/destinations.hpp"
+#include "client/workspace/other_tools/foreign_skill.hpp"
+#include "support/collections.hpp"
+
+namespace skills {
+
+ScopeSurvey::ScopeSurvey(const Scope& scope, const Environment& environment)
+    : scope_(scope), environment_(environment) {
+  for (const Agent& agent : agentTable()) {
+    if (const auto path = destinationOf(agent.key, scope, environment)) {
+      Destination& destination = destinations_[path->string()];
+      destination.path = *path;
+      destination.agents.push_back(&agent);
+      destination.mayHoldOriginals = scope.isProject() && !agent.projectFolder.starts_with('.');
+    }
+  }
+  for (const auto& [path, destination] : destinations_) {
+    // A folder that cannot be read is reported by whatever needs to write there.
+    std::error_code unreadable;
+    for (fs::directory_iterator entry(destination.path, unreadable), end; !unreadable && entry != end;
+         entry.increment(unreadable)) {
+      const bool isLink = entry->is_symlink(unreadable);
+      if (isLink || entry->is_directory(unreadable)) {
+        holders_[entry->path().filename().string()].push_back({&destination, isLink});
+      }
+    }
+  }
+}
+
+std::map<std::string, fs::path> ScopeSurvey::realFolders() {
+  std::map<std::string, fs::path> folders;
+  for (const auto& [name, holders] : holders_) {
+    const auto isCopy = [&](const Holder& holder) {
+      return !holder.isLink && takesInstalls(*holder.destination);
+    };
+    if (const Holder* copy = findIf(holders, isCopy)) {
+      folders.emplace(name, copy->destination->path / name);
+    }
+  }
+  return folders;
+}
+
+ScopeSurvey::Copies ScopeSurvey::copiesOf(const ForeignSkill& foreign) {
+  Copies found;
+  for (const Holder& holder : holders_[foreign.skill.name]) {
+    if (wasInstalled(holder, foreign)) {
+      append(found.agents, readersOf(*holder.destination));
+      found.copies += holder.isLink ? 0 : 1;
+    }
+  }
+  return found;
+}
+
+const std::vector<std::string>& ScopeSurvey::detectedReaders(const Destination& destination) {
+  const auto [known, isNew] = detected_.try_emplace(&destination);
+  for (const Agent* agent : destination.agents) {
+    if (isNew && isAgentDetected(*agent, scope_, environment_)) {
+      known->second.emplace_back(agent->key);
+    }
+  }
+  return known->second;
+}
+
+bool ScopeSurvey::takesInstalls(const Destination& destination) {
+  return !destination.mayHoldOriginals || !detectedReaders(destination).empty();
+}
+
+bool ScopeSurvey::wasInstalled(const Holder& holder, const ForeignSkill& foreign) {
+  const fs::path parent = realPath(holder.destination->path);
+  const fs::path place = parent / foreign.skill.name;
+  if (holder.isLink) {
+    const fs::path target = (parent / readLink(place)).lexically_normal();
+    return realPath(target.parent_path()) / target.filename() ==
+               realPath(scope_.root / ".agents/skills") / place.filename() ||
+           (!foreign.package.empty() && contains(target, fs::path("node_modules")));
+  }
+  if (foreign.source.kind->linkable) {
+    const fs::path source = realPath(foreign.source.location);
+    if (isWithin(source, parent) || (holder.destination->mayHoldOriginals && isWithin(place, source))) {
+      return false;
+    }
+  }
+  return takesInstalls(*holder.destination);
+}
+
+/// For a shared folder, the agents on this machine are the best guess.
+std::vector<std::string> ScopeSurvey::readersOf(const Destination& destination) {
+  if (!detectedReaders(destination).empty()) {
+    return detectedReaders(destination);
+  }
+  const std::vector<std::string> pair = defaultAgentPair(scope_);
+  const auto* usual =
+      findIf(destination.agents, [&](const Agent* agent) { return contains(pair, agent->key); });
+  return {std::string((usual != nullptr ? *usual : destination.agents.front())->key)};
+}
+
+}  // namespace skills

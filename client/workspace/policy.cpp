@@ -1,0 +1,154 @@
+#include "client/workspace/policy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+#include "support/limits.hpp"
+#include "support/text/glob.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+constexpr std::int64_t policyVersion = 1;
+
+bool matchesName(std::string_view pattern, std::string_view name) {
+  // These end a URL's host early, which would let another host pass as "*.example.com".
+  return pattern == name ||
+         (name.find_first_of("?#@\\") == std::string_view::npos && matchesWildcard(pattern, name));
+}
+
+std::vector<std::string_view> namesOf(std::string_view location) {
+  if (location.ends_with('/')) {
+    location.remove_suffix(1);
+  }
+  if (location.ends_with(".git")) {
+    location.remove_suffix(4);
+  }
+  return split(location, '/');
+}
+
+}  // namespace
+
+std::vector<std::string> policyRuleNames() {
+  return {"allowedSources", "signedOnly", "requireRevocationCheck", "publicDirectory", "minimumReleaseAge"};
+}
+
+bool matchesSourcePattern(std::string_view pattern, std::string_view location) {
+  const auto wanted = namesOf(pattern);
+  const auto names = namesOf(location);
+  const std::string decoded = percentDecode(location);
+  if (pattern.empty() || names.size() < wanted.size() || contains(split(decoded, '/'), "..")) {
+    return false;
+  }
+  return std::equal(wanted.begin(), wanted.end(), names.begin(), matchesName);
+}
+
+Policy Policy::ofMachine(const Environment& environment) {
+  Policy policy;
+  const auto addFile = [&](const fs::path& file) {
+    const JsonOrigin origin{.name = file.string(), .hint = "ask whoever keeps this policy to correct it"};
+    const Json document = parseEditedJson(readFile(file, limits::manifestBytes.value), origin);
+    const JsonReader rules(document, origin);
+    if (rules.find("formatVersion")) {
+      rules.requireFormatVersion(policyVersion);
+    }
+    policy.add(rules, file.string());
+  };
+  if (const fs::path system = "/etc/skills/policy.json"; statusOf(system).exists()) {
+    addFile(system);
+  }
+  if (const auto named = environment.get("SKILLS_POLICY")) {
+    addFile(environment.resolve(*named));
+  }
+  return policy;
+}
+
+void Policy::add(const JsonReader& rules, const std::string& file) {
+  // A misspelt rule would otherwise protect nothing, and nobody would notice.
+  std::vector<std::string> known{"formatVersion", "$schema"};
+  append(known, policyRuleNames());
+  for (const auto& [key, value] : rules.members()) {
+    if (!contains(known, key)) {
+      value.fail(fmt::format("is not a policy rule. {}", didYouMean(key, known)));
+    }
+    if (value.value().is_null()) {
+      value.fail("is null, which would allow everything; give it a value, or leave it out");
+    }
+  }
+  Rules added{.file = file,
+              .signedOnly = rules.booleanOr("signedOnly", false),
+              .requireRevocationCheck = rules.booleanOr("requireRevocationCheck", false),
+              .publicDirectory = rules.booleanOr("publicDirectory", true)};
+  if (rules.find("allowedSources")) {
+    added.allowedSources = rules.stringsAt("allowedSources");
+  }
+  if (const auto age = rules.find("minimumReleaseAge")) {
+    const auto duration = parseDuration(age->string());
+    if (!duration) {
+      age->fail(R"(must be a duration such as "36h" or "7d")");
+    }
+    added.minimumReleaseAge = *duration;
+  }
+  rules_.push_back(std::move(added));
+}
+
+void Policy::permit(std::string_view location, Trust trust, const Environment& environment) const {
+  if (rules_.empty()) {
+    return;
+  }
+  // Patterns see the place that will be contacted, since a shorthand's host depends on the environment.
+  const Source source = parseSource(location, environment);
+  const std::string place =
+      source.subpath.empty() ? source.location
+                             : fmt::format("{}/{}", fmt::join(namesOf(source.location), "/"), source.subpath);
+  const auto matches = [&](const std::string& pattern) { return matchesSourcePattern(pattern, place); };
+  for (const Rules& rules : rules_) {
+    if (rules.allowedSources && std::ranges::none_of(*rules.allowedSources, matches)) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is barred by policy: it is not in allowedSources of {}", place, rules.file),
+                  rules.allowedSources->empty()
+                      ? "ask whoever keeps that policy to allow it"
+                      : fmt::format("use a source under {}, or ask whoever keeps that policy to allow it",
+                                    join(*rules.allowedSources, ", ")));
+    }
+    if (rules.signedOnly && trust != Trust::Signed) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is barred by policy: it is not signed, and {} sets signedOnly", location,
+                              rules.file),
+                  "take it from a signed registry; `skills registry import` can publish it to yours");
+    }
+  }
+}
+
+std::string Policy::objectionToAge(const Release& release, Time now) const {
+  // Only a registry signs its dates: anyone can backdate a commit.
+  if (release.trust != Trust::Signed || !release.date) {
+    return {};
+  }
+  for (const Rules& rules : rules_) {
+    if (rules.minimumReleaseAge.count() > 0 && now - *release.date < rules.minimumReleaseAge) {
+      return fmt::format("is barred by policy until {} (minimumReleaseAge in {})",
+                         formatTime(*release.date + rules.minimumReleaseAge), rules.file);
+    }
+  }
+  return {};
+}
+
+std::string Policy::requiresRevocationCheck() const {
+  const Rules* demanding = findIf(rules_, [](const Rules& rules) { return rules.requireRevocationCheck; });
+  return demanding == nullptr ? std::string() : demanding->file;
+}
+
+bool Policy::limitsReleaseAge() const {
+  return std::ranges::any_of(rules_, [](const Rules& rules) { return rules.minimumReleaseAge.count() > 0; });
+}
+
+bool Policy::allowsPublicDirectory() const {
+  return std::ranges::all_of(rules_, &Rules::publicDirectory);
+}
+
+}  // namespace skills

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/installer/installer.hpp"
+#include "client/installer/reports.hpp"
+#include "client/model/locked_plugin.hpp"
+#include "client/settings/editor.hpp"
+#include "client/workspace/session.hpp"
+
+namespace skills {
+
+/// What one scope has, from its lock, its records and other tools' records taken together.
+struct State {
+  /// In order of id. Where there is a lock, its word counts.
+  std::vector<LockedPlugin> plugins;
+  /// By id: what the disk still holds where that is not what the lock names, as after a pull.
+  std::map<std::string, LockedPlugin> behind;
+  /// The ids for which the lock says something else than this machine has recorded.
+  std::set<std::string> unrecorded;
+  /// Plugins that are installed, and that the lock no longer lists.
+  std::vector<LockedPlugin> leftovers;
+  /// For ids that a lock with merge markers has twice: the other side's entries.
+  std::vector<LockedPlugin> otherSide;
+  bool hasLock = false;
+
+  /// Null if there is none.
+  const LockedPlugin* find(std::string_view id) const {
+    const auto found = std::ranges::lower_bound(plugins, id, {}, &LockedPlugin::id);
+    return found != plugins.end() && found->id == id ? &*found : nullptr;
+  }
+
+  /// The version of `plugin` that is on the disk.
+  const LockedPlugin& installed(const LockedPlugin& plugin) const {
+    const auto older = behind.find(plugin.id);
+    return older == behind.end() ? plugin : older->second;
+  }
+};
+
+/// One open scope: its state, and the means to look at its files. To change it, see "reconcile.hpp".
+class Workspace {
+ public:
+  /// Who can go on when the manifest or the lock holds merge markers.
+  enum class Conflicts { Refuse, Accept };
+
+  /// Points the session at this scope's project. A dry run never takes write access.
+  Workspace(Session& session, const Scope& scope, Installer::Access access,
+            Conflicts conflicts = Conflicts::Refuse);
+
+  Session& session() const { return session_; }
+  Installer& installer() { return installer_; }
+  const Scope& scope() const { return installer_.scope(); }
+  /// Empty outside project scope.
+  const fs::path& projectRoot() const { return projectRoot_; }
+
+  /// As it was read. After a change, open the scope anew.
+  const State& state() const { return state_; }
+  const std::vector<LockedPlugin>& plugins() const { return state_.plugins; }
+  const LockedPlugin* find(std::string_view id) const { return state_.find(id); }
+
+  /// The plugin as files and settings, with its provenance.
+  Installation layOut(const LockedPlugin& plugin) const;
+  Installation layOut(const LockedPlugin& plugin, const Part& part) const;
+
+  /// Where each copy of the part's files is, and whether it was edited.
+  std::vector<PlaceReport> inspect(const LockedPlugin& plugin, const Part& part);
+
+  /// Throws if its file cannot be read. Each file is read once.
+  SettingPresence presenceOf(const Setting& setting) const { return settings_.find(setting); }
+  /// Whether the setting is in its file, with our value.
+  bool holds(const Setting& setting) const;
+
+ private:
+  Session& session_;
+  Installer installer_;
+  fs::path projectRoot_;
+  State state_;
+  mutable SettingsReader settings_;
+};
+
+}  // namespace skills
