@@ -43,9 +43,9 @@ std::string portablePath(const fs::path& path, const fs::path& projectRoot) {
   return relative == "." || relative == ".." || relative.starts_with("../") ? relative : "./" + relative;
 }
 
-
 std::string pluginId(const Source& source, std::string_view nameInSource, const fs::path& projectRoot) {
-  const std::string identity = source.kind->local ? portablePath(source.location, projectRoot) : source.identity();
+  const std::string identity =
+      source.kind->local ? portablePath(source.location, projectRoot) : source.identity();
   return nameInSource.empty() ? identity : identity + "::" + std::string(nameInSource);
 }
 

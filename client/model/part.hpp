@@ -41,7 +41,9 @@ struct Part {
   bool isServer() const { return kind == Kind::Server; }
   /// What a skill's frontmatter says once it is installed.
   const std::string& skillName() const { return renamed ? name : publishedName; }
-  bool hasContentOf(const Part& other) const { return digest == other.digest && definition == other.definition; }
+  bool hasContentOf(const Part& other) const {
+    return digest == other.digest && definition == other.definition;
+  }
 
   bool operator==(const Part&) const = default;
 };

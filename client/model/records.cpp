@@ -22,11 +22,11 @@ const Installation* Records::find(const std::string& id) const {
 
 void Records::put(const Installation& plugin) {
   Installation record = plugin;
-for (Placement& placement : record.placements) {
-  placement.sourceFolder.reset();
-  placement.edits = Edits::Keep;
-}
-const auto position = positionOf(plugins, plugin.id);
+  for (Placement& placement : record.placements) {
+    placement.sourceFolder.reset();
+    placement.edits = Edits::Keep;
+  }
+  const auto position = positionOf(plugins, plugin.id);
   if (find(plugin.id) != nullptr) {
     *position = std::move(record);
   } else {
@@ -36,10 +36,10 @@ const auto position = positionOf(plugins, plugin.id);
 
 void Records::erase(const std::string& id) {
   auto destination = destinations.lower_bound({id, ""});
-while (destination != destinations.end() && destination->first.first == id) {
-  destination = destinations.erase(destination);
-}
-if (find(id) != nullptr) {
+  while (destination != destinations.end() && destination->first.first == id) {
+    destination = destinations.erase(destination);
+  }
+  if (find(id) != nullptr) {
     plugins.erase(positionOf(plugins, id));
   }
 }

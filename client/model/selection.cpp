@@ -7,18 +7,24 @@
 namespace skills {
 
 Selection Selection::keeping(LockedPlugin plugin) {
-  Selection selection{.key = plugin.id, .source = plugin.source, .nameInSource = plugin.nameInSource, .release = Release::Locked, .direct = plugin.direct};
+  Selection selection{.key = plugin.id,
+                      .source = plugin.source,
+                      .nameInSource = plugin.nameInSource,
+                      .release = Release::Locked,
+                      .direct = plugin.direct};
   selection.kept = std::move(plugin);
   return selection;
 }
 
 bool Selection::describes(const LockedPlugin& plugin) const {
   // A path's text does not tell a file from a folder.
-const bool sameKind = source.kind == plugin.source.kind || (source.kind->local && plugin.source.kind->local);
-if (!sameKind || source.location != plugin.source.location || nameInSource != plugin.nameInSource) {
+  const bool sameKind =
+      source.kind == plugin.source.kind || (source.kind->local && plugin.source.kind->local);
+  if (!sameKind || source.location != plugin.source.location || nameInSource != plugin.nameInSource) {
     return false;
   }
-  return source.subpath == plugin.source.subpath && (source.marketplace.empty() || source.marketplace == plugin.source.marketplace);
+  return source.subpath == plugin.source.subpath &&
+         (source.marketplace.empty() || source.marketplace == plugin.source.marketplace);
 }
 
 SkillWords::SkillWords(const std::vector<std::string>& words) : exact_(words.begin(), words.end()) {
@@ -38,7 +44,8 @@ std::vector<std::string> SkillWords::wordsFor(const Part& skill) const {
     }
   }
   const auto addAll = [&](const auto& range) {
-    std::transform(range.first, range.second, std::back_inserter(words), [](const auto& each) { return each.second; });
+    std::transform(range.first, range.second, std::back_inserter(words),
+                   [](const auto& each) { return each.second; });
   };
   addAll(byLowerCase_.equal_range(lowerAscii(skill.publishedName)));
   addAll(byPath_.equal_range(skill.path));

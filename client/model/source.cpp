@@ -19,7 +19,6 @@ std::string escapeSourcePart(std::string_view part) {
   return text;
 }
 
-
 std::string Source::identity() const {
   return kind->identity == nullptr ? location : kind->identity(*this);
 }

@@ -40,8 +40,8 @@ Files partsOn(const Sandbox& machine, const Sandbox& original) {
   for (const auto& [path, text] : files) {
     if (!path.ends_with('/') && path.find(editMark) == std::string::npos) {
       // A clone's lock names sources that lie in the original's sandbox.
-const std::string own = replaceAll(text, machine.root.string(), "");
-parts[path] = withSettingsSorted(path, replaceAll(own, original.root.string(), ""));
+      const std::string own = replaceAll(text, machine.root.string(), "");
+      parts[path] = withSettingsSorted(path, replaceAll(own, original.root.string(), ""));
     }
   }
   return parts;

@@ -90,11 +90,11 @@ PlaceScan scanPlace(const fs::path& path, StatCache& cache) {
     }
   };
   try {
-scan.stamp = Walk(visit).run(path, top);
-} catch (const Error& error) {
-scan.failure = error;
-return scan;
-}
+    scan.stamp = Walk(visit).run(path, top);
+  } catch (const Error& error) {
+    scan.failure = error;
+    return scan;
+  }
   TreeHasher hasher;
   for (const auto& [relative, file] : scan.files) {
     hasher.add(relative, file.executable(), file.digest);
@@ -121,6 +121,5 @@ Occupant occupantOf(const PlaceScan& scan) {
           .stamp = scan.stamp,
           .linkTarget = scan.kind == FileKind::Link ? readLink(scan.path) : std::string()};
 }
-
 
 }  // namespace skills

@@ -32,12 +32,13 @@ struct UnreadPackage : Error {
 class PackageFile {
  public:
   PackageFile(const fs::path& folder, const Environment& environment) {
-origin_.name = environment.display(folder / "package.json");
-try {
-document_ = parseEditedJson(readFile(folder / "package.json", limits::manifestBytes.value), origin_);
-} catch (const Error& error) {
-throw UnreadPackage(error.code(), error.what(), error.hint());
-}}
+    origin_.name = environment.display(folder / "package.json");
+    try {
+      document_ = parseEditedJson(readFile(folder / "package.json", limits::manifestBytes.value), origin_);
+    } catch (const Error& error) {
+      throw UnreadPackage(error.code(), error.what(), error.hint());
+    }
+  }
 
   JsonReader reader() const { return {document_, origin_}; }
 

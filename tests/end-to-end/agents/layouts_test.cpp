@@ -154,7 +154,7 @@ std::vector<Layout> switchLayouts() {
                           {".codex/config.toml", "[[skills.config]]\nname = 'a'\nenabled = false\n"},
                           {".github/copilot/settings.json", R"({"disabledSkills":["a"]})"}}),
        all("a")},
-      {"StarterFamily",
+      {"StarterPlugin",
        {},
        all("skill-claim-check skill-quality-audit skill-refactoring skill-self-containment"),
        {"add skill-quality-audit -a claude-code codex -y"}},

@@ -46,7 +46,7 @@ TEST_F(Merging, EditsInSeveralCopiesOutliveSeveralUpdates) {
   }
 }
 
-TEST_F(Merging, AConflictHoldsBackItsFamilyAndNoOther) {
+TEST_F(Merging, AConflictHoldsBackItsPluginAndNoOther) {
   const fs::path other = folderWith("other", {{"SKILL.md", skillText("other")}});
   release({{"alpha/SKILL.md", alpha}, {"beta/SKILL.md", skillText("beta")}});
   ASSERT_THAT(run({"add", kit, other, "-y", "-a", "claude-code"}), Succeeds());

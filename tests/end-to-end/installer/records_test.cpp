@@ -131,7 +131,7 @@ TEST_F(Records, ANameHasOneOwnerInADestination) {
   EXPECT_THAT(readFile(home / ".claude/skills/second/SKILL.md"), testing::HasSubstr("name: second"));
 }
 
-TEST_F(Records, AFamilyMovesAsOne) {
+TEST_F(Records, APluginMovesAsOne) {
   release({{"alpha/SKILL.md", alpha},
            {"dropped/SKILL.md", skillText("dropped")},
            {"old/SKILL.md", skillText("old")}});

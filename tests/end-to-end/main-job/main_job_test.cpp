@@ -22,7 +22,7 @@ class MainJob : public SandboxTest {
   std::string installedVersion() const { return run({"list", "--json"}).json().at(0).at("version"); }
 };
 
-TEST_F(MainJob, InstallsTheStarterFamilyOfflineAndLeavesNoTrace) {
+TEST_F(MainJob, InstallsTheStarterPluginOfflineAndLeavesNoTrace) {
   ASSERT_THAT(run({"add", "skill-quality-audit", "-a", "claude-code", "codex", "-y"}), Succeeds("signed"));
   EXPECT_THAT(foldersIn(".claude/skills"), ElementsAre("skill-claim-check", "skill-quality-audit",
                                                        "skill-refactoring", "skill-self-containment"));
@@ -34,7 +34,7 @@ TEST_F(MainJob, InstallsTheStarterFamilyOfflineAndLeavesNoTrace) {
   EXPECT_EQ(run({"list", "--json"}).json(), Json::array());
 }
 
-TEST_F(MainJob, UpgradesAWholeFamilyOverHttps) {
+TEST_F(MainJob, UpgradesAWholePluginOverHttps) {
   const Files next{{"changed/SKILL.md", skillText("changed", "New.\n")},
                    {"changed/run.sh*", "#!/bin/sh\n"},
                    {"added/SKILL.md", skillText("added")},

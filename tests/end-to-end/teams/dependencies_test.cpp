@@ -80,7 +80,7 @@ TEST_F(Dependencies, AFolderCanDependOnARegistrysPlugin) {
   EXPECT_THAT(locked(), ElementsAre("tools ", "core 1.0.0"));
 }
 
-TEST_F(Dependencies, AHeldBackFamilyKeepsWhatItNeeds) {
+TEST_F(Dependencies, AHeldBackPluginKeepsWhatItNeeds) {
   registry.publishAll({{"core", "1.0.0"}, {"report", "1.0.0", {}, {{"core", "^1"}}}, {"pdf"}});
   ASSERT_THAT(run({"add", "report", "pdf", "-a", "codex"}), Succeeds());
   replaceFile(project / ".agents/skills/report/SKILL.md", skillText("report", "Mine.\n"));
