@@ -78,4 +78,6 @@ function(skills_embed target symbol file)
     COMMENT "Embedding ${symbol}"
     VERBATIM)
   target_sources(${target} PRIVATE "${source}")
+  # clang-tidy reads the units without building, when this file does not exist.
+  set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
