@@ -27,6 +27,7 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
     return {};
   }
   if (!fetched.find(*version)) {
+    workspace.session().sources().expect(Demand::Extent::SomeSkills, {&plugin});
     restorePlugin(workspace.session(), version == part.digest ? plugin : workspace.state().installed(plugin),
                   fetched);
   }

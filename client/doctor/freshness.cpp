@@ -73,7 +73,7 @@ std::string_view describe(Freshness::Status status) {
 
 std::vector<Freshness> checkFreshness(Workspace& workspace, const std::vector<const LockedPlugin*>& plugins) {
   Session& session = workspace.session();
-  session.sources().expect({.extent = Demand::Extent::Versions});
+  session.sources().expect(Demand::Extent::Versions, plugins);
   session.sources().prefetch(
       mapped(plugins, [&](const LockedPlugin* plugin) { return wantedSource(session, *plugin); }));
   return mapped(plugins, [&](const LockedPlugin* locked) {

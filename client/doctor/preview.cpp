@@ -46,7 +46,7 @@ PluginPreview previewPlugin(Session& session, const Source& source, const std::s
     return preview;
   }
 
-  const Package package = narrowToPlugin(sources.open(preview.shown), plugin, session.user);
+  const Package package = sources.narrow(sources.open(preview.shown), plugin);
   preview.shown = package.release;
   if (const auto whole = pluginOf(package)) {
     preview.extras = describe(readPluginComponents(*package.tree, *whole, session.user));

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <iterator>
-
 #include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
 #include "support/collections.hpp"
@@ -77,9 +75,9 @@ class Prompts : public PartKind {
     return parts;
   }
 
-  void restore(const LockedPlugin& plugin, const Package& package, FileStore& files) const override {
+  void restore(const LockedPlugin& /*plugin*/, const Package& package, FileStore& files) const override {
     Reporter quiet;
-    if (const auto manifest = pluginOf(narrowToPlugin(package, plugin.nameInSource, quiet))) {
+    if (const auto manifest = pluginOf(package)) {
       store(readPluginComponents(*package.tree, *manifest, quiet).*traits_.offered, *package.tree, files);
     }
   }

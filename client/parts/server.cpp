@@ -223,8 +223,7 @@ class Servers : public PartKind {
   }
 
   void restore(const LockedPlugin& plugin, const Package& package, FileStore& files) const override {
-    Reporter quiet;
-    const auto manifest = pluginOf(narrowToPlugin(package, plugin.nameInSource, quiet));
+    const auto manifest = pluginOf(package);
     if (manifest &&
         std::ranges::any_of(plugin.servers(), [](const Part& server) { return server.digest.has_value(); })) {
       files.add(collectFolder(*package.tree, manifest->root).files);

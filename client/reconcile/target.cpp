@@ -1,7 +1,6 @@
 #include "client/reconcile/target.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include "client/agents/agent_table.hpp"
 #include "support/collections.hpp"

@@ -148,6 +148,8 @@ class GitProvider : public Provider {
   struct Repository {
     std::shared_ptr<GitMirror> mirror;
     std::map<std::string, std::shared_ptr<GitTree>> trees;
+    /// By commit and base, the last demand that its tree was told of.
+    std::map<std::pair<std::string, RelativePath>, std::optional<Demand>> announced;
     /// Kept from a prefetch, so that a dead host is waited for once.
     std::optional<Error> unreachable;
   };
@@ -195,7 +197,9 @@ class GitProvider : public Provider {
     }
     Package package{.release = release, .tree = tree, .base = baseOf(*tree, release)};
     package.release.date = repository.mirror->require(release.pin.commit).date;
-    tree->anticipate(likelyFiles(*tree, package.base, context_.demand));
+    if (auto& demand = repository.announced[{release.pin.commit, package.base}]; demand != context_.demand) {
+      tree->anticipate(likelyFiles(*tree, package.base, demand.emplace(context_.demand)));
+    }
     return package;
   }
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <set>
 
@@ -22,47 +21,43 @@ bool isManifest(const RelativePath& path) {
   return contains(names, path.fileName());
 }
 
-bool liesInAny(std::string_view path, const Folders& folders) {
-  for (std::size_t slash = path.find('/'); slash != std::string_view::npos;
-       slash = path.find('/', slash + 1)) {
-    if (folders.contains(path.substr(0, slash))) {
+/// Whether one of the folders that lead to `path` is listed, by its path or by its name.
+bool liesInAny(std::string_view path, const Folders& folders, bool byName) {
+  for (std::size_t start = 0, slash = path.find('/'); slash != std::string_view::npos;
+       start = slash + 1, slash = path.find('/', start)) {
+    if (folders.contains(path.substr(0, slash)) ||
+        (byName && folders.contains(path.substr(start, slash - start)))) {
       return true;
     }
   }
-  return folders.contains("");
-}
-
-Folders likelySkills(const GitTree& tree, const RelativePath& base, const Demand& demand) {
-  if (demand.extent == Demand::Extent::AllFiles) {
-    return {""};
-  }
-  const bool wantsAll = demand.extent == Demand::Extent::AllSkills && demand.skills.empty();
-  Folders folders;
-  for (const auto& [path, leaf] : tree.leaves()) {
-    if (!isSkillFile(path) || !path.isWithin(base)) {
-      continue;
-    }
-    const RelativePath folder = path.parent();
-    const auto namesIt = [&](const std::string& name) {
-      const auto named = RelativePath::parse(name);
-      return name == "*" || named == folder || named == folder.relativeTo(base) ||
-             equalsIgnoringCase(name, folder.fileName());
-    };
-    if (wantsAll || std::ranges::any_of(demand.skills, namesIt)) {
-      folders.insert(folder.text());
-    }
-  }
-  return folders;
+  return false;
 }
 
 }  // namespace
 
 std::vector<RelativePath> likelyFiles(const GitTree& tree, const RelativePath& base, const Demand& demand) {
-  const Folders skills = likelySkills(tree, base, demand);
+  Folders named;
+  for (const std::string& name : demand.skills) {
+    const RelativePath path = RelativePath::parse(name).value_or(base);
+    named.insert({lowerAscii(path.text()), lowerAscii((base / path).text())});
+  }
+  const bool wantsAll = named.contains("*") || (demand.extent == Demand::Extent::AllSkills && named.empty());
+  const auto isNamed = [&](const RelativePath& file) {
+    return liesInAny(lowerAscii(file.text()), named, true);
+  };
+  Folders skills;
+  for (const auto& [path, leaf] : tree.leaves()) {
+    if (isSkillFile(path) && (wantsAll || isNamed(path) || (path.depth() == 1 && named.contains("")))) {
+      skills.insert(path.parent().text());
+    }
+  }
+  const bool takesAll = demand.extent == Demand::Extent::AllFiles || (base.empty() && skills.contains(""));
   std::vector<RelativePath> paths;
   for (const auto& [path, leaf] : tree.leaves()) {
-    const bool describesSkills = leaf.isLink || isManifest(path) || isSkillFile(path);
-    if (path.isWithin(base) && (describesSkills || liesInAny(path.text(), skills))) {
+    // A named plugin's commands and subagents are Markdown files.
+    if (path.isWithin(base) &&
+        (takesAll || leaf.isLink || isManifest(path) || isSkillFile(path) ||
+         liesInAny(path.text(), skills, false) || (path.text().ends_with(".md") && isNamed(path)))) {
       paths.push_back(path);
     }
   }

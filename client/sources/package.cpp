@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "client/sources/source.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
@@ -33,25 +31,6 @@ Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options
   options.rootName = package.release.name;
   return package.plugin ? discoverPluginSkills(*package.tree, *package.plugin, options)
                         : discoverSkills(*package.tree, package.base, options);
-}
-
-Package narrowToPlugin(Package package, const std::string& plugin, Reporter& reporter) {
-  if (plugin.empty()) {
-    return package;
-  }
-  std::vector<std::string> names;
-  for (Plugin& found : findPlugins(*package.tree, package.base, reporter)) {
-    if (equalsIgnoringCase(found.manifest.name, plugin)) {
-      package.base = found.root;
-      package.plugin = std::move(found);
-      return package;
-    }
-    names.push_back(found.manifest.name);
-  }
-  const std::string source = package.release.source.text();
-  throw Error(ExitCode::Refused, fmt::format("{} has no plugin named {}", source, plugin),
-              fmt::format("{}`skills add {} --list` shows its plugins and skills", didYouMean(plugin, names),
-                          shellQuote(source)));
 }
 
 std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* installed) {

@@ -71,9 +71,6 @@ Discovery discoverIn(const Package& package, const Environment& environment, std
 /// What `-s` takes for exactly the skill at `path`.
 std::string pathSelector(const RelativePath& path);
 
-/// Narrows `package` to the plugin of that name among those that it holds. An empty name changes nothing.
-Package narrowToPlugin(Package package, const std::string& plugin, Reporter& reporter);
-
 /// The plugin that the package is: the one that was named, or the one at its base. A manifest that cannot be
 /// read counts as none, unless `installed` would lose something that it defined.
 std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* installed = nullptr);

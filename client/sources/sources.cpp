@@ -9,6 +9,7 @@
 #include "client/sources/marketplaces/marketplaces.hpp"
 #include "client/sources/provider.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -112,6 +113,8 @@ class Sources::Parts : public Provider {
 
   SourceContext context;
   Marketplaces marketplaces{context, *this};
+  /// By tree and base.
+  std::map<std::pair<std::shared_ptr<SourceTree>, RelativePath>, std::vector<Plugin>> plugins;
 
  private:
   /// A release repeats all of its source, so all of it counts.
@@ -165,6 +168,17 @@ void Sources::expect(Demand demand) {
   parts_->context.demand = std::move(demand);
 }
 
+void Sources::expect(Demand::Extent extent, const std::vector<const LockedPlugin*>& plugins) {
+  Demand demand{.extent = extent};
+  for (const LockedPlugin* plugin : plugins) {
+    append(demand.skills, mapped(plugin->skills(), [](const Part& skill) { return skill.path.text(); }));
+    if (plugin->whole) {
+      demand.skills.push_back(plugin->name);
+    }
+  }
+  expect(std::move(demand));
+}
+
 const std::vector<Release>& Sources::releases(const Source& source) {
   return parts_->rememberedReleases(source);
 }
@@ -191,6 +205,27 @@ Package Sources::restore(const Source& source, const Pin& pin) {
 
 RevocationStatus Sources::revocation(const Source& source, const Pin& pin) {
   return source.kind == &marketplaceKind ? parts_->marketplaces.revocation(source, pin) : RevocationStatus();
+}
+
+Package Sources::narrow(Package package, const std::string& plugin) {
+  if (plugin.empty()) {
+    return package;
+  }
+  std::vector<Plugin>& plugins = parts_->plugins[{package.tree, package.base}];
+  if (plugins.empty()) {
+    plugins = findPlugins(*package.tree, package.base, parts_->context.reporter);
+  }
+  const auto nameOf = [](const Plugin& each) { return each.manifest.name; };
+  if (const Plugin* found =
+          findIf(plugins, [&](const Plugin& each) { return equalsIgnoringCase(nameOf(each), plugin); })) {
+    package.base = found->root;
+    package.plugin = *found;
+    return package;
+  }
+  const std::string source = package.release.source.text();
+  throw Error(ExitCode::Refused, fmt::format("{} has no plugin named {}", source, plugin),
+              fmt::format("{}`skills add {} --list` shows its plugins and skills",
+                          didYouMean(plugin, mapped(plugins, nameOf)), shellQuote(source)));
 }
 
 void Sources::prefetch(const std::vector<MarketplaceEntry>& entries) {

@@ -28,8 +28,9 @@ struct Demand {
     AllFiles,  ///< Whole plugins: `registry import`.
   };
   Extent extent = Extent::SomeSkills;
-  /// Names, folders or paths of the few, where they are known.
+  /// Names, folders or paths of the few, or the names of their plugins, where they are known.
   std::vector<std::string> skills;
+  bool operator==(const Demand&) const = default;
 };
 
 struct RevocationStatus {
@@ -59,6 +60,8 @@ class Sources {
   ~Sources();
 
   void expect(Demand demand);
+  /// Announces that the parts of these plugins may be read, so that those of one repository come together.
+  void expect(Demand::Extent extent, const std::vector<const LockedPlugin*>& plugins);
 
   /// Newest first and never empty: all versions of a registry's plugin whatever the range, else just one.
   /// A name that is unknown or ambiguous is `Refused`; a source that cannot be reached is `Failed`.
@@ -72,6 +75,8 @@ class Sources {
   /// Does not ask for revocations: see `revocation`.
   Package restore(const Source& source, const Pin& pin);
   RevocationStatus revocation(const Source& source, const Pin& pin);
+  /// Narrows `package` to the plugin of that name among those that it holds. An empty name changes nothing.
+  Package narrow(Package package, const std::string& plugin);
 
   /// For the entries of a marketplace that was opened as a package, and need not have been added.
   void prefetch(const std::vector<MarketplaceEntry>& entries);

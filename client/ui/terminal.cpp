@@ -42,6 +42,9 @@ StyledText progressLine(std::string_view task, std::uint64_t done, std::uint64_t
 
 /// JSON leaves C1 controls and direction overrides as they are, and a terminal would act on them.
 std::string escapeUnprintable(std::string_view json) {
+  if (std::ranges::all_of(json, [](unsigned char byte) { return byte < 0x7f; })) {
+    return std::string(json);
+  }
   std::string escaped;
   for (std::size_t position = 0; position < json.size();) {
     const std::size_t start = position;

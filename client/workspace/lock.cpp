@@ -6,9 +6,9 @@
 #include <array>
 #include <span>
 
+#include "client/installer/merge/merge.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/sources/sources.hpp"
-#include "client/workspace/merge_markers.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"

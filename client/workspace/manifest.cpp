@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "client/workspace/merge_markers.hpp"
+#include "client/installer/merge/merge.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"

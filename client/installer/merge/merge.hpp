@@ -68,4 +68,12 @@ TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree
 /// Whether `path` cannot be added to `files`: it is there, a folder there, or below a file there.
 bool collidesWith(const FileTree& files, std::string_view path);
 
+struct ConflictSides {
+  std::string ours;
+  std::string theirs;
+};
+
+/// The two files that git's conflict markers interleave. Empty for text without a whole conflict in it.
+std::optional<ConflictSides> splitConflict(std::string_view text);
+
 }  // namespace skills

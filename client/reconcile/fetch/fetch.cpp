@@ -118,15 +118,18 @@ void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Ta
 
 void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileStore& files) {
   Session& session = workspace.session();
+  std::vector<const LockedPlugin*> lacking;
   std::vector<Release> releases;
   for (const PlannedPlugin& planned : plan.plugins) {
-    if (!planned.missing.empty() && planned.after && planned.after->trust == Trust::Signed) {
-      releases.push_back({.source = planned.after->source,
-                          .name = planned.after->name,
-                          .pin = planned.after->pin,
-                          .trust = Trust::Signed});
+    if (const auto& after = planned.after; after && !planned.missing.empty()) {
+      lacking.push_back(&*after);
+      if (after->trust == Trust::Signed) {
+        releases.push_back(
+            {.source = after->source, .name = after->name, .pin = after->pin, .trust = Trust::Signed});
+      }
     }
   }
+  session.sources().expect(Demand::Extent::SomeSkills, lacking);
   session.sources().prefetch(releases);
   for (const PlannedPlugin& planned : plan.plugins) {
     if (const auto& after = planned.after) {
@@ -142,15 +145,13 @@ void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileSt
 }
 
 void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& files) {
-  Demand demand{.extent = plugin.whole ? Demand::Extent::AllSkills : Demand::Extent::SomeSkills};
-  for (const Part& skill : plugin.skills()) {
-    demand.skills.push_back(skill.path.text());
-  }
-  session.sources().expect(std::move(demand));
   const Package package = session.sources().restore(plugin.source, plugin.pin);
   for (const PartKind* kind : partKinds()) {
     if (!plugin.partsOf(kind->kind()).empty()) {
-      kind->restore(plugin, package, files);
+      // A skill's path starts at the source's root, so it is found even if its plugin is not.
+      const bool isSkill = kind->kind() == Part::Kind::Skill;
+      kind->restore(plugin, isSkill ? package : session.sources().narrow(package, plugin.nameInSource),
+                    files);
     }
   }
 }

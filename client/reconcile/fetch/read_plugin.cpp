@@ -105,12 +105,12 @@ void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& targe
   const Selection& selection = resolved.selection;
   const bool isNew = target.find(resolved.id) == nullptr;
   const LockedPlugin installed = installedFrom(resolved, target);
-  Package package = resolved.package
-                        ? std::move(*resolved.package)
-                        : narrowToPlugin(resolved.release != nullptr
-                                             ? session.sources().open(*resolved.release)
-                                             : session.sources().restore(installed.source, installed.pin),
-                                         selection.nameInSource, session.user);
+  Sources& sources = session.sources();
+  Package package = resolved.package ? std::move(*resolved.package)
+                                     : sources.narrow(resolved.release != nullptr
+                                                          ? sources.open(*resolved.release)
+                                                          : sources.restore(installed.source, installed.pin),
+                                                      selection.nameInSource);
   if (selection.listedSkills) {
     package.listedSkills = selection.listedSkills;
   }

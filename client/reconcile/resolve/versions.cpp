@@ -127,7 +127,7 @@ const ResolvedPlugin& Offers::of(const std::string& id, const Selection& selecti
     offer.dependencies = target_.find(id)->dependencies;
   } else {
     const Package& package = offer.package.emplace(
-        narrowToPlugin(session_.sources().open(release), selection.nameInSource, session_.user));
+        session_.sources().narrow(session_.sources().open(release), selection.nameInSource));
     const auto manifest = pluginOf(package, target_.find(id));
     offer.dependencies = located(release, manifest ? manifest->manifest.dependencies : release.dependencies);
   }

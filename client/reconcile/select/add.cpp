@@ -66,9 +66,15 @@ void announceDemand(Session& session, const std::vector<Selection>& selections) 
   Demand demand{.extent = Demand::Extent::SomeSkills};
   for (const Selection& each : selections) {
     append(demand.skills, each.skills);
-    if (each.nameInSource.empty() &&
-        (each.whole || (session.yes && each.skills.empty() && each.servers.empty()))) {
+    if (!each.whole && !(session.yes && each.skills.empty() && each.servers.empty())) {
+      continue;
+    }
+    // A source that holds several plugins is not wanted whole.
+    const std::string& plugin = each.source.kind->hasVersions ? each.source.location : each.nameInSource;
+    if (plugin.empty()) {
       demand.extent = Demand::Extent::AllSkills;
+    } else {
+      demand.skills.push_back(plugin);
     }
   }
   session.sources().expect(std::move(demand));

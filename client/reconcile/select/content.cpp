@@ -133,10 +133,10 @@ const LockedPlugin* installedFor(const Workspace& workspace, const Selection& se
 
 Package previewOf(Session& session, const Selection& selection) {
   const Release* release = releaseToShow(session, selection.source);
-  return narrowToPlugin(
-      session.sources().open(release != nullptr ? *release
-                                                : session.sources().releases(selection.source).front()),
-      selection.nameInSource, session.user);
+  Sources& sources = session.sources();
+  return sources.narrow(
+      sources.open(release != nullptr ? *release : sources.releases(selection.source).front()),
+      selection.nameInSource);
 }
 
 std::vector<std::string> settleContent(const Workspace& workspace, std::vector<Selection>& selections) {

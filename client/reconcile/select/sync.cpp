@@ -19,7 +19,8 @@ namespace {
 struct SyncOffer {
   std::string id;
   NpmSkillSource origin;
-
+  /// Empty for a git source.
+  fs::path realFolder;
   std::vector<FoundSkill> skills;
 };
 
@@ -55,9 +56,10 @@ bool passesFilters(const SyncOptions& options, const std::string& package, const
 }
 
 /// Most packages have no skills, and some have thousands of folders: only three places are looked at.
-Discovery skillsOfPackage(Session& session, const NpmSkillSource& origin) {
-  const auto tree = openFolderTree(realPath(origin.source.location), session.spool);
-  Plugin layout{.manifest = {.name = origin.package}, .onlyListedSkills = true};
+Discovery skillsOfPackage(Session& session, SyncOffer& offer) {
+  offer.realFolder = realPath(offer.origin.source.location);
+  const auto tree = openFolderTree(offer.realFolder, session.spool);
+  Plugin layout{.manifest = {.name = offer.origin.package}, .onlyListedSkills = true};
   const SourceEntry* rootFile = findSkillFile(*tree, {});
   if (rootFile != nullptr && rootFile->name == skillFileName) {
     layout.manifest.skills = {RelativePath()};
@@ -65,7 +67,7 @@ Discovery skillsOfPackage(Session& session, const NpmSkillSource& origin) {
     append(layout.manifest.skills, skillFoldersIn(*tree, RelativePath::require("skills"), 1));
     append(layout.manifest.skills, skillFoldersIn(*tree, RelativePath::require("dist/skills"), 1));
   }
-  return discoverPluginSkills(*tree, layout, {.wanted = origin.skills});
+  return discoverPluginSkills(*tree, layout, {.wanted = offer.origin.skills});
 }
 
 Package openSource(Workspace& workspace, const SyncOffer& offer) {
@@ -79,7 +81,7 @@ Package openSource(Workspace& workspace, const SyncOffer& offer) {
 void readOffer(Workspace& workspace, const SyncOptions& options, SyncOffer& offer) {
   Session& session = workspace.session();
   const NpmSkillSource& origin = offer.origin;
-  Discovery discovery = origin.source.kind->local ? skillsOfPackage(session, origin)
+  Discovery discovery = origin.source.kind->local ? skillsOfPackage(session, offer)
                                                   : discoverIn(openSource(workspace, offer),
                                                                session.environment, origin.skills, false);
   requireAllMatched(discovery, offer.id);
@@ -94,9 +96,7 @@ void readOffer(Workspace& workspace, const SyncOptions& options, SyncOffer& offe
 /// Several packages can lead to one folder or repository.
 void mergeOffer(std::vector<SyncOffer>& offers, SyncOffer offer, Reporter& reporter) {
   SyncOffer* earlier = findIf(offers, [&](const SyncOffer& other) {
-    return other.id == offer.id ||
-           (offer.origin.source.kind->local && other.origin.source.kind->local &&
-            realPath(other.origin.source.location) == realPath(offer.origin.source.location));
+    return other.id == offer.id || (!offer.realFolder.empty() && other.realFolder == offer.realFolder);
   });
   if (earlier == nullptr) {
     offers.push_back(std::move(offer));

@@ -48,7 +48,7 @@ std::vector<Selection> selectUpdates(const Workspace& workspace,
     }
   }
   if (!selections.empty()) {
-    session.sources().expect({.extent = Demand::Extent::Versions});
+    session.sources().expect(Demand::Extent::Versions, plugins);
   }
   return selections;
 }

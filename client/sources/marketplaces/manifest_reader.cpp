@@ -20,17 +20,6 @@ Source resolvedSourceOf(const Source& source, const Pin& pin) {
   return resolved;
 }
 
-/// The entry of a marketplace that holds the plugin itself.
-std::optional<MarketplaceEntry> localEntryIn(const Package& package, const std::string& name) {
-  const MarketplaceCopy copy{package,
-                             readMarketplace(*package.tree, package.base).value_or(MarketplaceManifest())};
-  const MarketplaceEntry* entry = copy.find(name);
-  if (entry == nullptr || !entry->problem.empty() || entry->location.kind != PluginLocation::Kind::Local) {
-    return std::nullopt;
-  }
-  return *entry;
-}
-
 std::string catalogRevisionOf(const Pin& pin) {
   return "at " + pin.commit + pin.digest;
 }
@@ -126,6 +115,17 @@ class ManifestReader : public MarketplaceReader {
                 fmt::format("run `skills add {}`", shellQuote(newName + "@" + name_)));
   }
 
+  /// The entry of a marketplace that holds the plugin itself.
+  std::optional<MarketplaceEntry> localEntryIn(const Package& package, const std::string& name) {
+    if (!restored_ || restored_->package.tree != package.tree || restored_->package.base != package.base) {
+      restored_ = {package, readMarketplace(*package.tree, package.base).value_or(MarketplaceManifest())};
+    }
+    const MarketplaceEntry* entry = restored_->find(name);
+    const bool isLocal =
+        entry != nullptr && entry->problem.empty() && entry->location.kind == PluginLocation::Kind::Local;
+    return isLocal ? std::optional(*entry) : std::nullopt;
+  }
+
   /// The pin does not hold the entry, which may list skills. A restore does without it if it must.
   std::optional<MarketplaceEntry> remoteEntry(const std::string& name) {
     try {
@@ -143,6 +143,8 @@ class ManifestReader : public MarketplaceReader {
   std::string name_;
   MarketplaceCopies copies_;
   std::map<std::string, Package> packages_;
+  /// Kept, because the next plugin of a lock is mostly pinned to the same commit.
+  std::optional<MarketplaceCopy> restored_;
   std::optional<SearchIndex> catalog_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,8 +52,8 @@ class ScopeSurvey {
   /// Both must outlive the survey.
   ScopeSurvey(const Scope& scope, const Environment& environment);
 
-  /// For each name, one real folder that an installer may have written.
-  std::map<std::string, fs::path> realFolders();
+  /// For each name but those, one real folder that an installer may have written.
+  std::map<std::string, fs::path> realFolders(const std::set<std::string>& except);
 
   struct Copies {
     std::vector<std::string> agents;

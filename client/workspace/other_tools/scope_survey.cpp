@@ -27,13 +27,13 @@ ScopeSurvey::ScopeSurvey(const Scope& scope, const Environment& environment)
   }
 }
 
-std::map<std::string, fs::path> ScopeSurvey::realFolders() {
+std::map<std::string, fs::path> ScopeSurvey::realFolders(const std::set<std::string>& except) {
   std::map<std::string, fs::path> folders;
   for (const auto& [name, holders] : holders_) {
     const auto isCopy = [&](const Holder& holder) {
       return !holder.isLink && takesInstalls(*holder.destination);
     };
-    if (const Holder* copy = findIf(holders, isCopy)) {
+    if (const Holder* copy = except.contains(name) ? nullptr : findIf(holders, isCopy)) {
       folders.emplace(name, copy->destination->path / name);
     }
   }

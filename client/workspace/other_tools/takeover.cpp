@@ -41,10 +41,8 @@ class Takeover {
 
   std::vector<LockedPlugin> run() {
     despiteFaults("the skills that it lists are not managed until it is mended", [&] { readLock(); });
-    for (const auto& [name, folder] : survey_.realFolders()) {
-      if (!claimed_.contains(name)) {
-        readMarks(folder);
-      }
+    for (const auto& [name, folder] : survey_.realFolders(claimed_)) {
+      readMarks(folder);
     }
     std::vector<LockedPlugin> plugins;
     plugins.reserve(plugins_.size());

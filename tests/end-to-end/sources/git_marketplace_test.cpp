@@ -151,6 +151,34 @@ TEST_F(GitMarketplaceTest, SearchAsksEachOnceAndReadsNoFileIfNothingIsNew) {
   EXPECT_THAT(add({"pdf"}), Exits(3, "pdf@one, pdf@two"));
 }
 
+TEST_F(GitMarketplaceTest, ThePluginsOfOneRepositoryShareTheirFetches) {
+  const auto publish = [&](const std::string& text) {
+    Files files = manifestOf(R"({"name": "a", "source": "./a"}, {"name": "b", "source": "./b"},
+                                {"name": "c", "source": "./c"})");
+    for (const std::string name : {"a", "b", "c"}) {
+      files = files + below(name + "/skills", skillsNamed({"of-" + name}, text));
+      files[name + "/skills/of-" + name + "/notes.txt"] = name + text;
+      files[name + "/commands/" + name + ".md"] = "Run " + name + text;
+    }
+    push("o/shop", files);
+  };
+  environment.variables["GIT_TRACE"] = (root / "trace").string();
+  const auto fileFetchesOf = [&](const std::vector<std::string>& command) {
+    removeTree(root / "trace");
+    EXPECT_THAT(run(command), Succeeds());
+    return execute(root, {"grep", "-c", "built-in: git fetch .*--stdin", "trace"}).out;
+  };
+  publish("One.\n");
+  EXPECT_EQ(fileFetchesOf({"add", "o/shop", "--plugin", "a", "b", "c", "-a", "claude-code", "-y"}), "1\n");
+  publish("Two.\n");
+  EXPECT_EQ(fileFetchesOf({"update", "-y"}), "1\n");
+  for (const fs::path& folder : {environment.cacheFolder(), environment.stateFolder(), project / ".claude"}) {
+    removeTree(folder);
+  }
+  EXPECT_EQ(fileFetchesOf({"install", "--frozen"}), "1\n");
+  EXPECT_EQ(readFile(project / ".claude/commands/c.md"), "Run cTwo.\n");
+}
+
 TEST_F(GitMarketplaceTest, ADamagedOrDeletedCacheRebuildsItself) {
   push("o/shop", shopWith(skillsNamed({"fill"})));
   ASSERT_THAT(run({"marketplace", "add", "o/shop"}), Succeeds());

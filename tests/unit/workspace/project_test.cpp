@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "client/workspace/merge_markers.hpp"
+#include "client/installer/merge/merge.hpp"
 #include "client/workspace/policy.hpp"
 
 namespace skills {
