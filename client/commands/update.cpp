@@ -126,6 +126,11 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
                         .holdsBack = true,
                         .dropsLeftovers = arguments.values("NAME").empty()}));
         presentApplied(session, results.back());
+        // Scripts take an empty list for "nothing new", so what was only checked is left out.
+        std::erase_if(results.back().plan.plugins, [](const PlannedPlugin& each) {
+          return !each.wasRead && !each.changes() && each.before && each.after &&
+                 each.before->pin == each.after->pin;
+        });
       });
   return presentChanges(session, results, unread);
 }

@@ -51,6 +51,14 @@ TEST_P(ForcedUpdate, ResetsEditsAlthoughNothingIsNew) {
   EXPECT_THAT(backups(), AllOf(HasSubstr("my skill line"), HasSubstr("my command line")));
 }
 
+TEST_P(ForcedUpdate, ListsWhatAPlainUpdateListsWhenNothingIsEditedOrRecorded) {
+  given({"add", source(), "-a", "claude-code", "-y"});
+  const Json plain = run({"update", "--json"}).json();
+  EXPECT_EQ(run({"update", "--force", "--json"}).json(), plain);
+  removeTree(environment.stateFolder() / "scopes");
+  EXPECT_EQ(run({"update", "--json"}).json(), plain);
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, ForcedUpdate, ::testing::Values("Folder", "Git", "Registry", "Download"),
                          [](const auto& test) { return test.param; });
 
