@@ -7,15 +7,13 @@
 #include <vector>
 
 #include "client/sources/source.hpp"
+#include "client/starter/starter.hpp"
 #include "support/json/json_fwd.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {
 
 class JsonReader;
-
-/// The marketplace that is built into the program. No other may take this name.
-constexpr std::string_view starterMarketplace = "starter";
 
 /// A marketplace as the user's config or a project's manifest lists it.
 struct MarketplaceSpec {

@@ -57,7 +57,7 @@ void makeStarter(const fs::path& plugins, const fs::path& bundle) {
                                  .keys = scratch.path() / "keys",
                                  .now = publishedAt,
                                  .timestampLifetime = forever};
-  createRegistry(options, {std::string(starterName)});
+  createRegistry(options, {std::string(starterMarketplace)});
   publishPlugins(plugins, options, spool);
   const auto files = servedFiles(options.folder);
   replaceFile(bundle, packBundle({files.begin(), files.end()}));

@@ -7,7 +7,7 @@ std::string_view starterRegistry();
 }
 
 RegistryAddress starterAddress() {
-  return {.name = std::string(starterName), .embedded = embedded::starterRegistry()};
+  return {.name = std::string(starterMarketplace), .embedded = embedded::starterRegistry()};
 }
 
 }  // namespace skills

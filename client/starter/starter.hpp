@@ -6,7 +6,8 @@
 
 namespace skills {
 
-constexpr std::string_view starterName = "starter";
+/// The marketplace that is built into the program. No other may take this name.
+constexpr std::string_view starterMarketplace = "starter";
 
 /// The registry that is built into the program.
 RegistryAddress starterAddress();

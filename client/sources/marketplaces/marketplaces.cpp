@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "client/starter/starter.hpp"
 #include "support/collections.hpp"
 #include "support/sqlite.hpp"
 #include "support/text/text.hpp"
