@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-
 #include "registry-schema/discovery.hpp"
+#include "registry-schema/plugins/plugin_files.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "registry-schema/version.hpp"
@@ -44,13 +43,16 @@ void addFolder(FileTree& files, SourceTree& tree, const RelativePath& from, cons
 /// For a plugin that is cut out of a larger tree: its skills, what else it declares, and the licence.
 void addListedParts(FileTree& files, SourceTree& tree, Plugin& plugin, Reporter& reporter) {
   const PluginComponents components = readPluginComponents(tree, plugin, reporter);
-  for (const auto& [folder, prompts] :
-       {std::pair{"commands", &components.commands}, {"agents", &components.subagents}}) {
+  for (const auto& [folder, prompts] : {std::pair{"commands", &components.commands},
+                                        {"agents", &components.subagents},
+                                        {"rules", &components.rules}}) {
     for (const PluginPrompt& prompt : *prompts) {
-      files.emplace(RelativePath::require(folder) / prompt.installPath, tree.read(prompt.sourcePath));
+      files.emplace(RelativePath::require(folder) / prompt.installPath, readPrompt(tree, prompt));
     }
   }
   plugin.manifest.commands = plugin.manifest.agents = std::nullopt;
+  std::erase_if(plugin.manifest.otherParts,
+                [](const auto& part) { return part.first == "commands" || part.first == "rules"; });
   plugin.manifest.mcpServers = components.mcpServers;
   plugin.manifest.mcpFiles.clear();
   for (const SourceEntry& entry : tree.list(plugin.root)) {
@@ -80,94 +82,19 @@ FileTree gatherFiles(SourceTree& tree, Plugin& plugin, const std::vector<FoundSk
   return files;
 }
 
-Json describe(const McpServer& server) {
-  const auto objectOf = [](const McpServer::Pairs& pairs) {
-    return Json::object_t(pairs.begin(), pairs.end());
-  };
-  if (server.transport != McpServer::Transport::Stdio) {
-    return {{"type", server.transport == McpServer::Transport::Sse ? "sse" : "http"},
-            {"url", server.url},
-            {"headers", objectOf(server.headers)}};
-  }
-  Json json = {
-      {"command", server.command}, {"args", server.arguments}, {"env", objectOf(server.environment)}};
-  if (!server.workingFolder.empty()) {
-    json["cwd"] = server.workingFolder;
-  }
-  return json;
-}
-
-Json describe(const std::vector<RelativePath>& paths) {
-  Json list = Json::array();
-  for (const RelativePath& path : paths) {
-    list.push_back("./" + path.text());
-  }
-  return list;
-}
-
-/// Whether the two install the same, under the same name and version.
-bool agree(const PluginManifest& left, const PluginManifest& right) {
-  const auto essence = [](const PluginManifest& each) {
-    return std::tie(each.name, each.version, each.dependencies, each.skills, each.commands, each.agents,
-                    each.mcpFiles, each.mcpServers);
-  };
-  return essence(left) == essence(right);
-}
-
-/// Sets in `json` what differs between the manifest that it holds and the wanted one. Other keys stay.
-void amendManifest(Json& json, const PluginManifest& own, const PluginManifest& wanted) {
-  json.erase("$schema");
-  json["name"] = wanted.name;
-  json["version"] = wanted.version;
-  json["description"] = wanted.description;
-  if (own.dependencies != wanted.dependencies) {
-    Json& list = json["dependencies"] = Json::array();
-    for (const Dependency& each : wanted.dependencies) {
-      list.push_back({{"name", each.name}, {"marketplace", each.marketplace}, {"version", each.range}});
-    }
-  }
-  if (own.skills != wanted.skills) {
-    json["skills"] = describe(wanted.skills);
-  }
-  if (wanted.commands && own.commands != wanted.commands) {
-    json["commands"] = describe(*wanted.commands);
-  }
-  if (wanted.agents && own.agents != wanted.agents) {
-    json["agents"] = describe(*wanted.agents);
-  }
-  if (own.mcpFiles != wanted.mcpFiles || own.mcpServers != wanted.mcpServers) {
-    Json& list = json["mcpServers"] = describe(wanted.mcpFiles);
-    for (const McpServer& server : wanted.mcpServers) {
-      list.push_back(Json::object({{server.name, describe(server)}}));
-    }
-  }
-}
-
-void settleManifest(FileTree& files, const PluginManifest& wanted) {
+/// Adds the parts as a client will find them.
+void listParts(const FileTree& files, PublishedVersion& release) {
+  constexpr std::size_t longestDescription = 1024;
   const auto tree = openMemoryTree(files);
-  PluginManifest own;
-  Json json = Json::object();
-  if (const auto place = findFirstFile(*tree, {}, pluginManifestPlaces())) {
-    const std::string bytes = readManifestBytes(*tree, *place);
-    own = parsePluginManifest(bytes, place->text());
-    json = parseEditedJson(bytes, {place->text()});
-  }
-  if (!agree(own, wanted)) {
-    amendManifest(json, own, wanted);
-    files[RelativePath::require(pluginManifestPlaces().front())] = {Blob(prettyJson(json))};
-  }
-}
-
-/// As a client will find them.
-std::vector<PublishedSkill> listSkills(const FileTree& files) {
-  const auto tree = openMemoryTree(files);
-  std::vector<PublishedSkill> skills;
-  for (const FoundSkill& skill :
-       discoverPluginSkills(*tree, readPlugin(*tree, {}).value_or(Plugin())).skills) {
-    skills.push_back(
+  const Plugin plugin = readPlugin(*tree, {}).value_or(Plugin());
+  for (const FoundSkill& skill : discoverPluginSkills(*tree, plugin).skills) {
+    release.skills.push_back(
         {skill.folder.text(), skill.description, skill.path, treeDigest(subtree(files, skill.path))});
   }
-  return skills;
+  Reporter quiet;
+  for (const PartText& part : readPartTexts(*tree, readPluginComponents(*tree, plugin, quiet))) {
+    release.parts.push_back({part.name, shorten(part.description, longestDescription)});
+  }
 }
 
 }  // namespace
@@ -189,7 +116,7 @@ Submission prepareSubmission(SourceTree& tree, const Plugin& plugin, Reporter& r
   Plugin arranged = plugin;
   submission.files = gatherFiles(tree, arranged, discovery.skills, reporter);
   settleManifest(submission.files, arranged.manifest);
-  submission.release.skills = listSkills(submission.files);
+  listParts(submission.files, submission.release);
   if (submission.listing.description.empty() && submission.release.skills.size() == 1) {
     submission.listing.description = submission.release.skills.front().description;
   }

@@ -130,11 +130,11 @@ void AgentSettings::readSwitches(const Layer& layer, const OffSwitch& offSwitch)
   }
 }
 
-const Json& AgentSettings::value(const std::string& key) const {
+const Json& AgentSettings::valueAt(const std::vector<std::string>& keys) const {
   static const Json absent;
   const Json* last = &absent;
   for (const Layer& layer : layers_) {
-    if (const Json& found = memberAt(layer.document, {key}); !found.is_null()) {
+    if (const Json& found = memberAt(layer.document, keys); !found.is_null()) {
       last = &found;
     }
   }

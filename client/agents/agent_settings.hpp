@@ -24,8 +24,9 @@ class AgentSettings {
   AgentSettings(const Agent& agent, const std::optional<Scope>& project, const Environment& environment);
   ~AgentSettings();
 
-  /// The value of a top-level key in the last file that has it, or a null value.
-  const Json& value(const std::string& key) const;
+  /// The value that `keys` lead to in the last file that has it, or a null value.
+  const Json& valueAt(const std::vector<std::string>& keys) const;
+  const Json& value(const std::string& key) const { return valueAt({key}); }
 
   struct Switched {
     fs::path file;

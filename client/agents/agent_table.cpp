@@ -88,7 +88,16 @@ McpDialect readDialect(const JsonReader& row, const AgentFiles& settings) {
       .takesDefaults = row.booleanOr("defaults", false),
       .takesWorkingFolder = row.booleanOr("cwd", false),
       .takesSse = !row.booleanOr("noSse", false),
-      .commandAsList = row.booleanOr("commandAsList", false)};
+      .commandAsList = row.booleanOr("commandAsList", false),
+      .knowsWorkspace = row.booleanOr("workspace", false)};
+}
+
+PromptFolder readPromptFolder(const std::optional<JsonReader>& row) {
+  if (!row) {
+    return {};
+  }
+  return {readFiles(row), row->at("format").string(), row->stringOr("file", "%.md"),
+          row->stringOr("separator", "-"), row->stringsAt("reserved")};
 }
 
 Agent readAgent(const std::string& agentKey, const JsonReader& row) {
@@ -116,7 +125,15 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
               .advisedTokens = sizeAt(row, "advisedTokens"),
               .note = row.stringOr("note"),
               .settings = readFiles(row.find("settings")),
-              .prompts = readFiles(row.find("prompts"))};
+              .commands = readPromptFolder(row.find("commands")),
+              .subagents = readPromptFolder(row.find("subagents")),
+              .rules = readPromptFolder(row.find("rules"))};
+  if (const auto hooks = row.find("hooks")) {
+    agent.hooks = {readFiles(hooks), hooks->stringsAt("events")};
+  }
+  for (const auto& [key, text] : row.membersAt("caveats")) {
+    agent.caveats[key] = text.string();
+  }
   agent.reads = mapped(row.elementsAt("reads"), readFolder);
   if (const auto offSwitch = row.find("switch")) {
     agent.offSwitch = readSwitch(*offSwitch);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -82,6 +83,23 @@ struct McpDialect {
   bool takesWorkingFolder = false;
   bool takesSse = true;
   bool commandAsList = false;
+  bool knowsWorkspace = false;  ///< It fills in `${workspaceFolder}` and its kin itself.
+};
+
+/// Where and how an agent takes commands, subagents or rules.
+struct PromptFolder {
+  AgentFiles folder;
+  std::string format;     ///< See `convertPrompt`.
+  std::string file;       ///< With "%" for the part's name. Without an extension it is a folder.
+  std::string separator;  ///< Between a plugin's name, a namespace and the part's own name.
+  /// Names of the agent's own, which a file of ours would replace.
+  std::vector<std::string> reserved;
+};
+
+/// Where an agent takes hooks in Claude Code's format.
+struct HookFile {
+  AgentFiles files;  ///< With "%" for the plugin's name.
+  std::vector<std::string> events;
 };
 
 struct Agent {
@@ -124,7 +142,13 @@ struct Agent {
   std::string note;
 
   AgentFiles settings;
-  AgentFiles prompts;  ///< The folder that holds `commands` and `agents`.
+  PromptFolder commands;
+  PromptFolder subagents;
+  PromptFolder rules;
+  HookFile hooks;
+  /// What stands between installing a part and using it, by the part's key in a lock. A key that starts with
+  /// "project " counts only in a project.
+  std::map<std::string, std::string> caveats;
   std::optional<OffSwitch> offSwitch;
   std::optional<McpDialect> mcp;
 

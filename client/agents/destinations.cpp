@@ -28,6 +28,17 @@ fs::path globalDestination(const Agent& agent, const fs::path& home, const Envir
 
 }  // namespace
 
+std::vector<fs::path> foldersUpToGitRoot(const fs::path& folder) {
+  std::vector<fs::path> chain{realPath(folder)};
+  while (!statusOf(chain.back() / ".git").exists()) {
+    if (!chain.back().has_relative_path()) {
+      return {chain.front()};
+    }
+    chain.push_back(chain.back().parent_path());
+  }
+  return chain;
+}
+
 std::optional<Scope> findProjectScope(const Environment& environment) {
   std::optional<fs::path> nearest;
   for (fs::path folder = realPath(environment.workingFolder);; folder = folder.parent_path()) {

@@ -14,6 +14,8 @@ namespace skills {
 
 /// The scopes, where each agent takes skills in them, and which agents are in use.
 
+/// From `folder` up to the git root. Outside git, that folder alone.
+std::vector<fs::path> foldersUpToGitRoot(const fs::path& folder);
 /// The nearest folder, from the working folder up to the git root, that holds a manifest or a lock of
 /// `npx skills`; else the git root. Empty outside git.
 std::optional<Scope> findProjectScope(const Environment& environment);

@@ -9,22 +9,11 @@
 #include "client/agents/destinations.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/limits.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-/// From the working folder up to the git root. Outside git, the working folder alone.
-std::vector<fs::path> foldersUpToGitRoot(const Environment& environment) {
-  std::vector<fs::path> chain{realPath(environment.workingFolder)};
-  while (!statusOf(chain.back() / ".git").exists()) {
-    if (!chain.back().has_relative_path()) {
-      return {chain.front()};
-    }
-    chain.push_back(chain.back().parent_path());
-  }
-  return chain;
-}
 
 using Status = SeenSkill::Status;
 
@@ -39,7 +28,9 @@ class SkillJudge {
     const SkillFacts& facts = *found.facts;
     const fs::path folder = found.file.parent_path();
     const std::string name = agent_.listedName(printableLine(folder.filename().string()), facts.name);
-    SeenSkill skill{.name = found.plugin.empty() ? name : found.plugin + ":" + name,
+    SeenSkill skill{.name = found.plugin == nullptr
+                                ? name
+                                : printableLine(found.plugin->contents.manifest.name) + ":" + name,
                     .description = facts.description,
                     .path = folder,
                     .global = global,
@@ -51,6 +42,11 @@ class SkillJudge {
     }
     if (!skill.reason.empty()) {
       skill.status = Status::Unloadable;
+    } else if (found.plugin != nullptr && !found.plugin->loads()) {
+      const std::string& winner = found.plugin->blockedBy;
+      skill.status = winner.empty() ? Status::Disabled : Status::Shadowed;
+      skill.reason = winner.empty() ? "off with its plugin, " + found.plugin->id
+                                    : winner + " has the name of its plugin and wins";
     } else if (!settleClash(skill) && !applySwitches(skill, found)) {
       skill.listTokens =
           agent_.tokensPerEntry > 0 ? agent_.tokensPerEntry : estimateTokens(skill.name + skill.description);
@@ -89,7 +85,8 @@ class SkillJudge {
 
   /// True if something keeps the skill out of the model's list.
   bool applySwitches(SeenSkill& skill, const SkillOnDisk& found) const {
-    if (const auto switched = settings_.switchOf(skill.name, found.file)) {
+    if (const auto switched =
+            found.plugin == nullptr ? settings_.switchOf(skill.name, found.file) : std::nullopt) {
       skill.status = switched->manualOnly ? Status::Manual : Status::Disabled;
       skill.reason = "switched off in " + printableLine(environment_.display(switched->file));
     } else if (agent_.disabledByFrontmatter && found.facts->saysDisabled) {
@@ -130,12 +127,12 @@ class SkillJudge {
 
 void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& environment) {
   for (const Scope& scope : scopesAround(environment)) {
-    const auto prompts = agent.prompts.locate(scope, environment);
-    if (!prompts || statusOfTarget(prompts->file / "commands").kind != FileKind::Folder) {
+    const auto commands = agent.commands.folder.locate(scope, environment);
+    if (!commands || !agent.loadsPlugins || statusOfTarget(commands->file).kind != FileKind::Folder) {
       continue;
     }
     for (const SeenSkill& skill : view.skills) {
-      const fs::path command = prompts->file / "commands" / (skill.name + ".md");
+      const fs::path command = commands->file / (skill.name + ".md");
       std::error_code ignored;
       if (skill.loads() && fs::exists(command, ignored)) {
         view.hiddenCommands.push_back({.name = skill.name,
@@ -150,7 +147,69 @@ void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& 
   }
 }
 
+SeenSkill promptAt(const fs::path& file, std::string name, bool global) {
+  SeenSkill prompt{.name = std::move(name), .path = file, .global = global};
+  try {
+    const std::string text = readFile(file, limits::skillDocumentBytes.value);
+    const Json described =
+        file.extension() == ".toml"
+            ? memberAt(readSettingsFile({.file = file, .syntax = Setting::Syntax::Toml}), {"description"})
+            : Json(parseSkillDocument(text).description());
+    prompt.description = printableLine(described.is_string() ? described.get<std::string>() : "");
+    prompt.bodyTokens = estimateTokens(text);
+  } catch (const Error& error) {
+    prompt.status = Status::Unloadable;
+    prompt.reason = printableLine(error.what());
+  }
+  return prompt;
+}
+
+void findLoosePrompts(AgentView& view, const PromptFolder& kind, const std::string& lead,
+                      const Environment& environment) {
+  const fs::path extension = fs::path(kind.file).extension();
+  for (const Scope& scope : scopesAround(environment)) {
+    // A command that an agent takes as a skill is counted as one.
+    const auto place = extension.empty() ? std::nullopt : kind.folder.locate(scope, environment);
+    std::set<fs::path> files;
+    std::error_code failure;
+    for (fs::recursive_directory_iterator entry(place ? place->file : "", failure), end;
+         !failure && entry != end; entry.increment(failure)) {
+      if (entry->path().extension() == extension) {
+        files.insert(entry->path());
+      }
+    }
+    for (const fs::path& file : files) {
+      const std::string call =
+          file.lexically_relative(place.value_or(Setting()).file).replace_extension().generic_string();
+      if (!contains(mapped(view.hiddenCommands, &SeenSkill::path), file)) {
+        view.prompts.push_back(
+            promptAt(file, printableLine(lead + replaceAll(call, "/", ":")), scope.isGlobal()));
+      }
+    }
+  }
+}
+
+void addPluginPrompts(AgentView& view, const HostPlugin& plugin) {
+  for (const PartText& part : plugin.parts) {
+    for (const std::string lead : {"command /", "subagent "}) {
+      if (plugin.loads() && part.name.starts_with(lead)) {
+        view.prompts.push_back(
+            {.name = fmt::format("{}{}:{}", lead, printableLine(plugin.contents.manifest.name),
+                                 part.name.substr(lead.size())),
+             .description = part.description,
+             .path = plugin.folder / part.path.text(),
+             .global = plugin.global,
+             .bodyTokens = estimateTokens(part.body)});
+      }
+    }
+  }
+}
+
 void addUpCosts(AgentView& view, const Agent& agent) {
+  for (SeenSkill& prompt : view.prompts) {
+    prompt.listTokens = prompt.loads() ? estimateTokens(prompt.name + prompt.description) : 0;
+    view.listTokens += prompt.listTokens;
+  }
   std::size_t characters = 0;
   for (const SeenSkill& skill : view.skills) {
     view.listTokens += skill.listTokens;
@@ -193,7 +252,7 @@ std::vector<AgentFolder> skillsFoldersOf(std::string_view agentKey, const AgentS
   if (agent.reads.empty()) {
     return destinationsAround(agentKey, environment);
   }
-  const std::vector<fs::path> chain = foldersUpToGitRoot(environment);
+  const std::vector<fs::path> chain = foldersUpToGitRoot(environment.workingFolder);
   std::vector<AgentFolder> folders;
   for (const ReadFolder& read : agent.reads) {
     if (environment.get(read.unlessVariable) || settings.value(read.unlessSetting) == true) {
@@ -233,6 +292,14 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey) {
   const AgentSettings settings(agent, project, environment_);
   SkillJudge judge(agent, settings, environment_);
   AgentView view{.agent = std::string(agentKey), .notes = settings.notes()};
+  const auto add = [&](const std::vector<SkillOnDisk>& found, bool global) {
+    for (const SkillOnDisk& skill : found) {
+      if (auto seen = judge.judge(skill, global)) {
+        view.skills.push_back(std::move(*seen));
+      }
+    }
+  };
+  std::vector<std::pair<fs::path, bool>> readable;
   for (const AgentFolder& folder : skillsFoldersOf(agentKey, settings, environment_)) {
     if (statusOfTarget(folder.path).kind != FileKind::Folder || contains(view.folders, folder.path)) {
       continue;
@@ -240,24 +307,24 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey) {
     view.folders.push_back(folder.path);
     try {
       listFolder(folder.path);
+      readable.emplace_back(folder.path, folder.global);
     } catch (const Error& error) {
       view.unreadable.push_back(error);
     }
-    std::vector<SkillOnDisk> found = walker_.skillsIn(folder.path, agent, folder.hidden);
-    if (agent.loadsPlugins) {
-      const auto more = walker_.pluginSkillsIn(folder.path);
-      if (!more.empty() && (folder.global || trustsProject(agentKey, project, environment_))) {
-        append(found, more);
-      }
-    }
-    for (const SkillOnDisk& skill : found) {
-      if (auto seen = judge.judge(skill, folder.global)) {
-        view.skills.push_back(std::move(*seen));
-      }
-    }
+    add(walker_.skillsIn(folder.path, agent, folder.hidden), folder.global);
+  }
+  if (agent.loadsPlugins) {
+    view.plugins = findHostPlugins(readable, project, settings, environment_, view.notes);
+  }
+  for (const HostPlugin& plugin : view.plugins) {
+    add(walker_.skillsOf(plugin), plugin.global);
+    addPluginPrompts(view, plugin);
   }
   std::ranges::stable_sort(view.skills, {}, &SeenSkill::name);
   findHiddenCommands(view, agent, environment_);
+  findLoosePrompts(view, agent.commands, "command /", environment_);
+  findLoosePrompts(view, agent.subagents, "subagent ", environment_);
+  std::ranges::stable_sort(view.prompts, {}, &SeenSkill::name);
   addUpCosts(view, agent);
   if (!agent.note.empty() && !view.skills.empty()) {
     view.notes.push_back(agent.note);

@@ -9,6 +9,7 @@
 
 #include "client/agents/agent_settings.hpp"
 #include "client/agents/agent_table.hpp"
+#include "client/agents/host_plugins.hpp"
 #include "registry-schema/loadability.hpp"
 #include "support/error.hpp"
 
@@ -55,7 +56,7 @@ struct SkillOnDisk {
   fs::path file;      ///< As the agent finds it. Its name may be in the wrong case.
   fs::path realFile;  ///< With links resolved.
   bool isLink = false;
-  std::string plugin;  ///< Set for a skill of a plugin that lies in the skills folder.
+  const HostPlugin* plugin = nullptr;
   const SkillFacts* facts = nullptr;
 };
 
@@ -64,8 +65,7 @@ class SkillWalker {
  public:
   /// In byte order of their paths. The facts live as long as the walker.
   std::vector<SkillOnDisk> skillsIn(const fs::path& folder, const Agent& agent, bool hidden);
-  /// The skills of plugins that lie in the folder.
-  std::vector<SkillOnDisk> pluginSkillsIn(const fs::path& folder);
+  std::vector<SkillOnDisk> skillsOf(const HostPlugin& plugin);
 
  private:
   struct Walk;
@@ -116,6 +116,9 @@ struct AgentView {
   std::vector<fs::path> folders;
   /// In order of name.
   std::vector<SeenSkill> skills;
+  /// The commands and subagents that it loads, named as in "command /review".
+  std::vector<SeenSkill> prompts;
+  std::vector<HostPlugin> plugins;
   /// Slash commands that a skill of the same name wins over.
   std::vector<SeenSkill> hiddenCommands;
   std::size_t listTokens = 0;

@@ -1,7 +1,6 @@
 #include <set>
 
 #include "client/agents/loading.hpp"
-#include "registry-schema/plugins/plugin_manifest.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
 
@@ -32,17 +31,6 @@ SkillFacts readFacts(const fs::path& file) {
   return facts;
 }
 
-/// Empty if the folder is no plugin, or its manifest is unreadable.
-std::string pluginNameOf(const fs::path& folder) {
-  try {
-    const fs::path file = folder / ".claude-plugin" / "plugin.json";
-    const auto text = readFileIfExists(file, limits::manifestBytes.value);
-    return text ? printableLine(parsePluginManifest(*text, file.string()).name) : "";
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 struct SkillWalker::Walk {
@@ -59,17 +47,17 @@ std::vector<SkillOnDisk> SkillWalker::skillsIn(const fs::path& folder, const Age
   return std::move(walk.found);
 }
 
-std::vector<SkillOnDisk> SkillWalker::pluginSkillsIn(const fs::path& folder) {
-  std::vector<SkillOnDisk> found;
-  for (const FolderEntry& entry : entriesOf(realPath(folder))) {
-    const std::string plugin = entry.kind == FileKind::File ? "" : pluginNameOf(folder / entry.name);
-    if (plugin.empty()) {
-      continue;
-    }
-    for (SkillOnDisk& skill : skillsIn(folder / entry.name / "skills", {}, false)) {
-      skill.plugin = plugin;
-      found.push_back(std::move(skill));
-    }
+std::vector<SkillOnDisk> SkillWalker::skillsOf(const HostPlugin& plugin) {
+  std::vector<SkillOnDisk> found = plugin.contents.onlyListedSkills
+                                       ? std::vector<SkillOnDisk>()
+                                       : skillsIn(plugin.folder / "skills", {}, false);
+  for (const RelativePath& path : plugin.contents.manifest.skills) {
+    const fs::path folder = path.empty() ? plugin.folder : plugin.folder / path.text();
+    const auto skill = skillAt(folder, realPath(folder));
+    append(found, skill ? std::vector{*skill} : skillsIn(folder, {}, false));
+  }
+  for (SkillOnDisk& skill : found) {
+    skill.plugin = &plugin;
   }
   return found;
 }

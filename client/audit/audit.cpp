@@ -12,6 +12,7 @@
 #include "registry-schema/discovery/skill_places.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace audit {
@@ -72,7 +73,8 @@ class PathAuditor {
       std::vector<RelativePath> folders = skillFoldersOf(*tree);
       const std::vector<fs::path> linked =
           findSkillFile(*tree, {}) == nullptr ? linkedSkillsIn(root) : std::vector<fs::path>();
-      if (folders.empty() && linked.empty()) {
+      const std::vector<SkillAudit> plugins = scanPlugins(*tree, root, folders);
+      if (folders.empty() && linked.empty() && plugins.empty()) {
         folders.emplace_back();
       }
       for (auto folder = folders.begin(); folder != folders.end(); ++folder) {
@@ -82,6 +84,7 @@ class PathAuditor {
         }
         addSkill(*tree, *folder, folder->empty() ? root : root / folder->text(), std::move(inner));
       }
+      append(audits_, plugins);
       std::ranges::for_each(linked, [this](const fs::path& link) { add(link); });
     } catch (const Error& error) {
       const std::string name = printableLine(root.filename().string());
@@ -92,6 +95,28 @@ class PathAuditor {
   std::vector<SkillAudit> take() { return std::move(audits_); }
 
  private:
+  static std::vector<SkillAudit> scanPlugins(SourceTree& tree, const fs::path& root,
+                                             const std::vector<RelativePath>& skills) {
+    struct Faults : Reporter {
+      std::vector<Finding> findings;
+      void warn(std::string_view message) override {
+        findings.push_back({"S3", FindingLevel::Skip, "", ".", 0, printableLine(message)});
+      }
+    } faults;
+    std::vector<SkillAudit> audits;
+    for (const Plugin& plugin : findPlugins(tree, {}, faults)) {
+      if (!describe(readPluginComponents(tree, plugin, faults)).empty()) {
+        const std::string name = printableLine(plugin.manifest.name);
+        audits.push_back({name, plugin.root.empty() ? root : root / plugin.root.text(),
+                          scanPluginParts(tree, plugin, name, skills), true});
+      }
+    }
+    if (!faults.findings.empty()) {
+      audits.push_back({printableLine(root.filename().string()), root, std::move(faults.findings), true});
+    }
+    return audits;
+  }
+
   /// An agent's skills folder often holds only links to skills that are kept elsewhere.
   static std::vector<fs::path> linkedSkillsIn(const fs::path& folder) {
     std::vector<fs::path> links;

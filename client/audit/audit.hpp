@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "registry-schema/plugins/plugin.hpp"
 #include "support/files/source_tree.hpp"
 #include "support/process/environment.hpp"
 
@@ -33,14 +35,45 @@ std::string_view levelName(FindingLevel level);
 std::string describe(const Finding& finding);
 
 /// The checks S1 to S3, which are quick enough for every install. A finding that a new version keeps has the
-/// same id, file and message, though its line may move.
-std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill = {});
+/// same id, file and message, though its line may move. `prompts` are commands and subagents, which
+/// an agent reads as it does a SKILL.md.
+std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill = {},
+                                  const std::set<RelativePath>& prompts = {});
 
-/// Warnings about `../` paths in a skill that lead somewhere in its source, but will lead nowhere once it is
-/// installed beside `neighbours` (folder names). `files` came from `folder` of `source`.
-std::vector<std::string> danglingReferences(const FileTree& files, SourceTree& source,
-                                            const RelativePath& folder,
-                                            const std::vector<std::string>& neighbours);
+/// What the codes S1 to S3 stand for. Empty for any other.
+std::string_view meaningOf(std::string_view id);
+/// The checks S1 to S3 on a plugin's commands, subagents and rules, its hooks and servers, and its other
+/// files outside `skillFolders`. Paths start at the plugin's root, and `name` takes the place of a skill's.
+std::vector<Finding> scanPluginParts(SourceTree& tree, const Plugin& plugin, const std::string& name,
+                                     const std::vector<RelativePath>& skillFolders);
+
+/// A skill or a prompt, as it lies in its source.
+struct Referrer {
+  const FileTree& files;
+  RelativePath folder;
+  /// False for a single file, which is installed without the rest of its folder.
+  bool ownsFolder = true;
+  /// The plugin that it belongs to, if any.
+  std::optional<RelativePath> pluginRoot;
+  /// The folders of the skills that are installed beside it.
+  const std::set<std::string>& neighbours;
+};
+
+/// A path in its text that leads somewhere in its source, but will lead nowhere once it is installed.
+struct OutsideReference {
+  std::string place;  ///< "SKILL.md:12".
+  std::string mention;
+  RelativePath target;
+  /// What must be installed for it to work: the target, and what that is likely to need.
+  RelativePath needed;
+  /// It has no `../` or variable, so it could also mean a file of the user's project.
+  bool isBare = false;
+};
+
+constexpr std::string_view pluginRootMention = "${CLAUDE_PLUGIN_ROOT}";
+
+/// One for each different mention.
+std::vector<OutsideReference> findOutsideReferences(const Referrer& referrer, SourceTree& source);
 
 struct AuditOptions {
   bool siblings = false;    ///< Runs E0 and E1.
@@ -56,12 +89,15 @@ struct SkillAudit {
   fs::path folder;
   /// In the order of their ids, then of their places.
   std::vector<Finding> findings;
+  /// It is about a plugin's parts other than skills, and `skill` is the plugin's name.
+  bool isPlugin = false;
 };
 
 std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level);
 
-/// Runs every check on each skill in and below `paths`. It writes nothing there, and runs none of their code.
-/// Throws a `Usage` error for a path that does not exist; any other trouble is a finding.
+/// Runs every check on each skill in and below `paths`, and scans the other parts of the plugins there. It
+/// writes nothing there, and runs none of their code. Throws a `Usage` error for a path that does not exist;
+/// any other trouble is a finding.
 std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,
                                    const Environment& environment, Spool& spool);
 /// The same for the skill in `folder` of a tree, such as a plugin that is about to be published. `name` is

@@ -44,9 +44,9 @@ class PageWriter {
   }
 
   void text() {
-    for (const auto& skill : preview_->skills) {
-      paragraph(styled(Style::Selected, fmt::format(" {} ", skill.name)));
-      append(lines, markdownToLines(skill.body, columns_));
+    for (const SkillPreview* part : preview_->texts()) {
+      paragraph(styled(Style::Selected, fmt::format(" {} ", part->name)));
+      append(lines, markdownToLines(part->body, columns_));
       lines.emplace_back();
     }
   }
@@ -77,11 +77,9 @@ class PageWriter {
 
   void audit() {
     paragraph(auditSummary());
-    for (const auto& skill : preview_->skills) {
-      for (const auto& finding : skill.findings) {
-        const Style style = finding.level == FindingLevel::Error ? Style::Bad : Style::Warning;
-        paragraph(styled(style, levelName(finding.level)) + " " + describe(finding));
-      }
+    for (const Finding& finding : preview_->findings()) {
+      const Style style = finding.level == FindingLevel::Error ? Style::Bad : Style::Warning;
+      paragraph(styled(style, levelName(finding.level)) + " " + describe(finding));
     }
     paragraph(styled(Style::Faint,
                      "These checks look for hidden text and risky instructions. They do not prove that a "
@@ -99,20 +97,15 @@ class PageWriter {
     if (preview_->shown.revoked) {
       return styled(Style::Bad, "revoked, and so not read");
     }
-    std::size_t findings = 0;
-    for (const auto& skill : preview_->skills) {
-      findings += skill.findings.size();
-    }
-    return findings == 0 ? styled(Style::Good, "no findings")
-                         : styled(Style::Warning, countOf(findings, "finding"));
+    return styled(preview_->findings().empty() ? Style::Good : Style::Warning, preview_->scanSummary());
   }
 
   void readFacts() {
     std::size_t listTokens = 0;
     std::size_t bodyTokens = 0;
-    for (const auto& skill : preview_->skills) {
-      listTokens += skill.listTokens;
-      bodyTokens += skill.bodyTokens;
+    for (const SkillPreview* part : preview_->texts()) {
+      listTokens += part->listTokens;
+      bodyTokens += part->bodyTokens;
     }
     const auto needs = mapped(preview_->shown.dependencies, [](const Dependency& each) {
       return std::string(trim(each.name + ' ' + each.range));
@@ -130,10 +123,10 @@ class PageWriter {
       }
       return;
     }
-    for (const auto& skill : preview_->skills) {
-      lines.push_back(styled(Style::Accent, skill.name) +
-                      styled(Style::Faint, fmt::format("  ~{} tokens", skill.bodyTokens)));
-      append(lines, wrapAfter("  ", skill.description, columns_));
+    for (const SkillPreview* part : preview_->texts()) {
+      lines.push_back(styled(Style::Accent, part->name) +
+                      styled(Style::Faint, fmt::format("  ~{} tokens", part->bodyTokens)));
+      append(lines, wrapAfter("  ", part->description, columns_));
     }
   }
 

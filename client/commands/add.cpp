@@ -16,12 +16,20 @@ namespace {
 
 /// One for each source and plugin.
 std::vector<Selection> selectionsOf(const Arguments& arguments, const Environment& environment) {
-  Selection common{.skills = arguments.values("skill"),
-                   .servers = arguments.values("mcp"),
-                   .agents = arguments.values("agent"),
-                   .fullDepth = arguments.has("full-depth"),
-                   .copy = arguments.has("copy"),
-                   .link = arguments.has("link")};
+  Selection common{
+      .skills = arguments.values("skill"),
+      .servers = arguments.values("mcp"),
+      .agents = arguments.values("agent"),
+      .fullDepth = arguments.has("full-depth"),
+      .copy = arguments.has("copy"),
+      .link = arguments.has("link"),
+      .layout = parseLayout(arguments.value("layout").value_or("")).value_or(PluginLayout::Unset)};
+  if (arguments.has("hooks") && arguments.has("no-hooks")) {
+    throw Error(ExitCode::Usage, "--hooks contradicts --no-hooks", "leave out one of them");
+  }
+  if (arguments.has("hooks") || arguments.has("no-hooks")) {
+    common.hooks = arguments.has("hooks");
+  }
   if (const std::string name = arguments.value("as").value_or(""); !name.empty()) {
     common.renames["*"] = name;
   }
@@ -75,7 +83,7 @@ ExitCode runAdd(UserSession& session, const Arguments& arguments) {
   Request request{
       .summary = "add " + join(names, " "), .edits = Edits::Replace, .force = arguments.has("force")};
   const std::vector<std::string> unmatched = selectAdditions(workspace, selections, request);
-  presentAdded(session, scope, reconcile(workspace, request), unmatched);
+  presentAdded(session, workspace, reconcile(workspace, request), unmatched);
   if (unmatched.empty()) {
     return ExitCode::Success;
   }
@@ -92,7 +100,8 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
     }
     return runAdd(session, arguments);
   }
-  for (const char* option : {"global", "dir", "skill", "plugin", "as", "list", "all", "link"}) {
+  for (const char* option :
+       {"global", "dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
     if (arguments.has(option)) {
       throw Error(ExitCode::Usage, fmt::format("--{} needs a source", option),
                   "name one, or leave the option out to install what skills.json asks for");
@@ -108,7 +117,9 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
                   .force = arguments.has("force"),
                   .frozen = arguments.has("frozen"),
                   .dropsLeftovers = true,
-                  .approvedServers = arguments.values("mcp")};
+                  .agreedServers = arguments.values("mcp"),
+                  .agreesToHooks = arguments.has("hooks"),
+                  .settlesConsent = true};
   selectProject(workspace, request);
   if (workspace.plugins().empty() && !session.manifest()->exists()) {
     session.user.note("This project has no skills.json yet: `skills add SOURCE` starts one.");
@@ -123,10 +134,15 @@ OptionSpec hidden(OptionSpec option) {
 }
 
 std::vector<OptionSpec> addOptionSpecs() {
+  OptionSpec layout =
+      valueOption("layout", "LAYOUT", "Keep the plugin whole, or put each part in the agent's own folders");
+  layout.choices = {"plugin", "loose"};
   return {globalOption(), folderOption(), agentOption(),
           listOption("s,skill", "SKILL", "Only these skills, by name, folder or path; '*' for all"),
           listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
           listOption("mcp", "SERVER", "Set up these MCP servers of the plugin"),
+          flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),
+          flagOption("no-hooks", "Take the plugin's hooks out again, or do not ask about them"), layout,
           valueOption("as", "NAME", "Install the one chosen skill under this name"),
           flagOption("l,list", "Show what the source offers, and install nothing"),
           flagOption("all", "The same as -s '*' -a '*' -y"),
@@ -138,7 +154,7 @@ std::vector<OptionSpec> addOptionSpecs() {
           hidden(valueOption("metadata", "JSON", "Ignored")),
           flagOption("f,force",
                      "Overwrite what is in the way, take a name from its owner, and accept hidden text"),
-          yesOption(), dryRunOption(), offlineOption(), jsonOption()};
+          yesOption(), dryRunOption(), verboseOption(), offlineOption(), jsonOption()};
 }
 
 PositionalSpec sourcePositional() {
@@ -162,11 +178,14 @@ Command addCommand() {
           "Resolves each source and its dependencies, verifies them, and installs them in one transaction. "
           "In a project, `skills.json` and `skills.lock` are kept in step.\n\n"
           "A bare name follows the newest release, and a version pins. Adding an installed plugin again "
-          "keeps its range, ref and agents unless you name others; `name@*` clears the range.",
+          "keeps its range, ref and agents unless you name others; `name@*` clears the range.\n\n"
+          "A plugin stays whole where taking it apart would lose something. Its hooks and servers are "
+          "withheld until you agree to them, and `--yes` does not agree.",
       .positionals = {sourcePositional()},
       .options = addOptionSpecs(),
       .examples = {{"skills add skill-quality-audit -a claude-code codex", "Install a plugin for two agents"},
                    {"skills add pdf@^1.2 -g", "Follow a range, for all of your projects"},
+                   {"skills add superpowers --hooks", "Install a plugin with the hooks that it runs"},
                    {"skills add owner/repo -s review", "Take one skill from a repository on GitHub"},
                    {"skills add --link ./my-skill -g", "Try a skill while you write it"}},
       .run = runAdd,
@@ -177,7 +196,8 @@ Command installCommand() {
   std::vector<OptionSpec> options{
       flagOption("frozen", "Fail if the manifest and the lock disagree, and change neither")};
   for (OptionSpec& option : addOptionSpecs()) {
-    const std::vector<std::string> alsoWithoutSource{"mcp", "force", "yes", "dry-run", "offline", "json"};
+    const std::vector<std::string> alsoWithoutSource{"mcp",     "hooks",   "force",   "yes",
+                                                     "dry-run", "verbose", "offline", "json"};
     options.push_back(contains(alsoWithoutSource, option.name) ? option : hidden(option));
   }
   return {.name = "install",

@@ -26,6 +26,10 @@ OptionSpec dryRunOption() {
   return flagOption("dry-run", "Show what would change, and change nothing");
 }
 
+OptionSpec verboseOption() {
+  return flagOption("verbose", "Show every line of the plan, and fold no list");
+}
+
 OptionSpec jsonOption() {
   return flagOption("json", "Print the result as JSON");
 }

@@ -13,12 +13,13 @@ namespace skills {
 
 class Terminal;
 
-/// The options that commands share. The last four set the session's flags.
+/// The options that commands share. The last five set the session's flags.
 OptionSpec globalOption();   ///< -g, --global
 OptionSpec folderOption();   ///< --dir DIR
 OptionSpec agentOption();    ///< -a, --agent, --runtime AGENT…
 OptionSpec yesOption();      ///< -y, --yes
 OptionSpec dryRunOption();   ///< --dry-run
+OptionSpec verboseOption();  ///< --verbose
 OptionSpec jsonOption();     ///< --json
 OptionSpec offlineOption();  ///< --offline
 

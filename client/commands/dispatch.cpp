@@ -102,6 +102,7 @@ ExitCode runCommand(const Command& command, const Arguments& arguments, Environm
   session.offline = arguments.has("offline");
   session.yes = arguments.has("yes");
   session.dryRun = arguments.has("dry-run");
+  session.verbose = arguments.has("verbose");
   if (arguments.has("json")) {
     terminal.reserveOutput();
   }

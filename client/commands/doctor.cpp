@@ -60,7 +60,7 @@ Command doctorCommand() {
               "such as a local edit or a shadowed name, do not.",
           .options = {flagOption("fix", "Restore what the records list and the disk has lost"),
                       flagOption("f,force", "With --fix, also restore edited skills, and keep a backup"),
-                      yesOption(), dryRunOption(), offlineOption(), jsonOption()},
+                      yesOption(), dryRunOption(), verboseOption(), offlineOption(), jsonOption()},
           .examples = {{"skills doctor", "Find out why an agent does not see a skill"},
                        {"skills doctor --fix", "Bring back deleted copies and broken links"}},
           .run = runDoctor};

@@ -31,7 +31,7 @@ ExitCode runDiff(UserSession& session, const Arguments& arguments) {
   const bool upstream = arguments.has("upstream");
   presentDifferences(session.terminal,
                      upstream ? findUpstreamChanges(workspace, selected) : findEdits(workspace, selected),
-                     upstream ? "An update would change no skill." : "Nothing was edited.");
+                     upstream ? "An update would change nothing." : "Nothing was edited.");
   return ExitCode::Success;
 }
 

@@ -91,7 +91,7 @@ Command removeCommand() {
                       listOption("mcp", "SERVER", "Remove these MCP servers"),
                       flagOption("all", "Remove everything that is recorded, without asking"),
                       flagOption("f,force", "Also remove from a folder that resolves outside the project"),
-                      yesOption(), dryRunOption(), jsonOption()},
+                      yesOption(), dryRunOption(), verboseOption(), jsonOption()},
           .examples = {{"skills remove skill-quality-audit", "Remove a whole plugin"},
                        {"skills remove -s skill-claim-check", "Remove one of its skills"},
                        {"skills remove pdf -g -a codex", "Remove it for one agent only"}},

@@ -11,11 +11,11 @@ namespace {
 
 template <bool enable>
 ExitCode runSwitch(UserSession& session, const Arguments& arguments) {
-  const SwitchRequest switches{.enable = enable,
-                               .manual = arguments.has("manual"),
-                               .names = arguments.values("NAME"),
-                               .skills = arguments.values("skill"),
-                               .agents = arguments.values("agent")};
+  SwitchRequest switches{.enable = enable,
+                         .manual = arguments.has("manual"),
+                         .names = arguments.values("NAME"),
+                         .skills = arguments.values("skill"),
+                         .agents = arguments.values("agent")};
   std::vector<std::string> words{enable ? "enable" : "disable"};
   append(words, switches.names);
   append(words, switches.skills);
@@ -37,7 +37,7 @@ ExitCode runSwitch(UserSession& session, const Arguments& arguments) {
 
 Command switchCommand(Command command, std::string manualHelp) {
   command.positionals = {
-      anyNumberOf("NAME", "A plugin, for all of its skills, or one skill", Completion::InstalledName)};
+      anyNumberOf("NAME", "A plugin, for all of its parts, or one skill", Completion::InstalledName)};
   command.options = {
       globalOption(),
       agentOption(),
@@ -46,6 +46,7 @@ Command switchCommand(Command command, std::string manualHelp) {
       flagOption("f,force", "Replace a switch that someone else set, and keep a backup"),
       yesOption(),
       dryRunOption(),
+      verboseOption(),
       offlineOption(),
       jsonOption()};
   return command;
@@ -56,9 +57,11 @@ Command switchCommand(Command command, std::string manualHelp) {
 Command disableCommand() {
   return switchCommand(
       {.name = "disable",
-       .summary = "Turn skills off without removing them",
-       .description = "Uses each agent's own switch. Where an agent has none, the skill's folder is parked "
-                      "beside the skills folder. The choice survives an update.",
+       .summary = "Turn plugins or skills off without removing them",
+       .description = "Uses each agent's own switch. Where an agent has none, the part is parked beside its "
+                      "folder. The choice survives an update.\n\n"
+                      "In a project, the name of a global plugin turns it off for that project alone, where "
+                      "the agent allows that.",
        .examples = {{"skills disable pdf -a codex", "Turn a skill off for one agent"},
                     {"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
        .run = runSwitch<false>},
@@ -67,7 +70,7 @@ Command disableCommand() {
 
 Command enableCommand() {
   return switchCommand({.name = "enable",
-                        .summary = "Turn skills on again",
+                        .summary = "Turn plugins or skills on again",
                         .description = "Takes back `disable`, with or without `--manual`.",
                         .examples = {{"skills enable pdf", "Turn a skill on for all of its agents"}},
                         .run = runSwitch<true>},

@@ -44,7 +44,7 @@ Command syncCommand() {
                   flagOption("no-cleanup", "Keep skills that no package offers any more"),
                   flagOption("no-remote", "Leave declared git sources as they are"),
                   flagOption("f,force", "Install a skill although it holds hidden text"), yesOption(),
-                  dryRunOption(), jsonOption(), offlineOption()},
+                  dryRunOption(), verboseOption(), jsonOption(), offlineOption()},
       .examples = {{"skills sync -a claude-code -y", "Run after `npm install`"},
                    {"skills sync -r --exclude 'legacy-*'",
                     "Take the workspaces' packages too, but for some"}},

@@ -124,7 +124,9 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
                         .edits = edits,
                         .force = force,
                         .holdsBack = true,
-                        .dropsLeftovers = arguments.values("NAME").empty()}));
+                        .dropsLeftovers = arguments.values("NAME").empty(),
+                        .agreedServers = arguments.values("mcp"),
+                        .agreesToHooks = arguments.has("hooks")}));
         presentApplied(session, results.back());
         // Scripts take an empty list for "nothing new", so what was only checked is left out.
         std::erase_if(results.back().plan.plugins, [](const PlannedPlugin& each) {
@@ -150,7 +152,9 @@ Command updateCommand() {
   append(options,
          std::vector{flagOption("latest", "Widen each range or pinned version to the newest release"),
                      flagOption("f,force", "Replace edited skills instead of merging, and keep a backup"),
-                     yesOption(), dryRunOption(), offlineOption(), jsonOption()});
+                     listOption("mcp", "SERVER", "Agree to these MCP servers again, where they changed"),
+                     flagOption("hooks", "Agree to the hooks again, where they changed"), yesOption(),
+                     dryRunOption(), verboseOption(), offlineOption(), jsonOption()});
   return {.name = "update",
           .aliases = {"upgrade"},
           .summary = "Upgrade within each range or ref, and keep your edits",

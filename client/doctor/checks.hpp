@@ -30,6 +30,8 @@ std::optional<std::string> pathHeldBy(const fs::path& file);
 
 /// What the records or the lock list, against the disk. Fills in `intact`.
 void checkRecord(ScopeExam& exam, const LockedPlugin& plugin);
+/// What of the plugin is withheld, lost by its layout, or runs without consent.
+void checkParts(ScopeExam& exam, const LockedPlugin& plugin);
 void checkRevocation(ScopeExam& exam, const LockedPlugin& plugin);
 /// Everything in the scope's skills folders, whoever put it there.
 void checkFolders(ScopeExam& exam);

@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
-#include <span>
-
 #include "client/doctor/doctor.hpp"
+#include "client/parts/files.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/parts/server.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/reconcile/stages.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -19,7 +20,8 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
     return std::move(*kept);
   }
   for (const PlaceReport& place : workspace.inspect(plugin, part)) {
-    if (place.state == PlaceReport::State::Intact && version == part.digest) {
+    if (place.state == PlaceReport::State::Intact && version == part.digest && part.forms.empty() &&
+        !part.agreedDigest) {
       return workspace.installer().filesAt(place.path);
     }
   }
@@ -28,8 +30,10 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
   }
   if (!fetched.find(*version)) {
     workspace.session().sources().expect(Demand::Extent::SomeSkills, {&plugin});
-    restorePlugin(workspace.session(), version == part.digest ? plugin : workspace.state().installed(plugin),
-                  fetched);
+    restorePlugin(workspace.session(), workspace.state().installed(plugin), fetched);
+  }
+  if (!fetched.find(*version)) {
+    restorePlugin(workspace.session(), plugin, fetched);
   }
   if (!fetched.find(*version)) {
     throw Error(ExitCode::Failed,
@@ -39,15 +43,113 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
   return *fetched.find(*version);
 }
 
+/// A skill of an intact plugin also lies in that plugin's folder.
 bool isSelected(const Named& named, const Part& part) {
-  return named.part == nullptr || (named.part->kind == part.kind && named.part->name == part.name);
+  return named.part == nullptr || (named.part->kind == part.kind && named.part->name == part.name) ||
+         (named.plugin->isIntact() && part.kind == Part::Kind::Files);
 }
 
-void addIfDifferent(std::vector<PartDifference>& differences, PartDifference difference) {
+void addIfDifferent(std::vector<PartDifference>& differences, const Named& named, const Part& part,
+                    PartDifference difference) {
+  if (named.part != nullptr && part.kind == Part::Kind::Files) {
+    const auto isElsewhere = [&](const auto& file) {
+      return !(part.path / file.first).isWithin(named.part->path);
+    };
+    std::erase_if(difference.before, isElsewhere);
+    std::erase_if(difference.after, isElsewhere);
+  }
   if (!compareTrees(difference.before, difference.after).empty()) {
     differences.push_back(std::move(difference));
   }
 }
+
+/// The version that stands for the part: that of its first place. An intact folder stands for all that it
+/// holds.
+std::optional<Digest> versionOf(const Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
+  const auto placements = workspace.layOut(plugin, part).placements;
+  const bool isInFolder = plugin.isIntact() && part.kind != Part::Kind::Files &&
+                          !workspace.layOut(plugin, *plugin.files()).placements.empty();
+  if (isInFolder || (placements.empty() && !part.isServer())) {
+    return std::nullopt;
+  }
+  return !placements.empty() && placements.front().digest ? placements.front().digest : part.digest;
+}
+
+/// What a server or the hooks run, as a file to compare.
+FileTree definitionAsFile(const Part* part) {
+  if (part == nullptr) {
+    return {};
+  }
+  const std::string text =
+      part->isServer() ? describeServer(*part) : join(describeHooks(part->definition), "\n");
+  return {{RelativePath::require(part->isServer() ? part->name : "commands"), {Blob(text + "\n")}}};
+}
+
+/// As it will be if the user agrees again to what they had agreed to.
+LockedPlugin withSameConsent(LockedPlugin plugin, const LockedPlugin& before, FileStore& files) {
+  for (Part& part : plugin.parts) {
+    const Part* old = before.find(part.kind, part.name);
+    part.approved = old != nullptr && old->approved;
+  }
+  if (const auto published =
+          plugin.isIntact() ? files.find(plugin.files()->sourceDigest.value_or(Digest())) : nullptr) {
+    buildIntact(plugin, *published, files);
+  }
+  return plugin;
+}
+
+class UpstreamComparison {
+ public:
+  UpstreamComparison(Workspace& workspace, const Named& named, const LockedPlugin& newest, FileStore& files)
+      : workspace_(workspace),
+        named_(named),
+        files_(files),
+        after_(withSameConsent(newest, before_, files)) {}
+
+  std::vector<PartDifference> run() {
+    for (const Part& part : after_.parts) {
+      compare(part, before_.find(part.kind, part.name), &part);
+    }
+    for (const Part& part : before_.parts) {
+      if (after_.find(part.kind, part.name) == nullptr) {
+        compare(part, &part, nullptr);
+      }
+    }
+    return std::move(differences_);
+  }
+
+ private:
+  void compare(const Part& part, const Part* old, const Part* newest) {
+    if (!isSelected(named_, part)) {
+      return;
+    }
+    const std::string label =
+        part.isSkill() || part.kind == Part::Kind::Files ? part.name : kindOf(part).lockKey();
+    if (part.needsConsent()) {
+      addIfDifferent(differences_, named_, part,
+                     {before_.id, label, definitionAsFile(old), definitionAsFile(newest)});
+    }
+    const auto from = old == nullptr ? std::nullopt : versionOf(workspace_, before_, *old);
+    const auto to = newest == nullptr ? std::nullopt : versionOf(workspace_, after_, *newest);
+    if (from == to) {
+      return;
+    }
+    const auto read = to ? files_.find(*to) : nullptr;
+    addIfDifferent(differences_, named_, part,
+                   {before_.id, label,
+                    old == nullptr ? FileTree() : installedFiles(workspace_, before_, *old, from, files_),
+                    read                ? *read
+                    : newest == nullptr ? FileTree()
+                                        : installedFiles(workspace_, after_, *newest, to, files_)});
+  }
+
+  Workspace& workspace_;
+  const Named& named_;
+  FileStore& files_;
+  const LockedPlugin& before_ = workspace_.state().installed(*named_.plugin);
+  LockedPlugin after_;
+  std::vector<PartDifference> differences_;
+};
 
 }  // namespace
 
@@ -56,16 +158,16 @@ std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Na
   FileStore fetched;
   std::set<fs::path> seen;
   for (const Named& named : selected) {
-    for (const Part& part :
-         named.part == nullptr ? std::span(named.plugin->parts) : std::span(named.part, 1)) {
-      for (const PlaceReport& place : workspace.inspect(*named.plugin, part)) {
+    for (const Part& part : named.plugin->parts) {
+      for (const PlaceReport& place :
+           isSelected(named, part) ? workspace.inspect(*named.plugin, part) : std::vector<PlaceReport>()) {
         if (place.state == PlaceReport::State::Unreadable) {
           throw Error(ExitCode::Failed, place.problem, "correct its permissions, or name the other skills");
         }
         if (place.state == PlaceReport::State::Edited && seen.insert(realPath(place.path)).second) {
           const fs::path folder =
               statusOfTarget(place.path).kind == FileKind::Folder ? place.path : place.path.parent_path();
-          addIfDifferent(differences,
+          addIfDifferent(differences, named, part,
                          {named.plugin->id, folder.lexically_relative(workspace.scope().root).string(),
                           installedFiles(workspace, *named.plugin, part, place.base, fetched),
                           workspace.installer().filesAt(place.path)});
@@ -86,32 +188,8 @@ std::vector<PartDifference> findUpstreamChanges(Workspace& workspace, const std:
                files);
   std::vector<PartDifference> differences;
   for (const Named& named : selected) {
-    const LockedPlugin& before = workspace.state().installed(*named.plugin);
-    const LockedPlugin* after = target.find(before.id);
-    const auto compare = [&](const Part& part, const Part* old, const Part* newest) {
-      if (!isSelected(named, part) ||
-          (old != nullptr && newest != nullptr && old->digest == newest->digest)) {
-        return;
-      }
-      const auto read = newest != nullptr && newest->digest ? files.find(*newest->digest) : nullptr;
-      addIfDifferent(
-          differences,
-          {before.id, part.isSkill() ? part.name : kindOf(part).lockKey(),
-           old == nullptr ? FileTree() : installedFiles(workspace, before, *old, old->digest, files),
-           read                ? *read
-           : newest == nullptr ? FileTree()
-                               : installedFiles(workspace, *after, *newest, newest->digest, files)});
-    };
-    if (after == nullptr) {
-      continue;
-    }
-    for (const Part& part : after->parts) {
-      compare(part, before.find(part.kind, part.name), &part);
-    }
-    for (const Part& part : before.parts) {
-      if (after->find(part.kind, part.name) == nullptr) {
-        compare(part, &part, nullptr);
-      }
+    if (const LockedPlugin* newest = target.find(named.plugin->id)) {
+      append(differences, UpstreamComparison(workspace, named, *newest, files).run());
     }
   }
   return differences;

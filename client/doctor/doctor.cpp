@@ -77,6 +77,7 @@ Diagnosis diagnose(Session& session) {
     ScopeExam exam{workspace, diagnosis, agentsInUse(workspace)};
     for (const LockedPlugin& plugin : workspace.plugins()) {
       checkRecord(exam, plugin);
+      checkParts(exam, plugin);
       checkRevocation(exam, workspace.state().installed(plugin));
     }
     checkFolders(exam);

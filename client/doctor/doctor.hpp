@@ -63,6 +63,10 @@ constexpr const char* overBudget = "over-budget";
 constexpr const char* awaitsApproval = "awaits-approval";
 constexpr const char* unsetVariable = "unset-variable";
 constexpr const char* revocationUnknown = "revocation-unknown";
+constexpr const char* blocked = "blocked";
+constexpr const char* duplicate = "duplicate";
+constexpr const char* notWhole = "not-whole";
+constexpr const char* runsUnasked = "runs-unasked";
 }  // namespace issue
 
 /// Examines the global scope, and the project around the working folder if there is one. Changes nothing.
@@ -143,6 +147,16 @@ struct PluginPreview {
   std::vector<SkillPreview> skills;
   /// What it holds besides skills, such as "3 commands, hooks".
   std::string extras;
+  /// Its commands, subagents and rules, named as in "command /review".
+  std::vector<SkillPreview> prompts;
+  /// In all but its skills. Absent if only those were read.
+  std::optional<std::vector<Finding>> otherFindings;
+
+  /// The skills, then the prompts.
+  std::vector<const SkillPreview*> texts() const;
+  std::vector<Finding> findings() const;
+  /// "2 findings", "no findings in its skills".
+  std::string scanSummary() const;
 };
 
 /// Reads the release that `add` would choose, and installs nothing. `plugin` picks one of several plugins in

@@ -148,13 +148,21 @@ class FolderCheck {
   void checkReferences(const fs::path& skill) {
     const fs::path file = skill / skillFileName;
     const std::string text = decodeText(readFile(file, limits::skillDocumentBytes.value)).utf8;
+    if (text.find(std::string(pluginRootMention) + "/") != std::string::npos &&
+        text.find("> As installed") == std::string::npos && !statusOf(skill / ".claude-plugin").exists()) {
+      exam_.diagnosis.addNotice(
+          {issue::deadReference, file,
+           fmt::format("it uses {}, which no agent sets for a loose skill", pluginRootMention),
+           "add it again, which brings the files that it needs"});
+    }
     audit::LineReader lines(text, true);
     while (const audit::TextLine* line = lines.next()) {
       if (line->kind != audit::TextLine::Kind::Prose || line->text.find("](") == std::string_view::npos) {
         continue;
       }
       for (const audit::PathMention& mention : audit::pathMentions(*line)) {
-        if (mention.isLink && leadsNowhere(skill, mention.path)) {
+        const bool isExplained = text.find("`" + mention.path + "` is at `") != std::string::npos;
+        if (mention.isLink && !isExplained && leadsNowhere(skill, mention.path)) {
           exam_.diagnosis.addNotice(
               {issue::deadReference, file,
                fmt::format("line {} links to {}, which is not there", line->number, mention.path)});

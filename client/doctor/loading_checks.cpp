@@ -35,8 +35,8 @@ class LoadingCheck {
         Refusal& refusal = refusals_[{skill.path, skill.reason}];
         refusal.agents.push_back(view.agent);
         refusal.matters = refusal.matters || concerns(skill.path);
-      } else if (skill.status == SeenSkill::Status::Shadowed && !isOwnCopy(skill, view) &&
-                 (concerns(skill.path) || concerns(skill.shadowedBy))) {
+      } else if (skill.status == SeenSkill::Status::Shadowed && !skill.shadowedBy.empty() &&
+                 !isOwnCopy(skill, view) && (concerns(skill.path) || concerns(skill.shadowedBy))) {
         shadows_[{skill.path, skill.reason}].push_back(view.agent);
       }
     }
@@ -79,6 +79,46 @@ class LoadingCheck {
   std::map<std::pair<fs::path, std::string>, std::vector<std::string>> shadows_;
 };
 
+/// The names of the plugin's loaded parts that the agent also has without the plugin's name.
+std::vector<std::string> looseTwinsOf(const HostPlugin& plugin, const AgentView& view) {
+  std::vector<SeenSkill> loaded = view.skills;
+  append(loaded, view.prompts);
+  std::erase_if(loaded, [](const SeenSkill& each) { return !each.loads(); });
+  const std::string qualifier = plugin.contents.manifest.name + ":";
+  std::vector<std::string> twins;
+  for (const SeenSkill& each : loaded) {
+    const std::string bare = replaceAll(each.name, qualifier, "");
+    if (bare != each.name && isWithin(each.path, plugin.folder) && findNamed(loaded, bare) != nullptr) {
+      twins.push_back(bare);
+    }
+  }
+  return twins;
+}
+
+void checkHostPlugins(const AgentView& view, Diagnosis& diagnosis) {
+  for (const HostPlugin& plugin : view.plugins) {
+    if (contains(mapped(view.plugins, &HostPlugin::id), plugin.blockedBy)) {
+      diagnosis.addFinding(
+          {issue::blocked, plugin.folder,
+           fmt::format("Claude Code does not load it while /plugin has {} installed, even disabled",
+                       plugin.blockedBy),
+           fmt::format("run `claude plugin uninstall {}`", shellQuote(plugin.blockedBy))});
+    } else if (!plugin.blockedBy.empty()) {
+      diagnosis.addNotice(
+          {issue::shadowed, plugin.folder,
+           fmt::format("in {}, {} has the same name and wins", view.agent, plugin.blockedBy)});
+    } else if (const auto twins = looseTwinsOf(plugin, view); !twins.empty()) {
+      diagnosis.addNotice(
+          {issue::duplicate, plugin.folder,
+           fmt::format("Claude Code loads these both loose and from {}: {}", plugin.id, foldedList(twins, 5)),
+           plugin.isInSkillsFolder()
+               ? "remove one of the two if they are the same"
+               : fmt::format("remove the loose ones, or run `claude plugin uninstall {}`",
+                             shellQuote(plugin.id))});
+    }
+  }
+}
+
 }  // namespace
 
 void checkLoading(const Environment& environment, const std::vector<std::string>& agentsInUse,
@@ -95,6 +135,7 @@ void checkLoading(const Environment& environment, const std::vector<std::string>
   for (const std::string& agentKey : agents) {
     const AgentView view = survey.viewOf(agentKey);
     check.add(view);
+    checkHostPlugins(view, diagnosis);
     if (view.overBudget) {
       diagnosis.addNotice({issue::overBudget, view.folders.front(), *view.overBudget,
                            fmt::format("`skills list -a {}` shows each skill's share, and `skills disable "

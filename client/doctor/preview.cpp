@@ -6,6 +6,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -34,7 +35,41 @@ SkillPreview previewSkill(const FoundSkill& found, const FileTree& files) {
   return skill;
 }
 
+void previewOtherParts(PluginPreview& preview, SourceTree& tree, const Plugin& plugin,
+                       const PluginComponents& components, const std::vector<RelativePath>& skills) {
+  preview.otherFindings = scanPluginParts(tree, plugin, printableLine(plugin.manifest.name), skills);
+  for (PartText& text : readPartTexts(tree, components)) {
+    if (!text.body.empty() || !text.path.empty()) {
+      SkillPreview& prompt =
+          preview.prompts.emplace_back(SkillPreview{text.name, text.description, std::move(text.body)});
+      prompt.listTokens = estimateTokens(prompt.name + prompt.description);
+      prompt.bodyTokens = estimateTokens(prompt.body);
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<const SkillPreview*> PluginPreview::texts() const {
+  const auto addressOf = [](const SkillPreview& each) { return &each; };
+  std::vector<const SkillPreview*> all = mapped(skills, addressOf);
+  append(all, mapped(prompts, addressOf));
+  return all;
+}
+
+std::vector<Finding> PluginPreview::findings() const {
+  std::vector<Finding> all;
+  for (const SkillPreview& skill : skills) {
+    append(all, skill.findings);
+  }
+  append(all, otherFindings.value_or(std::vector<Finding>()));
+  return all;
+}
+
+std::string PluginPreview::scanSummary() const {
+  const std::size_t count = findings().size();
+  return count > 0 ? countOf(count, "finding") : otherFindings ? "no findings" : "no findings in its skills";
+}
 
 PluginPreview previewPlugin(Session& session, const Source& source, const std::string& plugin) {
   Sources& sources = session.sources();
@@ -48,9 +83,10 @@ PluginPreview previewPlugin(Session& session, const Source& source, const std::s
 
   const Package package = sources.narrow(sources.open(preview.shown), plugin);
   preview.shown = package.release;
-  if (const auto whole = pluginOf(package)) {
-    preview.extras = describe(readPluginComponents(*package.tree, *whole, session.user));
-  }
+  const auto whole = pluginOf(package);
+  const PluginComponents components =
+      whole ? readPluginComponents(*package.tree, *whole, session.user) : PluginComponents();
+  preview.extras = describe(components);
 
   const Discovery discovery = discoverIn(package, session.environment, source.skills, false);
   requireAllMatched(discovery, source.text());
@@ -61,6 +97,9 @@ PluginPreview previewPlugin(Session& session, const Source& source, const std::s
       session.user.warn(failure->what());
     }
     preview.skills.push_back(previewSkill(found[index], collected[index].files));
+  }
+  if (whole && !preview.extras.empty() && source.skills.empty()) {
+    previewOtherParts(preview, *package.tree, *whole, components, mapped(found, &FoundSkill::path));
   }
   return preview;
 }

@@ -28,7 +28,11 @@ class RecordCheck {
     }
     const Installation state = exam_.workspace.layOut(plugin_);
     for (const Placement& placement : std::span(state.placements).subspan(plugin_.skills().size())) {
-      checkPlace(exam_.workspace.installer().inspect(state, placement).front(), placement.name);
+      const PlaceReport place = exam_.workspace.installer().inspect(state, placement).front();
+      checkPlace(place, placement.name);
+      if (place.state == State::Intact) {
+        exam_.intact.insert(realPath(place.path));
+      }
     }
     for (const Setting& setting : state.settings) {
       checkSetting(setting);

@@ -5,6 +5,7 @@
 #include "client/agents/agent_settings.hpp"
 #include "client/agents/agent_table.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/parts/part_kind.hpp"
 #include "client/parts/server.hpp"
 #include "client/workspace/lock.hpp"
 #include "support/collections.hpp"
@@ -25,9 +26,7 @@ void collectVariables(const Json& value, std::vector<std::string>& names) {
     const std::string text =
         replaceAll(replaceAll(value.get<std::string>(), "${env:", "{env:"), "{env:", "${");
     replaceReferences(text, [&](const VariableReference& reference) {
-      // Editors fill in names like ${workspaceFolder} themselves.
-      const bool isEditors = reference.name.starts_with("workspace") || reference.name == "userHome";
-      if (!reference.name.empty() && !reference.fallback && !reference.isFolder() && !isEditors) {
+      if (!reference.name.empty() && !reference.fallback && !reference.isFolder() && !reference.isEditors()) {
         addOnce(names, reference.name);
       }
       return std::string();
@@ -88,7 +87,8 @@ class ServerCheck {
   void checkRecorded(const LockedPlugin& plugin, const Part& server) {
     const McpServer definition = readDefinition(server);
     const fs::path lock = scope_.root / lockFileName;
-    if (!definition.problem.empty()) {
+    const bool isLoose = !looseAgents(plugin, server.agents).empty();
+    if (!definition.problem.empty() && isLoose) {
       exam_.diagnosis.addFinding(
           {issue::unreadable, lock,
            fmt::format("the MCP server {} of {} cannot be set up: {}", server.name, plugin.id,
@@ -98,22 +98,30 @@ class ServerCheck {
       exam_.diagnosis.addNotice(
           {issue::awaitsApproval, lock,
            fmt::format("the MCP server {} of {} is not set up until you agree to it", server.name, plugin.id),
-           exam_.command("install --mcp " + shellQuote(server.name)) + " sets it up"});
+           exam_.command(consentCommand(plugin, scope_, "--mcp " + shellQuote(server.name))) +
+               " sets it up"});
     } else if (const auto file = configured_.find(server.name); file != configured_.end()) {
-      checkVariables(file->second, server.name, variablesOf(Json::parse(definitionOf(definition))));
+      checkVariables(file->second, server.name, variablesOf(Json::parse(server.definition)));
+    } else if (!isLoose && server.disabled.empty()) {
+      checkProgram(scope_.root, server.name, Json::parse(server.definition));
+      checkVariables(scope_.root, server.name, variablesOf(Json::parse(server.definition)));
     }
   }
 
  private:
-  void checkEntry(const std::string& agentKey, const fs::path& file, const std::string& name,
-                  const Json& entry) {
-    configured_.emplace(name, file);
+  void checkProgram(const fs::path& file, const std::string& name, const Json& entry) {
     if (const std::string program = programOf(entry); !program.empty() && !isRunnable(program, entry)) {
       exam_.diagnosis.addFinding(
           {issue::missingProgram, file,
            fmt::format("the MCP server {} runs {}, which is not installed", name, program),
            "install that program, or remove the server"});
     }
+  }
+
+  void checkEntry(const std::string& agentKey, const fs::path& file, const std::string& name,
+                  const Json& entry) {
+    configured_.emplace(name, file);
+    checkProgram(file, name, entry);
     checkVariables(file, name, variablesOf(entry));
     if (scope_.isProject() && !approvesProjectServer(agentKey, name, scope_, exam_.environment())) {
       exam_.diagnosis.addNotice({issue::awaitsApproval, file,

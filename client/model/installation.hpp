@@ -50,8 +50,10 @@ struct Placement {
   std::vector<std::string> agents;
   /// Agents whose copy is parked beside the skills folder, where no agent loads it.
   std::vector<std::string> parked;
-  /// Makes each destination a link to this working copy.
+  /// Makes each destination a link to this working copy, which for a single file is a file.
   std::optional<fs::path> liveFolder;
+  /// Where a part other than a skill lies while it is switched off. Else empty.
+  fs::path parkedAt;
 
   // These two are never recorded.
   /// Where the files were read from, if that is a folder: one that is its own destination is left whole.

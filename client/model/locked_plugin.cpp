@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text/text.hpp"
+
 namespace skills {
 
 void LockedPlugin::sortParts() {
@@ -29,10 +31,50 @@ LockedPlugin LockedPlugin::asDependency() const {
 }
 
 void carryApprovals(const LockedPlugin& recorded, LockedPlugin& locked) {
+  const auto keepsItsHooks = [&](const Part& part) {
+    const Part* old = recorded.find(part.kind, part.name);
+    return !part.forms.contains(Part::withHooks) ||
+           (old != nullptr && old->forms.contains(Part::withHooks) &&
+            old->forms.at(Part::withHooks) == part.forms.at(Part::withHooks));
+  };
   for (Part& part : locked.parts) {
-    const Part* agreed = part.isServer() ? recorded.find(part.kind, part.name) : nullptr;
-    part.approved = agreed != nullptr && agreed->approved && agreed->hasContentOf(part);
+    const Part* agreed = part.needsConsent() ? recorded.find(part.kind, part.name) : nullptr;
+    // A link shows the user's own working copy, whatever that holds by now.
+    part.approved =
+        agreed != nullptr && agreed->approved &&
+        (agreed->hasContentOf(part) || (locked.link && locked.isIntact())) &&
+        (part.isServer() || (locked.wantsHooks && std::ranges::all_of(locked.parts, keepsItsHooks)));
   }
+  for (Part& part : locked.parts) {
+    const Part* old = part.kind == Part::Kind::Files ? recorded.files() : nullptr;
+    part.agreedDigest =
+        old != nullptr && old->digest == part.digest && consentOf(recorded) == consentOf(locked)
+            ? old->agreedDigest
+            : std::nullopt;
+  }
+}
+
+std::string consentOf(const LockedPlugin& plugin) {
+  std::string text;
+  for (const Part& part : plugin.parts) {
+    if (part.approved) {
+      text += part.name + '\n' + part.definition + '\n' + join(part.agents, " ") + '\n';
+    }
+  }
+  return text;
+}
+
+std::string_view describe(PluginLayout layout) {
+  return layout == PluginLayout::Intact ? "plugin" : "loose";
+}
+
+std::optional<PluginLayout> parseLayout(std::string_view word) {
+  for (const PluginLayout layout : {PluginLayout::Loose, PluginLayout::Intact}) {
+    if (word == describe(layout)) {
+      return layout;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string portablePath(const fs::path& path, const fs::path& projectRoot) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,7 +18,19 @@ enum class Owner {
   Us,
   OtherTool,  ///< Known from another installer's records. Ours, and locked, once it is read from its source.
   Sync,       ///< Follows package.json, and so stays out of the manifest and the lock.
+  Global,     ///< Installed in the global scope. A project records only the switches that turn it off there.
 };
+
+/// How a plugin's parts lie on the disk.
+enum class PluginLayout {
+  Unset,   ///< Loose, until the plugin is added again.
+  Loose,   ///< Each part in the agent's folder for its kind.
+  Intact,  ///< Whole for the agents that load plugins, and with the plugin's name in the others' file names.
+};
+
+/// "loose" or "plugin", as flags and files spell it.
+std::string_view describe(PluginLayout layout);
+std::optional<PluginLayout> parseLayout(std::string_view word);
 
 /// One exact release and what is installed from it, which moves as one: a lock's entry.
 struct LockedPlugin {
@@ -35,6 +48,8 @@ struct LockedPlugin {
   bool fullDepth = false;
   bool copy = false;
   bool link = false;  ///< Each skill is a live link to `source.location / path`.
+  PluginLayout layout = PluginLayout::Unset;
+  bool wantsHooks = false;  ///< Its hooks were asked for. Each machine must still agree to them.
 
   std::vector<std::string> agents;       ///< What a part that arrives later is installed for.
   std::vector<Dependency> dependencies;  ///< Each with its marketplace filled in.
@@ -48,14 +63,25 @@ struct LockedPlugin {
   /// Null if there is none.
   const Part* find(Part::Kind kind, std::string_view partName) const;
   const Part* findSkill(std::string_view folder) const { return find(Part::Kind::Skill, folder); }
+  /// A plugin has at most one part of each of these two kinds.
+  const Part* hooks() const {
+    return partsOf(Part::Kind::Hooks).empty() ? nullptr : partsOf(Part::Kind::Hooks).data();
+  }
+  const Part* files() const {
+    return partsOf(Part::Kind::Files).empty() ? nullptr : partsOf(Part::Kind::Files).data();
+  }
+  bool runsHooks() const { return hooks() != nullptr && hooks()->approved; }
+  bool isIntact() const { return layout == PluginLayout::Intact; }
 
   std::string revision() const { return pin.revision(); }
   /// This plugin once nobody asks for it. It stays only while another needs it.
   LockedPlugin asDependency() const;
 };
 
-/// Consent to a server carries over only while `locked` asks for exactly what was agreed to.
+/// Consent to a server or to hooks carries over only while `locked` asks for exactly what was agreed to.
 void carryApprovals(const LockedPlugin& recorded, LockedPlugin& locked);
+/// Equal for two plugins of which the user has agreed to the same, and empty if to nothing.
+std::string consentOf(const LockedPlugin& plugin);
 
 /// A path as a project stores it: relative to `projectRoot`. Pass an empty root outside a project.
 std::string portablePath(const fs::path& path, const fs::path& projectRoot);

@@ -73,6 +73,13 @@ struct EditConflict {
   std::vector<LineRange> lines;
 };
 
+/// Something of a plugin that an agent does not get.
+struct Omission {
+  std::string agent;
+  std::string what;  ///< "subagent reviewer".
+  std::string reason;
+};
+
 struct PlannedPlugin {
   std::string id;
   std::vector<PlannedPart> parts;
@@ -88,13 +95,20 @@ struct PlannedPlugin {
   Edits edits = Edits::Keep;
   /// Whether its release was read for this plan, and not only named by a lock.
   bool wasRead = false;
+  /// Whether `add` left it open if its hooks are wanted.
+  bool mayAskForHooks = false;
   /// The folders of the skills that the command asked for.
   std::set<std::string> askedFor;
   /// The name of a plugin that needs it, if nobody asks for it.
   std::string neededBy;
   std::vector<std::string> notes;
-  /// Findings of text that agents read and people cannot see.
+  std::vector<Omission> omissions;
+  /// What the risk scan found that is new, each as a line that starts with its code.
+  std::vector<std::string> findings;
+  /// Those of them that are text which agents read and people cannot see.
   std::vector<std::string> hiddenText;
+  /// What it will run although nobody was asked, as a link or an older lock can make it.
+  std::vector<std::string> unaskedHooks;
 
   bool changes() const {
     return std::ranges::any_of(parts, [](const auto& part) { return part.change != PartChange::Unchanged; });
@@ -138,6 +152,8 @@ struct Plan {
   std::vector<PlannedPlugin> plugins;
   std::vector<HeldBackPlugin> heldBack;
   std::vector<OccupiedPlace> occupied;
+  /// Sentences on what stands between the install and an agent's using it.
+  std::vector<std::string> caveats;
   std::vector<std::string> warnings;
   /// The documents that will really change. For an undo, every path that changes.
   std::vector<fs::path> documents;

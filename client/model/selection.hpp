@@ -45,6 +45,12 @@ struct Selection {
   bool fullDepth = false;
   bool copy = false;
   bool link = false;
+  /// `Unset` keeps the installed layout. A plugin that is new or `isAdded` and has none gets the one that
+  /// suits it.
+  PluginLayout layout = PluginLayout::Unset;
+  bool isAdded = false;
+  /// Whether its hooks are wanted. Absent leaves that as it is.
+  std::optional<bool> hooks;
 
   /// Set where it differs from the rest of the command.
   std::optional<Edits> edits;

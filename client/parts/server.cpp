@@ -61,7 +61,6 @@ class ServerReader {
       }
       Part& server =
           find(name) != nullptr ? *find(name) : servers.emplace_back(Part{Part::Kind::Server, name});
-      server.approved = true;
       append(server.agents, agentsWithServers());
       sortAgents(server.agents);
     }
@@ -72,7 +71,7 @@ class ServerReader {
       if (Part* server = find(offered.name)) {
         refresh(*server, anchoredInPlugin(offered, *reading_.package.tree, manifest_));
       } else {
-        (problemOf(offered).empty() ? unnamed : unusable).push_back(printableLine(offered.name));
+        (obstacleTo(offered).empty() ? unnamed : unusable).push_back(printableLine(offered.name));
       }
     }
     if (!unnamed.empty()) {
@@ -88,6 +87,16 @@ class ServerReader {
   void leaveOutServers(const std::vector<std::string>& names, std::string_view remark) {
     reading_.leftOut.push_back(
         fmt::format("MCP server{} {} ({})", names.size() == 1 ? "" : "s", join(names, ", "), remark));
+  }
+
+  bool hasHost(const std::vector<std::string>& agents) const {
+    return looseAgents(reading_.plugin, agents) != agents;
+  }
+
+  /// Inside its plugin, a server can use all that the plugin's host knows.
+  std::string obstacleTo(const McpServer& server) const {
+    return hasHost(reading_.plugin.agents) && SkillName::parse(server.name) ? server.problem
+                                                                            : problemOf(server);
   }
 
   const McpServer* findOffered(const std::string& name) const { return findNamed(offered_, name); }
@@ -128,28 +137,53 @@ class ServerReader {
     return taking;
   }
 
-  void refresh(Part& server, const McpServer& offered) {
-    if (const std::string problem = problemOf(offered); !problem.empty()) {
+  void refresh(Part& server, McpServer offered) {
+    const std::string problem = hasHost(server.agents) ? obstacleTo(offered) : problemOf(offered);
+    if (!problem.empty()) {
       throw Error(ExitCode::Refused,
                   printableLine(fmt::format("cannot install the MCP server {}: {}", server.name, problem)),
                   "go on without that server, or add it in the agent yourself");
     }
-    server.definition = definitionOf(offered);
+    const std::vector<std::string> loose = looseAgents(reading_.plugin, server.agents);
+    const std::string unknownKeys =
+        join(mapped(offered.otherKeys, [](const auto& key) { return key.first; }), "`, `");
+    if (!hasHost(server.agents)) {
+      offered.otherKeys.clear();
+    }
     server.digest = needsPluginFiles(offered) ? std::optional(pluginFiles()) : std::nullopt;
+    if (server.digest && !loose.empty()) {
+      addFolderVariables(offered);
+    }
+    server.definition = definitionOf(offered);
     const McpServer placed = withFolders(offered, reading_.plugin, scope_, environment_);
-    for (const std::string& agentKey : server.agents) {
+    for (const std::string& agentKey : loose) {
       const auto& dialect = requireAgent(agentKey).mcp;
-      if (const auto setting = serverSetting(placed, agentKey, scope_, environment_); setting && dialect) {
+      if (const std::string lack = problemOf(offered); !lack.empty()) {
+        reading_.omissions.push_back({agentKey, "MCP server " + server.name, lack});
+      } else if (const auto setting = serverSetting(placed, agentKey, scope_, environment_);
+                 setting && dialect) {
         warnOfLosses(placed, agentKey, *dialect, setting->file);
       }
     }
-    if (!offered.otherKeys.empty()) {
+    if (!unknownKeys.empty() && !loose.empty()) {
       reading_.leftOut.push_back(
-          printableLine(fmt::format("`{}` of MCP server {}", join(offered.otherKeys, "`, `"), server.name)));
+          printableLine(fmt::format("`{}` of MCP server {}", unknownKeys, server.name)));
+    }
+  }
+
+  /// A plugin's host sets these for each local server.
+  static void addFolderVariables(McpServer& server) {
+    for (const std::string name : {"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"}) {
+      if (std::ranges::none_of(server.environment, [&](const auto& each) { return each.first == name; })) {
+        server.environment.emplace_back(name, "${" + name + "}");
+      }
     }
   }
 
   Digest pluginFiles() {
+    if (reading_.published) {
+      return *reading_.published;
+    }
     CollectedFolder collected = collectFolder(*reading_.package.tree, manifest_.root);
     for (const std::string& warning : collected.warnings) {
       addOnce(reading_.warnings, warning);
@@ -190,12 +224,13 @@ class Servers : public PartKind {
   std::string label(const Part& part) const override { return "MCP server " + part.name; }
   const char* lockKey() const override { return "mcp"; }
 
-  Json toLock(const LockedPlugin& /*plugin*/, const Part& server) const override {
+  Json toLock(const LockedPlugin& plugin, const Part& server) const override {
     Json json = {{"server", parseJson(server.definition, {.name = "the " + label(server)})}};
     if (server.digest) {
       json["files"] = server.digest->text();
     }
     json["runtimes"] = server.agents;
+    writeSharedMembers(json, plugin, server);
     return json;
   }
 
@@ -203,11 +238,12 @@ class Servers : public PartKind {
     if (!SkillName::parse(name)) {
       json.fail("is not a server's name");
     }
-    return {.kind = kind(),
-            .name = name,
-            .digest = readDigestAt(json, "files"),
-            .agents = readAgents(json, plugin),
-            .definition = compactJson(json.at("server").value())};
+    return withSharedMembers({.kind = kind(),
+                              .name = name,
+                              .digest = readDigestAt(json, "files"),
+                              .agents = readAgents(json, plugin),
+                              .definition = compactJson(json.at("server").value())},
+                             json);
   }
 
   std::vector<Part> read(PartReading& reading) const override {
@@ -224,7 +260,7 @@ class Servers : public PartKind {
 
   void restore(const LockedPlugin& plugin, const Package& package, FileStore& files) const override {
     const auto manifest = pluginOf(package);
-    if (manifest &&
+    if (manifest && !plugin.isIntact() &&
         std::ranges::any_of(plugin.servers(), [](const Part& server) { return server.digest.has_value(); })) {
       files.add(collectFolder(*package.tree, manifest->root).files);
     }
@@ -233,7 +269,8 @@ class Servers : public PartKind {
   /// A server that is not approved gets nothing that is not there already.
   void layOut(const LockedPlugin& plugin, const Part& server, const Scope& scope,
               const Environment& environment, Installation& installation) const override {
-    if (server.approved && server.digest) {
+    const std::vector<std::string> agents = looseAgents(plugin, server.agents);
+    if (server.approved && server.digest && !agents.empty()) {
       installation.placements.push_back({.name = "files of MCP servers",
                                          .path = serverFilesFolder(plugin, scope),
                                          .digest = server.digest});
@@ -243,11 +280,14 @@ class Servers : public PartKind {
       return;
     }
     const McpServer placed = withFolders(definition, plugin, scope, environment);
-    for (const std::string& agent : server.agents) {
+    for (const std::string& agent : agents) {
       try {
-        const auto setting = serverSetting(placed, agent, scope, environment);
-        if (setting && (server.approved ||
-                        findSetting(readFileIfExists(setting->file), *setting) == SettingPresence::Same)) {
+        const auto setting = contains(server.disabled, agent)
+                                 ? std::nullopt
+                                 : serverSetting(placed, agent, scope, environment);
+        if (setting &&
+            (server.approved || (!server.lapsed && findSetting(readFileIfExists(setting->file), *setting) ==
+                                                       SettingPresence::Same))) {
           installation.settings.push_back(*setting);
         }
       } catch (const Error&) {
@@ -259,6 +299,10 @@ class Servers : public PartKind {
 };
 
 }  // namespace
+
+bool needsItsHost(const McpServer& server) {
+  return server.problem.empty() && (!server.otherKeys.empty() || !problemOf(server).empty());
+}
 
 const PartKind& serverParts() {
   static const Servers kind;

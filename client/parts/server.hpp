@@ -30,6 +30,8 @@ struct VariableReference {
 
   /// Whether this program fills it in, and not the user's environment.
   bool isFolder() const;
+  /// Whether an editor fills it in, as with `${workspaceFolder}`.
+  bool isEditors() const;
 };
 
 /// `text` with each reference replaced by what `replacement` returns.
@@ -45,6 +47,8 @@ std::string definitionOf(const McpServer& server);
 McpServer readDefinition(const Part& server);
 /// Why no agent can take this server. Empty for a sound one.
 std::string problemOf(const McpServer& server);
+/// Whether it has keys or options that work only inside its plugin.
+bool needsItsHost(const McpServer& server);
 
 /// What a server runs or connects to, on one printable line, for a plan or a picker.
 std::string describeServer(const McpServer& server);

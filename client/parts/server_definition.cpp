@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "client/parts/server.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
@@ -40,6 +42,10 @@ VariableReference referenceOf(const VariableUse& variable) {
   return reference;
 }
 
+bool givesOwnFolder(const std::string& name, const std::string& value) {
+  return name.starts_with("CLAUDE_PLUGIN_") && value == "${" + name + "}";
+}
+
 /// Quoted only where a reader could mistake where the word ends.
 std::string shownWord(const std::string& word) {
   const bool plain = !word.empty() && word.find_first_of(" \t\r\n'\"") == std::string::npos;
@@ -53,6 +59,12 @@ bool VariableReference::isFolder() const {
   // A plain ${PROJECT_DIR} is the user's own variable.
   return name == pluginRootVariable || name == pluginDataVariable ||
          (name == projectRootVariable && text.find("_PROJECT_DIR") != std::string::npos);
+}
+
+bool VariableReference::isEditors() const {
+  return text == "${" + name + "}" &&
+         contains(std::array{"workspaceFolder", "workspaceFolderBasename", "userHome", "pathSeparator"},
+                  name);
 }
 
 std::string replaceReferences(std::string_view text,
@@ -87,21 +99,7 @@ std::vector<VariableReference> referencesIn(const McpServer& server) {
 }
 
 std::string definitionOf(const McpServer& server) {
-  const bool local = server.transport == McpServer::Transport::Stdio;
-  Json definition = Json::object();
-  if (local) {
-    definition = {{"type", "stdio"}, {"command", server.command}, {"args", server.arguments}};
-  } else {
-    definition = {{"type", server.transport == McpServer::Transport::Sse ? "sse" : "http"},
-                  {"url", server.url}};
-  }
-  for (const auto& [key, value] : local ? server.environment : server.headers) {
-    definition[local ? "env" : "headers"][key] = value;
-  }
-  if (local && !server.workingFolder.empty()) {
-    definition["cwd"] = server.workingFolder;
-  }
-  return compactJson(definition);
+  return compactJson(entryOf(server));
 }
 
 McpServer readDefinition(const Part& server) {
@@ -139,7 +137,9 @@ std::string describeServer(const McpServer& server) {
   std::vector<std::string> words;
   if (local) {
     for (const auto& [name, value] : server.environment) {
-      words.push_back(shownWord(name) + "=" + shownWord(value));
+      if (!givesOwnFolder(name, value)) {
+        words.push_back(shownWord(name) + "=" + shownWord(value));
+      }
     }
     words.push_back(shownWord(server.command));
     std::ranges::transform(server.arguments, std::back_inserter(words), shownWord);
@@ -148,6 +148,9 @@ std::string describeServer(const McpServer& server) {
     for (const auto& [name, value] : server.headers) {
       words.push_back(fmt::format("[{}: {}]", name, value));
     }
+  }
+  for (const auto& [key, value] : server.otherKeys) {
+    words.push_back(fmt::format("[{}: {}]", key, value));
   }
   return printableLine(join(words, " "));
 }

@@ -61,6 +61,12 @@ class EntryWriter {
 
   std::string translate(std::string_view text, std::string_view place) const {
     std::string translated = replaceReferences(text, [&](const VariableReference& reference) {
+      if (reference.isEditors()) {
+        if (!dialect_.knowsWorkspace) {
+          refuse(fmt::format("only an editor can fill in {}", reference.text));
+        }
+        return reference.text;
+      }
       if (reference.fallback && dialect_.takesDefaults) {
         return fmt::format("${{{}:-{}}}", reference.name, *reference.fallback);
       }

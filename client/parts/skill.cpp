@@ -6,8 +6,10 @@
 #include <iterator>
 
 #include "client/agents/agent_table.hpp"
+#include "client/parts/files.hpp"
 #include "client/sources/peer.hpp"
 #include "client/sources/source.hpp"
+#include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/yaml.hpp"
@@ -32,7 +34,27 @@ void applyRenames(Part& skill, const ChosenSkill& chosen, const Selection& selec
   }
 }
 
-Part partFor(const ChosenSkill& chosen, const PartReading& reading) {
+/// The skills of intact plugins are often named for use after "plugin:", and so alike.
+void qualifyIfTaken(Part& skill, PartReading& reading) {
+  const LockedPlugin& plugin = reading.plugin;
+  const Part* before = reading.installed.findSkill(skill.name);
+  if (!plugin.isIntact() || plugin.link || skill.renamed || looseAgents(plugin, skill.agents).empty() ||
+      (before != nullptr && !looseAgents(reading.installed, before->agents).empty())) {
+    return;
+  }
+  const auto* owner = findIf(reading.others, [&](const LockedPlugin* other) {
+    const Part* namesake = other->findSkill(skill.name);
+    return namesake != nullptr && !looseAgents(*other, namesake->agents).empty();
+  });
+  if (const auto name = SkillName::slug(filesNameOf(reading) + "-" + skill.name); name && owner != nullptr) {
+    reading.notes.push_back(fmt::format("{} is named {} where it lies loose, as {} has that name", skill.name,
+                                        name->text(), (*owner)->id));
+    skill.name = name->text();
+    skill.renamed = true;
+  }
+}
+
+Part partFor(const ChosenSkill& chosen, PartReading& reading) {
   Part skill{
       .name = chosen.found.folder.text(), .publishedName = chosen.found.name, .path = chosen.found.path};
   if (const Part* before = chosen.installed) {
@@ -43,12 +65,14 @@ Part partFor(const ChosenSkill& chosen, const PartReading& reading) {
     skill.disabled = before->disabled;
   } else if (!chosen.askedFor) {
     skill.agents = reading.plugin.agents;
+    skill.disabled = agentsWithAllOff(reading.installed);
   }
   if (chosen.askedFor) {
     append(skill.agents, reading.selection.agents);
     sortAgents(skill.agents);
   }
   applyRenames(skill, chosen, reading.selection);
+  qualifyIfTaken(skill, reading);
   return skill;
 }
 
@@ -87,7 +111,7 @@ class Skills : public PartKind {
     if (skill.agents != plugin.agents) {
       json["runtimes"] = skill.agents;
     }
-    setUnlessEmpty(json, "disabled", skill.disabled);
+    writeSharedMembers(json, plugin, skill);
     return json;
   }
 
@@ -97,17 +121,17 @@ class Skills : public PartKind {
     }
     const auto digest = readDigestAt(json, "digest");
     const auto sourceDigest = readDigestAt(json, "sourceDigest");
-    return {.name = name,
-            .digest = digest,
-            .agents = readAgents(json, plugin),
-            .publishedName = json.stringOr("name", name),
-            .path = readPath(json.stringOr("path"), json),
-            .sourceDigest = sourceDigest ? sourceDigest : digest,
-            .mends = json.stringsAt("mends"),
-            .renamed = json.booleanOr("renamed", false),
-            .manual = json.booleanOr("manual", false),
-            .peerHash = json.stringOr("computedHash"),
-            .disabled = json.stringsAt("disabled")};
+    return withSharedMembers({.name = name,
+                              .digest = digest,
+                              .agents = readAgents(json, plugin),
+                              .publishedName = json.stringOr("name", name),
+                              .path = readPath(json.stringOr("path"), json),
+                              .sourceDigest = sourceDigest ? sourceDigest : digest,
+                              .mends = json.stringsAt("mends"),
+                              .renamed = json.booleanOr("renamed", false),
+                              .manual = json.booleanOr("manual", false),
+                              .peerHash = json.stringOr("computedHash")},
+                             json);
   }
 
   /// One skill that cannot be read does not fail its siblings, unless it was named or is installed.
@@ -117,6 +141,10 @@ class Skills : public PartKind {
     auto folders = collectFolders(*reading.package.tree, paths);
 
     std::vector<Part> skills;
+    std::set<std::string> neighbours;
+    for (const ChosenSkill& chosen : choice) {
+      neighbours.insert(chosen.installed != nullptr ? chosen.installed->name : chosen.found.folder.text());
+    }
     for (std::size_t index = 0; index < folders.size(); ++index) {
       const ChosenSkill& chosen = choice[index];
       if (const auto& failure = folders[index].failure) {
@@ -128,7 +156,13 @@ class Skills : public PartKind {
       }
       append(reading.warnings, folders[index].warnings);
       Part& skill = skills.emplace_back(partFor(chosen, reading));
-      prepareSkill(skill, std::move(folders[index].files), reading.files);
+      if (skill.agents.empty() || !looseAgents(reading.plugin, skill.agents).empty()) {
+        followOutsidePaths(reading, skill, folders[index].files, skill.path, neighbours);
+      }
+      const std::string hooks = prepareSkill(skill, std::move(folders[index].files), reading.files);
+      if (!hooks.empty() && !reading.plugin.link) {
+        reading.frontmatterHooks[skill.name + "/" + std::string(skillFileName)] = hooks;
+      }
       skill.peerHash = peerHashOf(*reading.package.tree, skill.path);
       if (chosen.askedFor) {
         reading.askedFor.insert(skill.name);
@@ -152,11 +186,17 @@ class Skills : public PartKind {
     }
   }
 
-  void layOut(const LockedPlugin& plugin, const Part& skill, const Scope& scope,
+  void layOut(const LockedPlugin& plugin, const Part& part, const Scope& scope,
               const Environment& environment, Installation& installation) const override {
+    const std::optional<Part> loose =
+        plugin.isIntact() ? std::optional(looseCopyOf(plugin, part)) : std::nullopt;
+    const Part& skill = loose ? *loose : part;
+    const auto form = skill.forms.find(plugin.runsHooks() ? Part::withHooks : "");
     Placement& placement =
         installation.placements.emplace_back(Placement{.name = skill.name,
-                                                       .digest = plugin.link ? std::nullopt : skill.digest,
+                                                       .digest = plugin.link                 ? std::nullopt
+                                                                 : form == skill.forms.end() ? skill.digest
+                                                                                             : form->second,
                                                        .agents = skill.agents,
                                                        .parked = parkedAgents(skill, scope, environment)});
     sortAgents(placement.agents);
@@ -174,7 +214,7 @@ class Skills : public PartKind {
 
 }  // namespace
 
-void prepareSkill(Part& skill, FileTree published, FileStore& files) {
+std::string prepareSkill(Part& skill, FileTree published, FileStore& files) {
   skill.sourceDigest = treeDigest(published);
   skill.mends = mendSkill(published);
   if (skill.renamed) {
@@ -183,7 +223,19 @@ void prepareSkill(Part& skill, FileTree published, FileStore& files) {
   if (skill.manual) {
     keepToExplicitCalls(published);
   }
+  skill.forms.clear();
+  const auto file = published.find(RelativePath::require(skillFileName));
+  std::optional<StrippedDocument> stripped;
+  if (file != published.end()) {
+    file->second = withPathsExplained(file->second, skill);
+    stripped = stripFrontmatter(file->second, {"hooks"}, skill.name + "/" + file->first.text());
+  }
+  if (stripped) {
+    skill.forms[Part::withHooks] = files.add(published);
+    file->second = stripped->file;
+  }
   skill.digest = files.add(std::move(published));
+  return stripped ? stripped->taken : "";
 }
 
 const PartKind& skillParts() {

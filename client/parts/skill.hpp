@@ -16,7 +16,8 @@ namespace skills {
 
 /// Mends, renames and restricts the published `files` as `skill` says, fills in its digests and mends, and
 /// stores the result.
-void prepareSkill(Part& skill, FileTree published, FileStore& files);
+/// Returns the hooks of its frontmatter as JSON, if it has any. Only its form `withHooks` keeps them.
+std::string prepareSkill(Part& skill, FileTree published, FileStore& files);
 
 /// Keeps a mended skill to explicit calls, in Claude Code's way and in Codex's.
 void keepToExplicitCalls(FileTree& files);
@@ -47,7 +48,18 @@ std::vector<std::string> parkedAgents(const Part& skill, const Scope& scope, con
 /// Throws `Refused` if `skill.disabled` cannot hold without taking the skill from an agent that is enabled.
 void requireSwitchable(const Part& skill, const Scope& scope, const Environment& environment);
 
+/// The skill as those agents have it that take it loose.
+Part looseCopyOf(const LockedPlugin& plugin, Part skill);
+/// What turns off an intact plugin, of which `files` is the folder.
+std::optional<Setting> pluginOffSwitch(const Part& files, std::string_view agent, const Scope& scope,
+                                       const Environment& environment);
+/// The agents for which the plugin as a whole is off, so that a part which arrives later starts off too.
+std::vector<std::string> agentsWithAllOff(const LockedPlugin& plugin);
+/// What turns off these parts of a global plugin in one project, for the agents that have a switch there.
+std::vector<Setting> projectSwitchesOf(const LockedPlugin& plugin, std::span<const Part> parts,
+                                       const Scope& project, const Environment& environment);
+
 /// What to type in an agent to call a skill: "/pdf", "$pdf". Empty where it has no known way.
-std::string invocationOf(std::string_view agent, const Part& skill);
+std::string invocationOf(std::string_view agent, const LockedPlugin& plugin, const Part& skill);
 
 }  // namespace skills

@@ -144,13 +144,8 @@ class SkillChooser {
     if (others.empty()) {
       return;
     }
-    const std::size_t count = others.size();
-    others.resize(std::min(count, mentionedSiblings));
-    reading_.notes.push_back(
-        fmt::format("also offered: {}{} (take one with `skills add {} -s NAME`)", join(others, ", "),
-                    count > others.size() ? fmt::format(" and {} more", count - others.size()) : "",
-                    shellQuote(plugin_.source.identity()) +
-                        (plugin_.nameInSource.empty() ? "" : " --plugin " + plugin_.nameInSource)));
+    reading_.notes.push_back(fmt::format("also offered: {} (take one with `skills {} -s NAME`)",
+                                         foldedList(others, mentionedSiblings), addCommandOf(plugin_)));
   }
 
   PartReading& reading_;

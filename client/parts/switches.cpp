@@ -2,6 +2,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/parts/part_kind.hpp"
 #include "client/parts/skill.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_edits.hpp"
@@ -162,9 +163,64 @@ void requireSwitchable(const Part& skill, const Scope& scope, const Environment&
   }
 }
 
-std::string invocationOf(std::string_view agentKey, const Part& skill) {
+Part looseCopyOf(const LockedPlugin& plugin, Part skill) {
+  skill.agents = looseAgents(plugin, std::move(skill.agents));
+  skill.disabled = looseAgents(plugin, std::move(skill.disabled));
+  return skill;
+}
+
+std::optional<Setting> pluginOffSwitch(const Part& files, std::string_view agentKey, const Scope& scope,
+                                       const Environment& environment) {
+  auto setting = requireAgent(agentKey).settings.locate(scope, environment);
+  if (setting) {
+    setting->label = fmt::format("off switch of the plugin {} for {}", files.name, agentKey);
+    setting->keys = {"enabledPlugins", files.name + "@skills-dir"};
+    setting->value = "false";
+  }
+  return setting;
+}
+
+std::vector<std::string> agentsWithAllOff(const LockedPlugin& plugin) {
+  return filtered(plugin.agents, [&](const std::string& agent) {
+    const auto isOff = [&](const Part& part) { return contains(part.disabled, agent); };
+    // One skill that is off says nothing of its plugin.
+    return std::ranges::any_of(plugin.parts,
+                               [&](const Part& part) { return !part.isSkill() && isOff(part); });
+  });
+}
+
+std::vector<Setting> projectSwitchesOf(const LockedPlugin& plugin, std::span<const Part> parts,
+                                       const Scope& project, const Environment& environment) {
+  std::vector<Setting> settings;
+  for (const Part& part : parts) {
+    for (const std::string& key : part.disabled) {
+      const Agent& agent = requireAgent(key);
+      std::optional<Setting> setting;
+      if (loadsIntact(plugin, key) && part.kind == Part::Kind::Files) {
+        setting = pluginOffSwitch(part, key, project, environment);
+      } else if (part.isSkill() && !loadsIntact(plugin, key) && agent.offSwitch &&
+                 agent.offSwitch->style != OffSwitch::Style::Rules) {
+        setting = offSwitchSetting(plugin, part, key, project, environment);
+      }
+      // The plugin is this user's, so the choice stays out of the team's files where it can.
+      if (setting && !agent.settings.privateProject.empty()) {
+        setting->file = project.root / agent.settings.privateProject;
+      }
+      if (setting) {
+        settings.push_back(std::move(*setting));
+      }
+    }
+  }
+  return settings;
+}
+
+std::string invocationOf(std::string_view agentKey, const LockedPlugin& plugin, const Part& skill) {
   const Agent& agent = requireAgent(agentKey);
-  return agent.invoke.empty() ? "" : agent.invoke + printableLine(listedNameOf(skill, agent));
+  const std::string name =
+      loadsIntact(plugin, agentKey) && plugin.files() != nullptr && skill.path != plugin.files()->path
+          ? fmt::format("{}:{}", plugin.files()->name, skill.path.fileName())
+          : listedNameOf(skill, agent);
+  return agent.invoke.empty() ? "" : agent.invoke + printableLine(name);
 }
 
 void keepToExplicitCalls(FileTree& files) {

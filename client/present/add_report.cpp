@@ -40,8 +40,11 @@ std::vector<FoundSkill> offersOf(UserSession& session, const Package& package, c
 }
 
 Json installedRow(const LockedPlugin& plugin, const Part& skill, const PlannedPart& planned,
-                  const Scope& scope, bool dryRun) {
+                  const Workspace& workspace, bool dryRun) {
   InventoryRow row{skill.skillName(), &plugin, &skill, skill.agents};
+  if (const auto inside = placeInsidePlugin(workspace, plugin, skill)) {
+    row.places.push_back(*inside);
+  }
   bool linked = false;
   for (const PlannedPlace& place : planned.places) {
     if (place.action != PlannedPlace::Action::Remove) {
@@ -49,7 +52,7 @@ Json installedRow(const LockedPlugin& plugin, const Part& skill, const PlannedPa
       linked = linked || place.isLink;
     }
   }
-  Json json = skillRowToJson(row, scope);
+  Json json = skillRowToJson(row, workspace.scope());
   json["status"] = dryRun ? "planned" : "installed";
   json["ref"] = textOrNull(plugin.source.ref);
   json["hash"] = skill.peerHash;
@@ -64,7 +67,7 @@ void printInvocations(Terminal& terminal, const PlannedPlugin& planned, const Lo
   skill = skill != nullptr && askedFor(*skill) ? skill : findIf(plugin.parts, askedFor);
   std::vector<std::string> ways;
   for (const std::string& key : skill == nullptr ? std::vector<std::string>() : skill->agents) {
-    if (const std::string invocation = invocationOf(key, *skill); !invocation.empty()) {
+    if (const std::string invocation = invocationOf(key, plugin, *skill); !invocation.empty()) {
       ways.push_back(fmt::format("{} in {}", invocation, requireAgent(key).name));
     }
   }
@@ -103,7 +106,7 @@ void presentOffers(UserSession& session, const std::vector<Selection>& selection
   session.terminal.jsonIfWanted(rows);
 }
 
-void presentAdded(UserSession& session, const Scope& scope, const Reconciled& result,
+void presentAdded(UserSession& session, const Workspace& workspace, const Reconciled& result,
                   const std::vector<std::string>& unmatched) {
   presentApplied(session, result);
   Json rows = Json::array();
@@ -117,7 +120,7 @@ void presentAdded(UserSession& session, const Scope& scope, const Reconciled& re
     if (session.terminal.wantsJson()) {
       for (const PlannedPart& part : planned.parts) {
         if (part.isSkill() && planned.askedFor.contains(part.name)) {
-          rows.push_back(installedRow(*planned.after, *planned.after->findSkill(part.name), part, scope,
+          rows.push_back(installedRow(*planned.after, *planned.after->findSkill(part.name), part, workspace,
                                       session.dryRun));
         }
       }

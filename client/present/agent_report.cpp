@@ -8,14 +8,47 @@
 #include "client/present/reports.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
+
+/// "3 skills, 1 command".
+std::string countLoaded(const AgentView& view) {
+  std::string text =
+      countOf(static_cast<std::size_t>(std::ranges::count_if(view.skills, &SeenSkill::loads)), "skill");
+  for (const char* noun : {"command", "subagent"}) {
+    const auto count = std::ranges::count_if(
+        view.prompts, [&](const SeenSkill& each) { return each.loads() && each.name.starts_with(noun); });
+    text += count == 0 ? "" : ", " + countOf(static_cast<std::size_t>(count), noun);
+  }
+  return text;
+}
+
+void printHostPlugins(Terminal& terminal, const Environment& environment, const AgentView& view) {
+  Table table{.indent = 2};
+  for (const HostPlugin& plugin : view.plugins) {
+    const auto others =
+        filtered(plugin.parts, [](const PartText& part) { return part.path.empty() && part.body.empty(); });
+    table.rows.push_back(
+        {styled(Style::Strong, plugin.id),
+         plugin.isInSkillsFolder() ? environment.display(plugin.folder) : "installed by /plugin",
+         plugin.loads() ? styled(Style::Faint, join(mapped(others, &PartText::name), ", "))
+                        : styled(Style::Warning,
+                                 plugin.blockedBy.empty() ? "disabled" : "blocked by " + plugin.blockedBy)});
+  }
+  if (!table.rows.empty()) {
+    terminal.print();
+    terminal.print(styled(Style::Strong, "Plugins"));
+    terminal.print(table);
+  }
+}
 
 void printAgentView(Terminal& terminal, const Environment& environment, const AgentView& view) {
   Table loaded{.headings = {"Skill", "In the list", "When used", "Folder", ""}, .indent = 2};
   Table passedOver{.indent = 2};
   std::vector<SeenSkill> found = view.skills;
+  append(found, view.prompts);
   append(found, view.hiddenCommands);
   for (const SeenSkill& skill : found) {
     const std::string folder = environment.display(skill.path);
@@ -31,11 +64,11 @@ void printAgentView(Terminal& terminal, const Environment& environment, const Ag
   if (loaded.rows.empty()) {
     terminal.print(fmt::format("{} loads no skills here.", agent));
   } else {
-    terminal.print(
-        styled(Style::Strong, fmt::format("{} loads {}", agent, countOf(loaded.rows.size(), "skill"))) +
-        fmt::format(", for about {} in every session.", countOf(view.listTokens, "token")));
+    terminal.print(styled(Style::Strong, fmt::format("{} loads {}", agent, countLoaded(view))) +
+                   fmt::format(", for about {} in every session.", countOf(view.listTokens, "token")));
     terminal.print(loaded);
   }
+  printHostPlugins(terminal, environment, view);
   if (!passedOver.rows.empty()) {
     terminal.print();
     terminal.print(styled(Style::Strong, "Found, but not loaded"));
@@ -74,7 +107,10 @@ ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>&
   for (const std::string& agent : expandAgents(agents, global, session.environment)) {
     AgentView view = survey.viewOf(agent);
     append(failures, view.unreadable);
-    std::erase_if(view.skills, [&](const SeenSkill& skill) { return globalOnly && !skill.global; });
+    const auto isLeftOut = [&](const auto& each) { return globalOnly && !each.global; };
+    std::erase_if(view.skills, isLeftOut);
+    std::erase_if(view.prompts, isLeftOut);
+    std::erase_if(view.plugins, isLeftOut);
     if (!session.terminal.wantsJson()) {
       printAgentView(session.terminal, session.environment, view);
       continue;

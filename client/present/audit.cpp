@@ -99,8 +99,11 @@ void presentAudit(Terminal& terminal, const Environment& environment, const std:
       printFindings(terminal, environment, audit);
     }
   }
+  const auto plugins = static_cast<std::size_t>(std::ranges::count_if(audits, &SkillAudit::isPlugin));
+  const std::string subjects = countOf(audits.size() - plugins, "skill") +
+                               (plugins == 0 ? "" : " and the other parts of " + countOf(plugins, "plugin"));
   terminal.print((passed ? styled(Style::Good, "Passed") : styled(Style::Bad, "Failed")) +
-                 fmt::format(": {} audited; {}, {}, {} info, {} skipped", countOf(audits.size(), "skill"),
+                 fmt::format(": {} audited; {}, {}, {} info, {} skipped", subjects,
                              countOf(countFindings(audits, FindingLevel::Error), "error"),
                              countOf(countFindings(audits, FindingLevel::Warning), "warning"),
                              countFindings(audits, FindingLevel::Info),
@@ -110,8 +113,9 @@ void presentAudit(Terminal& terminal, const Environment& environment, const std:
 void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audits) {
   Json findings = Json::array();
   Json audited = Json::array();
+  Json plugins = Json::array();
   for (const SkillAudit& audit : audits) {
-    audited.push_back({{"name", audit.skill}, {"path", audit.folder.string()}});
+    (audit.isPlugin ? plugins : audited).push_back({{"name", audit.skill}, {"path", audit.folder.string()}});
     for (const Finding& finding : audit.findings) {
       findings.push_back({{"id", finding.id},
                           {"level", levelName(finding.level)},
@@ -125,6 +129,7 @@ void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audit
   Json report;
   report["findings"] = std::move(findings);
   report["skills"] = std::move(audited);
+  report["plugins"] = std::move(plugins);
   terminal.json(report);
 }
 

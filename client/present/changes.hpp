@@ -30,7 +30,7 @@ std::string describe(const Backup& backup, const Environment& environment);
 void presentOffers(UserSession& session, const std::vector<Selection>& selections);
 
 /// How `add` ended. `--json` has one row for each skill, the `unmatched` ones first.
-void presentAdded(UserSession& session, const Scope& scope, const Reconciled& result,
+void presentAdded(UserSession& session, const Workspace& workspace, const Reconciled& result,
                   const std::vector<std::string>& unmatched);
 
 void presentHistory(UserSession& session, const std::vector<HistoryEntry>& entries);

@@ -31,6 +31,9 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
       addOnce(words, std::string(describe(place.state)));
     }
   }
+  if (part.needsConsent() && !part.approved && (plugin.isIntact() || part.isHooks())) {
+    words.emplace_back("withheld");
+  }
   if (part.manual) {
     words.emplace_back("manual");
   }
@@ -147,6 +150,10 @@ void presentInventory(Terminal& terminal, Workspace& workspace, bool asTree) {
                                workspace.scope().isProject() ? ", and -g lists your global ones" : ""));
   } else if (!asTree) {
     printPlugins(terminal, workspace, inventory);
+  }
+  for (const LockedPlugin& plugin : workspace.state().switchedOff) {
+    terminal.note(
+        fmt::format("The global plugin {} has switches that turn it off in this project.", plugin.name));
   }
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/present/setup.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -67,6 +68,19 @@ Json marketplaceToJson(const MarketplaceSpec& spec, Trust trust) {
   return row;
 }
 
+Json addedToJson(const AddedMarketplace& added) {
+  Json row = marketplaceToJson(added.spec, trustOf(added.spec));
+  row["plugins"] = added.summary.plugins ? Json(*added.summary.plugins) : Json();
+  return row;
+}
+
+void printAdded(Terminal& terminal, const AddedMarketplace& added, bool dryRun) {
+  const auto& [spec, summary] = added;
+  terminal.print(StyledText(dryRun ? "Would add " : "Added ") + styled(Style::Strong, spec.name) +
+                 fmt::format(" from {} ({}{})", spec.source, describe(trustOf(spec)),
+                             summary.plugins ? ", " + countOf(*summary.plugins, "plugin") : ""));
+}
+
 }  // namespace
 
 void presentListings(Terminal& terminal, const std::vector<Listing>& listings,
@@ -110,19 +124,32 @@ void presentMarketplaces(Terminal& terminal, const std::vector<KnownMarketplace>
   }
 }
 
-void presentAddedMarketplace(Terminal& terminal, const MarketplaceSpec& spec,
-                             const MarketplaceSummary& summary, bool dryRun) {
+void presentAddedMarketplace(Terminal& terminal, const AddedMarketplace& added, bool dryRun) {
   if (terminal.wantsJson()) {
-    Json row = marketplaceToJson(spec, trustOf(spec));
-    row["plugins"] = summary.plugins ? Json(*summary.plugins) : Json();
-    terminal.json(row);
+    terminal.json(addedToJson(added));
     return;
   }
-  terminal.print(StyledText(dryRun ? "Would add " : "Added ") + styled(Style::Strong, spec.name) +
-                 fmt::format(" from {} ({}{})", spec.source, describe(trustOf(spec)),
-                             summary.plugins ? ", " + countOf(*summary.plugins, "plugin") : ""));
+  printAdded(terminal, added, dryRun);
   if (!dryRun) {
-    terminal.note(fmt::format("See its plugins with `skills search --marketplace {}`.", spec.name));
+    terminal.note(fmt::format("See its plugins with `skills search --marketplace {}`.", added.spec.name));
+  }
+}
+
+void presentImportedMarketplaces(Terminal& terminal, const std::vector<AddedMarketplace>& added,
+                                 const std::vector<std::string>& commands, bool dryRun) {
+  if (terminal.wantsJson()) {
+    terminal.json({{"marketplaces", mapped(added, addedToJson)}, {"commands", commands}});
+    return;
+  }
+  for (const AddedMarketplace& each : added) {
+    printAdded(terminal, each, dryRun);
+  }
+  if (!commands.empty()) {
+    terminal.print("To install the plugins that Claude Code has from them:");
+    for (const std::string& command : commands) {
+      terminal.print("  " + command);
+    }
+    terminal.print("Then remove each with `claude plugin uninstall`, as its copy wins over ours.");
   }
 }
 

@@ -45,7 +45,7 @@ Json previewToJson(const PluginPreview& preview) {
             {"trust", describe(release.trust)},
             {"alsoHolds", textOrNull(preview.extras)}};
   json.update(releaseToJson(release));
-  for (const char* list : {"versions", "dependencies", "skills", "findings"}) {
+  for (const char* list : {"versions", "dependencies", "skills", "parts", "findings"}) {
     json[list] = Json::array();
   }
   for (const Release& other : preview.releases) {
@@ -55,16 +55,15 @@ Json previewToJson(const PluginPreview& preview) {
     json["dependencies"].push_back(
         {{"name", name}, {"marketplace", textOrNull(marketplace)}, {"range", range}});
   }
-  for (const SkillPreview& skill : preview.skills) {
-    json["skills"].push_back(skillPreviewToJson(skill));
-    for (const Finding& finding : skill.findings) {
-      json["findings"].push_back({{"id", finding.id},
-                                  {"level", levelName(finding.level)},
-                                  {"skill", finding.skill},
-                                  {"file", finding.file},
-                                  {"line", finding.line},
-                                  {"message", finding.message}});
-    }
+  json["skills"] = mapped(preview.skills, skillPreviewToJson);
+  json["parts"] = mapped(preview.prompts, skillPreviewToJson);
+  for (const Finding& finding : preview.findings()) {
+    json["findings"].push_back({{"id", finding.id},
+                                {"level", levelName(finding.level)},
+                                {"skill", finding.skill},
+                                {"file", finding.file},
+                                {"line", finding.line},
+                                {"message", finding.message}});
   }
   return json;
 }
@@ -86,10 +85,8 @@ Table factsOf(const PluginPreview& preview) {
   };
 
   std::size_t tokens = 0;
-  std::size_t findings = 0;
-  for (const SkillPreview& skill : preview.skills) {
-    tokens += skill.listTokens;
-    findings += skill.findings.size();
+  for (const SkillPreview* text : preview.texts()) {
+    tokens += text->listTokens;
   }
   add("Source", release.source.text());
   add("Fetched from", release.pin.resolved);
@@ -100,11 +97,14 @@ Table factsOf(const PluginPreview& preview) {
   add("Revoked", release.revoked.value_or(""), Style::Bad);
   add("Needs", join(mapped(release.dependencies, describeDependency), ", "));
   add(preview.skills.empty() ? "Holds" : "Also holds", preview.extras);
-  if (!preview.skills.empty()) {
-    add("Context", fmt::format("about {} tokens in every session, for {}", tokens,
-                               countOf(preview.skills.size(), "skill")));
-    add("Risk scan", findings == 0 ? "no findings" : countOf(findings, "finding"),
-        findings == 0 ? Style::Plain : Style::Warning);
+  if (tokens > 0) {
+    add("Context",
+        fmt::format("about {} tokens in every session, for {}{}", tokens,
+                    countOf(preview.skills.size(), "skill"),
+                    preview.prompts.empty() ? "" : " and " + countOf(preview.prompts.size(), "other part")));
+  }
+  if (tokens > 0 || preview.otherFindings) {
+    add("Risk scan", preview.scanSummary(), preview.findings().empty() ? Style::Plain : Style::Warning);
   }
   return facts;
 }
@@ -128,9 +128,11 @@ void printVersions(Terminal& terminal, const std::vector<Release>& releases, std
 
 void printSkillPreview(Terminal& terminal, const SkillPreview& skill, std::size_t limit) {
   terminal.print();
-  terminal.print(styled(Style::Strong, skill.name) +
-                 styled(Style::Faint, fmt::format("  {}, about {} tokens when used",
-                                                  countOf(skill.files.size(), "file"), skill.bodyTokens)));
+  terminal.print(
+      styled(Style::Strong, skill.name) +
+      styled(Style::Faint, fmt::format("  {}about {} tokens when used",
+                                       skill.files.empty() ? "" : countOf(skill.files.size(), "file") + ", ",
+                                       skill.bodyTokens)));
   printParagraph(terminal, skill.description, 2);
   Table files{.indent = 4};
   for (const PreviewFile& file : skill.files) {
@@ -169,10 +171,22 @@ void presentPreview(Terminal& terminal, const PluginPreview& preview, bool shows
   if (release.trust == Trust::Signed) {
     printVersions(terminal, preview.releases, showsAll ? SIZE_MAX : versionsShown);
   }
-  for (const SkillPreview& skill : preview.skills) {
-    printSkillPreview(terminal, skill, showsAll ? SIZE_MAX : filesShown);
+  for (const SkillPreview* text : preview.texts()) {
+    printSkillPreview(terminal, *text, showsAll ? SIZE_MAX : filesShown);
   }
-  if (preview.skills.empty() && !release.revoked) {
+  if (preview.otherFindings && !preview.otherFindings->empty()) {
+    terminal.print();
+    terminal.print(styled(Style::Strong, "Outside its skills"));
+    for (const Finding& finding : *preview.otherFindings) {
+      printParagraph(terminal, styled(Style::Warning, describe(finding)), 2);
+    }
+  }
+  for (const char* code : {"S1", "S2", "S3"}) {
+    if (contains(mapped(preview.findings(), &Finding::id), code)) {
+      terminal.print(styled(Style::Faint, fmt::format("{} marks {}.", code, meaningOf(code))));
+    }
+  }
+  if (preview.skills.empty() && preview.extras.empty() && !release.revoked) {
     terminal.print("It has no skills.");
   }
 }

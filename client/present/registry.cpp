@@ -44,6 +44,9 @@ void presentPublished(Terminal& terminal, const std::vector<PublishedRow>& rows,
     const std::size_t errors = std::ranges::count(release.findings, "error", &PublishedFinding::level);
     const std::size_t warnings = std::ranges::count(release.findings, "warning", &PublishedFinding::level);
     std::string detail = countOf(release.skills.size(), "skill");
+    if (!release.parts.empty()) {
+      detail += ", " + countOf(release.parts.size(), "other part");
+    }
     if (errors + warnings > 0) {
       detail +=
           fmt::format("; the audit found {} and {}", countOf(errors, "error"), countOf(warnings, "warning"));

@@ -48,8 +48,16 @@ void presentListings(Terminal& terminal, const std::vector<Listing>& listings,
                      const std::vector<DirectoryHit>& hits);
 
 void presentMarketplaces(Terminal& terminal, const std::vector<KnownMarketplace>& marketplaces);
-void presentAddedMarketplace(Terminal& terminal, const MarketplaceSpec& spec,
-                             const MarketplaceSummary& summary, bool dryRun);
+
+struct AddedMarketplace {
+  MarketplaceSpec spec;
+  MarketplaceSummary summary;
+};
+
+void presentAddedMarketplace(Terminal& terminal, const AddedMarketplace& added, bool dryRun);
+/// `commands` install the plugins that the agent has from them.
+void presentImportedMarketplaces(Terminal& terminal, const std::vector<AddedMarketplace>& added,
+                                 const std::vector<std::string>& commands, bool dryRun);
 
 struct MarketplaceUpdate {
   std::string name;

@@ -18,6 +18,8 @@ class UserSession : public Session {
   void show(const Plan& plan) override;
 
   Terminal& terminal;
+  /// Folds no list of a plan.
+  bool verbose = false;
 };
 
 /// A result that is one plain line, and has no JSON form.

@@ -18,8 +18,9 @@ bool arrives(const PlannedPlugin& planned, const LockedPlugin& plugin) {
            (place.action == PlannedPlace::Action::Copy || place.action == PlannedPlace::Action::Link);
   };
   const auto isServer = [&](const PlannedPart& part) {
-    return std::ranges::any_of(plugin.servers(),
-                               [&](const Part& server) { return kindOf(server).label(server) == part.name; });
+    return part.name.starts_with("hook ") || std::ranges::any_of(plugin.servers(), [&](const Part& server) {
+             return kindOf(server).label(server) == part.name;
+           });
   };
   return !planned.missing.empty() || std::ranges::any_of(planned.parts, [&](const PlannedPart& part) {
     return std::ranges::any_of(part.places, isWritten) ||
@@ -39,59 +40,6 @@ Error needsForce(const Plan& plan, const Environment& environment) {
 }
 
 }  // namespace
-
-void Admission::agreeToServers(const Workspace& workspace, Target& target) {
-  std::vector<std::string> known;
-  for (auto& entry : target.changes) {
-    PlannedPlugin& planned = entry.second;
-    const bool catchesUp =
-        planned.edits != Edits::Keep && !request_.frozen && workspace.state().behind.contains(planned.id);
-    if (!planned.after || planned.after->servers().empty() || !(request_.approvedServers || catchesUp)) {
-      continue;
-    }
-    LockedPlugin& plugin = *planned.after;
-    if (const LockedPlugin* recorded = workspace.find(plugin.id); request_.approvedServers) {
-      carryApprovals(recorded == nullptr ? LockedPlugin() : *recorded, plugin);
-    }
-    for (Part& part : plugin.parts) {
-      if (part.isServer()) {
-        known.push_back(part.name);
-        part.approved = part.approved || agreesTo(workspace, plugin, part, target);
-      }
-    }
-  }
-  for (const std::string& name : request_.approvedServers.value_or(std::vector<std::string>())) {
-    if (!contains(known, name)) {
-      throw Error(ExitCode::Refused, "the project has no MCP server named " + name,
-                  didYouMean(name, known) + "`skills add SOURCE --mcp NAME` adds one");
-    }
-  }
-}
-
-bool Admission::agreesTo(const Workspace& workspace, const LockedPlugin& plugin, const Part& server,
-                         Target& target) {
-  if (request_.approvedServers && contains(*request_.approvedServers, server.name)) {
-    return true;
-  }
-  Part approved = server;
-  approved.approved = true;
-  if (!server.digest &&
-      std::ranges::all_of(workspace.layOut(plugin, approved).settings,
-                          [&](const Setting& setting) { return workspace.holds(setting); })) {
-    return false;  // It is there already, so there is nothing to ask.
-  }
-  const std::string subject =
-      fmt::format("the MCP server {} of {} ({})", server.name, plugin.id, describeServer(server));
-  if (!answers_.contains(subject)) {
-    answers_[subject] =
-        session_.mayAsk() && !session_.dryRun && session_.user.confirm("Set up " + subject + "?", false);
-  }
-  if (!answers_[subject]) {
-    target.warnings.push_back(fmt::format("{} is left out until you agree to it: `skills install --mcp {}`",
-                                          subject, shellQuote(server.name)));
-  }
-  return answers_[subject];
-}
 
 /// A lock's own word on trust counts for nothing, so the marketplace is looked up.
 bool Admission::hasRegistry(const LockedPlugin& plugin) {
@@ -159,6 +107,14 @@ void Admission::check(const PlannedPlugin& planned, std::vector<std::string>& wa
                   "try again when the registry can be reached");
     }
     warnings.push_back(cause + (planned.wasRead ? "" : "; it is restored by its locked digest"));
+  }
+  if (const std::string file = session_.policy().barsHooks();
+      !file.empty() && !planned.unaskedHooks.empty()) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is barred by policy: {} sets allowHooks to false, and it would run:\n  {}",
+                            plugin.id, file, join(planned.unaskedHooks, "\n  ")),
+                fmt::format("`skills {}`, without --link, installs it with its hooks withheld",
+                            addCommandOf(plugin)));
   }
   if (!planned.hiddenText.empty() && !request_.force) {
     throw Error(ExitCode::Refused,

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "client/agents/agent_table.hpp"
+#include "client/parts/part_kind.hpp"
 #include "client/reconcile/stages.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "client/workspace/queries.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -65,11 +68,16 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
   const PlannedPlugin& change = target.changes.at(planned.id);
   if (const LockedPlugin* locked = workspace.find(planned.id)) {
     planned.before = change.edits == Edits::Keep ? *locked : workspace.state().installed(*locked);
+  } else if (const auto* off = findIf(workspace.state().switchedOff,
+                                      [&](const auto& each) { return each.id == planned.id; })) {
+    planned.before = *off;
   }
   planned.after = change.after;
   planned.wasRead = change.wasRead;
   planned.askedFor = change.askedFor;
   planned.notes = change.notes;
+  planned.omissions = change.omissions;
+  planned.findings = change.findings;
   planned.hiddenText = change.hiddenText;
   if (planned.after && !planned.after->direct) {
     const auto dependants = dependantsOf(target.plugins(), planned.id);
@@ -79,6 +87,23 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
     // What a lock names was looked at when it was locked.
     if (!planned.wasRead) {
       part.newExecutables.clear();
+    }
+  }
+}
+
+void addCaveats(const LockedPlugin& plugin, const Scope& scope, std::vector<std::string>& caveats) {
+  for (const Part& part : plugin.parts) {
+    if (part.isSkill() || (part.needsConsent() && !part.approved)) {
+      continue;
+    }
+    const std::string kind = kindOf(part).lockKey();
+    for (const std::string& key : kindOf(part).agentsOf(plugin, part)) {
+      const Agent& agent = requireAgent(key);
+      for (const auto& [subject, caveat] : agent.caveats) {
+        if (subject == kind || (scope.isProject() && subject == "project " + kind)) {
+          addOnce(caveats, fmt::format("{} {}.", agent.name, caveat));
+        }
+      }
     }
   }
 }
@@ -97,6 +122,12 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
   plan.summary = request.summary;
   for (PlannedPlugin& planned : plan.plugins) {
     complete(planned, workspace, target);
+    if (planned.after && planned.changes()) {
+      noteUnaskedHooks(*planned.after, files, planned);
+    }
+    if (planned.after && planned.changes() && target.changes.at(planned.id).edits != Edits::Keep) {
+      addCaveats(*planned.after, workspace.scope(), plan.caveats);
+    }
     if (planned.failure) {
       target.failures.push_back({planned.id, *planned.failure});
     } else if (planned.missing.empty() && !planned.conflicts.empty()) {

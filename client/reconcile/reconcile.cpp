@@ -33,7 +33,7 @@ class Reconciler {
       }
     }
     if (target.failures.empty() && !request_.frozen) {
-      followDependants(target);
+      convertForNewAgents(followDependants(target), target);
     }
     return target;
   }
@@ -50,9 +50,25 @@ class Reconciler {
   }
 
  private:
+  /// Skills suit any agent as they are, but the other parts are made for each.
+  void convertForNewAgents(const std::vector<std::string>& ids, Target& target) {
+    for (const std::string& id : ids) {
+      const LockedPlugin& plugin = *target.find(id);
+      if (plugin.parts.size() > plugin.skills().size() || plugin.whole) {
+        const Selection again{
+            .key = id, .source = plugin.source, .nameInSource = plugin.nameInSource, .direct = false};
+        target.attempt(id, [&] { readIntoTarget(workspace_, {id, again}, target, files_); });
+      }
+    }
+  }
+
   /// Plans, fetches what the plan lacks, and plans again. Nothing is fetched for a plugin that is refused.
   Plan planWhole(Target& target) {
-    admission_.agreeToServers(workspace_, target);
+    admission_.settleConsent(workspace_, target);
+    fitToChoices(workspace_, target, files_);
+    if (!target.failures.empty()) {
+      return {};
+    }
     for (;;) {
       Plan plan = planTarget(workspace_, request_, target, files_);
       admission_.refuse(plan, target);

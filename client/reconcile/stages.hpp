@@ -49,10 +49,13 @@ void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& file
 /// the target, with its files in `files`.
 void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& target, FileStore& files);
 
-/// Notes in `planned` what is new and worth a look in `plugin`: mends, risks and hidden text. Returns a
-/// warning for each path in it that will lead nowhere.
-std::vector<std::string> review(Workspace& workspace, const LockedPlugin& plugin, SourceTree& source,
-                                const FileStore& store, PlannedPlugin& planned);
+/// Notes in `planned` what is new and worth a look in `plugin`: mends, changes to its text, risks and hidden
+/// text.
+void review(Workspace& workspace, const LockedPlugin& plugin, const FileStore& store, PlannedPlugin& planned);
+/// Notes in `planned` the hooks in files that are installed as they are, as a link or an older lock has it.
+void noteUnaskedHooks(const LockedPlugin& plugin, const FileStore& store, PlannedPlugin& planned);
+/// Gives each plugin that changes the files that its switches and this user's consent now call for.
+void fitToChoices(Workspace& workspace, Target& target, FileStore& files);
 
 /// The files and settings entries that each agent gets of the plugins that change, and what becomes of edits.
 Wanted layOut(Workspace& workspace, const Target& target);
@@ -73,10 +76,11 @@ class Admission {
  public:
   Admission(Session& session, const Request& request) : session_(session), request_(request) {}
 
-  /// Approves the servers of a lock that the user names or agrees to, and warns of the others. A project's
-  /// files cannot agree, on their reader's behalf, to run a program. Nor does `--yes`.
-  void agreeToServers(const Workspace& workspace, Target& target);
-
+  /// Approves the servers and hooks that the user names or agrees to, and withholds the others. Consent
+  /// lapses when what it was given for changes. A project's files cannot give it on their reader's behalf,
+  /// nor can
+  /// `--yes`.
+  void settleConsent(const Workspace& workspace, Target& target);
   /// Notes in the target each plugin that may not be written. A registry is asked only about a plugin that
   /// has something to write; one that cannot be asked is a warning, unless policy demands the check.
   void refuse(const Plan& plan, Target& target);
@@ -86,6 +90,9 @@ class Admission {
 
  private:
   bool agreesTo(const Workspace& workspace, const LockedPlugin& plugin, const Part& server, Target& target);
+  bool agreesToHooks(const Workspace& workspace, const PlannedPlugin& planned, LockedPlugin& plugin,
+                     Target& target);
+  bool asks(const std::string& details, const std::string& question);
   void prefetchRegistries(const Plan& plan);
   bool hasRegistry(const LockedPlugin& plugin);
   void check(const PlannedPlugin& planned, std::vector<std::string>& warnings);

@@ -102,7 +102,8 @@ std::vector<std::string> agentsOfDependants(const Target& target, const std::str
   return agents;
 }
 
-void followDependants(Target& target) {
+std::vector<std::string> followDependants(Target& target) {
+  std::vector<std::string> grown;
   auto needed = neededAgents(target);
   for (const LockedPlugin* plugin : target.plugins()) {
     const auto need = needed.find(plugin->id);
@@ -118,11 +119,15 @@ void followDependants(Target& target) {
     }
     sortAgents(agents);
     if (agents != plugin->agents && !agents.empty()) {
+      if (!without(agents, plugin->agents).empty()) {
+        grown.push_back(plugin->id);
+      }
       LockedPlugin changed = *plugin;
       setAgents(changed, agents);
       target.put(std::move(changed));
     }
   }
+  return grown;
 }
 
 void changeAgents(LockedPlugin& plugin, const std::vector<std::string>& added,
@@ -138,6 +143,7 @@ void changeAgents(LockedPlugin& plugin, const std::vector<std::string>& added,
   std::vector<Part> parts;
   for (Part& part : plugin.parts) {
     part.disabled = without(part.disabled, removed);
+    std::erase_if(part.forms, [&](const auto& form) { return contains(removed, form.first); });
     // A server runs code, so it never spreads to an agent by itself.
     if (!emptiedBy(part.agents, part.isSkill() ? added : std::vector<std::string>())) {
       parts.push_back(std::move(part));

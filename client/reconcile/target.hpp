@@ -30,10 +30,12 @@ struct Request {
   bool holdsBack = false;
   /// Removes the plugins that the lock no longer lists.
   bool dropsLeftovers = false;
-  /// Set where the selections come from a project's files, which cannot agree to a server for their reader:
-  /// the servers that the user agrees to by name.
-  std::optional<std::vector<std::string>> approvedServers;
-
+  /// What the user agrees to by the command line: these servers, and the hooks of each plugin that wants
+  /// them.
+  std::vector<std::string> agreedServers;
+  bool agreesToHooks = false;
+  /// Takes up each server and hook of the selections that awaits consent, and not only those that change.
+  bool settlesConsent = false;
   std::vector<std::string> warnings;
 };
 
@@ -74,8 +76,8 @@ std::vector<const LockedPlugin*> dependantsOf(const std::vector<const LockedPlug
 std::vector<std::string> agentsOfDependants(const Target& target, const std::string& id);
 
 /// Drops each dependency that nothing asked for still leads to, and gives the others their dependants'
-/// agents.
-void followDependants(Target& target);
+/// agents. Returns the ids of those that gained one.
+std::vector<std::string> followDependants(Target& target);
 
 /// Installs all of the plugin for `added` too, and no longer for `removed`. What is left with no agent
 /// goes.

@@ -57,7 +57,8 @@ Reconciled undo(Session& session, const Scope& scope) {
     std::vector<Installation> installations;
     for (LockedPlugin& plugin : plugins) {
       // Whatever the steps bring back counts, agreed to or not.
-      std::ranges::for_each(plugin.parts, [](Part& part) { part.approved = true; });
+      std::ranges::for_each(plugin.parts,
+                            [](Part& part) { part.approved = part.approved || part.isServer(); });
       installations.push_back(layOutParts(plugin, plugin.parts, scope, session.environment));
     }
     installer.attribute(installations, plan);

@@ -54,10 +54,9 @@ std::vector<RelativePath> likelyFiles(const GitTree& tree, const RelativePath& b
   const bool takesAll = demand.extent == Demand::Extent::AllFiles || (base.empty() && skills.contains(""));
   std::vector<RelativePath> paths;
   for (const auto& [path, leaf] : tree.leaves()) {
-    // A named plugin's commands and subagents are Markdown files.
-    if (path.isWithin(base) &&
-        (takesAll || leaf.isLink || isManifest(path) || isSkillFile(path) ||
-         liesInAny(path.text(), skills, false) || (path.text().ends_with(".md") && isNamed(path)))) {
+    // A named plugin is often installed whole.
+    if (path.isWithin(base) && (takesAll || leaf.isLink || isManifest(path) || isSkillFile(path) ||
+                                liesInAny(path.text(), skills, false) || isNamed(path))) {
       paths.push_back(path);
     }
   }

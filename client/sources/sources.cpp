@@ -172,7 +172,7 @@ void Sources::expect(Demand::Extent extent, const std::vector<const LockedPlugin
   Demand demand{.extent = extent};
   for (const LockedPlugin* plugin : plugins) {
     append(demand.skills, mapped(plugin->skills(), [](const Part& skill) { return skill.path.text(); }));
-    if (plugin->whole) {
+    if (plugin->whole || plugin->isIntact()) {
       demand.skills.push_back(plugin->name);
     }
   }

@@ -67,6 +67,12 @@ std::string differenceBetween(const Workspace& workspace, const Selection& entry
   if (!std::ranges::is_permutation(entry.servers, plugin.servers(), {}, {}, &Part::name)) {
     return "is locked with other MCP servers";
   }
+  if (entry.layout != PluginLayout::Unset && (entry.layout == PluginLayout::Intact) != plugin.isIntact()) {
+    return "is locked in another layout";
+  }
+  if (entry.hooks != plugin.wantsHooks) {
+    return plugin.wantsHooks ? "is locked with hooks" : "is locked without hooks";
+  }
   return {};
 }
 

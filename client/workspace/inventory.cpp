@@ -3,6 +3,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/parts/part_kind.hpp"
 #include "client/workspace/queries.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
@@ -51,6 +52,14 @@ std::vector<std::string> likelyReaders(const std::vector<std::string>& agents, c
 
 void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) {
   std::set<std::string> recorded;
+  // A command can lie there as a skill, and a plugin as a folder.
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    const auto others = std::span(plugin.parts).subspan(plugin.skills().size());
+    for (const Placement& placement :
+         layOutParts(plugin, others, workspace.scope(), workspace.session().environment).placements) {
+      recorded.insert(placement.path.string());
+    }
+  }
   for (const InventoryRow& row : rows) {
     for (const fs::path& place : row.places) {
       recorded.insert(place.string());
@@ -81,6 +90,18 @@ void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) 
 
 }  // namespace
 
+std::optional<fs::path> placeInsidePlugin(const Workspace& workspace, const LockedPlugin& plugin,
+                                          const Part& skill) {
+  const Part* files = plugin.files();
+  for (const std::string& agent : skill.agents) {
+    if (loadsIntact(plugin, agent) && files != nullptr && skill.path.isWithin(files->path)) {
+      return requireDestination(agent, workspace.scope(), workspace.session().environment) /
+             (RelativePath::require(files->name) / skill.path.relativeTo(files->path)).text();
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<InventoryRow> takeInventory(const Workspace& workspace) {
   const Scope& scope = workspace.scope();
   std::map<std::vector<std::string>, std::vector<fs::path>> foldersOf;
@@ -90,13 +111,16 @@ std::vector<InventoryRow> takeInventory(const Workspace& workspace) {
   std::vector<InventoryRow> rows;
   for (const LockedPlugin& plugin : workspace.plugins()) {
     for (const Part& skill : plugin.skills()) {
-      const auto [folders, isNew] = foldersOf.try_emplace(skill.agents);
-      for (const std::string& key : isNew ? skill.agents : std::vector<std::string>()) {
+      const auto [folders, isNew] = foldersOf.try_emplace(looseAgents(plugin, skill.agents));
+      for (const std::string& key : isNew ? folders->first : std::vector<std::string>()) {
         if (const auto folder = destinationOf(key, scope, workspace.session().environment)) {
           addOnce(folders->second, *folder);
         }
       }
       InventoryRow row{skill.skillName(), &plugin, &skill, skill.agents};
+      if (const auto inside = placeInsidePlugin(workspace, plugin, skill)) {
+        row.places.push_back(*inside);
+      }
       for (const fs::path& folder : folders->second) {
         row.places.push_back(folder / skill.name);
       }

@@ -16,7 +16,8 @@
 namespace skills {
 namespace {
 
-constexpr std::int64_t provenanceVersion = 1;
+/// Of the lock and of a record. What does not need it is written as version 1, for earlier releases to read.
+constexpr std::int64_t newestFormat = 2;
 
 // In the order of `Trust`.
 constexpr std::array<std::string_view, 4> trustLevels{"signed", "commit", "digest", "local"};
@@ -88,6 +89,8 @@ LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, con
                       .whole = json.booleanOr("whole", false),
                       .direct = !json.booleanOr("dependency", false),
                       .fullDepth = json.booleanOr("fullDepth", false),
+                      .layout = readLayout(json),
+                      .wantsHooks = json.booleanOr("wantsHooks", false),
                       .agents = json.stringsAt("runtimes")};
   for (const auto& dependency : json.elementsAt("dependencies")) {
     plugin.dependencies.push_back(
@@ -99,10 +102,11 @@ LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, con
     }
   }
   plugin.sortParts();
+  if (plugin.partsOf(Part::Kind::Files).size() > 1) {
+    json.at("files").fail("must hold one folder");
+  }
   return plugin;
 }
-
-constexpr std::int64_t lockVersion = 1;
 
 /// A plugin as an entry of the lock: nothing in it depends on the machine or the time.
 Json pluginToLockEntry(const LockedPlugin& plugin, const fs::path& projectRoot) {
@@ -120,6 +124,10 @@ Json pluginToLockEntry(const LockedPlugin& plugin, const fs::path& projectRoot) 
   setIfTrue(json, "whole", plugin.whole);
   setIfTrue(json, "dependency", !plugin.direct);
   setIfTrue(json, "fullDepth", plugin.fullDepth);
+  if (plugin.layout != PluginLayout::Unset) {
+    json["layout"] = describe(plugin.layout);
+  }
+  setIfTrue(json, "wantsHooks", plugin.wantsHooks);
   json["runtimes"] = plugin.agents;
   for (const auto& dependency : plugin.dependencies) {
     Json entry = {{"name", dependency.name}, {"marketplace", dependency.marketplace}};
@@ -153,7 +161,7 @@ std::vector<LockedPlugin> parsePlugins(std::string_view text, const fs::path& pr
           "resolve skills.json anew"};
   const Json document = parseEditedJson(text, origin);
   const JsonReader lock(document, origin);
-  lock.requireFormatVersion(lockVersion);
+  lock.requireFormatVersion(newestFormat);
   return mapped(lock.at("plugins").members(), [&](const auto& member) {
     return pluginFromLockEntry(member.first, member.second, projectRoot);
   });
@@ -163,7 +171,7 @@ std::vector<LockedPlugin> parsePlugins(std::string_view text, const fs::path& pr
 
 std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& projectRoot) {
   Json json = pluginToLockEntry(plugin, projectRoot);
-  json["formatVersion"] = provenanceVersion;
+  json["formatVersion"] = needsSecondFormat(plugin) ? newestFormat : 1;
   setIfTrue(json, "copy", plugin.copy);
   setIfTrue(json, "link", plugin.link);
   setIfTrue(json, "synced", plugin.owner == Owner::Sync);
@@ -174,6 +182,11 @@ std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& proje
       json["approved"].push_back(server.name);
     }
   }
+  setIfTrue(json, "approvedHooks", plugin.runsHooks());
+  if (const Part* files = plugin.files(); files != nullptr && files->agreedDigest) {
+    json["agreedDigest"] = files->agreedDigest->text();
+  }
+  setIfTrue(json, "global", plugin.owner == Owner::Global);
   return compactJson(json);
 }
 
@@ -182,7 +195,7 @@ LockedPlugin pluginFromProvenance(const std::string& id, std::string_view proven
   const JsonOrigin origin{.name = "the record of " + id, .hint = "run `skills doctor`"};
   const Json document = parseJson(provenance, origin);
   const JsonReader json(document, origin);
-  json.requireFormatVersion(provenanceVersion);
+  json.requireFormatVersion(newestFormat);
   LockedPlugin plugin = readLockedPlugin(id, json, projectRoot);
   plugin.copy = json.booleanOr("copy", false);
   plugin.link = json.booleanOr("link", false);
@@ -190,11 +203,17 @@ LockedPlugin pluginFromProvenance(const std::string& id, std::string_view proven
     plugin.owner = Owner::Sync;
   } else if (json.booleanOr("unpinned", false)) {
     plugin.owner = Owner::OtherTool;
+  } else if (json.booleanOr("global", false)) {
+    plugin.owner = Owner::Global;
   }
   plugin.package = json.stringOr("package");
   const auto approved = json.stringsAt("approved");
   for (Part& part : plugin.parts) {
-    part.approved = part.isServer() && contains(approved, part.name);
+    part.approved = part.isHooks() ? json.booleanOr("approvedHooks", false)
+                                   : part.isServer() && contains(approved, part.name);
+    if (part.kind == Part::Kind::Files) {
+      part.agreedDigest = readDigestAt(json, "agreedDigest");
+    }
   }
   return plugin;
 }
@@ -211,7 +230,9 @@ Lock parseLock(std::string_view text, const fs::path& projectRoot) {
 
 std::string formatLock(std::vector<const LockedPlugin*> plugins, const fs::path& projectRoot) {
   std::ranges::sort(plugins, {}, &LockedPlugin::id);
-  Json document = {{"formatVersion", lockVersion}, {"plugins", Json::object()}};
+  const bool isNewest =
+      std::ranges::any_of(plugins, [](const auto* each) { return needsSecondFormat(*each); });
+  Json document = {{"formatVersion", isNewest ? newestFormat : 1}, {"plugins", Json::object()}};
   auto& entries = document["plugins"].get_ref<Json::object_t&>();
   entries.reserve(plugins.size());
   for (const LockedPlugin* plugin : plugins) {

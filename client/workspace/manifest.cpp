@@ -5,6 +5,7 @@
 #include <map>
 
 #include "client/installer/merge/merge.hpp"
+#include "client/parts/part_kind.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -69,7 +70,7 @@ void readVersion(const JsonReader& value, Source& source) {
 }
 
 Selection readEntry(const std::string& key, const JsonReader& value, const fs::path& root) {
-  Selection entry{.key = key};
+  Selection entry{.key = key, .hooks = false};
   try {
     std::tie(entry.source, entry.nameInSource) = parsePluginId(key, root);
   } catch (const Error& error) {
@@ -91,7 +92,7 @@ Selection readEntry(const std::string& key, const JsonReader& value, const fs::p
   if (!value.value().is_object()) {
     value.fail(R"(must be a range such as "^1.2", or an object)");
   }
-  refuseTypos(value, {"version", "ref", "skills", "runtimes", "mcp", "as", "fullDepth"},
+  refuseTypos(value, {"version", "ref", "skills", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks"},
               {{"policy", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {
@@ -105,6 +106,8 @@ Selection readEntry(const std::string& key, const JsonReader& value, const fs::p
   entry.agents = value.stringsAt("runtimes");
   entry.servers = value.stringsAt("mcp");
   entry.fullDepth = value.booleanOr("fullDepth", false);
+  entry.layout = readLayout(value);
+  entry.hooks = value.booleanOr("hooks", false);
   for (const auto& [name, folder] : value.membersAt("as")) {
     entry.renames[name] = folder.string();
   }

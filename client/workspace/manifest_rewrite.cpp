@@ -49,8 +49,12 @@ std::vector<std::string> skillWords(const LockedPlugin& plugin, const Selection&
 
 /// The entry that asks for exactly `plugin`, in the words of `written` where they still hold.
 Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
-  Selection entry{
-      .source = plugin.source, .whole = plugin.whole, .agents = plugin.agents, .fullDepth = plugin.fullDepth};
+  Selection entry{.source = plugin.source,
+                  .whole = plugin.whole,
+                  .agents = plugin.agents,
+                  .fullDepth = plugin.fullDepth,
+                  .layout = plugin.layout,
+                  .hooks = plugin.wantsHooks};
   if (!plugin.whole) {
     entry.skills = skillWords(plugin, written);
   }
@@ -101,6 +105,12 @@ void updateEntry(Json& value, const Selection& written, const LockedPlugin* befo
   }
   if (changed(&Selection::fullDepth)) {
     setOrErase(entry, "fullDepth", true, now.fullDepth);
+  }
+  if (changed(&Selection::layout)) {
+    setOrErase(entry, "layout", describe(now.layout), now.layout != PluginLayout::Unset);
+  }
+  if (changed(&Selection::hooks)) {
+    setOrErase(entry, "hooks", true, plugin.wantsHooks);
   }
   if (entry != original) {
     value = std::move(entry);

@@ -34,7 +34,8 @@ std::vector<std::string_view> namesOf(std::string_view location) {
 }  // namespace
 
 std::vector<std::string> policyRuleNames() {
-  return {"allowedSources", "signedOnly", "requireRevocationCheck", "publicDirectory", "minimumReleaseAge"};
+  return {"allowedSources",  "signedOnly",        "requireRevocationCheck",
+          "publicDirectory", "minimumReleaseAge", "allowHooks"};
 }
 
 bool matchesSourcePattern(std::string_view pattern, std::string_view location) {
@@ -82,7 +83,8 @@ void Policy::add(const JsonReader& rules, const std::string& file) {
   Rules added{.file = file,
               .signedOnly = rules.booleanOr("signedOnly", false),
               .requireRevocationCheck = rules.booleanOr("requireRevocationCheck", false),
-              .publicDirectory = rules.booleanOr("publicDirectory", true)};
+              .publicDirectory = rules.booleanOr("publicDirectory", true),
+              .allowHooks = rules.booleanOr("allowHooks", true)};
   if (rules.find("allowedSources")) {
     added.allowedSources = rules.stringsAt("allowedSources");
   }
@@ -141,6 +143,11 @@ std::string Policy::objectionToAge(const Release& release, Time now) const {
 std::string Policy::requiresRevocationCheck() const {
   const Rules* demanding = findIf(rules_, [](const Rules& rules) { return rules.requireRevocationCheck; });
   return demanding == nullptr ? std::string() : demanding->file;
+}
+
+std::string Policy::barsHooks() const {
+  const Rules* barring = findIf(rules_, [](const Rules& rules) { return !rules.allowHooks; });
+  return barring == nullptr ? std::string() : barring->file;
 }
 
 bool Policy::limitsReleaseAge() const {

@@ -27,6 +27,8 @@ class Policy {
   std::string objectionToAge(const Release& release, Time now) const;
   /// The file that demands a revocation check, or "".
   std::string requiresRevocationCheck() const;
+  /// The file that bars hooks, LSP servers, monitors and `bin/`, or "".
+  std::string barsHooks() const;
   bool limitsReleaseAge() const;
   bool allowsPublicDirectory() const;
   bool empty() const { return rules_.empty(); }
@@ -38,6 +40,7 @@ class Policy {
     bool signedOnly = false;
     bool requireRevocationCheck = false;
     bool publicDirectory = true;
+    bool allowHooks = true;
     std::chrono::seconds minimumReleaseAge{0};
   };
   std::vector<Rules> rules_;

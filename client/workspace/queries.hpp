@@ -45,6 +45,10 @@ struct InventoryRow {
   std::vector<fs::path> places;
 };
 
+/// The skill's folder within its intact plugin, if an agent has it there.
+std::optional<fs::path> placeInsidePlugin(const Workspace& workspace, const LockedPlugin& plugin,
+                                          const Part& skill);
+
 /// The workspace's skills plugin by plugin, then the others in its agents' folders. Reads no file of ours.
 std::vector<InventoryRow> takeInventory(const Workspace& workspace);
 

@@ -106,8 +106,12 @@ class StateReader {
 
   void compareWithRecord(LockedPlugin& plugin) {
     const Installation* record = installer_.find(plugin.id);
-    if (record != nullptr && !plugin.servers().empty()) {
-      carryApprovals(recordedPlugin(*record), plugin);
+    if (record != nullptr && std::ranges::any_of(plugin.parts, &Part::needsConsent)) {
+      LockedPlugin recorded = recordedPlugin(*record);
+      carryApprovals(recorded, plugin);
+      if (consentOf(recorded) != consentOf(plugin)) {
+        state_.lapsed.emplace(plugin.id, std::move(recorded));
+      }
     }
     if (record != nullptr && record->provenance == pluginToProvenance(plugin, root_)) {
       return;
@@ -181,15 +185,16 @@ class StateReader {
     });
   }
 
-  /// Whether the disk has not caught up with a part that the lock added or changed.
-  bool lags(const LockedPlugin& locked, const Part& part, const Digest& version, bool isNew) {
+  /// Whether the disk has not caught up with files that the lock added or changed. `hadConsent` says that
+  /// they held what this user agreed to run, which must not pass for an edit of the version that git brought.
+  bool lags(const Installation& locked, const Placement& placement, bool isNew, bool hadConsent) {
     using enum PlaceReport::State;
     bool result = false;
-    for (const PlaceReport& place : workspace_.inspect(locked, part)) {
-      const bool isOldEdit = place.state == Edited && place.base != version;
+    for (const PlaceReport& place : installer_.inspect(locked, placement)) {
+      const bool isOldEdit = place.state == Edited && place.base != placement.digest;
       if (place.state == Intact ||
-          (isOldEdit && isTrackedByGit(place.path, workspace_.session().environment))) {
-        installer_.assumeVersion(place.path, version);
+          (isOldEdit && !hadConsent && isTrackedByGit(place.path, workspace_.session().environment))) {
+        installer_.assumeVersion(place.path, placement.digest.value_or(Digest()));
       } else {
         result = result || isOldEdit || place.state == Outdated || (isNew && place.state == Missing);
       }
@@ -201,8 +206,12 @@ class StateReader {
     bool behind = false;
     for (const Part& part : locked.parts) {
       const Part* old = recorded.find(part.kind, part.name);
-      if (part.digest && (old == nullptr || old->digest != part.digest)) {
-        behind = lags(locked, part, *part.digest, old == nullptr) || behind;
+      if (!part.digest || (old != nullptr && old->digest == part.digest)) {
+        continue;
+      }
+      const Installation installation = workspace_.layOut(locked, part);
+      for (const Placement& placement : installation.placements) {
+        behind = lags(installation, placement, old == nullptr, old != nullptr && old->agreedDigest) || behind;
       }
     }
     return behind || std::ranges::any_of(recorded.parts, [&](const Part& old) {
@@ -221,6 +230,10 @@ class StateReader {
         continue;
       }
       LockedPlugin plugin = recordedPlugin(record);
+      if (plugin.owner == Owner::Global) {
+        state_.switchedOff.push_back(std::move(plugin));
+        continue;
+      }
       if (state_.hasLock) {
         const LockedPlugin whole = plugin;
         std::erase_if(plugin.parts, [&](const Part& part) { return isInLock(whole, part); });

@@ -23,10 +23,14 @@ struct State {
   std::map<std::string, LockedPlugin> behind;
   /// The ids for which the lock says something else than this machine has recorded.
   std::set<std::string> unrecorded;
+  /// By id: the record of a plugin in which the lock has changed something that this user agreed to run.
+  std::map<std::string, LockedPlugin> lapsed;
   /// Plugins that are installed, and that the lock no longer lists.
   std::vector<LockedPlugin> leftovers;
   /// For ids that a lock with merge markers has twice: the other side's entries.
   std::vector<LockedPlugin> otherSide;
+  /// Global plugins that are switched off in this project.
+  std::vector<LockedPlugin> switchedOff;
   bool hasLock = false;
 
   /// Null if there is none.
@@ -62,6 +66,11 @@ class Workspace {
   const State& state() const { return state_; }
   const std::vector<LockedPlugin>& plugins() const { return state_.plugins; }
   const LockedPlugin* find(std::string_view id) const { return state_.find(id); }
+  /// The plugin with what this user had agreed to before the lock changed it.
+  const LockedPlugin& recorded(const LockedPlugin& plugin) const {
+    const auto older = state_.lapsed.find(plugin.id);
+    return older == state_.lapsed.end() ? plugin : older->second;
+  }
 
   /// The plugin as files and settings, with its provenance.
   Installation layOut(const LockedPlugin& plugin) const;

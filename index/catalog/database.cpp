@@ -48,6 +48,11 @@ std::string CatalogDatabase::packSkills(const CatalogEntry& entry) {
   for (const CatalogSkill& skill : entry.skills) {
     text.append(skill.name).append("\t").append(skill.description).append("\n");
   }
+  // An empty line sets the other parts off.
+  text.append(entry.parts.empty() ? "" : "\n");
+  for (const CatalogSkill& part : entry.parts) {
+    text.append(part.name).append("\t").append(part.description).append("\n");
+  }
   return text;
 }
 
@@ -59,9 +64,14 @@ CatalogEntry CatalogDatabase::readEntry(const Statement& row) {
     entry.keywords.emplace_back(keyword);
   }
   const std::string skills = row.text(5);
+  std::vector<CatalogSkill>* list = &entry.skills;
   for (const auto line : splitLines(skills)) {
     const auto tab = line.find('\t');
-    entry.skills.push_back({std::string(line.substr(0, tab)), std::string(line.substr(tab + 1))});
+    if (line.empty()) {
+      list = &entry.parts;
+    } else {
+      list->push_back({std::string(line.substr(0, tab)), std::string(line.substr(tab + 1))});
+    }
   }
   return entry;
 }

@@ -33,14 +33,16 @@ CatalogEntry withinBounds(CatalogEntry entry) {
   for (std::string& keyword : entry.keywords) {
     bound(keyword, labelLength);
   }
-  entry.skills.resize(std::min(entry.skills.size(), maxSkills));
   std::size_t described = 0;
-  for (CatalogSkill& skill : entry.skills) {
-    bound(skill.name, labelLength);
-    bound(skill.description, descriptionLength);
-    described += skill.description.size();
-    if (described > skillDescriptionBytes) {
-      skill.description.clear();
+  for (std::vector<CatalogSkill>* list : {&entry.skills, &entry.parts}) {
+    list->resize(std::min(list->size(), maxSkills));
+    for (CatalogSkill& skill : *list) {
+      bound(skill.name, labelLength);
+      bound(skill.description, descriptionLength);
+      described += skill.description.size();
+      if (described > skillDescriptionBytes) {
+        skill.description.clear();
+      }
     }
   }
   return entry;

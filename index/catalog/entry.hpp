@@ -20,6 +20,8 @@ struct CatalogEntry {
   std::string category;
   std::vector<std::string> keywords;
   std::vector<CatalogSkill> skills;
+  /// Its other parts, named as in "command /review".
+  std::vector<CatalogSkill> parts;
 
   bool operator==(const CatalogEntry&) const = default;
 };

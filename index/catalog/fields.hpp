@@ -19,9 +19,11 @@ void forEachText(const CatalogEntry& entry, Visitor visit) {
     visit(CatalogField::Label, keyword);
   }
   visit(CatalogField::Description, entry.description);
-  for (const CatalogSkill& skill : entry.skills) {
-    visit(CatalogField::SkillName, skill.name);
-    visit(CatalogField::SkillDescription, skill.description);
+  for (const auto* list : {&entry.skills, &entry.parts}) {
+    for (const CatalogSkill& skill : *list) {
+      visit(CatalogField::SkillName, skill.name);
+      visit(CatalogField::SkillDescription, skill.description);
+    }
   }
 }
 

@@ -25,18 +25,18 @@ Json toJson(CatalogEntry entry) {
       object[key] = std::move(value);
     }
   };
-  Json skills = Json::array();
-  for (CatalogSkill& skill : entry.skills) {
-    Json& object = skills.emplace_back(Json::object());
-    object["name"] = std::move(skill.name);
-    add(object, "description", skill.description);
-  }
   add(plugin, "name", entry.name);
   add(plugin, "version", entry.version);
   add(plugin, "description", entry.description);
   add(plugin, "category", entry.category);
   add(plugin, "keywords", entry.keywords);
-  add(plugin, "skills", skills);
+  for (const auto& [key, list] : {std::pair{"skills", &entry.skills}, {"parts", &entry.parts}}) {
+    for (CatalogSkill& skill : *list) {
+      Json& object = plugin[key].emplace_back(Json::object());
+      object["name"] = std::move(skill.name);
+      add(object, "description", skill.description);
+    }
+  }
   return plugin;
 }
 
@@ -46,8 +46,10 @@ CatalogEntry readEntry(const JsonReader& plugin) {
                      .description = plugin.stringOr("description"),
                      .category = plugin.stringOr("category"),
                      .keywords = plugin.stringsAt("keywords")};
-  for (const JsonReader& skill : plugin.elementsAt("skills")) {
-    entry.skills.push_back({skill.at("name").string(), skill.stringOr("description")});
+  for (const auto& [key, list] : {std::pair{"skills", &entry.skills}, {"parts", &entry.parts}}) {
+    for (const JsonReader& skill : plugin.elementsAt(key)) {
+      list->push_back({skill.at("name").string(), skill.stringOr("description")});
+    }
   }
   return entry;
 }

@@ -22,6 +22,9 @@ void addEntry(Shards& shards, unsigned bits, const PluginDocument& document) {
   for (const PublishedSkill& skill : latest->skills) {
     entry.skills.push_back({skill.name, skill.description});
   }
+  for (const PublishedPart& part : latest->parts) {
+    entry.parts.push_back({part.name, part.description});
+  }
   shards[ShardId::of(listing.name, bits)].push_back(std::move(entry));
 }
 

@@ -38,12 +38,30 @@ std::string fromPluginRoot(const std::string& path) {
   return path == "." || path.starts_with("./") ? "${PLUGIN_ROOT}" + path.substr(1) : path;
 }
 
+/// Codex names the variables that other agents refer to.
+void readCodexKeys(const JsonReader& definition, McpServer& server) {
+  if (server.transport == Transport::Stdio) {
+    for (const std::string& name : definition.stringsAt("env_vars")) {
+      server.environment.emplace_back(name, "${" + name + "}");
+    }
+    return;
+  }
+  append(server.headers, pairsAt(definition, "http_headers"));
+  for (const auto& [header, name] : pairsAt(definition, "env_http_headers")) {
+    server.headers.emplace_back(header, "${" + name + "}");
+  }
+  if (const std::string name = definition.stringOr("bearer_token_env_var"); !name.empty()) {
+    server.headers.emplace_back("Authorization", "Bearer ${" + name + "}");
+  }
+}
+
 void readDefinition(const JsonReader& definition, McpServer& server) {
-  constexpr std::array<std::string_view, 7> knownKeys{"type", "command", "args",   "env",
-                                                      "cwd",  "url",     "headers"};
+  constexpr std::array knownKeys{
+      "type",         "command",          "args",    "env", "cwd", "url", "headers", "bearer_token_env_var",
+      "http_headers", "env_http_headers", "env_vars"};
   for (const auto& [key, value] : definition.members()) {
     if (!contains(knownKeys, key)) {
-      server.otherKeys.push_back(key);
+      server.otherKeys.emplace_back(key, compactJson(value.value()));
     }
   }
   server.transport = transportOf(definition);
@@ -61,9 +79,27 @@ void readDefinition(const JsonReader& definition, McpServer& server) {
     server.url = trim(target.string());
     server.headers = pairsAt(definition, "headers");
   }
+  readCodexKeys(definition, server);
 }
 
 }  // namespace
+
+Json entryOf(const McpServer& server) {
+  const bool local = server.transport == Transport::Stdio;
+  Json entry = local
+                   ? Json{{"type", "stdio"}, {"command", server.command}, {"args", server.arguments}}
+                   : Json{{"type", server.transport == Transport::Sse ? "sse" : "http"}, {"url", server.url}};
+  for (const auto& [key, value] : local ? server.environment : server.headers) {
+    entry[local ? "env" : "headers"][key] = value;
+  }
+  if (local && !server.workingFolder.empty()) {
+    entry["cwd"] = server.workingFolder;
+  }
+  for (const auto& [key, value] : server.otherKeys) {
+    entry[key] = Json::parse(value);
+  }
+  return entry;
+}
 
 std::vector<McpServer> readMcpServers(const Json& document) {
   std::vector<McpServer> servers;

@@ -23,8 +23,8 @@ struct McpServer {
   std::string workingFolder;
   std::string url;
   Pairs headers;
-  /// Keys of the definition that have no member here, such as "oauth".
-  std::vector<std::string> otherKeys;
+  /// Keys of the definition that have no member here, such as "oauth", with their values as JSON text.
+  Pairs otherKeys;
   /// Why it cannot be installed, such as an empty URL. Empty for a sound server.
   std::string problem;
 
@@ -33,5 +33,7 @@ struct McpServer {
 
 /// Takes `{"mcpServers": {...}}` or a bare map of servers, and judges each server alone.
 std::vector<McpServer> readMcpServers(const Json& document);
+/// An entry of a `.mcp.json` that reads back as this server.
+Json entryOf(const McpServer& server);
 
 }  // namespace skills

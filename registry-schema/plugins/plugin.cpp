@@ -37,6 +37,7 @@ void mergeEntry(PluginManifest& manifest, const PluginManifest& entry) {
   append(manifest.skills, entry.skills);
   mergePaths(manifest.commands, entry.commands);
   mergePaths(manifest.agents, entry.agents);
+  append(manifest.declaredCommands, entry.declaredCommands);
   append(manifest.mcpFiles, entry.mcpFiles);
   append(manifest.mcpServers, entry.mcpServers);
   append(manifest.otherParts, entry.otherParts);

@@ -30,23 +30,45 @@ std::vector<Plugin> findPlugins(SourceTree& tree, const RelativePath& base, Repo
 /// Fetches the manifests of the plugins at `roots` in one request, ahead of many `pluginOfEntry` calls.
 void prefetchPluginManifests(SourceTree& tree, const std::vector<RelativePath>& roots);
 
-/// A command or a subagent: one Markdown file.
+/// A command, a subagent or a rule: one Markdown file.
 struct PluginPrompt {
-  RelativePath installPath;  ///< Below the agent's `commands` or `agents` folder: "review.md", "git/push.md".
-  RelativePath sourcePath;   ///< A regular file of the tree, for `SourceTree::read`.
+  RelativePath installPath;  ///< Below the agent's folder for its kind: "review.md", "git/push.md".
+  RelativePath sourcePath;   ///< A regular file of the tree. Empty if the manifest holds the text.
+  std::optional<DeclaredCommand> declared;
 };
+
+/// The file, with what a manifest says of it in its frontmatter.
+TreeFile readPrompt(SourceTree& tree, const PluginPrompt& prompt);
 
 /// What a plugin holds besides skills (for those, see `discoverPluginSkills`).
 struct PluginComponents {
   std::vector<PluginPrompt> commands;
   std::vector<PluginPrompt> subagents;
+  std::vector<PluginPrompt> rules;
   std::vector<McpServer> mcpServers;
-  /// Parts that are never installed, such as "hooks", "LSP servers" and "output styles".
+  /// Parts that work only inside the intact plugin, such as "hooks", "LSP servers" and "output styles".
   std::vector<std::string> otherParts;
+  /// Parts that nothing installs, such as "connectors".
+  std::vector<std::string> foreignParts;
 };
 
 /// Reads no file but the MCP definitions; a bad one is a warning.
 PluginComponents readPluginComponents(SourceTree& tree, const Plugin& plugin, Reporter& reporter);
+/// The files that `readPluginComponents` and `readPartTexts` read, so that they can be fetched in one
+/// request.
+std::vector<RelativePath> filesOfParts(SourceTree& tree, const Plugin& plugin);
+
+/// A part other than a skill, as people search for it and read it.
+struct PartText {
+  std::string name;  ///< "command /review", "subagent tester", "MCP server github", "hooks".
+  std::string description;
+  /// These two are empty for all but a command, a subagent and a rule.
+  std::string body;
+  RelativePath path;
+};
+
+/// A file that cannot be read gives a part without a text.
+std::vector<PartText> readPartTexts(SourceTree& tree, const PluginComponents& components);
 /// "3 commands, 1 subagent, hooks", or "" for nothing.
 std::string describe(const PluginComponents& components);
 

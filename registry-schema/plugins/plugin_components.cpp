@@ -5,9 +5,12 @@
 #include <set>
 
 #include "registry-schema/plugins/plugin.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_edits.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/limits.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -16,7 +19,8 @@ namespace {
 using PromptFiles = std::map<RelativePath, RelativePath>;
 
 bool isPromptFile(std::string_view name) {
-  return name.ends_with(".md") && !name.starts_with('.') && !equalsIgnoringCase(name, "README.md");
+  return (name.ends_with(".md") || name.ends_with(".mdc")) && !name.starts_with('.') &&
+         !equalsIgnoringCase(name, "README.md");
 }
 
 void listPrompts(SourceTree& tree, const RelativePath& folder, const RelativePath& prefix,
@@ -50,25 +54,62 @@ std::vector<PluginPrompt> findPrompts(SourceTree& tree, const RelativePath& root
   std::vector<PluginPrompt> prompts;
   prompts.reserve(files.size());
   for (const auto& [installPath, sourcePath] : files) {
-    prompts.push_back({installPath, sourcePath});
+    if (defaultFolder == "rules" || installPath.text().ends_with(".md")) {
+      prompts.push_back({installPath, sourcePath});
+    }
   }
   return prompts;
 }
 
-/// The manifest's own definitions come first, and the first of a name counts.
-std::vector<McpServer> findServers(SourceTree& tree, const Plugin& plugin, Reporter& reporter) {
-  std::vector<RelativePath> places = plugin.manifest.mcpFiles;
-  append(places, std::array{RelativePath::require(".mcp.json"), RelativePath::require("mcp.json")});
-  std::vector<McpServer> servers = plugin.manifest.mcpServers;
-  std::set<RelativePath> read;
-  for (const RelativePath& place : places) {
-    const ResolvedPath file = resolveLinks(tree, plugin.root / place);
-    if (!file.isFile() || !read.insert(file.path).second) {
+std::vector<PluginPrompt> findCommands(SourceTree& tree, const Plugin& plugin, Reporter& reporter) {
+  std::vector<PluginPrompt> commands = findPrompts(tree, plugin.root, plugin.manifest.commands, "commands");
+  for (const DeclaredCommand& command : plugin.manifest.declaredCommands) {
+    const RelativePath name = RelativePath::require(command.name + ".md");
+    const ResolvedPath file = resolveLinks(tree, plugin.root / command.source);
+    if (!command.source.empty() && !file.isFile()) {
+      reporter.warn(fmt::format("the command {} is left out: there is no file {}", command.name,
+                                command.source.text()));
+    } else if (!contains(mapped(commands, &PluginPrompt::installPath), name)) {
+      commands.push_back({name, command.source.empty() ? RelativePath() : file.path, command});
+    }
+  }
+  return commands;
+}
+
+std::vector<PluginPrompt> findRules(SourceTree& tree, const Plugin& plugin) {
+  std::optional<std::vector<RelativePath>> declared;
+  for (const auto& [key, value] : plugin.manifest.otherParts) {
+    if (key != "rules") {
       continue;
     }
+    declared.emplace();
+    for (const Json& each : Json::parse(value)) {
+      if (const auto path = each.is_string() ? RelativePath::parse(each.get<std::string>()) : std::nullopt) {
+        declared->push_back(*path);
+      }
+    }
+  }
+  return findPrompts(tree, plugin.root, declared, "rules");
+}
+
+std::vector<RelativePath> serverFilesOf(SourceTree& tree, const Plugin& plugin) {
+  std::vector<RelativePath> places = plugin.manifest.mcpFiles;
+  append(places, std::array{RelativePath::require(".mcp.json"), RelativePath::require("mcp.json")});
+  std::vector<RelativePath> files;
+  for (const RelativePath& place : places) {
+    if (const ResolvedPath file = resolveLinks(tree, plugin.root / place); file.isFile()) {
+      addOnce(files, file.path);
+    }
+  }
+  return files;
+}
+
+/// The manifest's own definitions come first, and the first of a name counts.
+std::vector<McpServer> findServers(SourceTree& tree, const Plugin& plugin, Reporter& reporter) {
+  std::vector<McpServer> servers = plugin.manifest.mcpServers;
+  for (const RelativePath& file : serverFilesOf(tree, plugin)) {
     try {
-      append(servers,
-             readMcpServers(parseEditedJson(readManifestBytes(tree, file.path), {file.path.text()})));
+      append(servers, readMcpServers(parseEditedJson(readManifestBytes(tree, file), {file.text()})));
     } catch (const Error& error) {
       rethrowIfUnread(error);
       reporter.warn(fmt::format("{}; its MCP servers were skipped", error.what()));
@@ -79,22 +120,20 @@ std::vector<McpServer> findServers(SourceTree& tree, const Plugin& plugin, Repor
   return servers;
 }
 
-std::vector<std::string> findOtherParts(SourceTree& tree, const Plugin& plugin) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> places{
-      {{"hooks/hooks.json", "hooks"},
-       {"hooks.json", "hooks"},
-       {".lsp.json", "LSP servers"},
-       {"output-styles", "output styles"},
-       {"rules", "rules"},
-       {".app.json", "connectors"},
-       {"bin", "programs in bin/"}}};
+/// How a plugin shows that it has a kind of part: by a key of its manifest, or by a file or folder.
+struct Sign {
+  std::string_view label;
+  std::string_view key;
+  std::string_view place;
+};
+
+std::vector<std::string> partsShownBy(std::initializer_list<Sign> signs, SourceTree& tree,
+                                      const Plugin& plugin) {
   std::vector<std::string> parts;
-  for (const std::string& part : plugin.manifest.otherParts) {
-    addOnce(parts, part);
-  }
-  for (const auto& [place, label] : places) {
-    if (tree.find(plugin.root / place) != nullptr) {
-      addOnce(parts, std::string(label));
+  for (const Sign& sign : signs) {
+    if (findIf(plugin.manifest.otherParts, [&](const auto& part) { return part.first == sign.key; }) ||
+        (!sign.place.empty() && tree.find(plugin.root / sign.place) != nullptr)) {
+      addOnce(parts, std::string(sign.label));
     }
   }
   return parts;
@@ -102,11 +141,81 @@ std::vector<std::string> findOtherParts(SourceTree& tree, const Plugin& plugin) 
 
 }  // namespace
 
+TreeFile readPrompt(SourceTree& tree, const PluginPrompt& prompt) {
+  TreeFile file = prompt.declared && prompt.sourcePath.empty() ? TreeFile{Blob(prompt.declared->content)}
+                                                               : tree.read(prompt.sourcePath);
+  limits::enforce(limits::skillDocumentBytes, file.content.size(), prompt.sourcePath.text());
+  if (!prompt.declared || prompt.declared->frontmatter.empty()) {
+    return file;
+  }
+  std::string text = decodeText(file.content.bytes()).utf8;
+  text.insert(0, parseSkillDocument(text).hasFrontmatter ? "" : "---\n---\n");
+  for (const auto& [key, value] : prompt.declared->frontmatter) {
+    text = withFrontmatterKey(text, key, value);
+  }
+  return {Blob(std::move(text))};
+}
+
 PluginComponents readPluginComponents(SourceTree& tree, const Plugin& plugin, Reporter& reporter) {
-  return {.commands = findPrompts(tree, plugin.root, plugin.manifest.commands, "commands"),
+  return {.commands = findCommands(tree, plugin, reporter),
           .subagents = findPrompts(tree, plugin.root, plugin.manifest.agents, "agents"),
+          .rules = findRules(tree, plugin),
           .mcpServers = findServers(tree, plugin, reporter),
-          .otherParts = findOtherParts(tree, plugin)};
+          .otherParts = partsShownBy({{"hooks", "hooks", "hooks/hooks.json"},
+                                      {"LSP servers", "lspServers", ".lsp.json"},
+                                      {"monitors", "monitors", "monitors/monitors.json"},
+                                      {"programs in bin/", "", "bin"},
+                                      {"output styles", "outputStyles", "output-styles"},
+                                      {"workflows", "workflows", "workflows"},
+                                      {"themes", "", "themes"},
+                                      {"experimental parts", "experimental", ""},
+                                      {"settings", "settings", "settings.json"},
+                                      {"options", "userConfig", ""},
+                                      {"channels", "channels", ""}},
+                                     tree, plugin),
+          .foreignParts = partsShownBy(
+              {{"connectors", "apps", ".app.json"}, {"another agent's hooks.json", "", "hooks.json"}}, tree,
+              plugin)};
+}
+
+std::vector<RelativePath> filesOfParts(SourceTree& tree, const Plugin& plugin) {
+  Reporter quiet;
+  std::vector<RelativePath> files = serverFilesOf(tree, plugin);
+  for (const auto& prompts :
+       {findCommands(tree, plugin, quiet), findPrompts(tree, plugin.root, plugin.manifest.agents, "agents"),
+        findRules(tree, plugin)}) {
+    append(files, mapped(prompts, &PluginPrompt::sourcePath));
+  }
+  std::erase(files, RelativePath());
+  return files;
+}
+
+std::vector<PartText> readPartTexts(SourceTree& tree, const PluginComponents& components) {
+  std::vector<PartText> texts;
+  for (const auto& [lead, prompts] : {std::pair{"command /", &components.commands},
+                                      {"subagent ", &components.subagents},
+                                      {"rule ", &components.rules}}) {
+    for (const PluginPrompt& prompt : *prompts) {
+      const std::string& file = prompt.installPath.text();
+      PartText& text = texts.emplace_back(
+          PartText{.name = printableLine(lead + replaceAll(file.substr(0, file.rfind('.')), "/", ":")),
+                   .path = prompt.sourcePath});
+      try {
+        SkillDocument document = parseSkillDocument(readPrompt(tree, prompt).content.bytes());
+        text.description = printableLine(document.description());
+        text.body = std::move(document.body);
+      } catch (const Error& error) {
+        rethrowIfUnread(error);
+      }
+    }
+  }
+  for (const McpServer& server : components.mcpServers) {
+    texts.push_back({printableLine("MCP server " + server.name)});
+  }
+  for (const std::string& part : components.otherParts) {
+    texts.push_back({part});
+  }
+  return texts;
 }
 
 std::string describe(const PluginComponents& components) {
@@ -118,8 +227,10 @@ std::string describe(const PluginComponents& components) {
   };
   count(components.commands.size(), "command");
   count(components.subagents.size(), "subagent");
+  count(components.rules.size(), "rule");
   count(components.mcpServers.size(), "MCP server");
   append(parts, components.otherParts);
+  append(parts, components.foreignParts);
   return join(parts, ", ");
 }
 

@@ -52,6 +52,9 @@ PublishedVersion readPublishedVersion(const JsonReader& entry) {
   for (const JsonReader& skill : entry.elementsAt("skills")) {
     release.skills.push_back(readPublishedSkill(skill));
   }
+  for (const JsonReader& part : entry.elementsAt("parts")) {
+    release.parts.push_back({part.at("name").string(), part.stringOr("description")});
+  }
   for (const JsonReader& dependency : entry.elementsAt("dependencies")) {
     release.dependencies.push_back(readPublishedDependency(dependency));
   }
@@ -85,6 +88,9 @@ Json describe(const PublishedVersion& release) {
                                {"description", skill.description},
                                {"path", skill.path.text()},
                                {"treeDigest", skill.treeDigest.text()}});
+  }
+  for (const PublishedPart& part : release.parts) {
+    entry["parts"].push_back({{"name", part.name}, {"description", part.description}});
   }
   for (const Dependency& dependency : release.dependencies) {
     Json described = {{"name", dependency.name}};

@@ -26,6 +26,12 @@ struct PublishedSkill {
   Digest treeDigest;
 };
 
+/// A part other than a skill.
+struct PublishedPart {
+  std::string name;  ///< Such as "command /review".
+  std::string description;
+};
+
 /// What the audit said when the version was published.
 struct PublishedFinding {
   std::string id;
@@ -48,6 +54,7 @@ struct PublishedVersion {
   std::string upstreamDigest;
   bool yanked = false;
   std::optional<std::string> revoked;  ///< The reason.
+  std::vector<PublishedPart> parts;
 };
 
 /// What describes a plugin, whatever the version.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "registry-schema/skill_name.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -45,6 +46,12 @@ Dependency readDeclaredDependency(const JsonReader& value) {
   return dependency;
 }
 
+McpServer bundledServer(const std::string& path) {
+  const std::size_t start = path.rfind('/') + 1;
+  return {.name = path.substr(start, path.rfind('.') - start),
+          .problem = fmt::format("{} is an MCP bundle, which only its own host unpacks", path)};
+}
+
 /// Reads the optional keys. A faulty one is ignored with a warning, unless the format demands a rejection.
 class KeyReader {
  public:
@@ -66,24 +73,21 @@ class KeyReader {
 
   void readComponents() {
     manifest_.skills = readPaths("skills").value_or(std::vector<RelativePath>{});
-    manifest_.commands = readPaths("commands");
+    readCommands();
     manifest_.agents = readPaths("agents");
     forEach("mcpServers", [&](const JsonReader& value) {
       if (value.value().is_object()) {
         append(manifest_.mcpServers, readMcpServers(value.value()));
+      } else if (const std::string path = value.string(); path.ends_with(".mcpb") || path.ends_with(".dxt")) {
+        manifest_.mcpServers.push_back(bundledServer(path));
       } else {
         manifest_.mcpFiles.push_back(pathOf(value));
       }
     });
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> otherParts{
-        {{"hooks", "hooks"},
-         {"lspServers", "LSP servers"},
-         {"outputStyles", "output styles"},
-         {"rules", "rules"},
-         {"apps", "connectors"}}};
-    for (const auto& [key, label] : otherParts) {
+    for (const char* key : {"hooks", "lspServers", "monitors", "experimental", "settings", "outputStyles",
+                            "workflows", "userConfig", "channels", "rules", "apps"}) {
       if (const auto part = object_.find(key); part && !part->value().empty()) {
-        manifest_.otherParts.emplace_back(label);
+        manifest_.otherParts.emplace_back(key, compactJson(part->value()));
       }
     }
   }
@@ -133,6 +137,40 @@ class KeyReader {
       value.fail("must be a path inside the plugin, written with `/` and without `..`");
     }
     return std::move(*path);
+  }
+
+  void readCommands() {
+    const auto map = object_.find("commands");
+    if (!map || !map->value().is_object()) {
+      manifest_.commands = readPaths("commands");
+      return;
+    }
+    manifest_.commands.emplace();
+    manifest_.otherParts.emplace_back("commands", compactJson(map->value()));
+    for (const auto& member : map->members()) {
+      leniently([&] { manifest_.declaredCommands.push_back(readCommand(member.first, member.second)); });
+    }
+  }
+
+  static DeclaredCommand readCommand(const std::string& name, const JsonReader& entry) {
+    if (!SkillName::parse(name)) {
+      entry.fail("is no name for a command");
+    }
+    DeclaredCommand command{.name = name};
+    if (const auto source = entry.find("source")) {
+      command.source = pathOf(*source);
+    } else {
+      command.content = entry.at("content").string();
+    }
+    for (const auto& [key, yamlKey] : {std::pair{"description", "description"},
+                                       {"argumentHint", "argument-hint"},
+                                       {"allowedTools", "allowed-tools"},
+                                       {"model", "model"}}) {
+      if (const auto value = entry.find(key)) {
+        command.frontmatter.emplace_back(yamlKey, compactJson(value->value()));
+      }
+    }
+    return command;
   }
 
   std::optional<std::vector<RelativePath>> readPaths(std::string_view key) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "registry-schema/dependency.hpp"
@@ -12,6 +13,15 @@
 namespace skills {
 
 class JsonReader;
+
+/// An entry of a manifest whose `commands` is a map.
+struct DeclaredCommand {
+  std::string name;
+  RelativePath source;  ///< Empty if the manifest holds the text.
+  std::string content;
+  /// Frontmatter keys that the entry sets, with their values as YAML.
+  std::vector<std::pair<std::string, std::string>> frontmatter;
+};
 
 /// A plugin.json of Claude Code, Codex, Cursor, Copilot or Agent Plugins, or a marketplace entry's share of
 /// one. Paths start at the plugin's root. Text is as written: use `printableLine` to show it.
@@ -32,11 +42,12 @@ struct PluginManifest {
   /// Files or folders, in place of `commands/` and `agents/`.
   std::optional<std::vector<RelativePath>> commands;
   std::optional<std::vector<RelativePath>> agents;
+  std::vector<DeclaredCommand> declaredCommands;
   /// Besides `.mcp.json` and `mcp.json`.
   std::vector<RelativePath> mcpFiles;
   std::vector<McpServer> mcpServers;
-  /// Declared parts that are never installed, such as "hooks" and "LSP servers".
-  std::vector<std::string> otherParts;
+  /// The other keys that declare parts, such as `hooks` and `lspServers`, with their values as JSON text.
+  std::vector<std::pair<std::string, std::string>> otherParts;
 
   /// What was ignored, and why. Each names the file.
   std::vector<std::string> warnings;

@@ -93,6 +93,12 @@ std::string shellQuote(std::string_view word) {
   return plain && !word.empty() ? std::string(word) : fmt::format("'{}'", replaceAll(word, "'", "'\\''"));
 }
 
+std::string foldedList(std::vector<std::string> items, std::size_t limit) {
+  const std::size_t more = items.size() - std::min(items.size(), limit);
+  items.resize(items.size() - more);
+  return join(items, ", ") + (more == 0 ? "" : fmt::format(" and {} more", more));
+}
+
 std::string countOf(std::size_t count, std::string_view noun) {
   if (count == 1) {
     return fmt::format("1 {}", noun);

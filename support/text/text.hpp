@@ -45,6 +45,8 @@ std::string shellQuote(std::string_view word);
 
 /// "1 skill", "4 skills".
 std::string countOf(std::size_t count, std::string_view noun);
+/// At most `limit` of the items: "a, b and 3 more".
+std::string foldedList(std::vector<std::string> items, std::size_t limit);
 /// "512 B", "1.4 MiB".
 std::string formatBytes(std::uint64_t bytes);
 

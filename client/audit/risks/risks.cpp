@@ -40,7 +40,8 @@ std::vector<RiskMatch> findInlineCommands(std::string_view text) {
 
 class FileScan {
  public:
-  FileScan(const RelativePath& path, std::string_view skill) : path_(path), skill_(skill) {}
+  FileScan(const RelativePath& path, std::string_view skill, bool isPrompt)
+      : path_(path), skill_(skill), isPrompt_(isPrompt) {}
 
   std::vector<Finding> run(const TreeFile& file) {
     for (std::uint64_t offset = 0; offset < file.content.size(); offset += windowBytes) {
@@ -79,7 +80,7 @@ class FileScan {
       addAll("S1", FindingLevel::Error, text, hidden);
     }
     addAll("S2", FindingLevel::Warning, text, findDangerousText(text));
-    if (isSkillFile(path_) || (isMarkdown(path_) && path_.text().starts_with("commands/"))) {
+    if (isPrompt_ || isSkillFile(path_) || (isMarkdown(path_) && path_.text().starts_with("commands/"))) {
       addAll("S3", FindingLevel::Info, text, findInlineCommands(text));
       findHooks(text);
     }
@@ -124,6 +125,7 @@ class FileScan {
 
   const RelativePath& path_;
   std::string_view skill_;
+  bool isPrompt_;
   std::size_t linesBefore_ = 0;
   std::vector<Finding> findings_;
 };
@@ -131,10 +133,12 @@ class FileScan {
 }  // namespace
 }  // namespace audit
 
-std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill) {
+std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill,
+                                  const std::set<RelativePath>& prompts) {
   std::vector<Finding> findings;
   for (const auto& [path, file] : files) {
-    std::ranges::move(audit::FileScan(path, skill).run(file), std::back_inserter(findings));
+    std::ranges::move(audit::FileScan(path, skill, prompts.contains(path)).run(file),
+                      std::back_inserter(findings));
     for (const audit::RiskMatch& match : audit::findHiddenText(path.text())) {
       findings.push_back({"S1", FindingLevel::Error, std::string(skill), printable(path.text()), 0,
                           match.message + ", in its name"});

@@ -59,7 +59,8 @@ Command auditCommand() {
       .summary = "Check the quality and the risks of skills",
       .description =
           "Checks each skill's frontmatter, files, length and claims, and scans it for hidden "
-          "text and dangerous commands. It only reads, and never runs a skill's code.\n\n"
+          "text and dangerous commands. A plugin's commands, subagents, hooks and servers are scanned too. "
+          "It only reads, and never runs a skill's code.\n\n"
           "The exit code is 0 with no error, 1 with an error (or a warning under `--strict`), and 2 for a "
           "bad command line.",
       .positionals = {anyNumberOf("PATH", "A skill, a plugin or a repository; by default the working folder",

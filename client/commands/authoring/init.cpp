@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "client/commands/command.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 
 namespace skills {
@@ -51,10 +53,40 @@ std::string skillTextFor(const std::string& name) {
   return fmt::format(skillTemplate, yamlScalar(name), name);
 }
 
+/// A bare plugin.json or marketplace.json could be any program's.
+bool holdsAnyOf(const fs::path& folder, const std::vector<std::string_view>& places) {
+  return std::ranges::any_of(places, [&](std::string_view place) {
+    return place.starts_with('.') && statusOf(folder / place).exists();
+  });
+}
+
+/// The plugin that a skill with a bare name is made in, if any.
+std::optional<fs::path> pluginAround(const Arguments& arguments, const Environment& environment) {
+  const std::string name = arguments.value("NAME").value_or(".");
+  if (arguments.has("plugin") || name.starts_with('.') || name.starts_with('~') || contains(name, '/')) {
+    return std::nullopt;
+  }
+  const std::vector<fs::path> folders = foldersUpToGitRoot(environment.workingFolder);
+  const fs::path* root =
+      findIf(folders, [](const fs::path& each) { return holdsAnyOf(each, pluginManifestPlaces()); });
+  return root == nullptr ? std::nullopt : std::optional(*root);
+}
+
 NewFiles pluginFiles(const fs::path& folder, const std::string& name) {
   const Json manifest = {
       {"name", name}, {"version", "0.1.0"}, {"description", "Say what this plugin is for."}};
   NewFiles files{{folder / pluginManifestPlaces().front(), prettyJson(manifest)}};
+  const auto hasMarketplace = [](const fs::path& each) {
+    return holdsAnyOf(each, marketplaceManifestPlaces());
+  };
+  if (std::ranges::none_of(foldersUpToGitRoot(folder), hasMarketplace)) {
+    const Json entry = {{"name", name}, {"source", "./"}};
+    files.emplace(folder / marketplaceManifestPlaces().front(),
+                  prettyJson({{"name", name},
+                              {"description", "Say what this marketplace offers."},
+                              {"owner", {{"name", name}}},
+                              {"plugins", Json::array({entry})}}));
+  }
   // An existing skill or folder of skills becomes the plugin's.
   if (!statusOf(folder / skillFileName).exists() && listFolder(folder / "skills").empty()) {
     files.emplace(folder / "skills" / name / skillFileName, skillTextFor(name));
@@ -76,7 +108,9 @@ void requireFree(const NewFiles& files, const Environment& environment) {
 
 ExitCode runInitSkill(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
-  const fs::path folder = environment.resolve(arguments.value("NAME").value_or("."));
+  const std::optional<fs::path> plugin = pluginAround(arguments, environment);
+  const fs::path given = arguments.value("NAME").value_or(".");
+  const fs::path folder = environment.resolve(plugin ? *plugin / "skills" / given : given);
   const std::string name = nameFor(folder);
   const NewFiles files = arguments.has("plugin") ? pluginFiles(folder, name)
                                                  : NewFiles{{folder / skillFileName, skillTextFor(name)}};
@@ -94,7 +128,7 @@ ExitCode runInitSkill(UserSession& session, const Arguments& arguments) {
                     name));
   }
   if (!session.dryRun) {
-    const std::string place = shellQuote(portablePath(folder, environment.workingFolder));
+    const std::string place = shellQuote(portablePath(plugin.value_or(folder), environment.workingFolder));
     session.terminal.note(fmt::format(
         "Next: edit it, check it with `skills audit {0}`, and try it with `skills add --link {0} -g`.",
         place));
@@ -108,12 +142,14 @@ Command initCommand() {
   return {
       .name = "init",
       .summary = "Start a new skill or plugin",
-      .description = "Writes a `SKILL.md` to fill in, named after its folder. It never overwrites a file.",
+      .description =
+          "Writes a `SKILL.md` to fill in, named after its folder. Inside a plugin, a bare name goes to its "
+          "`skills/`. It never overwrites a file.",
       .positionals = {{.name = "NAME",
                        .count = PositionalSpec::Count::Optional,
                        .help = "The folder to make; without it, the current one",
                        .completion = Completion::Folder}},
-      .options = {flagOption("plugin", "Make a plugin: a plugin.json, and a first skill under skills/"),
+      .options = {flagOption("plugin", "Make a plugin with a first skill, and a marketplace that offers it"),
                   dryRunOption()},
       .examples = {{"skills init release-notes", "Write release-notes/SKILL.md"},
                    {"skills init --plugin docs-kit", "Start a plugin for several skills"}},

@@ -1,13 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <map>
 
+#include "client/agents/host_plugins.hpp"
 #include "client/commands/command.hpp"
+#include "client/present/changes.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
 #include "index/registry_client.hpp"
 #include "support/collections.hpp"
+#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -101,15 +106,14 @@ void enterMarketplace(Config& config, const MarketplaceSpec& spec) {
   }
 }
 
-ExitCode runMarketplaceAdd(UserSession& session, const Arguments& arguments) {
-  const auto chosenName = arguments.value("name");
+AddedMarketplace addMarketplace(const std::string& source, const std::optional<std::string>& chosenName,
+                                UserSession& session, const Arguments& arguments) {
   if (chosenName) {
     requireUsableName(*chosenName, ExitCode::Usage);
   }
   fingerprintOf(arguments);
-  MarketplaceSpec spec{
-      .source = parseMarketplaceLocation(arguments.required("SOURCE"), session.environment, session.terminal),
-      .tokenEnv = tokenVariableOf(arguments, session)};
+  MarketplaceSpec spec{.source = parseMarketplaceLocation(source, session.environment, session.terminal),
+                       .tokenEnv = tokenVariableOf(arguments, session)};
   spec.name = chosenName.value_or(spec.source);
   for (const std::string& mirror : arguments.values("mirror")) {
     spec.mirrors.push_back(parseMarketplaceLocation(mirror, session.environment, session.terminal));
@@ -134,13 +138,75 @@ ExitCode runMarketplaceAdd(UserSession& session, const Arguments& arguments) {
     }
     updateConfig(session.environment, [&](Config& current) { enterMarketplace(current, spec); });
   }
-  presentAddedMarketplace(session.terminal, spec, summary, session.dryRun);
-  return ExitCode::Success;
+  return {spec, summary};
+}
+
+/// One `add` for all projects, and one for each project that has plugins of its own.
+std::vector<std::string> commandsFor(const std::vector<HostInstall>& installs,
+                                     const std::vector<AddedMarketplace>& added) {
+  std::map<fs::path, std::vector<std::string>> byProject;
+  for (const HostInstall& install : installs) {
+    if (findIf(added, [&](const AddedMarketplace& each) { return each.spec.name == install.marketplace; }) !=
+            nullptr &&
+        !install.name.starts_with('-')) {
+      addOnce(byProject[install.project], shellQuote(install.name + "@" + install.marketplace));
+    }
+  }
+  return mapped(byProject, [](const auto& each) {
+    return fmt::format("skills add {} {} -a claude-code", join(each.second, " "),
+                       each.first.empty() ? "-g" : "-C " + shellQuote(each.first.string()));
+  });
+}
+
+/// One that fails does not hold up the others.
+ExitCode importMarketplaces(UserSession& session, const Arguments& arguments) {
+  const std::vector<HostInstall> installs = hostInstalls(session.environment);
+  std::vector<AddedMarketplace> added;
+  std::vector<Error> failures;
+  for (const HostMarketplace& marketplace : hostMarketplaces(session.environment)) {
+    try {
+      if (marketplace.source.empty()) {
+        throw Error(ExitCode::Refused, "it is neither a git repository nor a folder",
+                    "add the repository that holds it");
+      }
+      added.push_back(addMarketplace(marketplace.source, marketplace.name, session, arguments));
+    } catch (const Error& error) {
+      failures.push_back(error.within("cannot import " + marketplace.name));
+    }
+  }
+  if (added.empty() && failures.empty()) {
+    session.terminal.note("Claude Code has no marketplaces.");
+  }
+  presentImportedMarketplaces(session.terminal, added, commandsFor(installs, added), session.dryRun);
+  return presentFailures(session.terminal, failures);
+}
+
+ExitCode runMarketplaceAdd(UserSession& session, const Arguments& arguments) {
+  const auto source = arguments.value("SOURCE");
+  if (!arguments.has("from")) {
+    if (!source) {
+      throw Error(ExitCode::Usage, "SOURCE is required",
+                  "name a marketplace, or take Claude Code's with `--from claude-code`");
+    }
+    presentAddedMarketplace(session.terminal,
+                            addMarketplace(*source, arguments.value("name"), session, arguments),
+                            session.dryRun);
+    return ExitCode::Success;
+  }
+  if (source || std::ranges::any_of(std::array{"name", "fingerprint", "root", "mirror", "token-env"},
+                                    [&](const char* option) { return arguments.has(option); })) {
+    throw Error(ExitCode::Usage, "--from takes all of an agent's marketplaces as they are",
+                "leave out the source and its options, or --from");
+  }
+  return importMarketplaces(session, arguments);
 }
 
 }  // namespace
 
 Command marketplaceAddCommand() {
+  OptionSpec from =
+      valueOption("from", "AGENT", "Add the marketplaces of this agent, and print how to add its plugins");
+  from.choices = {"claude-code"};
   return {.name = "add",
           .summary = "Add a signed registry, or a git or local marketplace",
           .description =
@@ -148,6 +214,7 @@ Command marketplaceAddCommand() {
               "root. Vouch for it with `--fingerprint` or `--root`, or answer the question on a terminal; "
               "`--yes` does not answer it.",
           .positionals = {{.name = "SOURCE",
+                           .count = PositionalSpec::Count::Optional,
                            .help = "A URL, owner/repo, a git address or a folder",
                            .completion = Completion::Folder}},
           .options = {valueOption("name", "NAME", "Call it this, in place of its own name"),
@@ -155,9 +222,10 @@ Command marketplaceAddCommand() {
                       valueOption("root", "FILE", "A copy of the registry's root that you trust",
                                   Completion::Path),
                       listOption("mirror", "URL", "Other places that serve the registry, tried in order"),
-                      valueOption("token-env", "VAR", "Send this variable's value as a bearer token"),
+                      valueOption("token-env", "VAR", "Send this variable's value as a bearer token"), from,
                       yesOption(), dryRunOption(), offlineOption(), jsonOption()},
           .examples = {{"skills marketplace add wshobson/agents", "Add a git marketplace"},
+                       {"skills marketplace add --from claude-code", "Move over from /plugin"},
                        {"skills marketplace add https://skills.example.com --root ./1.root.json",
                         "Add a signed registry"}},
           .run = runMarketplaceAdd};

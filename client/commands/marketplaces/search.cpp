@@ -15,7 +15,7 @@ namespace skills {
 namespace {
 
 PositionalSpec searchWords() {
-  return anyNumberOf("WORD", "What to look for in names, skills, keywords and descriptions");
+  return anyNumberOf("WORD", "What to look for in the names and descriptions of plugins and their parts");
 }
 
 std::vector<OptionSpec> searchOptions() {

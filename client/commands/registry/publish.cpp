@@ -31,7 +31,7 @@ void publishFolder(const fs::path& folder, Publisher& publisher, UserSession& se
   for (Plugin& plugin : pluginsIn(*tree, folder, session)) {
     plugin.manifest.version = arguments.value("version").value_or(plugin.manifest.version);
     Submission submission = prepareSubmission(*tree, plugin, session.terminal);
-    if (submission.release.skills.empty()) {
+    if (submission.release.skills.empty() && submission.release.parts.empty()) {
       session.terminal.warn(fmt::format("{} holds no skill", plugin.manifest.name));
     }
     auditSubmission(submission, arguments.has("strict"), session);

@@ -131,6 +131,8 @@ void auditSubmission(Submission& submission, bool strict, UserSession& session) 
   for (const PublishedSkill& skill : submission.release.skills) {
     append(findings, auditSkill(*tree, skill.path, skill.name, session.environment));
   }
+  append(findings, scanPluginParts(*tree, readPlugin(*tree, {}).value_or(Plugin()), submission.listing.name,
+                                   mapped(submission.release.skills, &PublishedSkill::path)));
   std::erase_if(findings, [](const Finding& finding) { return finding.level == FindingLevel::Skip; });
   std::ranges::stable_sort(findings, {}, &Finding::level);
   refuseFindings(findings, strict, submission, session.terminal);

@@ -26,8 +26,8 @@ std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, s
 /// A release must not carry the registry or its keys. Throws `Refused` if `folder` holds either.
 void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options,
                          const Environment& environment);
-/// Audits each skill, and records the findings in the release. Throws `Refused` for hidden text and, if
-/// `strict`, for any error.
+/// Audits each skill, scans the other parts, and records the findings in the release. Throws `Refused` for
+/// hidden text and, if `strict`, for any error.
 void auditSubmission(Submission& submission, bool strict, UserSession& session);
 
 /// Ends a command's output by saying, in a dry run, that nothing was written.

@@ -30,14 +30,17 @@ const fs::path& Layout::resolved(const fs::path& folder) {
 
 Located Layout::locate(const Installation& plugin, const Placement& placement) {
   Located item{placement, placement.isSkill() && context_.scope.isGlobal() && !plugin.copy};
-  if (!placement.isSkill()) {
-    const fs::path real = resolved(placement.path.parent_path()) / placement.path.filename();
-    item.places = {{placement.path, real, real}};
-    return item;
-  }
   if (placement.liveFolder) {
     item.sourceFolder = placement.liveFolder;
   }
+  if (!placement.isSkill()) {
+    const auto realOf = [&](const fs::path& path) { return resolved(path.parent_path()) / path.filename(); };
+    const bool parked = !placement.parkedAt.empty();
+    const fs::path& path = parked ? placement.parkedAt : placement.path;
+    item.places = {{path, realOf(path), realOf(placement.path), {}, parked}};
+    return item;
+  }
+
   const auto placeIn = [&](const fs::path& folder, bool parked) -> Place& {
     fs::path real = resolved(folder) / item.name;
     Place* place =

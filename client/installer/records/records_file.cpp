@@ -22,6 +22,16 @@ constexpr std::string_view firstSchema = R"(
   CREATE TABLE files (place, path, digest, mode, size, change_time, inode);
 )";
 
+/// Only records that need these columns get them, so that earlier releases go on reading all others.
+constexpr std::string_view secondSchema = R"(
+  ALTER TABLE assets ADD live_folder;
+  ALTER TABLE assets ADD parked_at;
+)";
+
+bool needsSecondSchema(const Placement& placement) {
+  return !placement.isSkill() && (placement.liveFolder || !placement.parkedAt.empty());
+}
+
 std::string listText(const std::vector<std::string>& items) {
   std::string text;
   for (const std::string& item : items) {
@@ -41,7 +51,8 @@ std::int64_t number(auto value) {
 void writePlugins(Database& database, const Records& records) {
   Statement plugins = database.prepare("INSERT INTO families VALUES (?, ?, ?)");
   Statement skills = database.prepare("INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?)");
-  Statement assets = database.prepare("INSERT INTO assets VALUES (?, ?, ?, ?, ?)");
+  Statement assets =
+      database.prepare("INSERT INTO assets (family, label, path, is_folder, digest) VALUES (?, ?, ?, ?, ?)");
   Statement settings = database.prepare("INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
   for (const Installation& plugin : records.plugins) {
     plugins.bind(plugin.id, plugin.provenance, number(plugin.copy)).run();
@@ -54,6 +65,12 @@ void writePlugins(Database& database, const Records& records) {
             .run();
       } else {
         assets.bind(plugin.id, placement.name, placement.path.native(), number(placement.isFolder), digest)
+            .run();
+      }
+      if (needsSecondSchema(placement)) {
+        database.prepare("UPDATE assets SET live_folder = ?, parked_at = ? WHERE rowid = ?")
+            .bind(placement.liveFolder.value_or("").native(), placement.parkedAt.native(),
+                  database.lastInsertedRow())
             .run();
       }
     }
@@ -103,7 +120,10 @@ class RecordsReader {
     database_.execute("BEGIN");
     Statement version = database_.prepare("PRAGMA user_version");
     require(version.next() && version.integer(0) > 0);
-    database_.migrate({firstSchema});
+    isFirstSchema_ = version.integer(0) == 1;
+    if (!isFirstSchema_) {
+      database_.migrate({firstSchema, secondSchema});
+    }
     readPlugins();
     readPaths();
     return std::move(stored_);
@@ -161,7 +181,16 @@ class RecordsReader {
            .liveFolder = row.text(5).empty() ? std::nullopt : std::optional<fs::path>(row.text(5))});
     }
     for (Statement row = rowsOf("assets"); row.next();) {
-      pluginOf(row).placements.push_back({row.text(1), row.text(2), row.integer(3) != 0, digestAt(row, 4)});
+      Placement& placement =
+          pluginOf(row).placements.emplace_back(Placement{.name = row.text(1),
+                                                          .path = row.text(2),
+                                                          .isFolder = row.integer(3) != 0,
+                                                          .parkedAt = isFirstSchema_ ? "" : row.text(6)});
+      if (isFirstSchema_ || row.text(5).empty()) {
+        placement.digest = digestAt(row, 4);
+      } else {
+        placement.liveFolder = row.text(5);
+      }
     }
     for (Statement row = rowsOf("settings"); row.next();) {
       const Setting setting{row.text(1),
@@ -206,6 +235,7 @@ class RecordsReader {
   fs::path file_;
   Database database_;
   StoredRecords stored_;
+  bool isFirstSchema_ = true;
 };
 
 }  // namespace
@@ -215,6 +245,11 @@ void writeRecordsFile(const fs::path& file, const Records& records, const StatCa
   database.execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
   SqlTransaction transaction(database);
   database.execute(fmt::format("{} PRAGMA user_version = 1", firstSchema));
+  if (std::ranges::any_of(records.plugins, [](const Installation& plugin) {
+        return std::ranges::any_of(plugin.placements, needsSecondSchema);
+      })) {
+    database.execute(fmt::format("{} PRAGMA user_version = 2", secondSchema));
+  }
   writePlugins(database, records);
   writePaths(database, records, statCache);
   transaction.commit();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/parts/files.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/skill.hpp"
 #include "client/reconcile/releases.hpp"
@@ -14,10 +15,31 @@
 namespace skills {
 namespace {
 
+void requireUnchanged(const Workspace& workspace, const LockedPlugin& plugin, const Part& part,
+                      const FileTree& published) {
+  if (treeDigest(published) != part.sourceDigest) {
+    throw Error(
+        ExitCode::Refused, fmt::format("the source of {} has changed since it was installed", part.name),
+        fmt::format("run `skills update {}{}`, then try again", shellQuote(plugin.id), scopeFlag(workspace)));
+  }
+}
+
+Error mismatchOf(const LockedPlugin& plugin, const Part& part) {
+  return {ExitCode::Unverified,
+          fmt::format("the {}{} of {} does not match its locked digest", part.isSkill() ? "skill " : "",
+                      kindOf(part).label(part), plugin.id),
+          fmt::format("{}; if that is meant, `skills update {}` pins it anew",
+                      plugin.source.kind->local ? "the source has changed since"
+                                                : "the lock or the source was altered",
+                      shellQuote(plugin.id))};
+}
+
 /// Gives the skill the files that its `manual` now calls for.
 void prepareAgain(Workspace& workspace, const LockedPlugin& plugin, Part& skill, FileStore& files) {
   Installer& installer = workspace.installer();
-  if (auto installed = skill.manual && skill.digest ? installer.keptFiles(*skill.digest) : std::nullopt) {
+  if (auto installed = skill.manual && skill.digest && skill.forms.empty()
+                           ? installer.keptFiles(*skill.digest)
+                           : std::nullopt) {
     keepToExplicitCalls(*installed);
     skill.digest = files.add(std::move(*installed));
     return;
@@ -28,12 +50,40 @@ void prepareAgain(Workspace& workspace, const LockedPlugin& plugin, Part& skill,
         collectFolder(*workspace.session().sources().restore(plugin.source, plugin.pin).tree, skill.path)
             .files;
   }
-  if (treeDigest(*published) != skill.sourceDigest) {
-    throw Error(
-        ExitCode::Refused, fmt::format("the source of {} has changed since it was installed", skill.name),
-        fmt::format("run `skills update {}{}`, then try again", shellQuote(plugin.id), scopeFlag(workspace)));
-  }
+  requireUnchanged(workspace, plugin, skill, *published);
+  const bool hadHooksUnasked = skill.forms.empty();
   prepareSkill(skill, std::move(*published), files);
+  if (auto form = skill.forms.extract(hadHooksUnasked ? Part::withHooks : "")) {
+    skill.digest = form.mapped();
+  }
+}
+
+void fitIntact(Workspace& workspace, const PlannedPlugin& planned, LockedPlugin& plugin, FileStore& files) {
+  const LockedPlugin* known = workspace.find(plugin.id);
+  const Part& part = *plugin.files();
+  const bool choicesMoved = known != nullptr && skillChoicesOf(*known) != skillChoicesOf(plugin);
+  const bool consentMoved = known == nullptr || consentOf(*known) != consentOf(plugin) || !part.agreedDigest;
+  if (consentOf(plugin).empty()) {
+    plugin.parts.back().agreedDigest.reset();
+  }
+  if (!planned.wasRead && !choicesMoved && (!consentMoved || consentOf(plugin).empty())) {
+    return;
+  }
+  if (const auto published = files.find(part.sourceDigest.value_or(Digest()))) {
+    buildIntact(plugin, *published, files);
+    return;
+  }
+  Sources& sources = workspace.session().sources();
+  const FileTree published =
+      gatherAgain(plugin, sources.narrow(sources.restore(plugin.source, plugin.pin), plugin.nameInSource));
+  if (!plugin.link) {
+    requireUnchanged(workspace, plugin, part, published);
+  }
+  const std::optional<Digest> locked = part.digest;
+  buildIntact(plugin, published, files);
+  if (!choicesMoved && !plugin.link && plugin.files()->digest != locked) {
+    throw mismatchOf(plugin, *plugin.files());
+  }
 }
 
 void followManualSwitches(Workspace& workspace, LockedPlugin& plugin, FileStore& files) {
@@ -49,19 +99,17 @@ void followManualSwitches(Workspace& workspace, LockedPlugin& plugin, FileStore&
 void fetchWanted(Session& session, const LockedPlugin& plugin, const std::set<Digest>& missing,
                  FileStore& files) {
   const auto isLacking = [&](const Part& part) {
-    return part.digest && missing.contains(*part.digest) && !files.find(*part.digest);
+    const auto lacks = [&](const std::optional<Digest>& digest) {
+      return digest && missing.contains(*digest) && !files.find(*digest);
+    };
+    return lacks(part.digest) || lacks(part.agreedDigest) ||
+           std::ranges::any_of(part.forms, [&](const auto& form) { return lacks(form.second); });
   };
   if (std::ranges::any_of(plugin.parts, isLacking)) {
     restorePlugin(session, plugin, files);
   }
   if (const Part* part = findIf(plugin.parts, isLacking)) {
-    throw Error(ExitCode::Unverified,
-                fmt::format("the {}{} of {} does not match its locked digest",
-                            part->isSkill() ? "skill " : "", kindOf(*part).label(*part), plugin.id),
-                fmt::format("{}; if that is meant, `skills update {}` pins it anew",
-                            plugin.source.kind->local ? "the source has changed since"
-                                                      : "the lock or the source was altered",
-                            shellQuote(plugin.id)));
+    throw mismatchOf(plugin, *part);
   }
 }
 
@@ -113,6 +161,19 @@ void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Ta
     }
     target.attempt(std::string(next->id),
                    [&] { readIntoTarget(workspace, std::move(*next), target, files); });
+  }
+}
+
+void fitToChoices(Workspace& workspace, Target& target, FileStore& files) {
+  for (auto& entry : target.changes) {
+    PlannedPlugin& planned = entry.second;
+    if (!planned.after || planned.after->owner == Owner::Global) {
+      continue;
+    }
+    LockedPlugin& plugin = *planned.after;
+    if (plugin.isIntact() && plugin.files() != nullptr) {
+      target.attempt(planned.id, [&] { fitIntact(workspace, planned, plugin, files); });
+    }
   }
 }
 

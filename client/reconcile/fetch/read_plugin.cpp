@@ -1,17 +1,40 @@
 #include <fmt/format.h>
 
 #include "client/agents/agent_table.hpp"
+#include "client/parts/files.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/reconcile/fetch/layout_choice.hpp"
 #include "client/reconcile/stages.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
+#include "client/workspace/queries.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
-Error nothingToInstall(const LockedPlugin& plugin, const std::string& otherParts, bool wasInstalled) {
-  if (wasInstalled) {
+bool isLoadedIntact(const LockedPlugin& plugin) {
+  return looseAgents(plugin, plugin.agents) != plugin.agents;
+}
+
+/// Whether any agent gets something, or will once the user has agreed to its hooks.
+bool givesSomething(const PartReading& reading, bool mayGetHooks) {
+  const LockedPlugin& plugin = reading.plugin;
+  const auto isUsed = [&](const Part& part) {
+    return part.isHooks() ? mayGetHooks && !kindOf(part).agentsOf(plugin, part).empty()
+                          : part.kind != Part::Kind::Files;
+  };
+  const auto needsNoConsent = [](const std::string& part) {
+    return part == "output styles" || part == "workflows" || part == "themes";
+  };
+  return !plugin.dependencies.empty() || std::ranges::any_of(plugin.parts, isUsed) ||
+         (isLoadedIntact(plugin) && std::ranges::any_of(reading.components.otherParts, needsNoConsent));
+}
+
+Error nothingToInstall(const PartReading& reading, bool wasInstalled) {
+  const LockedPlugin& plugin = reading.plugin;
+  const std::string otherParts = describe(reading.components);
+  if (wasInstalled && !reading.selection.isAdded) {
     return {ExitCode::Refused, fmt::format("{} no longer offers any of the installed skills", plugin.id),
             fmt::format("they stay as they are; `skills remove {}` removes them", shellQuote(plugin.id))};
   }
@@ -20,8 +43,103 @@ Error nothingToInstall(const LockedPlugin& plugin, const std::string& otherParts
         ExitCode::Refused, fmt::format("{} has no skills", plugin.id),
         "a skill is a folder with a SKILL.md that gives a name and a description; `skills init` makes one"};
   }
-  return {ExitCode::Refused, fmt::format("{} has no skills; it holds {}", plugin.id, otherParts),
-          "commands and subagents install with `-a claude-code`, and an MCP server with `--mcp NAME`"};
+  std::vector<std::string> flags;
+  const auto usable =
+      filtered(reading.components.mcpServers, [](const McpServer& each) { return each.problem.empty(); });
+  if (!usable.empty()) {
+    flags.push_back("--mcp " +
+                    join(mapped(usable, [](const McpServer& each) { return shellQuote(each.name); }), " "));
+  }
+  const bool hasOtherParts = !reading.components.otherParts.empty();
+  if (hasOtherParts && plugin.layout == PluginLayout::Loose) {
+    flags.emplace_back("--layout plugin");
+  }
+  if (hasOtherParts && !plugin.wantsHooks && (plugin.hooks() != nullptr || !plugin.isIntact())) {
+    flags.emplace_back("--hooks");
+  }
+  const bool lacksAgent =
+      plugin.hooks() != nullptr ? hookParts().agentsOf(plugin, *plugin.hooks()).empty() : flags.empty();
+  if (lacksAgent && !contains(plugin.agents, "claude-code")) {
+    flags.emplace_back("-a claude-code");
+  }
+  const auto* broken =
+      findIf(reading.components.mcpServers, [](const McpServer& each) { return !each.problem.empty(); });
+  return {
+      ExitCode::Refused, printableLine(fmt::format("{} has no skills; it holds {}", plugin.id, otherParts)),
+      printableLine(broken != nullptr && usable.empty() && !hasOtherParts
+                        ? fmt::format("its server {} cannot be installed: {}", broken->name, broken->problem)
+                    : flags.empty() ? "no agent takes those from this program"
+                                    : fmt::format("repeat the command with `{}`", join(flags, " ")))};
+}
+
+/// A link shows the working copy as it is, so nothing of it can be withheld or rewritten.
+void requireLinkable(const PartReading& reading) {
+  const LockedPlugin& plugin = reading.plugin;
+  if (reading.package.tree->find(plugin.files()->path / claudeManifestPath) == nullptr) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} cannot be linked whole, as it has no {}", plugin.id, claudeManifestPath),
+                "`skills init --plugin` writes one, or leave out --link");
+  }
+  std::string flags = plugin.hooks() != nullptr && !plugin.wantsHooks ? " --hooks" : "";
+  for (const McpServer& server : reading.components.mcpServers) {
+    flags +=
+        plugin.find(Part::Kind::Server, server.name) == nullptr ? " --mcp " + shellQuote(server.name) : "";
+  }
+  if (!flags.empty() && reading.selection.isAdded) {
+    throw Error(ExitCode::Refused,
+                fmt::format("a link to {} cannot withhold its hooks and servers", plugin.id),
+                printableLine(fmt::format("agree to them with `{}`, or leave out --link", trim(flags))));
+  }
+}
+
+void readParts(PartReading& reading) {
+  LockedPlugin& plugin = reading.plugin;
+  if (plugin.isIntact()) {
+    readIntact(reading);
+  }
+  for (const PartKind* kind : partKinds()) {
+    append(plugin.parts, kind->read(reading));
+  }
+  if (!reading.published) {
+    return;
+  }
+  buildIntact(plugin, *reading.files.find(*reading.published), reading.files);
+  for (const std::string& agent : looseAgents(plugin, plugin.agents)) {
+    for (const std::string& part : reading.components.otherParts) {
+      if (part != "hooks") {
+        reading.omissions.push_back({agent, part, "only Claude Code takes them"});
+      }
+    }
+  }
+  if (plugin.link) {
+    requireLinkable(reading);
+  }
+}
+
+/// Reads the parts in the layout that the plugin has or, where that is open, loose unless that loses
+/// something.
+PartReading readInItsLayout(const PartReading& blank, bool isNew) {
+  const bool chooses = mayChooseLayout(blank, isNew);
+  const LockedPlugin unread = blank.plugin;
+  std::vector<std::string> losses = chooses ? evidentLossesOf(blank) : std::vector<std::string>();
+  if (losses.empty()) {
+    PartReading reading = blank;
+    readParts(reading);
+    losses = chooses ? lossesOf(reading) : losses;
+    if (losses.empty()) {
+      return reading;
+    }
+  }
+  PartReading reading = blank;
+  reading.plugin = unread;
+  reading.plugin.layout = PluginLayout::Intact;
+  reading.plugin.whole = true;
+  append(reading.plugin.agents, reading.selection.agents);
+  sortAgents(reading.plugin.agents);
+  readParts(reading);
+  reading.notes.insert(reading.notes.begin(),
+                       "kept whole, since the loose layout would lose " + foldedList(losses, 3));
+  return reading;
 }
 
 /// What is installed from the source, with any further skills that another tool installed from it.
@@ -59,6 +177,8 @@ void takeChoices(LockedPlugin& plugin, const Selection& selection, const Scope& 
   plugin.direct |= selection.direct;
   plugin.fullDepth |= selection.fullDepth;
   plugin.copy |= selection.copy && scope.isGlobal();
+  plugin.layout = selection.layout == PluginLayout::Unset ? plugin.layout : selection.layout;
+  plugin.wantsHooks = selection.hooks.value_or(plugin.wantsHooks);
   if (selection.whole || !selection.skills.empty()) {
     plugin.link = selection.link;
     append(plugin.agents, selection.agents);
@@ -79,6 +199,26 @@ void followPackage(LockedPlugin& plugin, const Selection& selection, const Locke
   append(plugin.parts, spared);
   plugin.sortParts();
 }
+
+class OnceReporter : public Reporter {
+ public:
+  explicit OnceReporter(Reporter& reporter) : reporter_(reporter) {}
+
+  void warn(std::string_view message) override {
+    if (said_.emplace(message).second) {
+      reporter_.warn(message);
+    }
+  }
+  void note(std::string_view message) override {
+    if (said_.emplace(message).second) {
+      reporter_.note(message);
+    }
+  }
+
+ private:
+  Reporter& reporter_;
+  std::set<std::string> said_;
+};
 
 /// A file of servers that cannot be read is a warning, unless the installed servers would go on its account.
 class ServerFaults : public Reporter {
@@ -124,14 +264,26 @@ void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& targe
   takeChoices(plugin, selection, workspace.scope());
   plugin.dependencies = resolved.dependencies.value_or(installed.dependencies);
   plugin.parts.clear();
-  PartReading reading{
-      package,      manifest, components, selection, installed, workspace.scope(), session.environment,
-      session.user, files,    plugin};
-  for (const PartKind* kind : partKinds()) {
-    append(plugin.parts, kind->read(reading));
+  if (plugin.isIntact() && !manifest) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is not a plugin, so it has no layout but the loose one", plugin.id),
+                isNew ? "name one of its plugins with --plugin, or leave out --layout"
+                      : fmt::format("`skills {} --layout loose` takes its skills", addCommandOf(plugin)));
   }
-  if (plugin.parts.empty() && plugin.dependencies.empty() && plugin.direct) {
-    throw nothingToInstall(plugin, describe(components), !isNew);
+  const auto others =
+      filtered(target.plugins(), [&](const LockedPlugin* other) { return other->id != plugin.id; });
+  // The parts may be read twice, and must not warn twice.
+  OnceReporter reporter(session.user);
+  PartReading reading =
+      readInItsLayout({package, manifest, components, selection, installed, workspace.scope(),
+                       session.environment, reporter, files, plugin, others},
+                      isNew);
+  const bool mayAskForHooks = selection.isAdded && !selection.hooks && session.mayAsk() && !session.dryRun;
+  if (plugin.direct && !givesSomething(reading, plugin.wantsHooks || mayAskForHooks || !isNew)) {
+    throw nothingToInstall(reading, !isNew);
+  }
+  if (selection.isAdded && selection.hooks == true && plugin.hooks() == nullptr) {
+    plugin.wantsHooks = false;
   }
   if (plugin.agents.empty() && !plugin.servers().empty() && !plugin.whole) {
     // The manifest's entry must say where the servers go.
@@ -141,17 +293,29 @@ void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& targe
     followPackage(plugin, selection, installed);
   }
 
-  PlannedPlugin& planned = target.put(plugin);
-  planned.wasRead = true;
-  planned.edits = selection.edits.value_or(planned.edits);
-  planned.askedFor = std::move(reading.askedFor);
-  append(planned.notes, reading.notes);
-  append(reading.leftOut, components.otherParts);
-  if (!reading.leftOut.empty()) {
-    planned.notes.push_back("left out: " + join(reading.leftOut, "; "));
+  if (!plugin.isIntact() && (isNew || selection.isAdded)) {
+    append(reading.notes, describeLosses(reading, scopeFlag(workspace)));
+  } else if (!plugin.isIntact()) {
+    append(reading.leftOut, components.otherParts);
   }
-  append(target.warnings, reading.warnings);
-  append(target.warnings, review(workspace, plugin, *package.tree, files, planned));
+  append(reading.leftOut, components.foreignParts);
+  if (!reading.leftOut.empty()) {
+    reading.notes.push_back("left out: " + join(reading.leftOut, "; "));
+  }
+
+  PlannedPlugin& planned = target.put(plugin);
+  planned.mayAskForHooks = planned.mayAskForHooks || mayAskForHooks;
+  planned.edits = selection.edits.value_or(planned.edits);
+  planned.askedFor.merge(reading.askedFor);
+  planned.omissions = std::move(reading.omissions);
+  planned.wasRead = true;
+  review(workspace, plugin, files, planned);
+  for (const std::string& note : reading.notes) {
+    addOnce(planned.notes, note);
+  }
+  for (const std::string& warning : reading.warnings) {
+    addOnce(target.warnings, warning);
+  }
 }
 
 }  // namespace skills

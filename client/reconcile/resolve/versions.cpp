@@ -111,7 +111,7 @@ class Resolution {
 
 bool Offers::isMet(const std::string& id, const Selection& selection, const Release& release) const {
   const bool asksForMore = selection.whole || !selection.skills.empty() || !selection.servers.empty() ||
-                           !selection.renames.empty() || selection.fullDepth;
+                           !selection.renames.empty() || selection.fullDepth || selection.isAdded;
   return !asksForMore && isInstalledFrom(target_.find(id), release) &&
          target_.find(otherToolsIdOf(id)) == nullptr;
 }

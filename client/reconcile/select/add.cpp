@@ -37,6 +37,10 @@ void requireSensible(const Scope& scope, const Selection& selection, bool isAlon
     throw Error(ExitCode::Usage, "--dir names the destination itself, so it takes no agent and no MCP server",
                 "leave out --dir, or -a and --mcp");
   }
+  if (scope.kind == Scope::Kind::Directory && selection.layout == PluginLayout::Intact) {
+    throw Error(ExitCode::Usage, "--dir takes only skills, so it has no layout but the loose one",
+                "leave out --dir, or --layout");
+  }
   if (!selection.renames.empty() && !isAlone) {
     throw Error(ExitCode::Usage, "--as gives one skill another name, and several sources are named",
                 "add that skill in a command of its own");
@@ -124,6 +128,9 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
     selection.agentsNamed = !selection.agents.empty() && !contains(selection.agents, "*");
     selection.agents = expandAgents(selection.agents, scope, environment);
     selection.whole = std::erase(selection.skills, "*") > 0;
+    selection.whole |= selection.skills.empty() && (selection.layout == PluginLayout::Intact ||
+                                                    (selection.hooks == true && !selection.servers.empty()));
+    selection.isAdded = true;
     takeRecordedDetails(workspace, selection);
     selection.key = pluginId(selection.source, selection.nameInSource, workspace.projectRoot());
   }
@@ -148,6 +155,10 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
           "{} lies outside the project, so teammates cannot restore it; move it inside, or publish it",
           selection.key));
     }
+  }
+  for (const Selection& selection : selections) {
+    append(request.agreedServers, selection.servers);
+    request.agreesToHooks = request.agreesToHooks || selection.hooks == true;
   }
   append(request.selections, selections);
   return unmatched;

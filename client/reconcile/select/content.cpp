@@ -146,7 +146,8 @@ std::vector<std::string> settleContent(const Workspace& workspace, std::vector<S
     if (selection.whole || !selection.skills.empty() || !selection.servers.empty()) {
       continue;
     }
-    const bool isPlugin = selection.source.kind->hasVersions || !selection.nameInSource.empty();
+    const bool isPlugin = selection.source.kind->hasVersions || !selection.nameInSource.empty() ||
+                          (selection.hooks == true && pluginOf(previewOf(session, selection)));
     if (session.mayAsk()) {
       pickContent(workspace, selection, isPlugin);
     } else if (isPlugin || session.yes) {

@@ -56,6 +56,7 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
   plugin.whole = entry.whole;
   plugin.direct = true;
   plugin.fullDepth = entry.fullDepth;
+  plugin.wantsHooks = entry.hooks.value_or(false);
   plugin.source.range = entry.source.range;
 
   entry.key = plugin.id;

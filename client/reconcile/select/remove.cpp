@@ -24,7 +24,20 @@ bool takeAgents(Part& part, const std::vector<std::string>& agents) {
 bool isSpent(const LockedPlugin& plugin) {
   const bool hasMore = !plugin.parts.empty() || !plugin.dependencies.empty();
   return plugin.skills().empty() && plugin.servers().empty() &&
-         !(hasMore && plugin.whole && !plugin.agents.empty());
+         !(hasMore && (plugin.whole || (plugin.isIntact() && plugin.parts.size() > 1)) &&
+           !plugin.agents.empty());
+}
+
+/// Loose shared files and hooks go with the last part that has them.
+void dropUnused(LockedPlugin& plugin) {
+  const auto anyPart = [&](auto matches) {
+    return plugin.isIntact() || std::ranges::any_of(plugin.parts, matches);
+  };
+  const bool sharesFiles = anyPart([](const Part& part) { return !part.outside.empty(); });
+  const bool hasHooks = anyPart([](const Part& part) { return part.forms.contains(Part::withHooks); });
+  std::erase_if(plugin.parts, [&](const Part& part) {
+    return part.isHooks() ? !hasHooks : part.kind == Part::Kind::Files && !sharesFiles;
+  });
 }
 
 /// What stays of a plugin. A null among `taken` stands for all of it.
@@ -45,6 +58,7 @@ LockedPlugin remainderOf(const LockedPlugin& installed, const std::set<const Par
   if (taken.contains(nullptr)) {
     changeAgents(plugin, {}, agents);
   }
+  dropUnused(plugin);
   return isSpent(plugin) ? installed.asDependency() : plugin;
 }
 

@@ -80,8 +80,9 @@ struct SwitchRequest {
 };
 
 /// Throws `Refused` for a name that is not installed, or a switch that would take the skill from an agent
-/// that was not named.
-void selectSwitches(const Workspace& workspace, const SwitchRequest& switches, Request& request);
+/// that was not named. In a project, a name that only the global scope has is switched for that project
+/// alone, and leaves `switches`.
+void selectSwitches(const Workspace& workspace, SwitchRequest& switches, Request& request);
 
 /// For after the change: a sentence for each agent whose other settings overrule what was asked.
 std::vector<std::string> overruledSwitches(const Workspace& workspace, const SwitchRequest& request);

@@ -21,7 +21,7 @@ Source resolvedSourceOf(const Source& source, const Pin& pin) {
 }
 
 std::string catalogRevisionOf(const Pin& pin) {
-  return "at " + pin.commit + pin.digest;
+  return "with parts at " + pin.commit + pin.digest;
 }
 
 class ManifestReader : public MarketplaceReader {

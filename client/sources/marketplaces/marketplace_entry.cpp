@@ -5,6 +5,7 @@
 #include "cache/git_remote.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/tree_links.hpp"
+#include "support/collections.hpp"
 #include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
@@ -112,13 +113,22 @@ void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& ma
   }
   prefetchPluginManifests(tree, roots);
 
-  std::vector<RelativePath> skillFiles;
+  std::vector<RelativePath> files;
   for (const RelativePath& folder : allSkillFolders(tree, marketplace.base)) {
     if (const SourceEntry* file = findSkillFile(tree, folder)) {
-      skillFiles.push_back(folder / file->name);
+      files.push_back(folder / file->name);
     }
   }
-  tree.prefetch(skillFiles);
+  for (const MarketplaceEntry& entry : manifest.entries) {
+    try {
+      if (isSoundAndLocal(entry)) {
+        append(files, filesOfParts(tree, pluginOfEntry(tree, marketplace.base / entry.location.path, entry)));
+      }
+    } catch (const Error& error) {
+      rethrowIfUnread(error);
+    }
+  }
+  tree.prefetch(files);
 }
 
 std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest) {
@@ -134,6 +144,10 @@ std::vector<CatalogEntry> catalogOf(const Package& marketplace, const Marketplac
       listed = catalogEntryOf(entry.manifest.name, plugin.manifest);
       for (const FoundSkill& skill : discoverPluginSkills(tree, plugin, {.rootName = listed.name}).skills) {
         listed.skills.push_back({skill.folder.text(), skill.description});
+      }
+      Reporter quiet;
+      for (const PartText& part : readPartTexts(tree, readPluginComponents(tree, plugin, quiet))) {
+        listed.parts.push_back({part.name, part.description});
       }
     } catch (const Error& error) {
       // A broken plugin is listed as its entry describes it; adding it gives the reason.

@@ -43,7 +43,10 @@ struct OwnedSkill {
 
 void addSkills(const LockedPlugin& plugin, std::map<std::string, OwnedSkill>& byFolder) {
   for (const Part& skill : plugin.skills()) {
-    byFolder.emplace(skill.name, OwnedSkill{&plugin, &skill});
+    // `npx skills` knows only skills that lie loose in this scope.
+    if (plugin.owner != Owner::Global && (!plugin.isIntact() || !looseAgents(plugin, skill.agents).empty())) {
+      byFolder.emplace(skill.name, OwnedSkill{&plugin, &skill});
+    }
   }
 }
 

@@ -35,7 +35,7 @@ void fuzzSkill(std::string_view input) {
   for (const Finding& finding : auditSkill(*tree, {}, "demo", environment)) {
     require(printable(finding.message) == finding.message, "a finding is safe for a terminal");
   }
-  danglingReferences(files, *tree, RelativePath::require("skills/demo"), {});
+  findOutsideReferences({files, RelativePath::require("skills/demo"), true, RelativePath(), {}}, *tree);
 }
 
 }  // namespace skills::fuzz

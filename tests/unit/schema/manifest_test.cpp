@@ -169,7 +169,7 @@ TEST_F(Plugins, HaveCommandsSubagentsAndServers) {
                                             .transport = McpServer::Transport::Http,
                                             .url = "https://h",
                                             .headers = {{"A", "${T}"}},
-                                            .otherKeys = {"oauth"}}));
+                                            .otherKeys = {{"oauth", "{}"}}}));
   EXPECT_THAT(parts.mcpServers[2].problem, HasSubstr("url is empty"));
   EXPECT_EQ(parts.mcpServers[3].transport, McpServer::Transport::Sse);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("bad.json")));

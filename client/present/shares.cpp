@@ -1,0 +1,88 @@
+#include "client/present/shares.hpp"
+
+#include <fmt/format.h>
+
+#include "client/agents/agent_table.hpp"
+#include "client/parts/part_kind.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Values by key, in the order in which the keys came.
+using Groups = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+void addToGroup(Groups& groups, const std::string& key, const std::string& value) {
+  auto* group = findIf(groups, [&](const auto& each) { return each.first == key; });
+  addOnce((group != nullptr ? *group : groups.emplace_back(key, std::vector<std::string>())).second, value);
+}
+
+std::string shareOf(const std::string& agent, const PlannedPlugin& planned, const LockedPlugin& plugin) {
+  const auto arrives = [&](const Part& part) {
+    const auto omitsIt = [&](const Omission& each) {
+      return each.agent == agent && each.what == kindOf(part).label(part);
+    };
+    return (part.approved || !part.needsConsent()) && contains(kindOf(part).agentsOf(plugin, part), agent) &&
+           std::ranges::none_of(planned.omissions, omitsIt);
+  };
+  std::vector<std::string> counts;
+  using enum Part::Kind;
+  for (const auto& [kind, noun] : {std::pair{Skill, "skill"},
+                                   {Command, "command"},
+                                   {Subagent, "subagent"},
+                                   {Rule, "rule"},
+                                   {Server, "MCP server"}}) {
+    if (const auto count = std::ranges::count_if(plugin.partsOf(kind), arrives); count > 0) {
+      counts.push_back(countOf(static_cast<std::size_t>(count), noun));
+    }
+  }
+  if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
+    counts.emplace_back("its hooks");
+  }
+  if (loadsIntact(plugin, agent)) {
+    return "the plugin as one folder" + (counts.empty() ? "" : ", with " + join(counts, ", "));
+  }
+  return counts.empty() ? "nothing" : join(counts, ", ");
+}
+
+std::string lacksOf(const std::string& agent, const PlannedPlugin& planned) {
+  Groups byReason;
+  for (const Omission& omission : planned.omissions) {
+    if (omission.agent == agent) {
+      addToGroup(byReason, omission.reason, omission.what);
+    }
+  }
+  return join(
+      mapped(byReason,
+             [](const auto& each) { return fmt::format("{} ({})", join(each.second, ", "), each.first); }),
+      "; ");
+}
+
+}  // namespace
+
+std::vector<std::string> describeShares(const PlannedPlugin& planned, const LockedPlugin& plugin) {
+  if (planned.omissions.empty() && plugin.parts.size() == plugin.skills().size()) {
+    return {};
+  }
+  Groups shares;
+  Groups lacks;
+  for (const std::string& agent : plugin.agents) {
+    addToGroup(shares, shareOf(agent, planned, plugin), agent);
+    if (const std::string lack = lacksOf(agent, planned); !lack.empty()) {
+      addToGroup(lacks, lack, agent);
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& [share, agents] : shares) {
+    lines.push_back(
+        fmt::format("{} {} {}", join(agentNames(agents), ", "), agents.size() == 1 ? "gets" : "get", share));
+  }
+  for (const auto& [lack, agents] : lacks) {
+    lines.push_back(fmt::format("{} {} not get {}", join(agentNames(agents), ", "),
+                                agents.size() == 1 ? "does" : "do", lack));
+  }
+  return lines;
+}
+
+}  // namespace skills
