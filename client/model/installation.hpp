@@ -37,6 +37,15 @@ enum class Edits {
   Keep,     ///< Left alone unless their version changes, and then merged (`remove`, `enable`).
 };
 
+/// Files that another placement of the plugin held so far, and whose edits move with them.
+struct MovedFiles {
+  std::string key;  ///< Of that placement.
+  RelativePath from;
+  RelativePath to;
+
+  bool operator==(const MovedFiles&) const = default;
+};
+
 /// Where a part's files lie.
 struct Placement {
   /// A skill's folder, or a label such as "command /review".
@@ -55,10 +64,11 @@ struct Placement {
   /// Where a part other than a skill lies while it is switched off. Else empty.
   fs::path parkedAt;
 
-  // These two are never recorded.
+  // These three are never recorded.
   /// Where the files were read from, if that is a folder: one that is its own destination is left whole.
   std::optional<fs::path> sourceFolder;
   Edits edits = Edits::Keep;
+  std::vector<MovedFiles> moved;
 
   bool isSkill() const { return path.empty(); }
   /// Tells it from the plugin's other placements.

@@ -25,6 +25,7 @@ void Records::put(const Installation& plugin) {
   for (Placement& placement : record.placements) {
     placement.sourceFolder.reset();
     placement.edits = Edits::Keep;
+    placement.moved.clear();
   }
   const auto position = positionOf(plugins, plugin.id);
   if (find(plugin.id) != nullptr) {

@@ -75,7 +75,7 @@ class PluginPrinter {
       printWhatRuns(*planned_.after);
     }
     for (const std::string& note : planned_.notes) {
-      terminal_.print("  " + note);
+      printWrapped(note);
     }
     printFindings();
   }
@@ -107,7 +107,7 @@ class PluginPrinter {
       line += styled(Style::Faint, "  your edits are kept");
     }
     if (!part.newExecutables.empty()) {
-      line += styled(Style::Warning, "  new executables: " + foldedList(part.newExecutables, limit_));
+      line += styled(Style::Warning, "  new executables: " + foldedList(part.newExecutables, session_.verbose ? limit_ : 3));
     }
     return line;
   }

@@ -6,6 +6,7 @@
 #include "client/parts/part_kind.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 namespace {
@@ -38,7 +39,15 @@ std::string shareOf(const std::string& agent, const PlannedPlugin& planned, cons
     }
   }
   if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
-    counts.emplace_back("its hooks");
+    const Json runs = Json::parse(plugin.hooks()->definition);
+    if (runs.contains("hooks") || runs.contains("frontmatter")) {
+      counts.emplace_back("its hooks");
+    }
+    for (const auto& [key, phrase] : {std::pair{"lspServers", "its LSP servers"}, {"bin", "its programs"}}) {
+      if (runs.contains(key) && loadsIntact(plugin, agent)) {
+        counts.emplace_back(phrase);
+      }
+    }
   }
   if (loadsIntact(plugin, agent)) {
     return "the plugin as one folder" + (counts.empty() ? "" : ", with " + join(counts, ", "));

@@ -93,16 +93,16 @@ bool Admission::agreesToHooks(const Workspace& workspace, const PlannedPlugin& p
   }
   const bool isOpen =
       plugin.wantsHooks || (planned.mayAskForHooks && !hookParts().agentsOf(plugin, hooks).empty());
-  const std::string commands = "\n  " + join(describeHooks(hooks.definition), "\n  ");
+  const std::vector<std::string> commands = describeHooks(hooks.definition);
   if (isOpen &&
-      asks(fmt::format("{} has your agent run these by itself:{}", plugin.id, commands), "Set them up?")) {
+      asks(fmt::format("{} has your agent run these by itself:\n  {}", plugin.id, join(commands, "\n  ")), "Set them up?")) {
     plugin.wantsHooks = true;
     return true;
   }
   if (plugin.wantsHooks) {
     target.warnings.push_back(
-        fmt::format("the hooks of {} are withheld until you agree to them with `skills {}{}`:{}", plugin.id,
-                    consentCommand(plugin, workspace.scope(), "--hooks"), scopeFlag(workspace), commands));
+        fmt::format("the hooks of {} are withheld until you agree to them with `skills {}{}`: {}", plugin.id,
+                    consentCommand(plugin, workspace.scope(), "--hooks"), scopeFlag(workspace), join(commands, "; ")));
   }
   return false;
 }

@@ -114,9 +114,7 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
   claimTouched(workspace, target, files);
   Plan plan;
   do {
-    Wanted wanted = layOut(workspace, target);
-    wanted.force = request.force;
-    plan = workspace.installer().plan(wanted, files);
+    plan = workspace.installer().plan(layOut(workspace, target, request.force), files);
   } while (!plan.clashes.empty() && settleClashes(workspace, plan.clashes, request.force, target));
 
   plan.summary = request.summary;

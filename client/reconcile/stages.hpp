@@ -58,7 +58,7 @@ void noteUnaskedHooks(const LockedPlugin& plugin, const FileStore& store, Planne
 void fitToChoices(Workspace& workspace, Target& target, FileStore& files);
 
 /// The files and settings entries that each agent gets of the plugins that change, and what becomes of edits.
-Wanted layOut(Workspace& workspace, const Target& target);
+Wanted layOut(Workspace& workspace, const Target& target, bool force);
 
 /// Compares the target with the disk. Two plugins that want one place are a failure of the newcomer; with
 /// `force` the owner gives that part up instead. Other failures and conflicts are noted in the target too.

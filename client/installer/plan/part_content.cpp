@@ -5,6 +5,19 @@
 #include "support/collections.hpp"
 
 namespace skills {
+namespace {
+
+FileTree filesMovedBy(const MovedFiles& moved, const FileTree& files) {
+  FileTree result;
+  for (const auto& [path, file] : files) {
+    if (path.isWithin(moved.from)) {
+      result.emplace(moved.to / path.relativeTo(moved.from), file);
+    }
+  }
+  return result;
+}
+
+}  // namespace
 
 PartContent::PartContent(Planning& planning, PlannedPlugin& plugin, const Located* before,
                          const Located& after, std::vector<const PlaceFinding*> findings)
@@ -13,19 +26,25 @@ PartContent::PartContent(Planning& planning, PlannedPlugin& plugin, const Locate
       item_(after),
       findings_(std::move(findings)),
       digest_(after.digest) {
-  if (before == nullptr || after.liveFolder) {
+  if (after.liveFolder || after.edits == Edits::Replace || (after.edits == Edits::Restore && after.digest)) {
     return;
   }
-  if (after.edits == Edits::Replace || (after.edits == Edits::Restore && after.digest)) {
-    return;
+  if (before != nullptr) {
+    takeOwnEdits(*before);
   }
+  for (const MovedFiles& moved : after.moved) {
+    takeMovedEdits(moved);
+  }
+}
+
+void PartContent::takeOwnEdits(const Located& before) {
   auto edited = filtered(findings_, [](const PlaceFinding* finding) {
     return finding->condition == PlaceFinding::Condition::Edited;
   });
   // After a pull, the records name the wanted version while an edited copy stems from an older one.
-  const auto lags = [&](const PlaceFinding* finding) { return finding->base != after.digest; };
-  const bool catchesUp = after.edits == Edits::Merge && std::ranges::any_of(edited, lags);
-  if (after.digest && (before->digest != after.digest || catchesUp)) {
+  const auto lags = [&](const PlaceFinding* finding) { return finding->base != item_.digest; };
+  const bool catchesUp = item_.edits == Edits::Merge && std::ranges::any_of(edited, lags);
+  if (item_.digest && (before.digest != item_.digest || catchesUp)) {
     // Without a known base nothing tells an edit from the old version. Such a copy is backed up and replaced.
     std::erase_if(edited,
                   [&](const PlaceFinding* finding) { return !finding->base || matches(*finding->content); });
@@ -38,6 +57,19 @@ PartContent::PartContent(Planning& planning, PlannedPlugin& plugin, const Locate
     digest_ = edited.front()->content->digest;
     for (const std::string& name : edited.front()->content->otherEntries) {
       carried_.emplace(name, edited.front()->content->path / name);
+    }
+  }
+}
+
+void PartContent::takeMovedEdits(const MovedFiles& moved) {
+  const auto holder = planning_.present.find(moved.key);
+  if (holder == planning_.present.end()) {
+    return;
+  }
+  for (const Place& place : holder->second->places) {
+    const PlaceFinding& finding = *planning_.heldAt(place);
+    if (finding.condition == PlaceFinding::Condition::Edited && finding.base) {
+      mergeEditsOf(finding, holder->second->isFolder, moved);
     }
   }
 }
@@ -75,27 +107,44 @@ std::shared_ptr<const FileTree> PartContent::findVersion(const Digest& version, 
   return files;
 }
 
+bool PartContent::mergeEditsOf(const PlaceFinding& finding, bool isFolder, const MovedFiles& moved) {
+  const std::shared_ptr<const FileTree> version = findVersion(finding.base.value_or(Digest()), Reach::Anywhere);
+  if (!files(Reach::Anywhere) || !version) {
+    plugin_.conflicts.push_back({finding.place.path, "was edited, and the version to merge it with cannot be had"});
+    return false;
+  }
+  const FileTree base = filesMovedBy(moved, *version);
+  const FileTree local = filesMovedBy(moved, planning_.survey.filesOf(*finding.content));
+  const bool hasMoved = !moved.key.empty();
+  if (hasMoved && (compareTrees(base, local).empty() || filesMovedBy({.from = moved.to}, *files_).empty())) {
+    return true;
+  }
+  const fs::path folder = isFolder ? finding.place.path : finding.place.path.parent_path();
+  TreeMerge merge = mergeTrees(base, local, *files_, folder);
+  if (merge.conflicts.empty()) {
+    files_ = std::make_shared<const FileTree>(std::move(merge.files));
+    digest_ = treeDigest(*files_);
+  }
+  for (EditConflict& conflict : merge.conflicts) {
+    if (const auto path = RelativePath::parse(conflict.path.lexically_relative(folder).generic_string());
+        hasMoved && path) {
+      conflict.path = folder / (moved.from / path->relativeTo(moved.to)).text();
+    }
+    plugin_.conflicts.push_back(std::move(conflict));
+  }
+  merged_ = true;
+  return true;
+}
+
 void PartContent::mergeEdits(const std::vector<const PlaceFinding*>& edited) {
   for (const PlaceFinding* finding : edited) {
-    const std::shared_ptr<const FileTree> base =
-        findVersion(finding->base.value_or(Digest()), Reach::Anywhere);
-    if (!files(Reach::Anywhere) || !base) {
-      plugin_.conflicts.push_back(
-          {finding->place.path, "was edited, and the version to merge it with cannot be had"});
-      return;
-    }
     if (carriesEditsOf(*finding)) {
       continue;
     }
-    TreeMerge merge = mergeTrees(*base, planning_.survey.filesOf(*finding->content), *files_,
-                                 item_.isFolder ? finding->place.path : finding->place.path.parent_path());
-    append(plugin_.conflicts, merge.conflicts);
-    if (merge.conflicts.empty()) {
-      files_ = std::make_shared<const FileTree>(std::move(merge.files));
-      digest_ = treeDigest(*files_);
+    if (!mergeEditsOf(*finding, item_.isFolder, {})) {
+      return;
     }
     carriedFrom_.push_back(finding);
-    merged_ = true;
   }
   for (const PlaceFinding* finding : carriedFrom_) {
     carryOtherEntries(*finding);

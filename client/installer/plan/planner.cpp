@@ -37,6 +37,7 @@ void planPlugin(Planning& planning, const Transition& transition, PlannedPlugin&
   for (const Located& item : transition.oldItems) {
     left.emplace(item.key(), &item);
   }
+  planning.present = left;
   for (const Located& item : transition.newItems) {
     const auto old = left.extract(item.key());
     planned.parts.push_back(planPart(planning, planned, old ? old.mapped() : nullptr, &item));

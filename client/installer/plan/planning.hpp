@@ -27,6 +27,8 @@ struct Planning {
   std::map<std::string, PlaceFinding> held;
   /// The real paths that any plugin occupies afterwards.
   std::set<std::string> wanted;
+  /// By key: the present placements of the plugin that is being planned.
+  std::map<std::string, const Located*> present;
   /// What `planSettings` keeps from one call to the next.
   std::shared_ptr<SettingsPlanning> settings;
 
@@ -76,7 +78,11 @@ class PartContent {
 
  private:
   std::shared_ptr<const FileTree> findVersion(const Digest& version, Reach reach);
+  void takeOwnEdits(const Located& before);
+  void takeMovedEdits(const MovedFiles& moved);
   void mergeEdits(const std::vector<const PlaceFinding*>& edited);
+  /// Returns false, with a conflict, if a version is missing.
+  bool mergeEditsOf(const PlaceFinding& finding, bool isFolder, const MovedFiles& moved);
   void carryOtherEntries(const PlaceFinding& finding);
 
   Planning& planning_;
