@@ -1,4 +1,3 @@
-
 #include "client/commands/command.hpp"
 #include "client/doctor/doctor.hpp"
 #include "client/installer/installer.hpp"

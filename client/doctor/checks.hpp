@@ -30,9 +30,12 @@ std::optional<std::string> pathHeldBy(const fs::path& file);
 
 /// What the records or the lock list, against the disk. Fills in `intact`.
 void checkRecord(ScopeExam& exam, const LockedPlugin& plugin);
-/// What of the plugin is withheld, lost by its layout, or runs without consent.
+/// What of the plugin is withheld, or runs without consent.
 void checkParts(ScopeExam& exam, const LockedPlugin& plugin);
-void checkRevocation(ScopeExam& exam, const LockedPlugin& plugin);
+/// What a loose plugin would gain if it were added again. It reads the locked release.
+void checkLayout(ScopeExam& exam, const LockedPlugin& plugin);
+/// Returns whether the release is known to be revoked.
+bool checkRevocation(ScopeExam& exam, const LockedPlugin& plugin);
 /// Everything in the scope's skills folders, whoever put it there.
 void checkFolders(ScopeExam& exam);
 /// Every server in the agents' MCP files, whoever put it there.

@@ -78,7 +78,9 @@ Diagnosis diagnose(Session& session) {
     for (const LockedPlugin& plugin : workspace.plugins()) {
       checkRecord(exam, plugin);
       checkParts(exam, plugin);
-      checkRevocation(exam, workspace.state().installed(plugin));
+      if (!checkRevocation(exam, workspace.state().installed(plugin))) {
+        checkLayout(exam, plugin);
+      }
     }
     checkFolders(exam);
     checkServers(exam);

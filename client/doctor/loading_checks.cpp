@@ -88,7 +88,10 @@ std::vector<std::string> looseTwinsOf(const HostPlugin& plugin, const AgentView&
   std::vector<std::string> twins;
   for (const SeenSkill& each : loaded) {
     const std::string bare = replaceAll(each.name, qualifier, "");
-    if (bare != each.name && isWithin(each.path, plugin.folder) && findNamed(loaded, bare) != nullptr) {
+    const SeenSkill* twin =
+        bare != each.name && isWithin(each.path, plugin.folder) ? findNamed(loaded, bare) : nullptr;
+    // A plugin is often kept whole just because another has a different part of the same name.
+    if (twin != nullptr && (!plugin.isInSkillsFolder() || twin->description == each.description)) {
       twins.push_back(bare);
     }
   }

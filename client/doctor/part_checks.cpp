@@ -45,10 +45,12 @@ void checkFrontmatter(ScopeExam& exam, const LockedPlugin& plugin, const Part& p
   }
 }
 
-/// Reads the locked release as `add` would today.
+}  // namespace
+
 void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
   const bool isAskedAsOne = plugin.source.kind->hasVersions || !plugin.nameInSource.empty();
-  if (plugin.layout != PluginLayout::Unset || !plugin.whole || !isAskedAsOne || plugin.agents.empty()) {
+  if (plugin.owner != Owner::Us || plugin.layout != PluginLayout::Unset || !plugin.whole || !isAskedAsOne ||
+      plugin.agents.empty()) {
     return;
   }
   const fs::path place =
@@ -77,8 +79,6 @@ void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
   }
 }
 
-}  // namespace
-
 void checkParts(ScopeExam& exam, const LockedPlugin& plugin) {
   if (plugin.owner != Owner::Us) {
     return;
@@ -99,7 +99,6 @@ void checkParts(ScopeExam& exam, const LockedPlugin& plugin) {
          fmt::format("the hooks of {} are withheld until you agree to them", plugin.id),
          exam.command(consentCommand(plugin, exam.workspace.scope(), "--hooks")) + " sets them up"});
   }
-  checkLayout(exam, plugin);
 }
 
 }  // namespace skills

@@ -120,9 +120,9 @@ void checkRecord(ScopeExam& exam, const LockedPlugin& plugin) {
   RecordCheck(exam, plugin).run();
 }
 
-void checkRevocation(ScopeExam& exam, const LockedPlugin& plugin) {
+bool checkRevocation(ScopeExam& exam, const LockedPlugin& plugin) {
   if (!plugin.source.kind->hasVersions) {
-    return;
+    return false;
   }
   const std::string release = fmt::format("{} {}", plugin.id, plugin.revision());
   const auto noteUnknown = [&](std::string_view cause) {
@@ -139,8 +139,10 @@ void checkRevocation(ScopeExam& exam, const LockedPlugin& plugin) {
     } else if (!status.checkedOnline) {
       noteUnknown("its registry was not reached");
     }
+    return status.reason.has_value();
   } catch (const Error& error) {
     noteUnknown(error.what());
+    return false;
   }
 }
 

@@ -92,6 +92,14 @@ std::map<fs::path, Json> recordedRows(UserSession& session) {
         rows[realPath(place)] = skillRowToJson(row, scope);
       }
     }
+    // Some agents have commands as skills.
+    for (const LockedPlugin& plugin : workspace.plugins()) {
+      for (const Part& command : plugin.partsOf(Part::Kind::Command)) {
+        for (const Placement& each : workspace.layOut(plugin, command).placements) {
+          rows[realPath(each.path)] = skillRowToJson({.plugin = &plugin, .places = {each.path}}, scope);
+        }
+      }
+    }
   }
   return rows;
 }

@@ -1,5 +1,3 @@
-
-
 #include <fmt/format.h>
 
 #include <span>
@@ -82,6 +80,10 @@ class PluginPrinter {
 
  private:
   void printWrapped(const std::string& text) {
+    if (text.find("`skills ") != std::string::npos) {
+      terminal_.print("  " + text);  // A command must stay in one piece, to be copied.
+      return;
+    }
     std::string indent = "  ";
     for (const StyledText& line : StyledText(text).wrapped(terminal_.columns().value_or(200) - 4)) {
       terminal_.print(std::exchange(indent, "    ") + line);
@@ -107,7 +109,8 @@ class PluginPrinter {
       line += styled(Style::Faint, "  your edits are kept");
     }
     if (!part.newExecutables.empty()) {
-      line += styled(Style::Warning, "  new executables: " + foldedList(part.newExecutables, session_.verbose ? limit_ : 3));
+      line += styled(Style::Warning,
+                     "  new executables: " + foldedList(part.newExecutables, session_.verbose ? limit_ : 3));
     }
     return line;
   }

@@ -5,8 +5,8 @@
 #include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
 #include "support/collections.hpp"
-#include "support/text/text.hpp"
 #include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {

@@ -24,14 +24,19 @@ void Admission::settleConsent(const Workspace& workspace, Target& target) {
     const LockedPlugin recorded = locked == nullptr ? LockedPlugin() : workspace.recorded(*locked);
     carryApprovals(recorded, plugin);
     for (Part& part : plugin.parts) {
+      const Part* before = part.needsConsent() ? recorded.find(part.kind, part.name) : nullptr;
+      const bool wasApproved = before != nullptr && before->approved;
       if (part.isServer()) {
         known.push_back(part.name);
-        part.approved = part.approved || agreesTo(workspace, plugin, part, target);
+        // Updating a loose plugin is a yes to the new definitions of its approved servers, which the plan
+        // shows.
+        const bool isUpdated = planned.wasRead && !request_.settlesConsent && !plugin.isIntact();
+        part.approved =
+            part.approved || (isUpdated && wasApproved) || agreesTo(workspace, plugin, part, target);
       } else if (part.isHooks()) {
         part.approved = agreesToHooks(workspace, planned, plugin, target);
       }
-      const Part* before = part.needsConsent() ? recorded.find(part.kind, part.name) : nullptr;
-      part.lapsed = before != nullptr && before->approved && !part.approved;
+      part.lapsed = wasApproved && !part.approved;
     }
   }
   for (const std::string& name : request_.agreedServers) {
@@ -95,14 +100,15 @@ bool Admission::agreesToHooks(const Workspace& workspace, const PlannedPlugin& p
       plugin.wantsHooks || (planned.mayAskForHooks && !hookParts().agentsOf(plugin, hooks).empty());
   const std::vector<std::string> commands = describeHooks(hooks.definition);
   if (isOpen &&
-      asks(fmt::format("{} has your agent run these by itself:\n  {}", plugin.id, join(commands, "\n  ")), "Set them up?")) {
+      asks(fmt::format("{} has your agent run these by itself:\n  {}", plugin.id, join(commands, "\n  ")),
+           "Set them up?")) {
     plugin.wantsHooks = true;
     return true;
   }
   if (plugin.wantsHooks) {
-    target.warnings.push_back(
-        fmt::format("the hooks of {} are withheld until you agree to them with `skills {}{}`: {}", plugin.id,
-                    consentCommand(plugin, workspace.scope(), "--hooks"), scopeFlag(workspace), join(commands, "; ")));
+    target.warnings.push_back(fmt::format(
+        "the hooks of {} are withheld until you agree to them with `skills {}{}`: {}", plugin.id,
+        consentCommand(plugin, workspace.scope(), "--hooks"), scopeFlag(workspace), join(commands, "; ")));
   }
   return false;
 }

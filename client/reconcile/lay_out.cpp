@@ -1,5 +1,5 @@
-#include "client/reconcile/stages.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/reconcile/stages.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
@@ -30,7 +30,8 @@ void moveEdits(const Workspace& workspace, const LockedPlugin& before, const Loc
     const RelativePath alone = part.isSkill() ? RelativePath() : RelativePath::require(inside.fileName());
     for (const Placement& each : workspace.layOut(loose, part).placements) {
       const std::string& heir = after.isIntact() ? folder : each.key();
-      if (auto* placement = findIf(installation.placements, [&](const auto& one) { return one.key() == heir; })) {
+      if (auto* placement =
+              findIf(installation.placements, [&](const auto& one) { return one.key() == heir; })) {
         placement->moved.push_back(after.isIntact() ? MovedFiles{each.key(), alone, inside}
                                                     : MovedFiles{folder, inside, alone});
       }
@@ -63,7 +64,8 @@ Wanted layOut(Workspace& workspace, const Target& target, bool force) {
     }
     if (const LockedPlugin* locked = workspace.find(planned.id);
         locked != nullptr && planned.edits != Edits::Restore && !(force && planned.edits == Edits::Replace)) {
-      if (const LockedPlugin& before = workspace.state().installed(*locked); before.isIntact() != planned.after->isIntact()) {
+      if (const LockedPlugin& before = workspace.state().installed(*locked);
+          before.isIntact() != planned.after->isIntact()) {
         moveEdits(workspace, before, *planned.after, installation);
       }
     }

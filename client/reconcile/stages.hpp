@@ -77,9 +77,7 @@ class Admission {
   Admission(Session& session, const Request& request) : session_(session), request_(request) {}
 
   /// Approves the servers and hooks that the user names or agrees to, and withholds the others. Consent
-  /// lapses when what it was given for changes. A project's files cannot give it on their reader's behalf,
-  /// nor can
-  /// `--yes`.
+  /// lapses when what it was given for changes. Neither a project's files nor `--yes` can give it.
   void settleConsent(const Workspace& workspace, Target& target);
   /// Notes in the target each plugin that may not be written. A registry is asked only about a plugin that
   /// has something to write; one that cannot be asked is a warning, unless policy demands the check.

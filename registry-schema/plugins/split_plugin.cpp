@@ -48,6 +48,7 @@ class Splitter {
     takeMonitors();
     takeSettings();
     takePrograms();
+    spellOutPaths();
     // Servers come back one by one, and this program resolves the dependencies.
     for (const char* key : {"mcpServers", "dependencies"}) {
       manifest_.erase(key);
@@ -167,6 +168,31 @@ class Splitter {
       }
       return isProgram;
     });
+  }
+
+  /// Claude Code refuses the whole plugin over a path without "./", or over a folder of subagents.
+  void spellOutPaths() {
+    for (const std::string key : {"skills", "commands", "agents"}) {
+      const Json declared = manifest_.value(key, Json());
+      const Json listed = declared.is_string() ? Json::array({declared}) : declared;
+      Json paths = Json::array();
+      for (const Json& each : listed.is_array() ? listed : Json::array()) {
+        const auto path = each.is_string() ? RelativePath::parse(each.get<std::string>()) : std::nullopt;
+        if (path && key == "agents" && !files_.contains(*path)) {
+          for (const auto& [file, content] : files_) {
+            if (file.isWithin(*path) && file.text().ends_with(".md")) {
+              paths.push_back("./" + file.text());
+            }
+          }
+        } else {
+          paths.push_back(path && !each.get<std::string>().starts_with("./") ? Json("./" + path->text())
+                                                                             : each);
+        }
+      }
+      if (listed.is_array() && paths != listed) {
+        manifest_[key] = paths;
+      }
+    }
   }
 
   void takeFromFrontmatter() {

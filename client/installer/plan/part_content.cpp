@@ -108,9 +108,11 @@ std::shared_ptr<const FileTree> PartContent::findVersion(const Digest& version, 
 }
 
 bool PartContent::mergeEditsOf(const PlaceFinding& finding, bool isFolder, const MovedFiles& moved) {
-  const std::shared_ptr<const FileTree> version = findVersion(finding.base.value_or(Digest()), Reach::Anywhere);
+  const std::shared_ptr<const FileTree> version =
+      findVersion(finding.base.value_or(Digest()), Reach::Anywhere);
   if (!files(Reach::Anywhere) || !version) {
-    plugin_.conflicts.push_back({finding.place.path, "was edited, and the version to merge it with cannot be had"});
+    plugin_.conflicts.push_back(
+        {finding.place.path, "was edited, and the version to merge it with cannot be had"});
     return false;
   }
   const FileTree base = filesMovedBy(moved, *version);

@@ -52,11 +52,13 @@ class PartPlanner {
 
  private:
   PartChange changeOf(const PlannedPart& planned) const {
-    if (content_ && content_->isMerged()) { return PartChange::Merged; }
-if (before_ == nullptr || after_ == nullptr) {
+    if (content_ && content_->isMerged()) {
+      return PartChange::Merged;
+    }
+    if (before_ == nullptr || after_ == nullptr) {
       return before_ == nullptr ? PartChange::Added : PartChange::Dropped;
     }
-    
+
     if (before_->digest != after_->digest || before_->liveFolder != after_->liveFolder) {
       return PartChange::Changed;
     }

@@ -1,4 +1,3 @@
-
 #include "client/agents/destinations.hpp"
 #include "client/installer/plan/planning.hpp"
 #include "support/collections.hpp"

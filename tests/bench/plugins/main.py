@@ -23,13 +23,14 @@ class Agent(NamedTuple):
     program: str
     title: str
     lists_commands_as: str = "command"
+    built_in: str = ""  # A skill that its lister always leaves out.
 
 
 CLAUDE = Agent("claude-code", "claude", "Claude Code")
 OTHERS = [
     Agent("codex", "codex", "Codex", "skill"),
     Agent("github-copilot", "copilot", "GitHub Copilot", "skill"),
-    Agent("gemini-cli", "gemini", "Gemini CLI"),
+    Agent("gemini-cli", "gemini", "Gemini CLI", built_in="skill-creator"),
     Agent("opencode", "opencode", "OpenCode"),
     Agent("cline", "cline", "Cline"),
 ]
@@ -42,12 +43,18 @@ class Row(NamedTuple):
     name: str
 
 
+class Part(NamedTuple):
+    kind: str
+    row: Row  # As Claude Code lists it from the intact folder.
+    names: list[str]  # Its file's or folder's, and the one that it gives itself.
+
+
 @dataclass
 class Plugin:
     entry: dict[str, Any]
     marketplace: str
     folder: Path
-    parts: list[Row] = field(default_factory=list)  # As Claude Code lists them from the intact folder.
+    parts: list[Part] = field(default_factory=list)
     plan: str = ""
 
     @property
@@ -58,15 +65,17 @@ class Plugin:
     def name(self) -> str:
         return str((json.loads(self.manifest.read_text()) if self.manifest.exists() else self.entry)["name"])
 
-    def names_of(self, part: Row) -> list[str]:
-        """Its name within the plugin, then its file's or folder's, and the name that a skill gives itself."""
-        names = [part.name.removeprefix(self.name + ":")]
-        for file in self.folder.rglob("SKILL.md" if part.kind == "skill" else "*.md"):
+    def identify(self, row: Row) -> Part:
+        """Claude Code lists a workflow as a command, and a command that the model may call as a skill."""
+        name = row.name.removeprefix(self.name + ":")
+        for file in sorted(self.folder.rglob("*.md"), key=lambda each: each.name != "SKILL.md"):
+            top = file.relative_to(self.folder).parts[0]
+            kind = "skill" if file.name == "SKILL.md" else {"commands": "command", "agents": "agent"}.get(top)
             declared = re.search(r"^name: *[\"']?(.*?)[\"']?$", file.read_text(errors="replace")[:2000], re.M)
-            known = [file.parent.name if part.kind == "skill" else file.stem, *(declared.groups() if declared else ())]
-            if names[0] in known and (part.kind == "skill" or file.parent.name == part.kind + "s"):
-                names += known
-        return list(dict.fromkeys(names))
+            names = [file.parent.name if kind == "skill" else file.stem, *(declared.groups() if declared else ())]
+            if kind and name in names and (kind == "agent") == (row.kind == "agent"):
+                return Part(kind, row, names)
+        return Part("agent" if row.kind == "agent" else "workflow", row, [name])
 
 
 class Home:
@@ -110,10 +119,11 @@ def learn_parts(plugins: list[Plugin], home: Home) -> list[Plugin]:
             (copy / ".claude-plugin/plugin.json").write_text(json.dumps(plugin.entry))
     rows = home.ask(CLAUDE)
     for plugin in plugins:
-        plugin.parts = [row for row in rows.elements() if row.kind in KINDS and row.name.startswith(plugin.name + ":")]
-        plugin.parts += [
-            row for row in rows.elements() if row.kind == "hook" and re.split("[ @]", row.name)[1] == plugin.name
-        ]
+        for row in rows.elements():
+            if row.kind in KINDS and row.name.startswith(plugin.name + ":"):
+                plugin.parts.append(plugin.identify(row))
+            elif row.kind == "hook" and re.split("[ @]", row.name)[1] == plugin.name:
+                plugin.parts.append(Part("hook", row, []))
     return [plugin for plugin in plugins if Row("plugin", plugin.name + "@skills-dir") in rows]
 
 
@@ -128,24 +138,26 @@ def install(plugin: Plugin, program: str, home: Home) -> bool:
     return result.returncode == 0
 
 
-def take(listed: Counter[Row], plugin: Plugin, part: Row, agent: Agent) -> bool:
+def take(listed: Counter[Row], plugin: Plugin, part: Part, agent: Agent) -> bool:
     """Each listed name counts for one part only, so a clash shows as a missing part."""
-    kind = agent.lists_commands_as if part.kind == "command" else part.kind
-    spellings = [part.name]
-    if part.kind != "hook":
-        for name in plugin.names_of(part):
-            spellings += [f"{plugin.name}:{name}", f"{plugin.name}-{name}", name]
-        spellings += [re.sub("[^a-z0-9_]+", "-", name.lower()) for name in spellings]
-    row = next((Row(kind, name) for name in spellings if listed[Row(kind, name)] > 0), None)
+    spellings = [f"{plugin.name}{separator}{name}" for separator in ":-" for name in part.names] + part.names
+    spellings += [re.sub("[^a-z0-9_]+", "-", name.lower()) for name in spellings]
+    if agent == CLAUDE:
+        rows = [part.row, *(Row(kind, name) for kind in (part.row.kind, part.kind) for name in spellings)]
+    else:
+        rows = [Row(agent.lists_commands_as if part.kind == "command" else part.kind, name) for name in spellings]
+    row = next((row for row in rows if listed[row] > 0), None)
     if row:
         listed[row] -= 1
     return row is not None
 
 
-def is_named_in_plan(plugin: Plugin, part: Row, agent: Agent) -> bool:
+def is_named_in_plan(plugin: Plugin, part: Part, agent: Agent) -> bool:
     plan = re.sub(r"\n {4}(?=\S)", " ", plugin.plan)
     lacks = " ".join(re.findall(rf"^.*{agent.title}.* do(?:es)? not get (.*)$", plan, re.M))
-    return any(re.search(rf"{KINDS[part.kind]} /?{re.escape(name)}[, ]", lacks) for name in plugin.names_of(part))
+    if part.kind == "workflow":
+        return "workflows" in lacks
+    return any(re.search(rf"{KINDS[part.kind]} /?{re.escape(name)}[, ]", lacks) for name in part.names)
 
 
 def judge(agent: Agent, plugins: list[Plugin], home: Home, faults: list[str]) -> list[str]:
@@ -161,9 +173,11 @@ def judge(agent: Agent, plugins: list[Plugin], home: Home, faults: list[str]) ->
                 found[part.kind] += 1
             elif agent != CLAUDE and is_named_in_plan(plugin, part, agent):
                 found["named"] += 1
+            elif agent.built_in in part.names:
+                print(f"Not counted for {agent.title}, which has one of that name built in: {part.row.name}")
             else:
                 found["unnamed"] += 1
-                faults.append(f"{agent.title} lacks the {part.kind} {part.name}, and no plan said so")
+                faults.append(f"{agent.title} lacks the {part.kind} {part.row.name}, and no plan said so")
     return [agent.title, *(str(found[key]) for key in [*KINDS, "named", "unnamed"])]
 
 

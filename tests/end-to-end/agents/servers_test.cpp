@@ -215,7 +215,8 @@ TEST_F(Servers, AWholePluginBringsPromptsButNoServerOrHook) {
   EXPECT_FALSE(statusOf(project / ".mcp.json").exists());
   ASSERT_THAT(run({"remove", "kit", "-y"}), Succeeds());
   EXPECT_EQ(readFiles(project), Files{});
-  EXPECT_THAT(add("-a codex"), Succeeds("for Claude Code only"));
+  EXPECT_THAT(add("-a codex"), Succeeds());
+  EXPECT_TRUE(statusOf(project / ".codex/agents/reviewer.toml").exists());
   EXPECT_FALSE(statusOf(project / ".claude").exists());
 }
 

@@ -50,6 +50,13 @@ std::vector<Sweep> allSweeps() {
       sweeps.push_back({fmt::format("{}_{}", name, fault), operation, fault});
     }
   }
+  for (const auto& [name, operation] : operations) {
+    sweeps.push_back({name + "_whole_plugin_kill", operation, "kill", {.ofPlugin = "plugin"}});
+  }
+  for (const std::string layout : {"plugin", "loose"}) {
+    sweeps.push_back(
+        {"from_" + layout + "_layout_kill", Operation::ChangeLayout, "kill", {.ofPlugin = layout}});
+  }
   for (const std::string fault : {"kill", "eio"}) {
     sweeps.push_back({"without_exchange_" + fault, Operation::Update, fault, {.lacks = "exchange"}});
     sweeps.push_back({"on_an_overlay_" + fault, Operation::Update, fault, {.lacks = "folder-renames"}});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 
 namespace skills::test {
@@ -10,10 +11,17 @@ namespace {
 
 constexpr const char* usersNote = "a note that only the user has\n";
 
-Files release(const std::string& version, const std::string& sibling) {
-  return {{"skills/alpha/SKILL.md", skillText("alpha", "Version " + version + ".\n")},
-          {"skills/alpha/scripts/run.sh*", "echo " + version + "\n"},
-          {"skills/" + sibling + "/SKILL.md", skillText(sibling)}};
+Files release(const std::string& version, const std::string& sibling, bool isPlugin) {
+  Files files{{"skills/alpha/SKILL.md", skillText("alpha", "Version " + version + ".\n")},
+              {"skills/alpha/scripts/run.sh*", "echo " + version + "\n"},
+              {"skills/" + sibling + "/SKILL.md", skillText(sibling)}};
+  if (isPlugin) {
+    files[".claude-plugin/plugin.json"] = R"({"name": "kit"})";
+    files["commands/go.md"] = "Go to " + version + ".\n";
+    files["hooks/hooks.json"] =
+        R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})";
+  }
+  return files;
 }
 
 void require(const Outcome& outcome) {
@@ -70,21 +78,31 @@ Words FaultScenario::scoped(Words words) const {
 }
 
 void FaultScenario::prepare(Operation operation) {
-  const fs::path source = folderWith("source", release("1", "beta"));
+  const bool isPlugin = !layout_.ofPlugin.empty();
+  const fs::path source = folderWith("source", release("1", "beta", isPlugin));
   const fs::path skillsFolder = (layout_.global ? home : project) / ".claude/skills";
-  const Words add = scoped({"add", source, "-y", "--force", "-a", "claude-code", "cline"});
+  const auto addingAs = [&](const std::string& layout) {
+    Words words{"add", source, "-y", "--force", "-a", "claude-code", "cline"};
+    append(words, layout.empty() ? Words() : Words{"--layout", layout});
+    append(words, layout == "plugin" ? Words{"--hooks"} : Words());
+    return scoped(words);
+  };
+  const Words add = addingAs(layout_.ofPlugin);
   if (operation != Operation::Add) {
     require(runWith({}, add));
   }
-  writeFiles(skillsFolder, {{"alpha/notes.md", usersNote}});
+  const bool isIntact = layout_.ofPlugin == "plugin";
+  writeFiles(isIntact ? skillsFolder / "kit/skills" : skillsFolder, {{"alpha/notes.md", usersNote}});
   if (operation == Operation::Update) {
-    folderWith("source", release("2", "gamma"));
+    folderWith("source", release("2", "gamma", isPlugin));
   }
   undoable_ = operation != Operation::Undo;
-  const std::map<Operation, Words> commands{{Operation::Add, add},
-                                            {Operation::Update, scoped({"update", "-y"})},
-                                            {Operation::Remove, scoped({"remove", "--all", "-y"})},
-                                            {Operation::Undo, scoped({"undo", "-y"})}};
+  const std::map<Operation, Words> commands{
+      {Operation::Add, add},
+      {Operation::ChangeLayout, addingAs(isIntact ? "loose" : "plugin")},
+      {Operation::Update, scoped({"update", "-y"})},
+      {Operation::Remove, scoped({"remove", "--all", "-y"})},
+      {Operation::Undo, scoped({"undo", "-y"})}};
   command_ = commands.at(operation);
 }
 

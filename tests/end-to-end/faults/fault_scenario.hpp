@@ -13,13 +13,15 @@ using Words = std::vector<std::string>;
 /// A command that can be run again and again from one starting point, with a fault each time.
 class FaultScenario : public Sandbox {
  public:
-  enum class Operation { Add, Update, Remove, Undo };
+  enum class Operation { Add, Update, Remove, Undo, ChangeLayout };
   struct Layout {
     bool global = false;
     /// What the filesystem cannot do.
     std::string lacks;
     /// Puts `~/.agents` below this folder.
     fs::path otherFilesystem;
+    /// "plugin" or "loose" makes the source a plugin with hooks and a command, and starts in that layout.
+    std::string ofPlugin;
   };
 
   FaultScenario(Operation operation, Layout layout);

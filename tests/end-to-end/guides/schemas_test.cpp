@@ -32,6 +32,15 @@ TEST_F(Schemas, DescribeWhatTheProgramWrites) {
   ASSERT_THAT(run({"add", folderWith("one", {{"SKILL.md", skillText("one")}}), "--as", "two", "-a", "codex"}),
               Succeeds());
 
+  const fs::path whole =
+      folderWith("whole", {{".claude-plugin/plugin.json", R"({"name": "whole"})"},
+                           {"commands/run.md", "Run ${CLAUDE_PLUGIN_ROOT}/bin/tool now.\n"},
+                           {"rules/style.md", "Be brief.\n"},
+                           {"bin/tool*", "true\n"}});
+  ASSERT_THAT(run({"add", whole, "-y", "--layout", "plugin", "--hooks", "-a", "claude-code", "cline"}),
+              Succeeds());
+  ASSERT_THAT(run({"disable", "whole", "kit"}), Succeeds());
+
   EXPECT_THAT(validate(project / "skills.json", "manifest"), Succeeds());
   EXPECT_THAT(validate(project / "skills.lock", "lock"), Succeeds());
   EXPECT_THAT(validate(root / "policy.json", "policy"), Succeeds());

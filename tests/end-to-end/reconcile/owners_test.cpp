@@ -29,7 +29,7 @@ class TwoOwners : public ReconcileTest, public ::testing::WithParamInterface<Par
   }
 
   static Words adding(const std::string& plugin, const Words& options = {}) {
-    Words command{"add", plugin, "-a", "claude-code"};
+    Words command{"add", plugin, "--layout", "loose", "-a", "claude-code"};
     if (GetParam().lockKey == "mcp") {
       append(command, Words{"-s", "*", "--mcp", "go"});
     }

@@ -52,15 +52,11 @@ class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInter
     EXPECT_THAT(run({"search", name}), Succeeds(name + "@" + marketplace));
     const std::multiset<Files> expected = skillsIn(folder / "skills");
     const Outcome outcome = add({name});
-    EXPECT_TRUE(skillsIn(project / ".claude/skills") == expected) << outcome;
-    if (expected.empty()) {
-      EXPECT_THAT(outcome.out + outcome.err, testing::ContainsRegex("command|subagent|hooks|MCP server"));
-    } else {
-      EXPECT_THAT(outcome, Succeeds());
-    }
-    if (outcome.exitCode == 0) {
-      EXPECT_THAT(run({"remove", name, "-y"}), Succeeds());
-    }
+    const fs::path intact = project / ".claude/skills" / name;
+    const bool isIntact = statusOf(intact / ".claude-plugin").exists();
+    EXPECT_THAT(outcome, Succeeds());
+    EXPECT_TRUE(skillsIn(isIntact ? intact / "skills" : project / ".claude/skills") == expected) << outcome;
+    EXPECT_THAT(run({"remove", name, "-y"}), Succeeds());
     EXPECT_EQ(readFiles(project / ".claude"), Files());
   }
 
