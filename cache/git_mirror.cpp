@@ -233,6 +233,34 @@ GitCommit GitMirror::fetchDefaultBranch() {
   return *commit;
 }
 
+std::string GitMirror::nameToFetch(const std::string& commit) const {
+  const auto* ref = findIf(refs_, [&](const auto& entry) { return entry.second == commit; });
+  return ref != nullptr && isGitRefName(ref->first) ? ref->first : commit;
+}
+
+bool GitMirror::descends(const std::string& commit, const std::string& ancestor) {
+  const std::string object =
+      runGit(repository_, environment_, {.arguments = {"cat-file", "commit", commit}}).output;
+  if (object.substr(0, object.find("\nauthor ")).find("\nparent " + ancestor) != std::string::npos) {
+    return true;
+  }
+  // Apart from the mirror, where a commit that is present must have its trees.
+  GitMirror history(folder_ / "history", route_, environment_);
+  if (!history.findCommit(commit)) {
+    const FileLock lock = history.lockForFetch();
+    const ProcessResult fetched =
+        history.contact({.arguments = fetchArguments({onlyCommits, gitRemoteName,
+                                                      fmt::format("+{}:{}", nameToFetch(commit), tipRef)})});
+    if (fetched.exitCode != 0) {
+      throw gitFailure(remote_, fetched);
+    }
+  }
+  std::string commits;
+  history.read(
+      {.arguments = {"rev-list", commit}, .onOutput = [&](std::string_view chunk) { commits += chunk; }});
+  return contains(splitLines(commits), ancestor);
+}
+
 GitCommit GitMirror::require(const std::string& commit) {
   if (const auto known = present_.find(commit); known != present_.end()) {
     return known->second;
@@ -242,12 +270,8 @@ GitCommit GitMirror::require(const std::string& commit) {
   }
   const FileLock lock = lockForFetch();
   // Every server gives what a ref points at. The id is for a commit that no ref names, or names no longer.
-  std::vector<std::string> ways;
-  if (const auto* ref = findIf(refs_, [&](const auto& entry) { return entry.second == commit; });
-      ref != nullptr && isGitRefName(ref->first)) {
-    ways.push_back(ref->first);
-  }
-  ways.push_back(commit);
+  std::vector<std::string> ways{nameToFetch(commit)};
+  addOnce(ways, commit);
   ProcessResult result;
   for (const std::string& way : ways) {
     result = fetchTip(way);
@@ -259,8 +283,8 @@ GitCommit GitMirror::require(const std::string& commit) {
   if (result.exitCode != 0 && !needsFullFetch(result) && !saidAny(result, {"not our ref", "Cannot obtain"})) {
     throw gitFailure(remote_, result);
   }
-  throw Error(ExitCode::Refused, fmt::format("{} has no commit {}", remote_.url, commit),
-              "its history may have been rewritten; name a branch, a tag or another commit");
+  throw MissingCommit(ExitCode::Refused, fmt::format("{} has no commit {}", remote_.url, commit),
+                      "its history may have been rewritten; name a branch, a tag or another commit");
 }
 
 void GitMirror::fetchBlobs(const std::vector<std::string>& ids) {

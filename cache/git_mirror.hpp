@@ -40,6 +40,8 @@ class GitMirror {
   /// Fetches the commit, with its trees, unless it is here.
   GitCommit require(const std::string& commit);
   void fetchBlobs(const std::vector<std::string>& ids);
+  /// Unless `ancestor` is its parent, this fetches the history of `commit`, without trees or files.
+  bool descends(const std::string& commit, const std::string& ancestor);
 
   /// Runs a command that only reads. If git finds the mirror damaged, the mirror is emptied and this throws.
   void read(GitCall call);
@@ -50,6 +52,8 @@ class GitMirror {
   ProcessResult contact(const GitCall& call);
   ProcessResult fetchTip(const std::string& wanted);
   void fetchEverything();
+  /// The name of a ref that points at it, or else its id.
+  std::string nameToFetch(const std::string& commit) const;
   void listRefs(const std::vector<std::string>& arguments);
   std::optional<GitCommit> findCommit(const std::string& revision);
   fs::path memoryOf(const std::string& ref) const;
@@ -64,6 +68,11 @@ class GitMirror {
   std::map<std::string, std::string> refs_;
   bool listedBranchesAndTags_ = false;
   std::map<std::string, GitCommit> present_;
+};
+
+class MissingCommit : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Thrown once a damaged mirror has been emptied. Asking again fetches afresh.

@@ -45,7 +45,7 @@ void addRemoteSettings(GitCall& call) {
   call.settings.emplace_back(section + "url", url);
   // With both of these set, git does not write them to the repository, where other calls would see them.
   // A fetch from a dumb server would start itself again without end.
-  if (contains(call.arguments, withoutFiles)) {
+  if (contains(call.arguments, withoutFiles) || contains(call.arguments, onlyCommits)) {
     call.settings.emplace_back(section + "promisor", "true");
     call.settings.emplace_back(section + "partialCloneFilter", "blob:none");
   }

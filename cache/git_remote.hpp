@@ -21,8 +21,9 @@ struct GitRemote {
 
 /// The name by which `runGit`'s commands know the remote.
 constexpr const char* gitRemoteName = "skills-source";
-/// The option that makes a fetch partial.
+/// The options that make a fetch partial.
 constexpr const char* withoutFiles = "--filter=blob:none";
+constexpr const char* onlyCommits = "--filter=tree:0";
 
 /// An https, http, ssh, git or file URL, or "[user@]host:path". Never a remote helper or an option.
 bool isGitUrl(std::string_view text);

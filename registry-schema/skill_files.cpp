@@ -164,6 +164,12 @@ class FolderCollector {
 
 }  // namespace
 
+bool isStrayFile(std::string_view name) {
+  return name == ".DS_Store" || equalsIgnoringCase(name, "Thumbs.db") ||
+         equalsIgnoringCase(name, "desktop.ini") || name.starts_with("._") || name.ends_with('~') ||
+         (name.starts_with('.') && name.ends_with(".swp"));
+}
+
 std::vector<CollectedFolder> collectFolders(SourceTree& tree, const std::vector<RelativePath>& folders) {
   std::vector<FolderCollector> collectors;
   collectors.reserve(folders.size());

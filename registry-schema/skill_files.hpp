@@ -2,12 +2,16 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/error.hpp"
 #include "support/files/source_tree.hpp"
 
 namespace skills {
+
+/// What a file manager or an editor leaves beside real files.
+bool isStrayFile(std::string_view name);
 
 struct CollectedFolder {
   FileTree files;  ///< As in the source: see `mendSkill`.

@@ -24,6 +24,8 @@ class User : public Reporter {
 
   /// Escape or Ctrl-C throws a `Failed` error.
   virtual bool confirm(std::string_view question, bool byDefault) = 0;
+  /// Gives a position in `choices`.
+  virtual std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices) = 0;
   /// Gives positions in `choices`, in order: at least one.
   virtual std::vector<std::size_t> pickMany(std::string_view question,
                                             const std::vector<Choice>& choices) = 0;

@@ -47,6 +47,18 @@ std::string_view meaningOf(std::string_view id);
 std::vector<Finding> scanPluginParts(SourceTree& tree, const Plugin& plugin, const std::string& name,
                                      const std::vector<RelativePath>& skillFolders);
 
+/// What a file's text says that it reaches.
+struct FileAccess {
+  std::set<std::string> tools;  ///< Those that its frontmatter approves in advance.
+  std::set<std::string> hosts;  ///< Those that it fetches from or sends to, and not those that it only links.
+  std::set<std::string>
+      packages;  ///< Those that it runs or installs: "npm:prettier@latest", "pypi:pdfplumber".
+};
+
+/// Reads scripts and Markdown, and no other file. `isPrompt` says that an agent reads it as it does a
+/// SKILL.md. Locks are checked against this, so it must never find more in the same file than it once did.
+FileAccess readFileAccess(const RelativePath& path, const TreeFile& file, bool isPrompt);
+
 /// A skill or a prompt, as it lies in its source.
 struct Referrer {
   const FileTree& files;

@@ -92,25 +92,8 @@ ExitCode runAdd(UserSession& session, const Arguments& arguments) {
                           fmt::format("`skills add {} --list` shows the names", shellQuote(names.front()))}});
 }
 
-ExitCode runInstall(UserSession& session, const Arguments& arguments) {
-  if (!arguments.values("SOURCE").empty()) {
-    if (arguments.has("frozen")) {
-      throw Error(ExitCode::Usage, "--frozen changes no lock, so it cannot add a source",
-                  "leave out one of the two");
-    }
-    return runAdd(session, arguments);
-  }
-  for (const char* option :
-       {"global", "dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
-    if (arguments.has(option)) {
-      throw Error(ExitCode::Usage, fmt::format("--{} needs a source", option),
-                  "name one, or leave the option out to install what skills.json asks for");
-    }
-  }
-  if (arguments.has("agent")) {
-    session.terminal.warn("-a is ignored: skills.json says which agents the project installs for");
-  }
-  Workspace workspace(session, requireProjectScope(session.environment), Installer::Access::Write,
+Reconciled installScope(UserSession& session, const Scope& scope, const Arguments& arguments) {
+  Workspace workspace(session, scope, Installer::Access::Write,
                       arguments.has("frozen") ? Workspace::Conflicts::Refuse : Workspace::Conflicts::Accept);
   Request request{.summary = "install",
                   .edits = Edits::Restore,
@@ -121,11 +104,50 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
                   .agreesToHooks = arguments.has("hooks"),
                   .settlesConsent = true};
   selectProject(workspace, request);
-  if (workspace.plugins().empty() && !session.manifest()->exists()) {
-    session.user.note("This project has no skills.json yet: `skills add SOURCE` starts one.");
+  if (arguments.has("recursive")) {
+    // Each project has only some of the servers.
+    std::erase_if(request.agreedServers, [&](const std::string& name) {
+      return std::ranges::none_of(session.manifest()->entries(),
+                                  [&](const Selection& entry) { return contains(entry.servers, name); });
+    });
   }
-  return presentChange(session, reconcile(workspace, request),
-                       faultsOfPeerLock(workspace.scope(), session.environment));
+  if (workspace.plugins().empty() && !session.manifest()->exists()) {
+    session.user.note(scope.isProject()
+                          ? "This project has no skills.json yet: `skills add SOURCE` starts one."
+                          : fmt::format("There is no {} yet: `skills add -g SOURCE` starts one.",
+                                        workspace.files().shown(manifestFileName)));
+  }
+  return reconcile(workspace, request);
+}
+
+ExitCode runInstall(UserSession& session, const Arguments& arguments) {
+  if (!arguments.values("SOURCE").empty()) {
+    if (arguments.has("frozen") || arguments.has("recursive")) {
+      throw Error(ExitCode::Usage,
+                  arguments.has("frozen") ? "--frozen changes no lock, so it cannot add a source"
+                                          : "-r cannot add a source to several projects",
+                  "leave out one of the two");
+    }
+    return runAdd(session, arguments);
+  }
+  for (const char* option : {"dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
+    if (arguments.has(option)) {
+      throw Error(ExitCode::Usage, fmt::format("--{} needs a source", option),
+                  "name one, or leave the option out to install what skills.json asks for");
+    }
+  }
+  if (arguments.has("agent")) {
+    session.terminal.warn("-a is ignored: skills.json says which agents the project installs for");
+  }
+  std::vector<Reconciled> results;
+  std::vector<Error> faults;
+  std::vector<Error> failures =
+      forEachScope(arguments, session, scopesOf(arguments, session), [&](const Scope& scope) {
+        presentApplied(session, results.emplace_back(installScope(session, scope, arguments)));
+        append(faults, faultsOfPeerLock(scope, session.environment));
+      });
+  append(failures, faults);
+  return presentChanges(session, results, std::move(failures));
 }
 
 OptionSpec hidden(OptionSpec option) {
@@ -176,7 +198,7 @@ Command addCommand() {
       .summary = "Install plugins or skills",
       .description =
           "Resolves each source and its dependencies, verifies them, and installs them in one transaction. "
-          "In a project, `skills.json` and `skills.lock` are kept in step.\n\n"
+          "`skills.json` and `skills.lock` are kept in step.\n\n"
           "A bare name follows the newest release, and a version pins. Adding an installed plugin again "
           "keeps its range, ref and agents unless you name others; `name@*` clears the range.\n\n"
           "A plugin stays whole where taking it apart would lose something. Its hooks and servers are "
@@ -194,15 +216,16 @@ Command addCommand() {
 
 Command installCommand() {
   std::vector<OptionSpec> options{
-      flagOption("frozen", "Fail if the manifest and the lock disagree, and change neither")};
+      flagOption("frozen", "Fail if the manifest and the lock disagree, and change neither"),
+      recursiveOption()};
   for (OptionSpec& option : addOptionSpecs()) {
-    const std::vector<std::string> alsoWithoutSource{"mcp",     "hooks",   "force",   "yes",
+    const std::vector<std::string> alsoWithoutSource{"global",  "mcp",     "hooks",   "force", "yes",
                                                      "dry-run", "verbose", "offline", "json"};
     options.push_back(contains(alsoWithoutSource, option.name) ? option : hidden(option));
   }
   return {.name = "install",
           .aliases = {"i", "experimental_install"},
-          .summary = "Make the project match skills.json and skills.lock",
+          .summary = "Install what skills.json and skills.lock say",
           .description =
               "Restores what the lock pins, byte for byte, and resolves only what the manifest changed. "
               "Whatever it displaces that does not match the lock is backed up. Merge markers in either file "
@@ -211,6 +234,7 @@ Command installCommand() {
           .options = std::move(options),
           .examples = {{"skills install", "Set up a fresh clone, or catch up after a pull"},
                        {"skills install --frozen", "The same in CI"},
+                       {"skills install -g", "Bring your own setup to another machine"},
                        {"skills install --mcp github", "Agree to an MCP server that the project names"}},
           .run = runInstall,
           .jsonFailure = failedRows};

@@ -1,5 +1,11 @@
 #include "client/commands/command.hpp"
 
+#include "client/present/user_session.hpp"
+#include "client/workspace/lock.hpp"
+#include "client/workspace/manifest.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
+
 namespace skills {
 
 OptionSpec globalOption() {
@@ -47,6 +53,52 @@ Scope scopeOf(const Arguments& arguments, const Environment& environment) {
     return directoryScope(environment, *folder);
   }
   return arguments.has("global") ? globalScope(environment) : requireProjectScope(environment);
+}
+
+OptionSpec recursiveOption() {
+  return flagOption("r,recursive", "Also do it for every skills.json below this folder");
+}
+
+std::vector<Scope> scopesOf(const Arguments& arguments, UserSession& session) {
+  const Scope scope = scopeOf(arguments, session.environment);
+  if (!scope.isProject() && arguments.has("recursive")) {
+    throw Error(ExitCode::Usage, "-r is about projects, so it takes no -g and no --dir", "leave one out");
+  }
+  std::vector<Scope> below = scope.isProject() ? projectsBelow(session.environment) : std::vector<Scope>();
+  if (!arguments.has("recursive")) {
+    if (!below.empty()) {
+      const auto folders =
+          mapped(below, [&](const Scope& each) { return session.environment.display(each.root); });
+      session.user.note("Passed over, as -r was not given: the skills.json in " + foldedList(folders, 5) +
+                        ".");
+    }
+    return {scope};
+  }
+  const auto holds = [&](std::string_view name) { return statusOf(scope.root / name).exists(); };
+  if (below.empty() || holds(manifestFileName) || holds(lockFileName) || holds("skills-lock.json")) {
+    below.insert(below.begin(), scope);
+  }
+  return below;
+}
+
+std::vector<Error> forEachScope(const Arguments& arguments, UserSession& session,
+                                const std::vector<Scope>& scopes,
+                                const std::function<void(const Scope&)>& visit) {
+  std::vector<Error> failures;
+  for (const Scope& scope : scopes) {
+    if (!arguments.has("recursive")) {
+      visit(scope);
+      continue;
+    }
+    const std::string file = session.environment.display(scope.root / manifestFileName);
+    session.user.note(file + ":");
+    try {
+      visit(scope);
+    } catch (const Error& error) {
+      failures.push_back(error.within(file));
+    }
+  }
+  return failures;
 }
 
 }  // namespace skills

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,14 @@ OptionSpec offlineOption();  ///< --offline
 
 /// The scope that `-g` or `--dir` names, else the project's. Throws a `Usage` error outside git.
 Scope scopeOf(const Arguments& arguments, const Environment& environment);
+
+OptionSpec recursiveOption();  ///< -r, --recursive
+/// That scope or, with `-r`, the project and those below the working folder. Without `-r` it mentions those.
+std::vector<Scope> scopesOf(const Arguments& arguments, UserSession& session);
+/// With `-r`, says which project is next, and goes on after an error. Returns those errors.
+std::vector<Error> forEachScope(const Arguments& arguments, UserSession& session,
+                                const std::vector<Scope>& scopes,
+                                const std::function<void(const Scope&)>& visit);
 
 /// The program itself, with every command as a subcommand.
 Command programCommand();

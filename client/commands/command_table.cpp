@@ -40,6 +40,7 @@ Command listCommand();
 Command manualCommand();
 Command marketplaceCommand();
 Command outdatedCommand();
+Command patchCommand();
 Command removeCommand();
 Command agentsCommand();
 Command searchCommand();
@@ -63,7 +64,7 @@ Command programCommand() {
   };
   addSection("Install",
              {addCommand, installCommand, updateCommand, removeCommand, listCommand, outdatedCommand,
-              diffCommand, disableCommand, enableCommand, syncCommand, useCommand});
+              diffCommand, patchCommand, disableCommand, enableCommand, syncCommand, useCommand});
   addSection("Find", {browseCommand, searchCommand, findCommand, infoCommand});
   addSection("Check and repair", {doctorCommand, verifyCommand, historyCommand, undoCommand});
   addSection("Write and publish", {initCommand, auditCommand, registryCommand});

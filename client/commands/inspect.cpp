@@ -11,6 +11,17 @@ namespace skills {
 namespace {
 
 ExitCode runList(UserSession& session, const Arguments& arguments) {
+  if (arguments.value("format") == "cyclonedx") {
+    if (arguments.has("agent") || arguments.has("tree")) {
+      throw Error(ExitCode::Usage,
+                  "a bill of materials covers the whole scope, so it takes no -a and no --tree",
+                  "leave one out");
+    }
+    presentBillOfMaterials(
+        session.terminal,
+        Workspace(session, scopeOf(arguments, session.environment), Installer::Access::Read), SKILLS_VERSION);
+    return ExitCode::Success;
+  }
   if (arguments.has("agent")) {
     if (arguments.has("tree") || arguments.has("dir")) {
       throw Error(ExitCode::Usage, "-a shows what an agent loads, which takes no --tree and no --dir",
@@ -24,8 +35,22 @@ ExitCode runList(UserSession& session, const Arguments& arguments) {
 }
 
 ExitCode runDiff(UserSession& session, const Arguments& arguments) {
+  const auto revision = arguments.value("from");
+  const bool wantsMarkdown = arguments.value("format") == "markdown";
+  if (revision ? arguments.has("upstream") || arguments.has("dir") || (wantsMarkdown && arguments.has("json"))
+               : wantsMarkdown) {
+    throw Error(ExitCode::Usage,
+                revision ? "--from compares two locks in one format, so it takes no --upstream, no --dir, "
+                           "and not both --format and --json"
+                         : "--format markdown describes a change of the lock",
+                revision ? "leave one out" : "name the earlier lock, as in `--from HEAD`");
+  }
   Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Read);
   const std::vector<std::string>& names = arguments.values("NAME");
+  if (revision) {
+    return presentLockChanges(session.terminal, *revision, compareWithRevision(workspace, *revision, names),
+                              wantsMarkdown ? ReviewFormat::Markdown : ReviewFormat::Text);
+  }
   const std::vector<Named> selected = names.empty() ? allPlugins(workspace) : requireNamed(workspace, names);
   const bool upstream = arguments.has("upstream");
   presentDifferences(session.terminal,
@@ -35,8 +60,21 @@ ExitCode runDiff(UserSession& session, const Arguments& arguments) {
 }
 
 ExitCode runVerify(UserSession& session, const Arguments& arguments) {
-  Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Read);
-  return presentVerification(session.terminal, workspace, verify(workspace));
+  const std::vector<Scope> scopes = scopesOf(arguments, session);
+  Verification all;
+  std::vector<Error> failures = forEachScope(arguments, session, scopes, [&](const Scope& scope) {
+    Workspace workspace(session, scope, Installer::Access::Read);
+    Verification one = verify(workspace);
+    for (Mismatch& each : one.mismatches) {
+      if (each.path.empty() && arguments.has("recursive")) {
+        each.message = session.environment.display(scope.root / manifestFileName) + ": " + each.message;
+      }
+    }
+    all.skills += one.skills;
+    append(all.mismatches, one.mismatches);
+    append(all.notes, one.notes);
+  });
+  return presentVerification(session, scopes.front(), all, std::move(failures));
 }
 
 ExitCode runInfo(UserSession& session, const Arguments& arguments) {
@@ -50,6 +88,8 @@ ExitCode runInfo(UserSession& session, const Arguments& arguments) {
 }  // namespace
 
 Command listCommand() {
+  OptionSpec format = valueOption("format", "FORMAT", "Print a listing, or a bill of materials");
+  format.choices = {"text", "cyclonedx"};
   OptionSpec agent = agentOption();
   agent.help = "Show what these agents will really load, from both scopes, with the context cost";
   return {.name = "list",
@@ -59,36 +99,45 @@ Command listCommand() {
               "Lists one scope by plugin, with the skills that another tool or a person put there marked as "
               "such.",
           .options = {globalOption(), folderOption(), std::move(agent),
-                      flagOption("tree", "Show why each plugin is there"), jsonOption()},
+                      flagOption("tree", "Show why each plugin is there"), std::move(format), jsonOption()},
           .examples = {{"skills list", "The project's skills"},
                        {"skills list -a codex", "What Codex loads when it starts here"},
-                       {"skills list --tree", "Which plugin needs which"}},
+                       {"skills list --tree", "Which plugin needs which"},
+                       {"skills list --format cyclonedx", "Write a CycloneDX 1.6 bill of materials"}},
           .run = runList};
 }
 
 Command diffCommand() {
+  OptionSpec format =
+      valueOption("format", "FORMAT", "With --from, write for a terminal or for a pull request");
+  format.choices = {"text", "markdown"};
   return {
       .name = "diff",
-      .summary = "Show your edits, or what an update would bring",
+      .summary = "Show your edits, an update, or a change of the lock",
       .positionals = {anyNumberOf("NAME", "A plugin, a source or a skill; all by default",
                                   Completion::InstalledName)},
       .options = {globalOption(), folderOption(),
                   flagOption("upstream", "Compare the installed version with the one that `update` takes"),
-                  offlineOption(), jsonOption()},
+                  valueOption("from", "REV", "Compare the lock at this git revision with the present one"),
+                  std::move(format), offlineOption(), jsonOption()},
       .examples = {{"skills diff pdf", "See what you changed since it was installed"},
-                   {"skills diff pdf --upstream", "Read an upgrade before you take it"}},
+                   {"skills diff pdf --upstream", "Read an upgrade before you take it"},
+                   {"skills diff --from origin/main --format markdown",
+                    "Describe an upgrade for its pull request"}},
       .run = runDiff};
 }
 
 Command verifyCommand() {
-  return {.name = "verify",
-          .summary = "Check offline that the files match the lock",
-          .description =
-              "Compares each installed file with `skills.lock`, and the lock with `skills.json`. With `-g` "
-              "or `--dir` it compares with the records. Exit code 3 if anything differs.",
-          .options = {globalOption(), folderOption(), jsonOption()},
-          .examples = {{"skills verify", "Fail a CI job if the committed skills drift from the lock"}},
-          .run = runVerify};
+  return {
+      .name = "verify",
+      .summary = "Check that the files match the lock",
+      .description =
+          "Compares each installed file with `skills.lock`, and the lock with `skills.json`. With `--dir` it "
+          "compares with the records. Exit code 3 if anything differs. It reads a source only to name the "
+          "files that differ in a clone.",
+      .options = {globalOption(), folderOption(), recursiveOption(), offlineOption(), jsonOption()},
+      .examples = {{"skills verify", "Fail a CI job if the committed skills drift from the lock"}},
+      .run = runVerify};
 }
 
 Command infoCommand() {

@@ -20,17 +20,21 @@ struct NamesInScope {
   std::vector<std::string> names;
 };
 
-std::vector<Scope> candidateScopes(const Arguments& arguments, const Environment& environment) {
+std::vector<Scope> candidateScopes(const Arguments& arguments, UserSession& session) {
+  const Environment& environment = session.environment;
+  if (arguments.has("recursive")) {
+    return scopesOf(arguments, session);
+  }
   std::vector<Scope> scopes;
   if (arguments.has("project")) {
-    scopes.push_back(requireProjectScope(environment));
+    scopes = scopesOf({}, session);
   }
   if (arguments.has("global") || arguments.has("dir")) {
     scopes.push_back(scopeOf(arguments, environment));
   }
   if (scopes.empty()) {
-    if (const auto project = findProjectScope(environment)) {
-      scopes.push_back(*project);
+    if (findProjectScope(environment)) {
+      scopes = scopesOf({}, session);
     }
     scopes.push_back(globalScope(environment));
   }
@@ -72,44 +76,63 @@ std::vector<NamesInScope> locateNames(UserSession& session, const std::vector<Sc
 
 std::vector<OptionSpec> updateScopeOptions() {
   return {globalOption(), flagOption("p,project", "The project's skills; with -g, both scopes"),
-          folderOption()};
+          folderOption(), recursiveOption()};
 }
 
 /// Calls `visit` for each scope that `update` or `outdated` is about, with the plugins that were named
 /// there, or all of them. With no flag that is the project, and the global scope for what the project lacks.
-/// Returns an error for each lock of another tool that could not be read.
+/// Returns an error for each lock of another tool that could not be read, and for each project that failed
+/// under `-r`.
 std::vector<Error> forEachUpdateScope(
     UserSession& session, const Arguments& arguments, Installer::Access access,
     const std::function<void(Workspace&, const std::vector<const LockedPlugin*>&)>& visit) {
-  const bool scopeNamed = arguments.has("project") || arguments.has("global") || arguments.has("dir");
-  const std::vector<Scope> scopes = candidateScopes(arguments, session.environment);
+  const bool scopeNamed = arguments.has("project") || arguments.has("global") || arguments.has("dir") ||
+                          arguments.has("recursive");
+  const std::vector<Scope> scopes = candidateScopes(arguments, session);
   std::vector<NamesInScope> located = locateNames(session, scopes, arguments.values("NAME"), scopeNamed);
   for (const Scope& scope : located.empty() ? scopes : std::vector<Scope>()) {
     located.push_back({scope});
   }
   std::vector<Error> unread;
-  for (const auto& [scope, names] : located) {
-    Workspace workspace(session, scope, access);
-    std::vector<const LockedPlugin*> plugins;
-    for (const Named& named : names.empty() ? allPlugins(workspace) : requireNamed(workspace, names)) {
-      addOnce(plugins, named.plugin);
-    }
-    if (names.empty()) {
-      append(unread, faultsOfPeerLock(scope, session.environment));
-    }
-    const bool isGlobal = scope.isGlobal();
-    if (!scopeNamed && !isGlobal && plugins.empty() && !session.manifest()->exists()) {
-      continue;
-    }
-    if (!scopeNamed && isGlobal && !plugins.empty()) {
-      session.user.note("Using the global scope, as no project here has these skills.");
-    }
-    visit(workspace, plugins);
-    if (!scopeNamed && names.empty()) {
-      break;
-    }
-  }
+  bool isDone = false;
+  const std::vector<Error> failures =
+      forEachScope(arguments, session, mapped(located, &NamesInScope::scope), [&](const Scope& scope) {
+        if (isDone) {
+          return;
+        }
+        const std::vector<std::string>& names =
+            findIf(located, [&](const NamesInScope& each) { return each.scope == scope; })->names;
+        Workspace workspace(session, scope, access);
+        std::vector<const LockedPlugin*> plugins;
+        for (const Named& named : names.empty() ? allPlugins(workspace) : requireNamed(workspace, names)) {
+          addOnce(plugins, named.plugin);
+        }
+        if (names.empty()) {
+          append(unread, faultsOfPeerLock(scope, session.environment));
+        }
+        if (!scopeNamed && !scope.isGlobal() && plugins.empty() && !session.manifest()->exists()) {
+          return;
+        }
+        if (!scopeNamed && scope.isGlobal() && !plugins.empty()) {
+          session.user.note("Using the global scope, as no project here has these skills.");
+        }
+        visit(workspace, plugins);
+        isDone = !scopeNamed && names.empty();
+      });
+  append(unread, failures);
   return unread;
+}
+
+std::optional<OnConflict> onConflictOf(const Arguments& arguments) {
+  const auto word = arguments.value("on-conflict");
+  if (!word) {
+    return arguments.has("force") ? std::optional(OnConflict::Theirs) : std::nullopt;
+  }
+  if (arguments.has("force") && word != "theirs") {
+    throw Error(ExitCode::Usage, "--force gives up your edits, so it contradicts --on-conflict " + *word,
+                "leave out one of them");
+  }
+  return word == "mine" ? OnConflict::Mine : word == "theirs" ? OnConflict::Theirs : OnConflict::Markers;
 }
 
 ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
@@ -122,9 +145,11 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
             workspace, {.summary = std::string(trim("update " + join(arguments.values("NAME"), " "))),
                         .selections = selectUpdates(workspace, plugins, arguments.has("latest"), edits),
                         .edits = edits,
+                        .onConflict = onConflictOf(arguments),
                         .force = force,
                         .holdsBack = true,
-                        .dropsLeftovers = arguments.values("NAME").empty(),
+                        .refusesNewAccess = arguments.has("no-new-access"),
+                        .dropsLeftovers = arguments.values("NAME").empty() && workspace.scope().isProject(),
                         .agreedServers = arguments.values("mcp"),
                         .agreesToHooks = arguments.has("hooks")}));
         presentApplied(session, results.back());
@@ -140,17 +165,27 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
 ExitCode runOutdated(UserSession& session, const Arguments& arguments) {
   std::vector<Freshness> report;
   const std::vector<Error> unread = forEachUpdateScope(
-      session, arguments, Installer::Access::Read,
-      [&](Workspace& workspace, const auto& plugins) { append(report, checkFreshness(workspace, plugins)); });
+      session, arguments, Installer::Access::Read, [&](Workspace& workspace, const auto& plugins) {
+        for (Freshness& each : checkFreshness(workspace, plugins)) {
+          each.project =
+              arguments.has("recursive") ? session.environment.display(workspace.scope().root) : "";
+          report.push_back(std::move(each));
+        }
+      });
   return presentFreshness(session.terminal, report, unread);
 }
 
 }  // namespace
 
 Command updateCommand() {
+  OptionSpec onConflict =
+      valueOption("on-conflict", "SIDE", "Settle each hunk in which your edits and the new version differ");
+  onConflict.choices = {"mine", "theirs", "markers"};
   std::vector<OptionSpec> options = updateScopeOptions();
   append(options,
          std::vector{flagOption("latest", "Widen each range or pinned version to the newest release"),
+                     onConflict,
+                     flagOption("no-new-access", "Hold back each plugin that would reach more than it does"),
                      flagOption("f,force", "Replace edited skills instead of merging, and keep a backup"),
                      listOption("mcp", "SERVER", "Agree to these MCP servers again, where they changed"),
                      flagOption("hooks", "Agree to the hooks again, where they changed"), yesOption(),
@@ -160,8 +195,8 @@ Command updateCommand() {
           .summary = "Upgrade within each range or ref, and keep your edits",
           .description =
               "A plugin moves as one, with its added, changed, renamed and dropped skills, for the agents "
-              "that it has. Your edits are merged into the new version. A plugin whose edits conflict stays "
-              "as it is, with exit code 3, and the others move.\n\n"
+              "that it has. Your edits and its patch are merged into the new version. Unless you settle its "
+              "conflicts, a plugin stays as it is, with exit code 3, and the others move.\n\n"
               "With no flag it updates the project, or the global scope where no project has those skills.",
           .positionals = {anyNumberOf("NAME", "A plugin, a source or one of its skills; all by default",
                                       Completion::InstalledName)},

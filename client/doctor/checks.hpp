@@ -19,11 +19,35 @@ struct ScopeExam {
   std::vector<std::string> agentsInUse;
   /// Real paths of the skill folders that hold exactly what the records say.
   std::set<fs::path> intact;
+  /// The plugins of the lock that this machine has yet to install.
+  std::vector<std::string> awaitingInstall;
 
   const Environment& environment() const { return workspace.session().environment; }
   /// "`skills VERB`", with -g in the global scope.
   std::string command(const std::string& verb) const;
 };
+
+/// Inspects one plugin's places. A clone has no copy of the installed version, so to name the files that
+/// differ, this reads the plugin's source.
+class PlaceInspector {
+ public:
+  PlaceInspector(Workspace& workspace, const LockedPlugin& plugin) : workspace_(workspace), plugin_(plugin) {}
+
+  std::vector<PlaceReport> inspect(const Installation& installation, const Placement& placement);
+
+ private:
+  Workspace& workspace_;
+  const LockedPlugin& plugin_;
+  FileStore fetched_;
+  bool hasFetched_ = false;
+  std::string failure_ = "its source no longer holds the installed version";
+};
+
+/// What a server or the hooks run, as a file to compare. Empty for null.
+FileTree definitionAsFile(const Part* part);
+
+/// For an edited place: which files differ, and what else is known of them.
+std::string describeEdits(const PlaceReport& place, const Environment& environment);
 
 /// The content of a plain file that holds only a path, as git leaves a link under `core.symlinks=false`.
 std::optional<std::string> pathHeldBy(const fs::path& file);

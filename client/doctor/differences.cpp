@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "client/doctor/checks.hpp"
 #include "client/doctor/doctor.hpp"
 #include "client/parts/files.hpp"
 #include "client/parts/part_kind.hpp"
@@ -22,7 +23,7 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
   for (const PlaceReport& place : workspace.inspect(plugin, part)) {
     if (place.state == PlaceReport::State::Intact && version == part.digest && part.forms.empty() &&
         !part.agreedDigest) {
-      return workspace.installer().filesAt(place.path);
+      return workspace.installer().filesAt(place.path, fetched, version);
     }
   }
   if (!version) {
@@ -73,16 +74,6 @@ std::optional<Digest> versionOf(const Workspace& workspace, const LockedPlugin& 
     return std::nullopt;
   }
   return !placements.empty() && placements.front().digest ? placements.front().digest : part.digest;
-}
-
-/// What a server or the hooks run, as a file to compare.
-FileTree definitionAsFile(const Part* part) {
-  if (part == nullptr) {
-    return {};
-  }
-  const std::string text =
-      part->isServer() ? describeServer(*part) : join(describeHooks(part->definition), "\n");
-  return {{RelativePath::require(part->isServer() ? part->name : "commands"), {Blob(text + "\n")}}};
 }
 
 /// As it will be if the user agrees again to what they had agreed to.
@@ -153,6 +144,15 @@ class UpstreamComparison {
 
 }  // namespace
 
+FileTree definitionAsFile(const Part* part) {
+  if (part == nullptr) {
+    return {};
+  }
+  const std::string text =
+      part->isServer() ? describeServer(*part) : join(describeHooks(part->definition), "\n");
+  return {{RelativePath::require(part->isServer() ? part->name : "commands"), {Blob(text + "\n")}}};
+}
+
 std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Named>& selected) {
   std::vector<PartDifference> differences;
   FileStore fetched;
@@ -164,13 +164,19 @@ std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Na
         if (place.state == PlaceReport::State::Unreadable) {
           throw Error(ExitCode::Failed, place.problem, "correct its permissions, or name the other skills");
         }
+        if (!place.localFiles.empty()) {
+          workspace.session().user.note(fmt::format("Not shown, as they are no edits: {} in {}.",
+                                                    foldedList(place.localFiles, 5),
+                                                    workspace.session().environment.display(place.path)));
+        }
         if (place.state == PlaceReport::State::Edited && seen.insert(realPath(place.path)).second) {
           const fs::path folder =
               statusOfTarget(place.path).kind == FileKind::Folder ? place.path : place.path.parent_path();
-          addIfDifferent(differences, named, part,
-                         {named.plugin->id, folder.lexically_relative(workspace.scope().root).string(),
-                          installedFiles(workspace, *named.plugin, part, place.base, fetched),
-                          workspace.installer().filesAt(place.path)});
+          FileTree installed = installedFiles(workspace, *named.plugin, part, place.base, fetched);
+          addIfDifferent(
+              differences, named, part,
+              {named.plugin->id, folder.lexically_relative(workspace.scope().root).string(),
+               std::move(installed), workspace.installer().filesAt(place.path, fetched, place.base)});
         }
       }
     }

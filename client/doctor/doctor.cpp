@@ -6,6 +6,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/workspace/lock.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -24,25 +25,6 @@ std::vector<std::string> agentsInUse(const Workspace& workspace) {
   }
   sortAgents(agents);
   return agents;
-}
-
-void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, std::vector<Mismatch>& mismatches) {
-  const Installation installation = workspace.layOut(plugin);
-  for (const Placement& placement : installation.placements) {
-    for (const PlaceReport& place : workspace.installer().inspect(installation, placement)) {
-      if (place.state != PlaceReport::State::Intact && place.state != PlaceReport::State::Source) {
-        const std::string details = place.problem + join(mapped(place.changes, &FileDifference::path), ", ");
-        mismatches.push_back(
-            {plugin.id, place.path,
-             fmt::format("is {}{}{}", describe(place.state), details.empty() ? "" : ": ", details)});
-      }
-    }
-  }
-  for (const Setting& setting : installation.settings) {
-    if (!workspace.holds(setting)) {
-      mismatches.push_back({plugin.id, setting.file, "does not hold the recorded " + setting.label});
-    }
-  }
 }
 
 }  // namespace
@@ -82,30 +64,18 @@ Diagnosis diagnose(Session& session) {
         checkLayout(exam, plugin);
       }
     }
+    if (!exam.awaitingInstall.empty()) {
+      diagnosis.addFinding(
+          {issue::missing, workspace.files().folder() / lockFileName,
+           "the lock lists what is not yet installed here: " + foldedList(exam.awaitingInstall, 10),
+           "run " + exam.command("install")});
+    }
     checkFolders(exam);
     checkServers(exam);
     append(inUse, exam.agentsInUse);
   }
   checkLoading(session.environment, inUse, diagnosis);
   return diagnosis;
-}
-
-Verification verify(Workspace& workspace) {
-  Verification result;
-  for (const LockedPlugin& plugin : workspace.plugins()) {
-    if (plugin.owner == Owner::Us) {
-      compareWithDisk(workspace, plugin, result.mismatches);
-      result.skills += plugin.skills().size();
-    }
-  }
-  for (const LockedPlugin& plugin : workspace.state().leftovers) {
-    result.mismatches.push_back(
-        {plugin.id, {}, plugin.id + " is still installed, but no longer in skills.lock"});
-  }
-  for (std::string& disagreement : findDisagreements(workspace)) {
-    result.mismatches.push_back({.message = std::move(disagreement)});
-  }
-  return result;
 }
 
 }  // namespace skills

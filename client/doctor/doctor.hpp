@@ -63,6 +63,7 @@ constexpr const char* overBudget = "over-budget";
 constexpr const char* awaitsApproval = "awaits-approval";
 constexpr const char* unsetVariable = "unset-variable";
 constexpr const char* revocationUnknown = "revocation-unknown";
+constexpr const char* conflictMarkers = "conflict-markers";
 constexpr const char* blocked = "blocked";
 constexpr const char* duplicate = "duplicate";
 constexpr const char* notWhole = "not-whole";
@@ -76,14 +77,18 @@ struct Mismatch {
   std::string plugin;
   fs::path path;
   std::string message;
+  /// It is about local files, which no command takes away.
+  bool isAddition = false;
 };
 
 struct Verification {
   std::size_t skills = 0;
   std::vector<Mismatch> mismatches;
+  std::vector<std::string> notes;
 };
 
-/// Compares the disk with the lock, or else the records, and the lock with the manifest. Works offline.
+/// Compares the disk with the lock, or else the records, and the lock with the manifest. It reads a source
+/// only to name the files that differ.
 Verification verify(Workspace& workspace);
 
 struct Freshness {
@@ -102,6 +107,8 @@ struct Freshness {
   std::string reason;
   /// The revision that the lock names, if the files are behind it.
   std::optional<std::string> locked;
+  /// The folder of its project, where several are checked.
+  std::string project;
 };
 
 /// "current", "outdated", "revoked" or "unknown".
@@ -122,6 +129,31 @@ struct PartDifference {
 std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Named>& selected);
 /// From each installed version to the one that `update` would take.
 std::vector<PartDifference> findUpstreamChanges(Workspace& workspace, const std::vector<Named>& selected);
+
+/// How a plugin differs between two locks.
+struct LockChange {
+  std::optional<LockedPlugin> before;
+  std::optional<LockedPlugin> after;
+  PluginAccess gained;
+  PluginAccess lost;
+  bool leavesHistory = false;
+  /// Those that are new, each as a line that starts with its code.
+  std::vector<std::string> findings;
+  std::vector<PartDifference> differences;
+
+  const LockedPlugin& plugin() const { return after ? *after : before.value(); }
+};
+
+struct LockComparison {
+  std::vector<LockChange> changes;
+  /// What could not be read or checked.
+  std::vector<Error> failures;
+};
+
+/// From the lock at a git revision to the present one, for the plugins that `names` mean in either, or for
+/// all. It needs no installed file.
+LockComparison compareWithRevision(Workspace& workspace, const std::string& revision,
+                                   const std::vector<std::string>& names);
 
 struct PreviewFile {
   RelativePath path;

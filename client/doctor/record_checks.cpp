@@ -4,10 +4,13 @@
 
 #include "client/doctor/checks.hpp"
 #include "client/installer/reports.hpp"
+#include "client/reconcile/patches.hpp"
 #include "client/settings/editor.hpp"
 #include "client/sources/sources.hpp"
 #include "client/workspace/lock.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -19,16 +22,17 @@ class RecordCheck {
   RecordCheck(ScopeExam& exam, const LockedPlugin& plugin) : exam_(exam), plugin_(plugin) {}
 
   void run() {
-    for (const Part& skill : plugin_.skills()) {
-      const auto places = exam_.workspace.inspect(plugin_, skill);
+    const Installation state = exam_.workspace.layOut(plugin_);
+    for (std::size_t index = 0; index < plugin_.skills().size(); ++index) {
+      const Part& skill = plugin_.skills()[index];
+      const auto places = inspector_.inspect(state, state.placements[index]);
       for (const PlaceReport& place : places) {
         const bool linked = exam_.workspace.scope().isGlobal() && !plugin_.copy && &place != &places.front();
         checkSkill(skill, place, plugin_.link || linked);
       }
     }
-    const Installation state = exam_.workspace.layOut(plugin_);
     for (const Placement& placement : std::span(state.placements).subspan(plugin_.skills().size())) {
-      const PlaceReport place = exam_.workspace.installer().inspect(state, placement).front();
+      const PlaceReport place = inspector_.inspect(state, placement).front();
       checkPlace(place, placement.name);
       if (place.state == State::Intact) {
         exam_.intact.insert(realPath(place.path));
@@ -41,6 +45,11 @@ class RecordCheck {
 
  private:
   void addFault(const char* kind, const fs::path& path, std::string message) {
+    if (kind == std::string_view(issue::missing) && exam_.workspace.state().unrecorded.contains(plugin_.id) &&
+        !exam_.workspace.state().behind.contains(plugin_.id) && !statusOf(path).exists()) {
+      addOnce(exam_.awaitingInstall, plugin_.id);
+      return;
+    }
     const bool fixable = plugin_.owner != Owner::OtherTool;
     exam_.diagnosis.addFinding(
         {kind, path, std::move(message),
@@ -76,8 +85,14 @@ class RecordCheck {
     } else if (place.state == State::Outdated) {
       addFault(issue::missing, place.path,
                fmt::format("{} is not at the version that the lock names", label));
+    } else if (!place.markedFiles.empty()) {
+      exam_.diagnosis.addFinding(
+          {issue::conflictMarkers, place.path,
+           fmt::format("{} has conflict markers in {}", label, join(place.markedFiles, ", ")),
+           "merge those lines by hand"});
     } else if (place.state == State::Edited) {
-      exam_.diagnosis.addNotice({issue::edited, place.path, label + " has local edits",
+      exam_.diagnosis.addNotice({issue::edited, place.path,
+                                 label + " has local edits: " + describeEdits(place, exam_.environment()),
                                  exam_.command("diff " + shellQuote(plugin_.id)) + " shows them"});
     }
   }
@@ -85,7 +100,9 @@ class RecordCheck {
   void checkSetting(const Setting& setting) {
     try {
       const SettingPresence presence = exam_.workspace.presenceOf(setting);
-      if (presence == SettingPresence::Absent) {
+      if (presence == SettingPresence::Absent && exam_.workspace.state().unrecorded.contains(plugin_.id)) {
+        addOnce(exam_.awaitingInstall, plugin_.id);
+      } else if (presence == SettingPresence::Absent) {
         addFault(issue::missing, setting.file, fmt::format("the {} is not in this file", setting.label));
       } else if (presence == SettingPresence::Different) {
         exam_.diagnosis.addNotice(
@@ -98,6 +115,7 @@ class RecordCheck {
 
   ScopeExam& exam_;
   const LockedPlugin& plugin_;
+  PlaceInspector inspector_{exam_.workspace, plugin_};
 };
 
 /// Where to point at for a fault of the plugin as a whole.
@@ -112,10 +130,15 @@ fs::path placeOf(Workspace& workspace, const LockedPlugin& plugin) {
 void checkRecord(ScopeExam& exam, const LockedPlugin& plugin) {
   if (const LockedPlugin& installed = exam.workspace.state().installed(plugin); &installed != &plugin) {
     exam.diagnosis.addFinding(
-        {issue::behindLock, exam.workspace.scope().root / lockFileName,
+        {issue::behindLock, exam.workspace.files().folder() / lockFileName,
          fmt::format("the files of {} are behind the lock: {} is installed, and {} is locked", plugin.id,
                      installed.revision(), plugin.revision()),
-         "`skills update` brings them along, and merges your edits"});
+         exam.command("update") + " brings them along, and merges your edits"});
+  }
+  for (const fs::path& file : filesMarkedByPatch(exam.workspace, plugin)) {
+    exam.diagnosis.addFinding(
+        {issue::conflictMarkers, file, fmt::format("the patch of {} puts conflict markers here", plugin.id),
+         "merge those lines by hand, then run " + exam.command("patch " + shellQuote(plugin.id))});
   }
   RecordCheck(exam, plugin).run();
 }

@@ -127,10 +127,16 @@ void Installer::assume(const std::vector<Installation>& plugins, const std::vect
   }
 }
 
-std::vector<PlaceReport> Installer::inspect(const Installation& plugin, const Placement& placement) {
+std::vector<PlaceReport> Installer::inspect(const Installation& plugin, const Placement& placement,
+                                            const FileStore& fetched) {
   Survey survey(parts_->context);
+  survey.useStore(fetched);
   const Located item = parts_->layout.locate(plugin, placement);
   return mapped(item.places, [&](const Place& place) { return survey.report(item, place); });
+}
+
+void Installer::hint(const Digest& version, CheckoutHints hints) {
+  parts_->context.checkoutHints[version] = std::move(hints);
 }
 
 void Installer::assumeVersion(const fs::path& place, const Digest& version) {
@@ -141,8 +147,15 @@ std::optional<FileTree> Installer::keptFiles(const Digest& digest) {
   return parts_->context.kept.read(digest, parts_->context.spool);
 }
 
-FileTree Installer::filesAt(const fs::path& place) {
-  return readScannedFiles(scanPlace(realPath(place), parts_->context.statCache), parts_->context.spool);
+FileTree Installer::filesAt(const fs::path& place, const FileStore& fetched, std::optional<Digest> base) {
+  Survey survey(parts_->context);
+  survey.useStore(fetched);
+  const fs::path real = realPath(place);
+  const auto& versions = parts_->context.records.versions;
+  if (const auto seen = versions.find(real.native()); !base && seen != versions.end()) {
+    base = seen->second;
+  }
+  return survey.filesOf(base ? survey.scanCopy(real, *base) : survey.scan(real));
 }
 
 Plan Installer::plan(const Wanted& wanted, const FileStore& files) {

@@ -37,15 +37,18 @@ class Installer {
   void assume(const std::vector<Installation>& plugins, const std::vector<std::string>& forget = {});
 
   /// One report for each place. A skill whose digest is unknown is intact wherever it is present.
-  std::vector<PlaceReport> inspect(const Installation& plugin, const Placement& placement);
+  /// `fetched` may hold versions that have no packed copy.
+  std::vector<PlaceReport> inspect(const Installation& plugin, const Placement& placement,
+                                   const FileStore& fetched = {});
+  void hint(const Digest& version, CheckoutHints hints);
 
   /// Says that the files at a place started from `version`, as when git has brought them along with a lock.
   void assumeVersion(const fs::path& place, const Digest& version);
 
   /// An installed version, from its packed copy in the state folder.
   std::optional<FileTree> keptFiles(const Digest& digest);
-  /// The regular files that are now at a place, through a link too.
-  FileTree filesAt(const fs::path& place);
+  /// The regular files that are now at a place, through a link too, less those that are known to be local.
+  FileTree filesAt(const fs::path& place, const FileStore& fetched = {}, std::optional<Digest> base = {});
 
   /// Throws `Refused` for an agent with no destination. What troubles one plugin alone is in the plan.
   Plan plan(const Wanted& wanted, const FileStore& files);

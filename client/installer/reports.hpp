@@ -37,6 +37,12 @@ struct PlaceReport {
   bool lostItsSkillFile = false;
   /// For `Edited`. Empty if no copy of the installed version is at hand to compare with.
   std::vector<FileDifference> changes;
+  /// Those of them that hold conflict markers.
+  std::vector<std::string> markedFiles;
+  /// What the source never shipped, which is no edit: ".env", "node_modules/ (812 files)".
+  std::vector<std::string> localFiles;
+  /// It is intact as git has it, but git has lost an executable bit.
+  bool lacksModes = false;
   /// The version that its files started from, which after a pull is not the wanted one.
   std::optional<Digest> base;
   /// For `Unreadable`: the cause.

@@ -17,6 +17,7 @@ struct ScopeContext {
   /// With what was assumed.
   Records records;
   StatCache statCache;
+  std::map<Digest, CheckoutHints> checkoutHints;
 };
 
 /// A scope's storage is named after its root. This writes down the root, and the signs by which it is known

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "client/model/conflict.hpp"
 #include "support/files/file_tree.hpp"
 
 namespace skills {
@@ -90,6 +93,13 @@ struct Installation {
   bool operator==(const Installation&) const = default;
 };
 
+/// What a checkout can change about a version's files, for a clone that has no copy to compare with.
+struct CheckoutHints {
+  /// The tree digest once all text has LF endings.
+  Digest lfDigest;
+  std::set<RelativePath> executables;
+};
+
 /// File trees by their digest, so that what is asked for by digest is always the right files.
 class FileStore {
  public:
@@ -113,6 +123,9 @@ class FileStore {
   std::map<Digest, std::shared_ptr<const FileTree>> trees_;
 };
 
+/// Finds files by their digest, wherever they are at hand. Gives null if they are not.
+using FileLookup = std::function<std::shared_ptr<const FileTree>(const Digest&)>;
+
 /// A whole file that changes with the plugins, such as the manifest or a lock.
 struct DocumentChange {
   fs::path path;
@@ -131,6 +144,7 @@ struct Wanted {
   std::vector<Put> put;
   std::vector<std::string> drop;
   bool force = false;
+  ConflictRule onConflict;
 };
 
 }  // namespace skills

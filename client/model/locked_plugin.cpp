@@ -64,6 +64,26 @@ std::string consentOf(const LockedPlugin& plugin) {
   return text;
 }
 
+PluginAccess accessBeyond(const PluginAccess& access, const PluginAccess& known) {
+  PluginAccess beyond;
+  for (const auto& [kind, entries] : access) {
+    for (const std::string& entry : entries) {
+      if (!known.contains(kind) || !known.at(kind).contains(entry)) {
+        beyond[kind].insert(entry);
+      }
+    }
+  }
+  return beyond;
+}
+
+std::vector<std::string> describeAccess(const PluginAccess& access, std::size_t limit) {
+  std::vector<std::string> lines;
+  for (const auto& [kind, entries] : access) {
+    lines.push_back(printableLine(kind + ": " + foldedList({entries.begin(), entries.end()}, limit)));
+  }
+  return lines;
+}
+
 std::string_view describe(PluginLayout layout) {
   return layout == PluginLayout::Intact ? "plugin" : "loose";
 }

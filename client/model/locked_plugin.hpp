@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +34,23 @@ enum class PluginLayout {
 std::string_view describe(PluginLayout layout);
 std::optional<PluginLayout> parseLayout(std::string_view word);
 
+/// What a plugin's text says that it reaches, by kind: "tools", "hosts", "packages", "executables", "hooks"
+/// and "servers". No kind is empty. It is a reading of that text, and no sandbox.
+using PluginAccess = std::map<std::string, std::set<std::string>>;
+
+/// What `access` has and `known` lacks.
+PluginAccess accessBeyond(const PluginAccess& access, const PluginAccess& known);
+/// One printable line for each kind, with at most `limit` entries: "hosts: a.example, b.example".
+std::vector<std::string> describeAccess(const PluginAccess& access, std::size_t limit);
+
+/// A unified diff that is applied to the release before anything is read from it.
+struct PatchFile {
+  RelativePath path;  ///< From the manifest's folder.
+  Digest digest;      ///< Of its text as UTF-8 with LF endings.
+
+  bool operator==(const PatchFile&) const = default;
+};
+
 /// One exact release and what is installed from it, which moves as one: a lock's entry.
 struct LockedPlugin {
   std::string id;            ///< From `pluginId`.
@@ -54,6 +73,12 @@ struct LockedPlugin {
   std::vector<std::string> agents;       ///< What a part that arrives later is installed for.
   std::vector<Dependency> dependencies;  ///< Each with its marketplace filled in.
   std::vector<Part> parts;               ///< As `sortParts` leaves them.
+
+  std::optional<PatchFile> patch;
+  /// Absent in what an earlier release locked.
+  std::optional<PluginAccess> access;
+  /// For each version of its files that has CRLF endings, the digest with LF: a checkout may change them.
+  std::map<Digest, Digest> lfDigests;
 
   /// By kind, and the skills by name.
   void sortParts();

@@ -60,6 +60,14 @@ struct Part {
   bool needsConsent() const { return isServer() || isHooks(); }
   /// What a skill's frontmatter says once it is installed.
   const std::string& skillName() const { return renamed ? name : publishedName; }
+  /// The digests of its files in each form that a lock pins.
+  std::vector<Digest> versions() const {
+    std::vector<Digest> digests = digest ? std::vector{*digest} : std::vector<Digest>();
+    for (const auto& form : forms) {
+      digests.push_back(form.second);
+    }
+    return digests;
+  }
   bool hasContentOf(const Part& other) const {
     return digest == other.digest && definition == other.definition;
   }

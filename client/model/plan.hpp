@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/model/conflict.hpp"
 #include "client/model/locked_plugin.hpp"
 #include "client/model/step.hpp"
 #include "support/error.hpp"
@@ -56,23 +57,6 @@ struct PlannedPart {
   bool isSkill() const { return path.empty(); }
 };
 
-/// Counted from 1, both ends included.
-struct LineRange {
-  std::size_t first = 0;
-  std::size_t last = 0;
-
-  bool operator==(const LineRange&) const = default;
-};
-
-struct EditConflict {
-  /// The edited file.
-  fs::path path;
-  /// Such as "changed both here and upstream".
-  std::string reason;
-  /// In the edited file. Empty if the conflict is about the file as a whole.
-  std::vector<LineRange> lines;
-};
-
 /// Something of a plugin that an agent does not get.
 struct Omission {
   std::string agent;
@@ -86,6 +70,10 @@ struct PlannedPlugin {
   std::vector<EditConflict> conflicts;
   /// Digests of files that the plan needs and lacks.
   std::set<Digest> missing;
+  /// Those of installed versions that would tell local files from edits. The plan can do without them.
+  std::set<Digest> wished;
+  /// Files that get conflict markers.
+  std::vector<fs::path> marked;
   /// Why it could not be planned, such as a folder that cannot be read.
   std::optional<Error> failure;
 
@@ -103,6 +91,10 @@ struct PlannedPlugin {
   std::string neededBy;
   std::vector<std::string> notes;
   std::vector<Omission> omissions;
+  /// What it reaches, and the version before it did not.
+  PluginAccess newAccess;
+  /// Its commit does not descend from the locked one.
+  bool leavesHistory = false;
   /// What the risk scan found that is new, each as a line that starts with its code.
   std::vector<std::string> findings;
   /// Those of them that are text which agents read and people cannot see.
@@ -161,6 +153,7 @@ struct Plan {
   bool changesAnything = false;
 
   std::vector<Step> steps;
+  std::vector<FolderMove> moves;
   /// As they will be afterwards.
   Records records;
   /// Installed versions that have no packed copy yet.

@@ -51,6 +51,10 @@ struct Selection {
   bool isAdded = false;
   /// Whether its hooks are wanted. Absent leaves that as it is.
   std::optional<bool> hooks;
+  /// The file of its patch, or the empty path for none. Absent leaves that as it is.
+  std::optional<RelativePath> patch;
+  /// What that file is to hold, if not what it holds now.
+  std::optional<std::string> patchText;
 
   /// Set where it differs from the rest of the command.
   std::optional<Edits> edits;

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct Occupant {
   std::optional<Digest> version;
   /// Goes to a backup, which only the user prunes.
   bool isUserWork = false;
+  /// Its local files and folders that live on in a new copy, and so need no backup.
+  std::vector<std::string> handedOn;
 };
 
 /// In the order of application, so that no link dangles on the way.
@@ -42,12 +45,20 @@ struct Step {
   Occupant before;
   /// For `Folder`; for `File` and `Document`, one entry.
   std::shared_ptr<const FileTree> files;
-  /// For `Folder`: more entries to copy, by their path in it.
+  /// For `Folder` and `Copy`: more entries to take in as they are, by their path in it.
   std::map<std::string, fs::path> carried;
   /// For `Copy`, and for a `Link` that cannot be made: what to copy.
   fs::path origin;
+  std::set<fs::path> leftOutOfOrigin;
   std::string linkTarget;
   std::vector<KeyChange> keys;
+};
+
+/// The copy in one folder goes on in another, with its local files. An empty `to` means that it ends, though
+/// something else takes its place.
+struct FolderMove {
+  fs::path from;
+  fs::path to;
 };
 
 }  // namespace skills

@@ -58,7 +58,7 @@ std::vector<std::string_view> keysThatRun(const Part& part) {
 
 bool needsSecondFormat(const LockedPlugin& plugin) {
   return plugin.layout != PluginLayout::Unset || plugin.wantsHooks || plugin.owner == Owner::Global ||
-         std::ranges::any_of(plugin.parts, [&](const Part& part) {
+         plugin.patch || std::ranges::any_of(plugin.parts, [&](const Part& part) {
            return part.kind > Part::Kind::Subagent || !part.forms.empty() || !part.outside.empty() ||
                   (!part.isSkill() && (!part.disabled.empty() || (part.isPrompt() && !part.path.empty())));
          });
@@ -72,7 +72,8 @@ std::string addCommandOf(const LockedPlugin& plugin) {
 }
 
 std::string consentCommand(const LockedPlugin& plugin, const Scope& scope, const std::string& flag) {
-  const bool isInManifest = scope.isProject() && (flag != "--hooks" || plugin.wantsHooks);
+  const bool isInManifest =
+      (scope.isProject() || (scope.isGlobal() && !plugin.link)) && (flag != "--hooks" || plugin.wantsHooks);
   return (isInManifest ? "install" : addCommandOf(plugin)) + " " + flag;
 }
 

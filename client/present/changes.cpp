@@ -39,7 +39,10 @@ Json pluginToJson(const PlannedPlugin& planned) {
           {"to", revisionOrNull(planned.after)},
           {"change", describe(overall)},
           {"skills", std::move(skills)},
-          {"extras", std::move(extras)}};
+          {"extras", std::move(extras)},
+          {"newAccess", planned.newAccess},
+          {"leavesHistory", planned.leavesHistory},
+          {"findings", planned.findings}};
 }
 
 Json plansToJson(const std::vector<Reconciled>& results, bool dryRun) {
@@ -109,6 +112,18 @@ ExitCode presentChanges(UserSession& session, const std::vector<Reconciled>& res
   session.terminal.jsonIfWanted(plansToJson(results, session.dryRun));
   for (const Reconciled& result : results) {
     append(failures, mapped(result.plan.heldBack, &HeldBackPlugin::reason));
+    for (const PlannedPlugin& plugin : result.plan.plugins) {
+      if (!plugin.marked.empty()) {
+        const auto files =
+            mapped(plugin.marked, [&](const fs::path& file) { return session.environment.display(file); });
+        failures.emplace_back(
+            ExitCode::Refused, fmt::format("{} now has conflict markers in {}", plugin.id, join(files, ", ")),
+            fmt::format("agents would load them, so merge those lines by hand {}, or run `skills undo`",
+                        plugin.after && plugin.after->patch
+                            ? "and run `skills patch " + shellQuote(plugin.id) + "`"
+                            : "in each copy"));
+      }
+    }
   }
   return presentFailures(session.terminal, failures);
 }

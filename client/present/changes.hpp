@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "client/present/user_session.hpp"
@@ -10,6 +11,9 @@
 namespace skills {
 
 /// The results of the commands that change a scope, and its history.
+
+constexpr std::string_view otherHistoryWarning =
+    "its commit does not descend from the one that was locked: the history was rewritten or replaced";
 
 /// How a change ended: where backups went, and whether it is done.
 void presentApplied(UserSession& session, const Reconciled& result);

@@ -78,7 +78,11 @@ ExitCode presentFreshness(Terminal& terminal, const std::vector<Freshness>& repo
                     {"source", each.id},
                     {"scope", each.scope},
                     {"reason", textOrNull(each.reason)}});
-    table.rows.push_back({each.id, each.installed, each.latest, verdict(each)});
+    if (!each.project.empty()) {
+      rows.back()["project"] = each.project;
+    }
+    table.rows.push_back({each.project.empty() ? each.id : each.project + ": " + each.id, each.installed,
+                          each.latest, verdict(each)});
     if (each.status == Freshness::Status::Unknown) {
       failures.emplace_back(ExitCode::Failed, fmt::format("cannot check {}: {}", each.id, each.reason),
                             "try again when its source can be reached");
@@ -94,16 +98,10 @@ ExitCode presentFreshness(Terminal& terminal, const std::vector<Freshness>& repo
   return presentFailures(terminal, failures);
 }
 
-void presentDifferences(Terminal& terminal, const std::vector<PartDifference>& differences,
-                        std::string_view ifNone) {
+Json differencesToJson(const std::vector<PartDifference>& differences) {
   constexpr std::array changes{"added", "changed", "removed"};
   Json rows = Json::array();
   for (const PartDifference& difference : differences) {
-    const std::string patch = unifiedDiff(difference.before, difference.after, difference.label);
-    if (!terminal.wantsJson()) {
-      printPatch(terminal, patch);
-      continue;
-    }
     Json files = Json::array();
     for (const FileDifference& file : compareTrees(difference.before, difference.after)) {
       files.push_back({{"path", file.path}, {"change", changes.at(static_cast<std::size_t>(file.kind))}});
@@ -111,36 +109,62 @@ void presentDifferences(Terminal& terminal, const std::vector<PartDifference>& d
     rows.push_back({{"source", difference.plugin},
                     {"skill", difference.label},
                     {"files", std::move(files)},
-                    {"patch", patch}});
+                    {"patch", unifiedDiff(difference.before, difference.after, difference.label)}});
   }
+  return rows;
+}
+
+void presentDifferences(Terminal& terminal, const std::vector<PartDifference>& differences,
+                        std::string_view ifNone) {
   if (terminal.wantsJson()) {
-    terminal.json(rows);
-  } else if (differences.empty()) {
+    terminal.json(differencesToJson(differences));
+    return;
+  }
+  for (const PartDifference& difference : differences) {
+    printPatch(terminal, unifiedDiff(difference.before, difference.after, difference.label));
+  }
+  if (differences.empty()) {
     terminal.note(ifNone);
   }
 }
 
-ExitCode presentVerification(Terminal& terminal, const Workspace& workspace,
-                             const Verification& verification) {
-  const auto& [skills, mismatches] = verification;
+ExitCode presentVerification(UserSession& session, const Scope& scope, const Verification& verification,
+                             std::vector<Error> failures) {
+  Terminal& terminal = session.terminal;
+  const auto& [skills, mismatches, notes] = verification;
   Json rows = Json::array();
-  for (const auto& [plugin, path, message] : mismatches) {
-    rows.push_back({{"source", plugin}, {"path", path.string()}, {"message", message}});
-    terminal.print(path.empty() ? message : workspace.session().environment.display(path) + " " + message);
+  for (const Mismatch& each : mismatches) {
+    rows.push_back({{"source", each.plugin}, {"path", each.path.string()}, {"message", each.message}});
+    terminal.print(each.path.empty() ? each.message
+                                     : session.environment.display(each.path) + " " + each.message);
+  }
+  for (const std::string& note : notes) {
+    terminal.note(note);
   }
   terminal.jsonIfWanted({{"skills", skills}, {"mismatches", std::move(rows)}});
-  const bool inProject = workspace.scope().isProject();
-  const char* reference = inProject ? "the lock" : "the records";
-  if (mismatches.empty()) {
-    terminal.print(fmt::format("Checked {}: all as in {}.", countOf(skills, "skill"), reference));
-    return ExitCode::Success;
+  const char* reference = scope.isProject() ? "the lock" : "the records";
+  const std::string flag = scope.isProject()  ? ""
+                           : scope.isGlobal() ? " -g"
+                                              : " --dir " + shellQuote(scope.root.string());
+  std::vector<std::string> steps;
+  if (!std::ranges::all_of(mismatches, &Mismatch::isAddition)) {
+    steps.push_back(fmt::format(
+        "`skills diff{}` shows edits; {}", flag,
+        scope.isProject() ? "`skills install` restores the lock's files, and backs up what it displaces"
+                          : "`skills doctor --fix` restores what is missing"));
   }
-  return presentFailures(
-      terminal,
-      {{ExitCode::Refused, fmt::format("{} from {}", countOf(mismatches.size(), "difference"), reference),
-        fmt::format("`skills diff{}` shows edits; {}", scopeFlag(workspace),
-                    inProject ? "`skills install` restores the lock's files, and backs up what it displaces"
-                              : "`skills doctor --fix` restores what is missing")}});
+  if (std::ranges::any_of(mismatches, &Mismatch::isAddition)) {
+    steps.emplace_back("an added file stays until you delete it, and `skills patch NAME FILE` shares it");
+  }
+  if (!mismatches.empty()) {
+    failures.insert(
+        failures.begin(),
+        {ExitCode::Refused, fmt::format("{} from {}", countOf(mismatches.size(), "difference"), reference),
+         join(steps, "; ")});
+  } else if (failures.empty()) {
+    terminal.print(fmt::format("Checked {}: all as in {}.", countOf(skills, "skill"), reference));
+  }
+  return presentFailures(terminal, failures);
 }
 
 void presentDiagnosis(UserSession& session, const Diagnosis& diagnosis) {

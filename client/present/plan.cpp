@@ -7,6 +7,7 @@
 #include "client/audit/audit.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/server.hpp"
+#include "client/present/changes.hpp"
 #include "client/present/shares.hpp"
 #include "client/present/user_session.hpp"
 #include "support/collections.hpp"
@@ -61,6 +62,7 @@ class PluginPrinter {
 
   void print() {
     terminal_.print(heading(planned_));
+    printAccess();
     printSkills();
     printDestinations();
     printOtherParts();
@@ -79,6 +81,25 @@ class PluginPrinter {
   }
 
  private:
+  /// Further lines show the hooks, servers and executables of a plugin that is new.
+  void printAccess() {
+    const bool isUpgrade = planned_.before && planned_.after &&
+                           (planned_.wasRead || planned_.before->access != planned_.after->access);
+    PluginAccess access = planned_.newAccess;
+    for (const char* kind : {"executables", "hooks", "servers"}) {
+      if (!isUpgrade) {
+        access.erase(kind);
+      }
+    }
+    for (const std::string& line : describeAccess(access, limit_)) {
+      terminal_.print(isUpgrade ? styled(Style::Warning, "  new access, " + line)
+                                : StyledText("  access, " + line));
+    }
+    if (planned_.leavesHistory) {
+      terminal_.print(styled(Style::Warning, "  " + std::string(otherHistoryWarning)));
+    }
+  }
+
   void printWrapped(const std::string& text) {
     if (text.find("`skills ") != std::string::npos) {
       terminal_.print("  " + text);  // A command must stay in one piece, to be copied.
@@ -233,8 +254,8 @@ class PluginPrinter {
 };
 
 bool isWorthShowing(const PlannedPlugin& planned) {
-  return planned.changes() || !planned.before || !planned.after ||
-         planned.before->pin != planned.after->pin ||
+  return planned.changes() || !planned.before || !planned.after || !planned.findings.empty() ||
+         planned.before->patch != planned.after->patch || planned.before->pin != planned.after->pin ||
          (planned.wasRead && planned.before->agents != planned.after->agents);
 }
 

@@ -16,10 +16,17 @@ namespace skills {
 
 ExitCode presentFreshness(Terminal& terminal, const std::vector<Freshness>& report,
                           std::vector<Error> failures);
+/// One element for each difference, with its files and its patch.
+Json differencesToJson(const std::vector<PartDifference>& differences);
 void presentDifferences(Terminal& terminal, const std::vector<PartDifference>& differences,
                         std::string_view ifNone);
-ExitCode presentVerification(Terminal& terminal, const Workspace& workspace,
-                             const Verification& verification);
+ExitCode presentVerification(UserSession& session, const Scope& scope, const Verification& verification,
+                             std::vector<Error> failures);
+enum class ReviewFormat { Text, Markdown };
+ExitCode presentLockChanges(Terminal& terminal, const std::string& revision, const LockComparison& comparison,
+                            ReviewFormat format);
+/// As CycloneDX 1.6. It holds no time and no serial number, so the same lock gives the same bytes.
+void presentBillOfMaterials(Terminal& terminal, const Workspace& workspace, std::string_view programVersion);
 void presentDiagnosis(UserSession& session, const Diagnosis& diagnosis);
 
 /// What `list` prints: the scope's skills by plugin, or which plugin needs which.

@@ -60,8 +60,35 @@ void Admission::checkPolicy(const LockedPlugin& plugin) {
   } else {
     policy.permit(plugin.source.identity(), Trust::Local, session_.environment);
   }
+  if (const std::string file = policy.requiresSignatures(); plugin.patch && !file.empty()) {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("the patch of {} is barred by policy: it is not signed, and {} sets signedOnly",
+                    plugin.id, file),
+        fmt::format("drop it with `skills patch {} --remove`, and publish the change to your registry",
+                    shellQuote(plugin.id)));
+  }
   if (!plugin.pin.resolved.empty()) {
     policy.permit(plugin.pin.resolved, Trust::Commit, session_.environment);
+  }
+}
+
+/// `add` is how a person accepts new access, so the policy is about the other ways to a new version.
+void Admission::checkAccess(const PlannedPlugin& planned, const LockedPlugin& plugin) {
+  if (!planned.wasRead || planned.newAccess.empty()) {
+    return;
+  }
+  const bool upgrades = request_.holdsBack || (request_.edits != Edits::Replace && planned.before &&
+                                               planned.before->pin != plugin.pin);
+  const std::string file = upgrades ? session_.policy().barsNewAccess() : "";
+  if (request_.refusesNewAccess || !file.empty()) {
+    const char* flag = session_.scopeFiles().areGlobal() ? " -g" : "";
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is held back{}, because its new version has new access:\n  {}", plugin.id,
+                            file.empty() ? "" : " by noNewAccess in " + file,
+                            join(describeAccess(planned.newAccess, 10), "\n  ")),
+                fmt::format("read `skills diff --upstream{}`; to accept it, run `skills {}{}`", flag,
+                            file.empty() ? "update " + shellQuote(plugin.id) : addCommandOf(plugin), flag));
   }
 }
 
@@ -99,6 +126,7 @@ void Admission::check(const PlannedPlugin& planned, std::vector<std::string>& wa
   if (writes || planned.edits != Edits::Keep) {
     checkPolicy(plugin);
   }
+  checkAccess(planned, plugin);
   if (writes && hasRegistry(plugin) && !checkWithRegistry(plugin)) {
     const std::string cause = fmt::format("{} could not be asked whether {} {} is revoked",
                                           plugin.source.marketplace, plugin.name, plugin.pin.version);

@@ -30,13 +30,22 @@ void Admission::settleConsent(const Workspace& workspace, Target& target) {
         known.push_back(part.name);
         // Updating a loose plugin is a yes to the new definitions of its approved servers, which the plan
         // shows.
-        const bool isUpdated = planned.wasRead && !request_.settlesConsent && !plugin.isIntact();
+        const bool isUpdated =
+            planned.wasRead && !request_.settlesConsent && !plugin.isIntact() && !plugin.patch;
         part.approved =
             part.approved || (isUpdated && wasApproved) || agreesTo(workspace, plugin, part, target);
       } else if (part.isHooks()) {
         part.approved = agreesToHooks(workspace, planned, plugin, target);
       }
       part.lapsed = wasApproved && !part.approved;
+    }
+    const bool awaitsConsent = std::ranges::any_of(
+        plugin.parts, [](const Part& part) { return part.needsConsent() && !part.approved; });
+    if (plugin.link && plugin.isIntact() && awaitsConsent &&
+        workspace.state().unrecorded.contains(plugin.id)) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("a link to {} cannot withhold its hooks and servers", plugin.id),
+                  "agree to them with `--hooks` and `--mcp SERVER`, or take \"link\" out of skills.json");
     }
   }
   for (const std::string& name : request_.agreedServers) {

@@ -4,6 +4,7 @@
 #include "client/workspace/lock.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -13,7 +14,7 @@ bool usesMarketplace(const std::vector<const LockedPlugin*>& plugins, const std:
                              [&](const LockedPlugin* plugin) { return plugin->source.marketplace == name; });
 }
 
-/// The manifest names each marketplace that the lock uses, so that the two files restore the project alone.
+/// The manifest names each marketplace that the lock uses, so that the two files restore the scope alone.
 void listMarketplaces(const Workspace& workspace, const std::vector<const LockedPlugin*>& locked,
                       Manifest::Edit& edit) {
   Session& session = workspace.session();
@@ -21,11 +22,14 @@ void listMarketplaces(const Workspace& workspace, const std::vector<const Locked
   for (const LockedPlugin* plugin : locked) {
     const std::string& name = plugin->source.marketplace;
     const auto named = [&](const MarketplaceSpec& spec) { return spec.name == name; };
-    if (name.empty() || name == starterMarketplace || findIf(manifest.marketplaces(), named) ||
+    const MarketplaceSpec* listed = findIf(manifest.marketplaces(), named);
+    // The global manifest follows the config, whose marketplaces win there.
+    if (name.empty() || name == starterMarketplace || (listed != nullptr && !workspace.scope().isGlobal()) ||
         findIf(edit.addedMarketplaces, named)) {
       continue;
     }
-    if (const auto* spec = findIf(session.sources().config().marketplaces, named)) {
+    if (const auto* spec = findIf(session.sources().config().marketplaces, named);
+        spec != nullptr && (listed == nullptr || !isSameMarketplace(*listed, *spec))) {
       edit.addedMarketplaces.push_back(*spec);
     }
   }
@@ -44,7 +48,31 @@ void listMarketplaces(const Workspace& workspace, const std::vector<const Locked
   }
 }
 
-std::vector<DocumentChange> projectDocuments(const Workspace& workspace, const Target& target) {
+/// A patch goes when a command takes it out of the manifest, unless someone has changed its file since.
+std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
+                                           const std::vector<const LockedPlugin*>& locked) {
+  Session& session = workspace.session();
+  std::vector<DocumentChange> documents;
+  std::set<RelativePath> used;
+  for (const LockedPlugin* plugin : locked) {
+    const auto text = plugin->patch ? session.patches.find(plugin->patch->digest) : session.patches.end();
+    if (plugin->patch && used.insert(plugin->patch->path).second && text != session.patches.end() &&
+        session.readPatch(plugin->patch->path) != text->second) {
+      documents.push_back({workspace.files().folder() / plugin->patch->path.text(), text->second});
+    }
+  }
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    const Selection* entry = plugin.patch ? session.manifest()->entryFor(plugin) : nullptr;
+    if (plugin.patch && entry != nullptr && entry->patch == plugin.patch->path &&
+        used.insert(plugin.patch->path).second &&
+        Digest::of(session.readPatch(plugin.patch->path).value_or("")) == plugin.patch->digest) {
+      documents.push_back({workspace.files().folder() / plugin.patch->path.text(), std::nullopt});
+    }
+  }
+  return documents;
+}
+
+std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Target& target) {
   const Manifest& manifest = *workspace.session().manifest();
   std::vector<const LockedPlugin*> locked = target.plugins();
   std::erase_if(locked, [](const LockedPlugin* plugin) { return plugin->owner != Owner::Us; });
@@ -66,13 +94,24 @@ std::vector<DocumentChange> projectDocuments(const Workspace& workspace, const T
   }
   listMarketplaces(workspace, locked, edit);
 
-  const fs::path& root = workspace.projectRoot();
-  std::vector<DocumentChange> documents{
-      {root / lockFileName, locked.empty() ? std::nullopt : std::optional(formatLock(locked, root))}};
+  const fs::path& folder = workspace.files().folder();
+  // A link into dotfiles must not be left to dangle.
+  const auto isLinked = [&](std::string_view name) {
+    return workspace.scope().isGlobal() && statusOf(folder / name).kind == FileKind::Link;
+  };
+  std::vector<DocumentChange> documents = patchDocuments(workspace, locked);
+  // It keeps the line endings that git has given it.
+  const bool hasCrLf = contains(workspace.session().readScopeFile(lockFileName).value_or(""), '\r');
+  const std::string lock = formatLock(locked, workspace.files());
+  documents.push_back(
+      {folder / lockFileName, locked.empty() && !isLinked(lockFileName)
+                                  ? std::nullopt
+                                  : std::optional(hasCrLf ? replaceAll(lock, "\n", "\r\n") : lock)});
   if (const Manifest::Rewrite rewrite = manifest.rewrite(edit); rewrite.changed) {
     // Below the git root the file marks the project, so there it stays even when it says nothing.
-    const bool goes = rewrite.empty && statusOf(root / ".git").exists();
-    documents.push_back({root / manifestFileName, goes ? std::nullopt : std::optional(rewrite.text)});
+    const bool goes = rewrite.empty && (workspace.scope().isGlobal() ? !isLinked(manifestFileName)
+                                                                     : statusOf(folder / ".git").exists());
+    documents.push_back({folder / manifestFileName, goes ? std::nullopt : std::optional(rewrite.text)});
   }
   return documents;
 }
@@ -83,8 +122,8 @@ std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Targe
   Session& session = workspace.session();
   std::vector<DocumentChange> documents = peerLockChanges(
       workspace.scope(), session.environment, workspace.plugins(), target.plugins(), session.user);
-  if (workspace.scope().isProject()) {
-    append(documents, projectDocuments(workspace, target));
+  if (workspace.files().exist()) {
+    append(documents, ownDocuments(workspace, target));
   }
   return documents;
 }

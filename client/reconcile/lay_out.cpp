@@ -5,16 +5,14 @@
 namespace skills {
 namespace {
 
-/// A change of layout keeps the user's edits, which move to where the same files lie afterwards.
-void moveEdits(const Workspace& workspace, const LockedPlugin& before, const LockedPlugin& after,
-               Installation& installation) {
+/// In a change of layout, edits and local files move to where the same files lie afterwards.
+void noteMovedFiles(const Workspace& workspace, const LockedPlugin& before, const LockedPlugin& after,
+                    Installation& installation) {
   const LockedPlugin& intact = after.isIntact() ? after : before;
   LockedPlugin loose = after.isIntact() ? before : after;
   // What other agents get is converted, and has no counterpart in the plugin's folder.
   std::erase_if(loose.agents, [&](const std::string& agent) { return !loadsIntact(intact, agent); });
-  for (Placement& placement : installation.placements) {
-    placement.edits = Edits::Merge;
-  }
+
   if (intact.files() == nullptr || fileParts().agentsOf(intact, *intact.files()).empty()) {
     return;
   }
@@ -39,6 +37,18 @@ void moveEdits(const Workspace& workspace, const LockedPlugin& before, const Loc
   }
 }
 
+/// Such an `add` is about where the plugin goes, and not about starting over.
+bool onlyRearranges(const LockedPlugin& before, const LockedPlugin& after) {
+  const auto gains = [](const std::vector<std::string>& had, const std::vector<std::string>& has) {
+    return std::ranges::any_of(has, [&](const std::string& agent) { return !contains(had, agent); });
+  };
+  return before.isIntact() != after.isIntact() || gains(before.agents, after.agents) ||
+         std::ranges::any_of(after.skills(), [&](const Part& skill) {
+           const Part* old = before.findSkill(skill.name);
+           return old != nullptr && gains(old->agents, skill.agents);
+         });
+}
+
 Edits editsFor(const PlannedPlugin& planned, const Placement& placement) {
   const bool askedFor = placement.isSkill() && planned.askedFor.contains(placement.name);
   if (planned.edits == Edits::Replace) {
@@ -51,7 +61,7 @@ Edits editsFor(const PlannedPlugin& planned, const Placement& placement) {
 }  // namespace
 
 Wanted layOut(Workspace& workspace, const Target& target, bool force) {
-  Wanted wanted{.force = force};
+  Wanted wanted{.force = force, .onConflict = target.onConflict};
   for (const auto& entry : target.changes) {
     const PlannedPlugin& planned = entry.second;
     if (!planned.after) {
@@ -59,15 +69,17 @@ Wanted layOut(Workspace& workspace, const Target& target, bool force) {
       continue;
     }
     Installation installation = workspace.layOut(*planned.after);
+    const LockedPlugin* locked = workspace.find(planned.id);
+    const LockedPlugin* before = locked == nullptr ? nullptr : &workspace.state().installed(*locked);
+    const bool keepsEdits = before != nullptr && before->owner != Owner::OtherTool &&
+                            planned.edits == Edits::Replace && !force &&
+                            onlyRearranges(*before, *planned.after);
     for (Placement& placement : installation.placements) {
-      placement.edits = editsFor(planned, placement);
+      const Edits edits = editsFor(planned, placement);
+      placement.edits = keepsEdits && edits == Edits::Replace ? Edits::Merge : edits;
     }
-    if (const LockedPlugin* locked = workspace.find(planned.id);
-        locked != nullptr && planned.edits != Edits::Restore && !(force && planned.edits == Edits::Replace)) {
-      if (const LockedPlugin& before = workspace.state().installed(*locked);
-          before.isIntact() != planned.after->isIntact()) {
-        moveEdits(workspace, before, *planned.after, installation);
-      }
+    if (before != nullptr && before->isIntact() != planned.after->isIntact()) {
+      noteMovedFiles(workspace, *before, *planned.after, installation);
     }
     if (planned.edits == Edits::Keep && workspace.state().behind.contains(planned.id)) {
       // Such a change does not bring the files up to the lock, and the records must go on saying so.

@@ -4,6 +4,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/reconcile/patches.hpp"
 #include "client/reconcile/stages.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "client/workspace/queries.hpp"
@@ -40,29 +41,6 @@ void claimTouched(Workspace& workspace, Target& target, const FileStore& files) 
   }
 }
 
-std::string describeConflict(const EditConflict& conflict, const Environment& environment) {
-  std::vector<std::string> lines;
-  for (const LineRange& range : conflict.lines) {
-    lines.push_back(range.first == range.last ? std::to_string(range.first)
-                                              : fmt::format("{}-{}", range.first, range.last));
-  }
-  return fmt::format("{}{}{}: {}", environment.display(conflict.path), lines.empty() ? "" : ":",
-                     join(lines, ","), conflict.reason);
-}
-
-Error conflictError(const Workspace& workspace, const PlannedPlugin& planned) {
-  std::string cause =
-      fmt::format("{} stays as it is, because your edits conflict with the new version:", planned.id);
-  for (const EditConflict& conflict : planned.conflicts) {
-    cause += "\n  " + describeConflict(conflict, workspace.session().environment);
-  }
-  return {
-      ExitCode::Refused, cause,
-      fmt::format("compare `skills diff {0}` with `skills diff --upstream {0}`; then change those lines and "
-                  "try again, or take the new version with `skills update --force {0}`, which keeps a backup",
-                  shellQuote(planned.id) + scopeFlag(workspace))};
-}
-
 /// Adds what the earlier stages know of the plugin to what the installer found.
 void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& target) {
   const PlannedPlugin& change = target.changes.at(planned.id);
@@ -77,6 +55,8 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
   planned.askedFor = change.askedFor;
   planned.notes = change.notes;
   planned.omissions = change.omissions;
+  planned.newAccess = change.newAccess;
+  planned.leavesHistory = change.leavesHistory;
   planned.findings = change.findings;
   planned.hiddenText = change.hiddenText;
   if (planned.after && !planned.after->direct) {
@@ -122,14 +102,16 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
     complete(planned, workspace, target);
     if (planned.after && planned.changes()) {
       noteUnaskedHooks(*planned.after, files, planned);
+      append(planned.marked, planned.edits == Edits::Keep ? std::vector<fs::path>()
+                                                          : filesMarkedByPatch(workspace, *planned.after));
     }
     if (planned.after && planned.changes() && target.changes.at(planned.id).edits != Edits::Keep) {
       addCaveats(*planned.after, workspace.scope(), plan.caveats);
     }
     if (planned.failure) {
       target.failures.push_back({planned.id, *planned.failure});
-    } else if (planned.missing.empty() && !planned.conflicts.empty()) {
-      target.failures.push_back({planned.id, conflictError(workspace, planned), planned.conflicts});
+    } else if (planned.missing.empty() && planned.wished.empty() && !planned.conflicts.empty()) {
+      target.failures.push_back(heldBackBy(workspace, planned.id, planned.conflicts));
     }
   }
   return plan;

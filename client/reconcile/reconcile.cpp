@@ -16,6 +16,7 @@ class Reconciler {
 
   Target resolveAndFetch() {
     Target target(workspace_.state(), request_.edits);
+    target.onConflict = onConflict_;
     // A plugin that is held back may still need one of them.
     for (const LockedPlugin& plugin : workspace_.state().leftovers) {
       if (request_.dropsLeftovers && heldIds_.empty()) {
@@ -28,7 +29,7 @@ class Reconciler {
     }
     for (HeldBackPlugin& failure : target.failures) {
       if (request_.holdsBack && request_.edits != Edits::Keep && !request_.frozen &&
-          workspace_.find(failure.id) != nullptr) {
+          workspace_.find(failure.id) != nullptr && failure.conflicts.empty()) {
         failure.reason = failure.reason.within("cannot update " + failure.id);
       }
     }
@@ -72,7 +73,9 @@ class Reconciler {
     for (;;) {
       Plan plan = planTarget(workspace_, request_, target, files_);
       admission_.refuse(plan, target);
-      const auto isWhole = [](const PlannedPlugin& planned) { return planned.missing.empty(); };
+      const auto isWhole = [](const PlannedPlugin& planned) {
+        return planned.missing.empty() && planned.wished.empty();
+      };
       if (!target.failures.empty() || std::ranges::all_of(plan.plugins, isWhole)) {
         return plan;
       }
@@ -107,7 +110,11 @@ class Reconciler {
 
   Reconciled carryOut(Plan plan, const Target& target) {
     Installer& installer = workspace_.installer();
-    if (!request_.frozen) {
+    reviewRestores(workspace_, plan, files_);
+    // A global scope without a lock gets one when it changes, or when `install` asks for it.
+    const bool staysWithout = workspace_.scope().isGlobal() && !workspace_.state().hasLock &&
+                              !plan.changesAnything && !request_.dropsLeftovers;
+    if (!request_.frozen && !staysWithout) {
       installer.addDocuments(plan, documentsFor(workspace_, target));
     }
     plan.heldBack = heldBack_;
@@ -123,6 +130,7 @@ class Reconciler {
   FileStore& files_;
   Session& session_ = workspace_.session();
   Admission admission_{session_, request_};
+  ConflictRule onConflict_ = conflictRuleFor(session_, request_);
   std::set<std::string> heldIds_;
   std::vector<HeldBackPlugin> heldBack_;
 };
@@ -135,7 +143,10 @@ Reconciled reconcile(Workspace& workspace, const Request& request) {
 }
 
 Target rehearse(Workspace& workspace, const Request& request, FileStore& files) {
-  Target target = Reconciler(workspace, request, files).resolveAndFetch();
+  // A look at what is coming must not stop at a conflict with a patch.
+  Request look = request;
+  look.onConflict = OnConflict::Theirs;
+  Target target = Reconciler(workspace, look, files).resolveAndFetch();
   if (!target.failures.empty()) {
     throw Error(target.failures.front().reason);
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "client/audit/audit.hpp"
 #include "client/model/installation.hpp"
 #include "client/reconcile/target.hpp"
 #include "client/sources/source.hpp"
@@ -42,16 +43,33 @@ void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Ta
 /// `Unverified` error.
 void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileStore& files);
 
-/// Stores everything that `plugin` installs, read again from the release that it pins.
+/// The release that `plugin` pins, with its patch.
+Package openPinned(Session& session, const LockedPlugin& plugin);
+/// Stores everything that `plugin` installs, read again from there.
 void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& files);
 
 /// Reads from its release the plugin that the selection and the installed version add up to, and puts it in
 /// the target, with its files in `files`.
-void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& target, FileStore& files);
+void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target& target, FileStore& files);
 
-/// Notes in `planned` what is new and worth a look in `plugin`: mends, changes to its text, risks and hidden
-/// text.
-void review(Workspace& workspace, const LockedPlugin& plugin, const FileStore& store, PlannedPlugin& planned);
+/// Notes in `planned` what is new and worth a look in `plugin`, which was just read: access, another history,
+/// mends, changes to its text, risks and hidden text.
+void review(Workspace& workspace, const LockedPlugin& plugin, FileStore& store, PlannedPlugin& planned);
+/// The same for the plugins that arrive as a lock names them. Throws `Unverified` for access that it omits.
+void reviewRestores(Workspace& workspace, Plan& plan, const FileStore& store);
+/// What the risk scan finds in `plugin` and not in `before`, which may be null.
+std::vector<Finding> newRisks(const LockedPlugin& plugin, const LockedPlugin* before,
+                              const FileLookup& lookUp);
+
+struct AccessReading {
+  PluginAccess access;
+  /// False if some of the plugin's files were not at hand.
+  bool isComplete = true;
+};
+AccessReading readAccess(const LockedPlugin& plugin, const FileLookup& lookUp);
+/// Throws `Unverified` if the files at hand reach more than the lock says.
+void requireAccessAsLocked(const LockedPlugin& plugin, const FileLookup& lookUp);
+
 /// Notes in `planned` the hooks in files that are installed as they are, as a link or an older lock has it.
 void noteUnaskedHooks(const LockedPlugin& plugin, const FileStore& store, PlannedPlugin& planned);
 /// Gives each plugin that changes the files that its switches and this user's consent now call for.
@@ -64,11 +82,18 @@ Wanted layOut(Workspace& workspace, const Target& target, bool force);
 /// `force` the owner gives that part up instead. Other failures and conflicts are noted in the target too.
 Plan planTarget(Workspace& workspace, const Request& request, Target& target, const FileStore& files);
 
+/// Settles conflicts as the request says, or by asking. It remembers the answers, since plans are made again.
+ConflictRule conflictRuleFor(Session& session, const Request& request);
+/// Why a plugin with these conflicts is held back.
+HeldBackPlugin heldBackBy(const Workspace& workspace, const std::string& id,
+                          std::vector<EditConflict> conflicts);
+
 /// Gives every part one owner. With `force`, each owner stops listing what the newcomer takes, so that no
 /// later `install` wants it back. Otherwise the newcomer fails. Returns whether all clashes are settled.
 bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool force, Target& target);
 
-/// The manifest, the lock and the locks of `npx skills` as they must read once the scope holds the target.
+/// The manifest, the lock, the patches and the locks of `npx skills` as they must read once the scope holds
+/// the target.
 std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target);
 
 /// The checks that stand before every write: policy, revocation, hidden text and the user's consent.
@@ -95,6 +120,7 @@ class Admission {
   bool hasRegistry(const LockedPlugin& plugin);
   void check(const PlannedPlugin& planned, std::vector<std::string>& warnings);
   void checkPolicy(const LockedPlugin& plugin);
+  void checkAccess(const PlannedPlugin& planned, const LockedPlugin& plugin);
   bool checkWithRegistry(const LockedPlugin& plugin);
 
   Session& session_;

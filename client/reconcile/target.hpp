@@ -20,6 +20,8 @@ struct Request {
   std::vector<Selection> selections;
   /// `Keep` also leaves every version as it is.
   Edits edits = Edits::Keep;
+  /// Absent leaves each conflict to the user, if the session may ask.
+  std::optional<OnConflict> onConflict;
   /// Overwrites what is in the way, takes a name from its owner, and accepts hidden text.
   bool force = false;
   /// Only the first of those.
@@ -28,6 +30,8 @@ struct Request {
   bool frozen = false;
   /// A plugin that cannot move stays as it is, and the others move. Otherwise it fails the command.
   bool holdsBack = false;
+  /// A plugin that would reach more than it does cannot move.
+  bool refusesNewAccess = false;
   /// Removes the plugins that the lock no longer lists.
   bool dropsLeftovers = false;
   /// What the user agrees to by the command line: these servers, and the hooks of each plugin that wants
@@ -62,6 +66,7 @@ class Target {
   /// The ids of the plugins that the request is about, in its order.
   std::vector<std::string> selected;
   std::vector<std::string> warnings;
+  ConflictRule onConflict;
 
  private:
   PlannedPlugin& change(const std::string& id);

@@ -29,18 +29,19 @@ std::vector<LockedPlugin> formerPlugins(Session& session, const Scope& scope, co
   for (const Installation& record : plan.records.plugins) {
     plugins.push_back(pluginFromProvenance(record.id, record.provenance, root));
   }
-  if (root.empty()) {
+  const ScopeFiles& files = session.scopeFiles();
+  if (!files.exist()) {
     return plugins;
   }
-  const auto lock = textAfter(plan, root / lockFileName);
-  for (LockedPlugin& locked : lock ? parseLock(*lock, root).plugins : std::vector<LockedPlugin>()) {
+  const auto lock = textAfter(plan, files.folder() / lockFileName);
+  for (LockedPlugin& locked : lock ? parseLock(*lock, files).plugins : std::vector<LockedPlugin>()) {
     if (std::ranges::none_of(plugins, [&](const LockedPlugin& each) {
           return each.id == locked.id && each.pin == locked.pin;
         })) {
       plugins.push_back(std::move(locked));
     }
   }
-  session.addMarketplaces(Manifest(root, textAfter(plan, root / manifestFileName)).marketplaces());
+  session.addMarketplaces(Manifest(files, textAfter(plan, files.folder() / manifestFileName)).marketplaces());
   return plugins;
 }
 
@@ -50,7 +51,7 @@ Reconciled undo(Session& session, const Scope& scope) {
   // No workspace is opened, so that a change which damaged the lock can be undone.
   Installer installer(session.environment, scope, session.spool, session.user,
                       session.dryRun ? Installer::Access::Read : Installer::Access::Write);
-  session.useProject(scope.isProject() ? std::optional(scope.root) : std::nullopt);
+  session.useScope({scope, session.environment, mapped(installer.plugins(), &Installation::id)});
   Plan plan = installer.planUndo();
   if (std::ranges::any_of(plan.steps, [](const Step& step) { return step.kind != StepKind::Removal; })) {
     std::vector<LockedPlugin> plugins = formerPlugins(session, scope, plan);

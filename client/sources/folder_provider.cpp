@@ -14,7 +14,7 @@ class FolderProvider : public Provider {
 
   std::vector<Release> releases(const Source& source) override {
     const fs::path folder = source.location;
-    if (statusOfTarget(folder).kind != FileKind::Folder) {
+    if (!treeOf(folder)) {
       throw missing(folder);
     }
     Release release{
@@ -25,14 +25,20 @@ class FolderProvider : public Provider {
 
   Package open(const Release& release) override {
     const fs::path folder = release.source.location;
-    std::shared_ptr<SourceTree>& tree = trees_[folder];
-    if (!tree) {
-      tree = openFolderTree(folder, context_.spool);
-    }
-    return {.release = release, .tree = tree, .folder = folder};
+    return {.release = release, .tree = treeOf(folder), .folder = folder};
   }
 
  private:
+  std::shared_ptr<SourceTree> treeOf(const fs::path& folder) {
+    std::shared_ptr<SourceTree>& tree = trees_[folder];
+    if (!tree && context_.options.openFolder) {
+      tree = context_.options.openFolder(folder);
+    } else if (!tree && statusOfTarget(folder).kind == FileKind::Folder) {
+      tree = openFolderTree(folder, context_.spool);
+    }
+    return tree;
+  }
+
   Error missing(const fs::path& path) const {
     std::vector<std::string> siblings;
     if (statusOfTarget(path.parent_path()).kind == FileKind::Folder) {

@@ -144,6 +144,10 @@ class GitProvider : public Provider {
     return read(release);
   }
 
+  bool descends(const Source& source, const Pin& pin, const Pin& ancestor) override {
+    return repositoryOf(source).mirror->descends(pin.commit, lowerAscii(ancestor.commit));
+  }
+
  private:
   struct Repository {
     std::shared_ptr<GitMirror> mirror;

@@ -32,6 +32,9 @@ class Provider {
     release.pin = pin;
     return open(release);
   }
+  virtual bool descends(const Source& /*source*/, const Pin& /*pin*/, const Pin& /*ancestor*/) {
+    return true;
+  }
 };
 
 std::unique_ptr<Provider> makeFolderProvider(SourceContext& context);

@@ -111,6 +111,11 @@ class Sources::Parts : public Provider {
     return providerOf(source).restore(source, pin);
   }
 
+  bool descends(const Source& source, const Pin& pin, const Pin& ancestor) override {
+    const Source holder = pin.resolved.empty() ? source : parseStoredSource(pin.resolved, "/");
+    return providerOf(holder).descends(holder, pin, ancestor);
+  }
+
   SourceContext context;
   Marketplaces marketplaces{context, *this};
   /// By tree and base.
@@ -203,12 +208,17 @@ Package Sources::restore(const Source& source, const Pin& pin) {
   return parts_->restore(source, pin);
 }
 
+bool Sources::descends(const Source& source, const Pin& pin, const Pin& ancestor) {
+  return pin.commit.empty() || ancestor.commit.empty() || pin.commit == ancestor.commit ||
+         parts_->descends(source, pin, ancestor);
+}
+
 RevocationStatus Sources::revocation(const Source& source, const Pin& pin) {
   return source.kind == &marketplaceKind ? parts_->marketplaces.revocation(source, pin) : RevocationStatus();
 }
 
 Package Sources::narrow(Package package, const std::string& plugin) {
-  if (plugin.empty()) {
+  if (plugin.empty() || (package.plugin && equalsIgnoringCase(package.plugin->manifest.name, plugin))) {
     return package;
   }
   std::vector<Plugin>& plugins = parts_->plugins[{package.tree, package.base}];

@@ -53,6 +53,8 @@ class Sources {
     /// Called before any contact, to throw if policy bars it. `location` is a source's `identity()`, a
     /// marketplace's `source`, or "starter". A git marketplace's entry that points elsewhere is asked too.
     std::function<void(const std::string& location, Trust trust)> permit;
+    /// Stands in for reading a folder as it lies on the disk. Gives null if there is no such folder.
+    std::function<std::shared_ptr<SourceTree>(const fs::path&)> openFolder;
   };
 
   /// The three references must outlive this object and its packages.
@@ -75,6 +77,8 @@ class Sources {
   /// Does not ask for revocations: see `revocation`.
   Package restore(const Source& source, const Pin& pin);
   RevocationStatus revocation(const Source& source, const Pin& pin);
+  /// False if both pin commits, and that of `ancestor` is not in the history of the other.
+  bool descends(const Source& source, const Pin& pin, const Pin& ancestor);
   /// Narrows `package` to the plugin of that name among those that it holds. An empty name changes nothing.
   Package narrow(Package package, const std::string& plugin);
 

@@ -212,9 +212,18 @@ std::string Terminal::askSecret(std::string_view prompt) {
   return lineDialog_.askSecret(prompt);
 }
 
+std::size_t Terminal::pickOne(std::string_view question, const std::vector<Choice>& choices) {
+  return pick(question, choices, Picker::Mode::One).front();
+}
+
 std::vector<std::size_t> Terminal::pickMany(std::string_view question, const std::vector<Choice>& choices) {
+  return pick(question, choices, Picker::Mode::Many);
+}
+
+std::vector<std::size_t> Terminal::pick(std::string_view question, const std::vector<Choice>& choices,
+                                        Picker::Mode mode) {
   requireSomeoneToAsk(question);
-  Picker picker(std::string(question), choices, Picker::Mode::Many);
+  Picker picker(std::string(question), choices, mode);
   dialog().run(picker);
   say(picker.summary());
   return picker.chosen();

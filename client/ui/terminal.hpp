@@ -59,6 +59,7 @@ class Terminal : public User {
   bool confirm(std::string_view question, bool byDefault) override;
   /// A line that is not shown while it is typed.
   std::string askSecret(std::string_view prompt);
+  std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices) override;
   std::vector<std::size_t> pickMany(std::string_view question, const std::vector<Choice>& choices) override;
 
   /// Sends every line and question to `dialog` until called with null. Flush first.
@@ -66,6 +67,8 @@ class Terminal : public User {
 
  private:
   void requireSomeoneToAsk(std::string_view question);
+  std::vector<std::size_t> pick(std::string_view question, const std::vector<Choice>& choices,
+                                Picker::Mode mode);
   void writeOutput(std::string_view bytes);
   Dialog& dialog() { return diverted_ != nullptr ? *diverted_ : lineDialog_; }
 

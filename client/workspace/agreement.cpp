@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
 #include "client/resolver/resolver.hpp"
 #include "client/workspace/queries.hpp"
@@ -48,6 +49,20 @@ std::vector<std::string> agentsOf(const Workspace& workspace, const Selection& e
   }
 }
 
+std::vector<std::string> projectAgents(const Workspace& workspace) {
+  const Manifest* manifest = workspace.session().manifest();
+  std::vector<std::string> agents =
+      manifest == nullptr ? std::vector<std::string>() : agentsOf(workspace, {});
+  if (manifest != nullptr && agents.empty() && workspace.scope().isProject()) {
+    for (const Selection& entry : manifest->entries()) {
+      const LockedPlugin* plugin = entry.agents.empty() ? lockedPluginFor(workspace, entry) : nullptr;
+      append(agents, plugin != nullptr ? plugin->agents : agentsOf(workspace, entry));
+    }
+    sortAgents(agents);
+  }
+  return agents;
+}
+
 std::string differenceBetween(const Workspace& workspace, const Selection& entry,
                               const LockedPlugin& plugin) {
   if (!plugin.direct) {
@@ -73,13 +88,29 @@ std::string differenceBetween(const Workspace& workspace, const Selection& entry
   if (entry.hooks != plugin.wantsHooks) {
     return plugin.wantsHooks ? "is locked with hooks" : "is locked without hooks";
   }
+  if (entry.copy != plugin.copy || entry.link != plugin.link) {
+    return "is locked with another choice of copies or links";
+  }
+  if (entry.patch != (plugin.patch ? plugin.patch->path : RelativePath())) {
+    return plugin.patch ? "is locked with the patch " + plugin.patch->path.text()
+                        : "is locked without a patch";
+  }
+  if (plugin.patch) {
+    const auto text = workspace.session().readPatch(plugin.patch->path);
+    if (!text || Digest::of(*text) != plugin.patch->digest) {
+      return fmt::format("has the patch {}, which {}", plugin.patch->path.text(),
+                         text ? "has changed since it was locked" : "is not there");
+    }
+  }
   return {};
 }
 
 std::vector<std::string> findDisagreements(const Workspace& workspace) {
   const Manifest* manifest = workspace.session().manifest();
   std::vector<std::string> found;
-  if (manifest == nullptr) {
+  // The global scope has only its records until it first changes.
+  if (manifest == nullptr ||
+      (workspace.scope().isGlobal() && !manifest->exists() && !workspace.state().hasLock)) {
     return found;
   }
   for (const Selection& entry : manifest->entries()) {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 
 #include "client/installer/merge/merge.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/sources/sources.hpp"
+#include "client/workspace/manifest.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -76,6 +78,23 @@ void writeParts(Json& json, const LockedPlugin& plugin) {
   }
 }
 
+void readReviewMembers(const JsonReader& json, LockedPlugin& plugin) {
+  if (const auto patch = json.find("patch")) {
+    plugin.patch = {readPatchPath(patch->at("path")), readDigest(patch->at("digest"))};
+  }
+  if (const auto access = json.find("access")) {
+    PluginAccess& kinds = plugin.access.emplace();
+    for (const auto& [kind, entries] : access->members()) {
+      for (const JsonReader& entry : entries.elements()) {
+        kinds[kind].insert(entry.string());
+      }
+    }
+  }
+  for (const auto& [digest, lfDigest] : json.membersAt("lfDigests")) {
+    plugin.lfDigests[Digest::parse(digest).value_or(Digest())] = readDigest(lfDigest);
+  }
+}
+
 LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, const fs::path& projectRoot) {
   LockedPlugin plugin{.id = id,
                       .name = json.at("name").string(),
@@ -101,6 +120,7 @@ LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, con
       plugin.parts.push_back(kind->fromLock(plugin, name, part));
     }
   }
+  readReviewMembers(json, plugin);
   plugin.sortParts();
   if (plugin.partsOf(Part::Kind::Files).size() > 1) {
     json.at("files").fail("must hold one folder");
@@ -134,7 +154,16 @@ Json pluginToLockEntry(const LockedPlugin& plugin, const fs::path& projectRoot) 
     setUnlessEmpty(entry, "range", dependency.range);
     json["dependencies"].push_back(std::move(entry));
   }
+  if (plugin.patch) {
+    json["patch"] = {{"path", plugin.patch->path.text()}, {"digest", plugin.patch->digest.text()}};
+  }
+  if (plugin.access) {
+    json["access"] = *plugin.access;
+  }
   writeParts(json, plugin);
+  for (const auto& [digest, lfDigest] : plugin.lfDigests) {
+    json["lfDigests"][digest.text()] = lfDigest.text();
+  }
   return json;
 }
 
@@ -153,18 +182,38 @@ LockedPlugin pluginFromLockEntry(const std::string& id, const JsonReader& entry,
   return plugin;
 }
 
-std::vector<LockedPlugin> parsePlugins(std::string_view text, const fs::path& projectRoot) {
+/// Passes each member of an entry that can name the home folder through `convert`.
+void convertSourceTexts(Json& entry, const std::function<std::string(const std::string&)>& convert) {
+  for (const char* place : {"/name", "/source/location", "/resolved"}) {
+    if (const Json::json_pointer member(place); entry.contains(member) && entry[member].is_string()) {
+      entry[member] = convert(entry[member].get<std::string>());
+    }
+  }
+}
+
+std::vector<LockedPlugin> parsePlugins(std::string_view text, const ScopeFiles& files) {
   const JsonOrigin origin{
-      .name = std::string(lockFileName),
-      .hint =
-          "bring it back with `git checkout skills.lock`, or delete it and run `skills install` to "
-          "resolve skills.json anew"};
-  const Json document = parseEditedJson(text, origin);
+      .name = files.shown(lockFileName),
+      .hint = files.areGlobal()
+                  ? "correct it, or delete it: this machine's records then say what is installed"
+                  : "bring it back with `git checkout skills.lock`, or delete it and run `skills install` to "
+                    "resolve skills.json anew"};
+  Json document = parseEditedJson(text, origin);
   const JsonReader lock(document, origin);
   lock.requireFormatVersion(newestFormat);
-  return mapped(lock.at("plugins").members(), [&](const auto& member) {
-    return pluginFromLockEntry(member.first, member.second, projectRoot);
-  });
+  std::vector<LockedPlugin> plugins;
+  for (const auto& [key, entry] : lock.at("plugins").members()) {
+    if (files.areGlobal()) {
+      convertSourceTexts(document["plugins"][key],
+                         [&](const std::string& each) { return files.withHome(each); });
+    }
+    LockedPlugin& plugin =
+        plugins.emplace_back(pluginFromLockEntry(files.withHome(key), entry, files.projectRoot()));
+    // A project holds real copies, whatever its lock says.
+    plugin.copy = files.areGlobal() && entry.booleanOr("copy", false);
+    plugin.link = files.areGlobal() && entry.booleanOr("link", false) && plugin.source.kind->linkable;
+  }
+  return plugins;
 }
 
 }  // namespace
@@ -218,25 +267,31 @@ LockedPlugin pluginFromProvenance(const std::string& id, std::string_view proven
   return plugin;
 }
 
-Lock parseLock(std::string_view text, const fs::path& projectRoot) {
+Lock parseLock(std::string_view text, const ScopeFiles& files) {
   const auto sides = splitConflict(text);
   if (!sides) {
-    return {parsePlugins(text, projectRoot)};
+    return {parsePlugins(text, files)};
   }
-  Lock lock{parsePlugins(sides->ours, projectRoot), true};
-  append(lock.plugins, parsePlugins(sides->theirs, projectRoot));
+  Lock lock{parsePlugins(sides->ours, files), true};
+  append(lock.plugins, parsePlugins(sides->theirs, files));
   return lock;
 }
 
-std::string formatLock(std::vector<const LockedPlugin*> plugins, const fs::path& projectRoot) {
-  std::ranges::sort(plugins, {}, &LockedPlugin::id);
+std::string formatLock(std::vector<const LockedPlugin*> plugins, const ScopeFiles& files) {
+  std::ranges::sort(plugins, {}, [&](const LockedPlugin* plugin) { return files.withoutHome(plugin->id); });
   const bool isNewest =
       std::ranges::any_of(plugins, [](const auto* each) { return needsSecondFormat(*each); });
   Json document = {{"formatVersion", isNewest ? newestFormat : 1}, {"plugins", Json::object()}};
   auto& entries = document["plugins"].get_ref<Json::object_t&>();
   entries.reserve(plugins.size());
   for (const LockedPlugin* plugin : plugins) {
-    entries.emplace_back(plugin->id, pluginToLockEntry(*plugin, projectRoot));
+    Json entry = pluginToLockEntry(*plugin, files.projectRoot());
+    if (files.areGlobal()) {
+      convertSourceTexts(entry, [&](const std::string& each) { return files.withoutHome(each); });
+      setIfTrue(entry, "copy", plugin->copy);
+      setIfTrue(entry, "link", plugin->link);
+    }
+    entries.emplace_back(files.withoutHome(plugin->id), std::move(entry));
   }
   return prettyJson(document);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/model/locked_plugin.hpp"
+#include "client/workspace/scope_files.hpp"
 #include "support/json/json_fwd.hpp"
 
 namespace skills {
@@ -19,8 +20,8 @@ struct Lock {
 };
 
 /// Any damage but merge markers is an error.
-Lock parseLock(std::string_view text, const fs::path& projectRoot);
-std::string formatLock(std::vector<const LockedPlugin*> plugins, const fs::path& projectRoot);
+Lock parseLock(std::string_view text, const ScopeFiles& files);
+std::string formatLock(std::vector<const LockedPlugin*> plugins, const ScopeFiles& files);
 
 /// A lock entry plus what holds for this machine only, as the installer's records keep it.
 std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& projectRoot);

@@ -9,15 +9,12 @@
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
 constexpr std::int64_t manifestVersion = 1;
-
-JsonOrigin manifestOrigin() {
-  return {.name = std::string(manifestFileName)};
-}
 
 /// Adds what only `theirs` has. Two different values in one place are for a person to choose between.
 void unite(Json& ours, const Json& theirs, const std::string& place) {
@@ -69,10 +66,10 @@ void readVersion(const JsonReader& value, Source& source) {
   }
 }
 
-Selection readEntry(const std::string& key, const JsonReader& value, const fs::path& root) {
-  Selection entry{.key = key, .hooks = false};
+Selection readEntry(const std::string& key, const JsonReader& value, const ScopeFiles& files) {
+  Selection entry{.key = key, .hooks = false, .patch = RelativePath()};
   try {
-    std::tie(entry.source, entry.nameInSource) = parsePluginId(key, root);
+    std::tie(entry.source, entry.nameInSource) = parsePluginId(files.withHome(key), files.folder());
   } catch (const Error& error) {
     throw Error(ExitCode::Failed, fmt::format("skills.json: {}", error.what()), error.hint());
   }
@@ -80,7 +77,7 @@ Selection readEntry(const std::string& key, const JsonReader& value, const fs::p
     throw Error(ExitCode::Refused, fmt::format("skills.json: {} holds a credential", entry.source.text()),
                 "take it out of the URL, and use git's credential helper or ~/.netrc");
   }
-  if (entry.source.kind->local && !key.starts_with('.')) {
+  if (entry.source.kind->local && !key.starts_with('.') && !files.areGlobal()) {
     value.fail("is an absolute path, outside the project; write it relative to skills.json");
   }
   entry.skills = std::exchange(entry.source.skills, {});
@@ -92,7 +89,8 @@ Selection readEntry(const std::string& key, const JsonReader& value, const fs::p
   if (!value.value().is_object()) {
     value.fail(R"(must be a range such as "^1.2", or an object)");
   }
-  refuseTypos(value, {"version", "ref", "skills", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks"},
+  refuseTypos(value,
+              {"version", "ref", "skills", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks", "patch"},
               {{"policy", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {
@@ -108,26 +106,52 @@ Selection readEntry(const std::string& key, const JsonReader& value, const fs::p
   entry.fullDepth = value.booleanOr("fullDepth", false);
   entry.layout = readLayout(value);
   entry.hooks = value.booleanOr("hooks", false);
+  if (const auto patch = value.find("patch")) {
+    entry.patch = readPatchPath(*patch);
+  }
+  entry.copy = files.areGlobal() && value.booleanOr("copy", false);
+  entry.link = files.areGlobal() && value.booleanOr("link", false) && entry.source.kind->linkable;
   for (const auto& [name, folder] : value.membersAt("as")) {
     entry.renames[name] = folder.string();
   }
   return entry;
 }
 
+MarketplaceSpec readListedMarketplace(const std::string& name, const JsonReader& value,
+                                      const ScopeFiles& files, const JsonOrigin& origin) {
+  if (value.find("tokenEnv")) {
+    value.at("tokenEnv")
+        .fail("names a credential, which only your own config may: use `skills marketplace add --token-env`");
+  }
+  Json spec = value.value();
+  spec["source"] = files.withHome(value.at("source").string());
+  spec["mirrors"] =
+      mapped(value.stringsAt("mirrors"), [&](const std::string& each) { return files.withHome(each); });
+  return readMarketplaceSpec(name, JsonReader(spec, origin, "marketplaces." + name), files.folder());
+}
+
 }  // namespace
+
+RelativePath readPatchPath(const JsonReader& value) {
+  RelativePath path = readPath(value.string(), value);
+  if (!path.text().ends_with(".patch") || contains(split(lowerAscii(path.text()), '/'), ".git")) {
+    value.fail("must name a file that ends in .patch, outside .git");
+  }
+  return path;
+}
 
 const Selection* Manifest::entryFor(const LockedPlugin& plugin) const {
   return findIf(entries_, [&](const Selection& entry) { return entry.describes(plugin); });
 }
 
-Manifest::Manifest(fs::path projectRoot, std::optional<std::string> text)
-    : root_(std::move(projectRoot)),
+Manifest::Manifest(ScopeFiles files, std::optional<std::string> text)
+    : files_(std::move(files)),
       text_(std::move(text)),
       document_(std::make_unique<Json>(Json{{"formatVersion", manifestVersion}})) {
   if (!text_) {
     return;
   }
-  const JsonOrigin origin = manifestOrigin();
+  const JsonOrigin origin{.name = files_.shown(manifestFileName)};
   const auto sides = splitConflict(*text_);
   *document_ = parseEditedJson(sides ? sides->ours : *text_, origin);
   if (sides) {
@@ -142,15 +166,10 @@ Manifest::Manifest(fs::path projectRoot, std::optional<std::string> text)
               {{"skills", "in a plugin's entry"}, {"mcp", "in a plugin's entry"}});
   defaultAgents_ = manifest.stringsAt("runtimes");
   for (const auto& [name, value] : manifest.membersAt("marketplaces")) {
-    if (value.find("tokenEnv")) {
-      value.at("tokenEnv")
-          .fail(
-              "names a credential, which only your own config may: use `skills marketplace add --token-env`");
-    }
-    marketplaces_.push_back(readMarketplaceSpec(name, value, root_));
+    marketplaces_.push_back(readListedMarketplace(name, value, files_, origin));
   }
   for (const auto& [key, value] : manifest.membersAt("plugins")) {
-    Selection& entry = entries_.emplace_back(readEntry(key, value, root_));
+    Selection& entry = entries_.emplace_back(readEntry(key, value, files_));
     if (entry.whole) {
       entry.skills.clear();
     }
@@ -160,7 +179,7 @@ Manifest::Manifest(fs::path projectRoot, std::optional<std::string> text)
 Manifest::~Manifest() = default;
 
 void Manifest::addRulesTo(Policy& policy) const {
-  const JsonOrigin origin = manifestOrigin();
+  const JsonOrigin origin{.name = files_.shown(manifestFileName)};
   if (const auto rules = JsonReader(*document_, origin).find("policy")) {
     policy.add(*rules, origin.name);
   }

@@ -10,17 +10,21 @@
 #include "client/model/selection.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/workspace/policy.hpp"
+#include "client/workspace/scope_files.hpp"
 
 namespace skills {
 
 constexpr std::string_view manifestFileName = "skills.json";
+
+/// The path of a patch, as a manifest or a lock gives it. An update rewrites that file, so not any will do.
+RelativePath readPatchPath(const JsonReader& value);
 
 /// `skills.json`. People edit it, so a change keeps its order, its unknown keys and its layout.
 class Manifest {
  public:
   /// No text, as for a missing file, reads as empty. Merge markers are resolved by taking both sides, where
   /// they agree.
-  Manifest(fs::path projectRoot, std::optional<std::string> text);
+  Manifest(ScopeFiles files, std::optional<std::string> text);
   ~Manifest();
 
   const std::vector<Selection>& entries() const { return entries_; }
@@ -51,7 +55,7 @@ class Manifest {
   Rewrite rewrite(const Edit& edit) const;
 
  private:
-  fs::path root_;
+  ScopeFiles files_;
   std::optional<std::string> text_;
   std::unique_ptr<Json> document_;
   bool conflicted_ = false;

@@ -2,7 +2,9 @@
 #include <iterator>
 #include <set>
 
+#include "client/agents/agent_table.hpp"
 #include "client/workspace/manifest.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -53,8 +55,11 @@ Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
                   .whole = plugin.whole,
                   .agents = plugin.agents,
                   .fullDepth = plugin.fullDepth,
+                  .copy = plugin.copy,
+                  .link = plugin.link,
                   .layout = plugin.layout,
-                  .hooks = plugin.wantsHooks};
+                  .hooks = plugin.wantsHooks,
+                  .patch = plugin.patch ? plugin.patch->path : RelativePath()};
   if (!plugin.whole) {
     entry.skills = skillWords(plugin, written);
   }
@@ -103,8 +108,15 @@ void updateEntry(Json& value, const Selection& written, const LockedPlugin* befo
   if (changed(&Selection::servers) && !sameMembers(now.servers, written.servers)) {
     setOrErase(entry, "mcp", now.servers, !now.servers.empty());
   }
-  if (changed(&Selection::fullDepth)) {
-    setOrErase(entry, "fullDepth", true, now.fullDepth);
+  for (const auto& [key, flag] : {std::pair{"fullDepth", &Selection::fullDepth},
+                                  {"copy", &Selection::copy},
+                                  {"link", &Selection::link}}) {
+    if (changed(flag)) {
+      setOrErase(entry, key, true, now.*flag);
+    }
+  }
+  if (changed(&Selection::patch)) {
+    setOrErase(entry, "patch", now.patch.value_or(RelativePath()).text(), plugin.patch.has_value());
   }
   if (changed(&Selection::layout)) {
     setOrErase(entry, "layout", describe(now.layout), now.layout != PluginLayout::Unset);
@@ -149,11 +161,23 @@ Json& sectionOf(Json& document, const char* name) {
 
 Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
   Json document = *document_;
+  std::vector<std::string> agents = defaultAgents_;
+  if (agents.empty() && entries_.empty() && !edit.wanted.empty() && !files_.areGlobal()) {
+    // The first plugin sets the project's agents, so that every later one reaches the whole team.
+    for (const Edit::Wanted& each : edit.wanted) {
+      append(agents, each.after->agents);
+    }
+    sortAgents(agents);
+    setOrErase(document, "runtimes", agents, !agents.empty());
+  }
   for (MarketplaceSpec spec : edit.addedMarketplaces) {
     spec.tokenEnv.clear();
     if (fs::path(spec.source).is_absolute()) {
-      spec.source = portablePath(spec.source, root_);
+      spec.source = portablePath(spec.source, files_.projectRoot());
     }
+    spec.source = files_.withoutHome(spec.source);
+    spec.mirrors = mapped(spec.mirrors, [&](const std::string& each) { return files_.withoutHome(each); });
+    sectionOf(document, "marketplaces").erase(spec.name);
     Json value = Json::object();
     writeMarketplaceSpec(spec, value);
     insertSorted(sectionOf(document, "marketplaces"), spec.name, std::move(value));
@@ -172,15 +196,19 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
   for (const auto& [before, plugin] : edit.wanted) {
     Json& plugins = sectionOf(document, "plugins");
     if (const Selection* entry = entryFor(*plugin)) {
-      updateEntry(plugins[entry->key], *entry, before, *plugin, defaultAgents_);
+      updateEntry(plugins[entry->key], *entry, before, *plugin, agents);
     } else {
-      insertSorted(plugins, plugin->id, Json::object());
-      updateEntry(plugins[plugin->id], {.whole = true}, nullptr, *plugin, defaultAgents_);
+      const std::string key = files_.withoutHome(plugin->id);
+      insertSorted(plugins, key, Json::object());
+      updateEntry(plugins[key], {.whole = true}, nullptr, *plugin, agents);
     }
   }
 
   Json remainder = document;
-  remainder.erase("formatVersion");
+  // A file that this program started holds the agents only on account of its plugins.
+  if (remainder.erase("formatVersion") > 0 && !edit.unwanted.empty() && !files_.areGlobal()) {
+    remainder.erase("runtimes");
+  }
   if (remainder.contains("plugins") && remainder["plugins"].empty()) {
     remainder.erase("plugins");
   }

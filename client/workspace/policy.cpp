@@ -34,8 +34,8 @@ std::vector<std::string_view> namesOf(std::string_view location) {
 }  // namespace
 
 std::vector<std::string> policyRuleNames() {
-  return {"allowedSources",  "signedOnly",        "requireRevocationCheck",
-          "publicDirectory", "minimumReleaseAge", "allowHooks"};
+  return {"allowedSources", "signedOnly", "requireRevocationCheck", "publicDirectory", "minimumReleaseAge",
+          "allowHooks",     "noNewAccess"};
 }
 
 bool matchesSourcePattern(std::string_view pattern, std::string_view location) {
@@ -84,7 +84,8 @@ void Policy::add(const JsonReader& rules, const std::string& file) {
               .signedOnly = rules.booleanOr("signedOnly", false),
               .requireRevocationCheck = rules.booleanOr("requireRevocationCheck", false),
               .publicDirectory = rules.booleanOr("publicDirectory", true),
-              .allowHooks = rules.booleanOr("allowHooks", true)};
+              .allowHooks = rules.booleanOr("allowHooks", true),
+              .noNewAccess = rules.booleanOr("noNewAccess", false)};
   if (rules.find("allowedSources")) {
     added.allowedSources = rules.stringsAt("allowedSources");
   }
@@ -140,14 +141,25 @@ std::string Policy::objectionToAge(const Release& release, Time now) const {
   return {};
 }
 
+std::string Policy::fileWhere(bool Rules::*rule, bool value) const {
+  const Rules* found = findIf(rules_, [&](const Rules& rules) { return rules.*rule == value; });
+  return found == nullptr ? std::string() : found->file;
+}
+
 std::string Policy::requiresRevocationCheck() const {
-  const Rules* demanding = findIf(rules_, [](const Rules& rules) { return rules.requireRevocationCheck; });
-  return demanding == nullptr ? std::string() : demanding->file;
+  return fileWhere(&Rules::requireRevocationCheck, true);
 }
 
 std::string Policy::barsHooks() const {
-  const Rules* barring = findIf(rules_, [](const Rules& rules) { return !rules.allowHooks; });
-  return barring == nullptr ? std::string() : barring->file;
+  return fileWhere(&Rules::allowHooks, false);
+}
+
+std::string Policy::barsNewAccess() const {
+  return fileWhere(&Rules::noNewAccess, true);
+}
+
+std::string Policy::requiresSignatures() const {
+  return fileWhere(&Rules::signedOnly, true);
 }
 
 bool Policy::limitsReleaseAge() const {

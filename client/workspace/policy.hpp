@@ -29,6 +29,10 @@ class Policy {
   std::string requiresRevocationCheck() const;
   /// The file that bars hooks, LSP servers, monitors and `bin/`, or "".
   std::string barsHooks() const;
+  /// The file that keeps an upgrade from reaching more than the locked version did, or "".
+  std::string barsNewAccess() const;
+  /// The file that allows only what a registry has signed, or "".
+  std::string requiresSignatures() const;
   bool limitsReleaseAge() const;
   bool allowsPublicDirectory() const;
   bool empty() const { return rules_.empty(); }
@@ -41,8 +45,11 @@ class Policy {
     bool requireRevocationCheck = false;
     bool publicDirectory = true;
     bool allowHooks = true;
+    bool noNewAccess = false;
     std::chrono::seconds minimumReleaseAge{0};
   };
+  std::string fileWhere(bool Rules::*rule, bool value) const;
+
   std::vector<Rules> rules_;
 };
 

@@ -56,9 +56,11 @@ std::vector<InventoryRow> takeInventory(const Workspace& workspace);
 const LockedPlugin* lockedPluginFor(const Workspace& workspace, const Selection& entry);
 /// The agents that `entry` asks for. Empty if the manifest leaves them open.
 std::vector<std::string> agentsOf(const Workspace& workspace, const Selection& entry);
+/// The agents of a project: those at the top of its manifest, or else those of all that it asks for.
+std::vector<std::string> projectAgents(const Workspace& workspace);
 /// What `entry` asks for and `plugin` is not, or "" if they agree.
 std::string differenceBetween(const Workspace& workspace, const Selection& entry, const LockedPlugin& plugin);
-/// One sentence for each disagreement. Empty outside a project.
+/// One sentence for each disagreement. Empty in a scope that has neither file.
 std::vector<std::string> findDisagreements(const Workspace& workspace);
 
 }  // namespace skills

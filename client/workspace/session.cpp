@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "client/agents/destinations.hpp"
+#include "client/workspace/committed_view.hpp"
+#include "support/collections.hpp"
 #include "support/limits.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 
@@ -12,9 +15,8 @@ Session::Session(Environment surroundings, User& asked)
 
 Session::~Session() = default;
 
-void Session::useProject(std::optional<fs::path> root) {
-  projectChosen_ = true;
-  projectRoot_ = std::move(root);
+void Session::useScope(ScopeFiles files) {
+  files_ = std::move(files);
   sources_.reset();
   policy_.reset();
   manifest_.reset();
@@ -25,15 +27,37 @@ void Session::addMarketplaces(const std::vector<MarketplaceSpec>& marketplaces) 
   sources_.reset();
 }
 
-const Manifest* Session::manifest() {
-  if (!projectChosen_) {
+const ScopeFiles& Session::scopeFiles() {
+  if (!files_) {
     const auto project = findProjectScope(environment);
-    projectRoot_ = project ? std::optional(project->root) : std::nullopt;
-    projectChosen_ = true;
+    return files_.emplace(project ? ScopeFiles(project->root) : ScopeFiles());
   }
-  if (!manifest_ && projectRoot_) {
-    manifest_ = std::make_unique<Manifest>(
-        *projectRoot_, readFileIfExists(*projectRoot_ / manifestFileName, limits::manifestBytes.value));
+  return *files_;
+}
+
+std::optional<std::string> Session::readScopeFile(std::string_view path) {
+  return scopeFiles().exist() ? readFileIfExists(scopeFiles().folder() / path, limits::manifestBytes.value)
+                              : std::nullopt;
+}
+
+std::optional<std::string> Session::readPatch(const RelativePath& path) {
+  const auto bytes = readScopeFile(path.text());
+  return bytes ? std::optional(replaceAll(decodeText(*bytes).utf8, "\r\n", "\n")) : std::nullopt;
+}
+
+std::shared_ptr<SourceTree> Session::openFolder(const fs::path& folder) {
+  if (statusOfTarget(folder).kind != FileKind::Folder) {
+    return nullptr;
+  }
+  const fs::path& root = scopeFiles().projectRoot();
+  const bool travelsByGit = !root.empty() && isWithin(folder, foldersUpToGitRoot(root).back()) &&
+                            !contains(folder.lexically_relative(root), "node_modules");
+  return travelsByGit ? openAsCommitted(folder, environment, spool, user) : openFolderTree(folder, spool);
+}
+
+const Manifest* Session::manifest() {
+  if (!manifest_ && scopeFiles().exist()) {
+    manifest_ = std::make_unique<Manifest>(scopeFiles(), readScopeFile(manifestFileName));
   }
   return manifest_.get();
 }
@@ -57,6 +81,13 @@ Sources& Session::sources() {
     if (const Manifest* project = manifest()) {
       options.projectMarketplaces = project->marketplaces();
     }
+    if (scopeFiles().areGlobal() && !options.projectMarketplaces.empty()) {
+      // Both are the user's own files, and the config is the one that `marketplace add` keeps.
+      const Config config = loadConfig(environment);
+      std::erase_if(options.projectMarketplaces, [&](const MarketplaceSpec& spec) {
+        return findNamed(config.marketplaces, spec.name) != nullptr;
+      });
+    }
     for (const MarketplaceSpec& spec : moreMarketplaces_) {
       if (std::ranges::count(options.projectMarketplaces, spec.name, &MarketplaceSpec::name) == 0) {
         options.projectMarketplaces.push_back(spec);
@@ -65,6 +96,7 @@ Sources& Session::sources() {
     options.permit = [this](const std::string& location, Trust trust) {
       policy().permit(location, trust, environment);
     };
+    options.openFolder = [this](const fs::path& folder) { return openFolder(folder); };
     sources_ = std::make_unique<Sources>(environment, spool, user, std::move(options));
   }
   return *sources_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "client/sources/sources.hpp"
 #include "client/workspace/manifest.hpp"
 #include "client/workspace/policy.hpp"
+#include "client/workspace/scope_files.hpp"
 #include "support/user.hpp"
 
 namespace skills {
@@ -33,21 +35,31 @@ class Session {
   /// Whether a choice that the command line leaves open may be put to the user.
   bool mayAsk() const { return user.interactive() && !yes; }
 
-  /// Sets the project whose marketplaces and policy count; none for the global scope. Until this is called it
-  /// is the project around the working folder, if any. Drops what was read for the previous one, so earlier
-  /// references and packages end here.
-  void useProject(std::optional<fs::path> root);
+  /// Sets the scope whose marketplaces and policy count. Until this is called it is the project around the
+  /// working folder, if any. Drops what was read for the previous one, so earlier references and packages end
+  /// here.
+  void useScope(ScopeFiles files);
+  const ScopeFiles& scopeFiles();
   /// For an undo, whose manifest may name marketplaces that the present one does not.
   void addMarketplaces(const std::vector<MarketplaceSpec>& marketplaces);
 
-  /// Null outside a project.
+  /// Null in a scope that cannot have one.
   const Manifest* manifest();
   const Policy& policy();
   Sources& sources();
 
+  /// The text of a patch, as UTF-8 with LF endings. Empty if there is no such file.
+  std::optional<std::string> readPatch(const RelativePath& path);
+  /// By digest: the patches that were read or made so far.
+  std::map<Digest, std::string> patches;
+
+  /// These two say what the scope's files and the folders on this machine hold.
+  virtual std::optional<std::string> readScopeFile(std::string_view path);
+  /// Null if there is no such folder.
+  virtual std::shared_ptr<SourceTree> openFolder(const fs::path& folder);
+
  private:
-  bool projectChosen_ = false;
-  std::optional<fs::path> projectRoot_;
+  std::optional<ScopeFiles> files_;
   std::unique_ptr<Manifest> manifest_;
   std::vector<MarketplaceSpec> moreMarketplaces_;
   std::optional<Policy> policy_;

@@ -10,14 +10,37 @@
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
-#include "support/process/process.hpp"
+#include "support/process/checkout.hpp"
 
 namespace skills {
 namespace {
 
-Error unresolvedMerge(std::string_view file) {
-  return {ExitCode::Failed, fmt::format("{} has merge markers", file),
-          "run `skills install`, which resolves it from both sides"};
+Error unresolvedMerge(const ScopeFiles& files, std::string_view name) {
+  return {ExitCode::Failed, fmt::format("{} has merge markers", files.shown(name)),
+          fmt::format("run `skills install{}`, which resolves it from both sides",
+                      files.areGlobal() ? " -g" : "")};
+}
+
+void giveCheckoutHints(const LockedPlugin& plugin, Installer& installer) {
+  const auto listed = plugin.access && plugin.access->contains("executables")
+                          ? plugin.access->at("executables")
+                          : std::set<std::string>();
+  if (listed.empty() && plugin.lfDigests.empty()) {
+    return;
+  }
+  for (const Part& part : plugin.parts) {
+    std::set<RelativePath> executables;
+    for (const std::string& text : listed) {
+      if (const auto path = RelativePath::parse(text);
+          path && !part.isPrompt() && path->isWithin(part.path)) {
+        executables.insert(path->relativeTo(part.path));
+      }
+    }
+    for (const Digest& version : part.versions()) {
+      installer.hint(version, {plugin.lfDigests.contains(version) ? plugin.lfDigests.at(version) : version,
+                               executables});
+    }
+  }
 }
 
 void requireKnownAgents(const LockedPlugin& plugin) {
@@ -37,16 +60,6 @@ void requireKnownAgents(const LockedPlugin& plugin) {
   }
 }
 
-/// Git brings such files along with the lock, so an edit to them starts from the locked version.
-bool isTrackedByGit(const fs::path& place, Environment environment) {
-  environment.workingFolder = place.parent_path();
-  return findProgram("git", environment) &&
-         runProcess({.arguments = {"git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files",
-                                   "--error-unmatch", "--", place.filename()},
-                     .environment = environment})
-                 .exitCode == 0;
-}
-
 /// Also has the workspace's installer assume what the lock says, in place of older records.
 class StateReader {
  public:
@@ -55,12 +68,10 @@ class StateReader {
 
   State run() {
     Session& session = workspace_.session();
-    if (!root_.empty() && session.manifest()->conflicted() && refusesConflicts_) {
-      throw unresolvedMerge(manifestFileName);
+    if (files_.exist() && session.manifest()->conflicted() && refusesConflicts_) {
+      throw unresolvedMerge(files_, manifestFileName);
     }
-    if (const auto lock = root_.empty()
-                              ? std::nullopt
-                              : readFileIfExists(root_ / lockFileName, limits::manifestBytes.value)) {
+    if (const auto lock = session.readScopeFile(lockFileName)) {
       readLock(*lock);
     }
     std::vector<LockedPlugin> unlocked = readOtherRecords();
@@ -87,9 +98,9 @@ class StateReader {
   }
 
   void readLock(const std::string& text) {
-    Lock lock = parseLock(text, root_);
+    Lock lock = parseLock(text, files_);
     if (lock.conflicted && refusesConflicts_) {
-      throw unresolvedMerge(lockFileName);
+      throw unresolvedMerge(files_, lockFileName);
     }
     state_.hasLock = true;
     std::set<std::string> ids;
@@ -100,6 +111,7 @@ class StateReader {
     }
     addPlugins(std::move(ours));
     for (LockedPlugin& plugin : state_.plugins) {
+      giveCheckoutHints(plugin, installer_);
       compareWithRecord(plugin);
     }
   }
@@ -192,8 +204,9 @@ class StateReader {
     bool result = false;
     for (const PlaceReport& place : installer_.inspect(locked, placement)) {
       const bool isOldEdit = place.state == Edited && place.base != placement.digest;
+      // Git brings tracked files along with the lock, so an edit to them starts from the locked version.
       if (place.state == Intact ||
-          (isOldEdit && !hadConsent && isTrackedByGit(place.path, workspace_.session().environment))) {
+          (isOldEdit && !hadConsent && !trackedFiles(place.path, workspace_.session().environment).empty())) {
         installer_.assumeVersion(place.path, placement.digest.value_or(Digest()));
       } else {
         result = result || isOldEdit || place.state == Outdated || (isNew && place.state == Missing);
@@ -238,7 +251,7 @@ class StateReader {
         const LockedPlugin whole = plugin;
         std::erase_if(plugin.parts, [&](const Part& part) { return isInLock(whole, part); });
       }
-      if (!root_.empty() &&
+      if ((state_.hasLock || !root_.empty()) &&
           std::ranges::none_of(plugin.parts, [&](const Part& part) { return isOnDisk(plugin, part); })) {
         forgotten_.push_back(record.id);
         continue;
@@ -254,6 +267,7 @@ class StateReader {
   Workspace& workspace_;
   bool refusesConflicts_;
   Installer& installer_ = workspace_.installer();
+  const ScopeFiles& files_ = workspace_.files();
   const fs::path& root_ = workspace_.projectRoot();
   State state_;
   std::optional<std::set<std::string>> lockedKeys_;
@@ -267,15 +281,15 @@ Workspace::Workspace(Session& session, const Scope& scope, Installer::Access acc
     : session_(session),
       installer_(session.environment, scope, session.spool, session.user,
                  session.dryRun ? Installer::Access::Read : access),
-      projectRoot_(scope.projectRoot()) {
-  // Only now, under the scope's lock, are the project's files safe to read.
-  session.useProject(projectRoot_.empty() ? std::nullopt : std::optional(projectRoot_));
+      files_(scope, session.environment, mapped(installer_.plugins(), &Installation::id)) {
+  // Only now, under the scope's lock, are its files safe to read.
+  session.useScope(files_);
   state_ = StateReader(*this, conflicts).run();
 }
 
 Installation Workspace::layOut(const LockedPlugin& plugin) const {
   Installation installation = layOutParts(plugin, plugin.parts, scope(), session_.environment);
-  installation.provenance = pluginToProvenance(plugin, projectRoot_);
+  installation.provenance = pluginToProvenance(plugin, projectRoot());
   return installation;
 }
 
@@ -283,13 +297,22 @@ Installation Workspace::layOut(const LockedPlugin& plugin, const Part& part) con
   return layOutParts(plugin, {&part, 1}, scope(), session_.environment);
 }
 
-std::vector<PlaceReport> Workspace::inspect(const LockedPlugin& plugin, const Part& part) {
+std::vector<PlaceReport> Workspace::inspect(const LockedPlugin& plugin, const Part& part,
+                                            const FileStore& fetched) {
   const Installation installation = layOut(plugin, part);
   std::vector<PlaceReport> reports;
   for (const Placement& placement : installation.placements) {
-    append(reports, installer_.inspect(installation, placement));
+    append(reports, installer_.inspect(installation, placement, fetched));
   }
   return reports;
+}
+
+FileLookup Workspace::lookUpFiles(const FileStore& fetched) {
+  return [this, &fetched](const Digest& digest) {
+    std::shared_ptr<const FileTree> found = fetched.find(digest);
+    std::optional<FileTree> kept = found ? std::nullopt : installer_.keptFiles(digest);
+    return kept ? std::make_shared<const FileTree>(std::move(*kept)) : found;
+  };
 }
 
 bool Workspace::holds(const Setting& setting) const {

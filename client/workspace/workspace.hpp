@@ -52,7 +52,7 @@ class Workspace {
   /// Who can go on when the manifest or the lock holds merge markers.
   enum class Conflicts { Refuse, Accept };
 
-  /// Points the session at this scope's project. A dry run never takes write access.
+  /// Points the session at this scope's files. A dry run never takes write access.
   Workspace(Session& session, const Scope& scope, Installer::Access access,
             Conflicts conflicts = Conflicts::Refuse);
 
@@ -60,7 +60,8 @@ class Workspace {
   Installer& installer() { return installer_; }
   const Scope& scope() const { return installer_.scope(); }
   /// Empty outside project scope.
-  const fs::path& projectRoot() const { return projectRoot_; }
+  const fs::path& projectRoot() const { return files_.projectRoot(); }
+  const ScopeFiles& files() const { return files_; }
 
   /// As it was read. After a change, open the scope anew.
   const State& state() const { return state_; }
@@ -77,7 +78,12 @@ class Workspace {
   Installation layOut(const LockedPlugin& plugin, const Part& part) const;
 
   /// Where each copy of the part's files is, and whether it was edited.
-  std::vector<PlaceReport> inspect(const LockedPlugin& plugin, const Part& part);
+  std::vector<PlaceReport> inspect(const LockedPlugin& plugin, const Part& part,
+                                   const FileStore& fetched = {});
+
+  /// Looks in `fetched`, which must outlive the result, and then among the packed copies of installed
+  /// versions.
+  FileLookup lookUpFiles(const FileStore& fetched);
 
   /// Throws if its file cannot be read. Each file is read once.
   SettingPresence presenceOf(const Setting& setting) const { return settings_.find(setting); }
@@ -87,7 +93,7 @@ class Workspace {
  private:
   Session& session_;
   Installer installer_;
-  fs::path projectRoot_;
+  ScopeFiles files_;
   State state_;
   mutable SettingsReader settings_;
 };

@@ -36,6 +36,27 @@ void copyAttributes(const FileStatus& status, const fs::path& to) {
   ::chmod(to.c_str(), status.mode & 0777U);
 }
 
+void duplicate(const fs::path& from, const fs::path& to, const std::set<fs::path>& leftOut, bool shares) {
+  const FileStatus status = statusOf(from);
+  if (status.kind == FileKind::Link) {
+    createLink(to, readLink(from));
+  } else if (status.kind == FileKind::Folder) {
+    createFolders(to);
+    for (const FolderEntry& entry : listFolder(from)) {
+      if (!leftOut.contains(from / entry.name)) {
+        duplicate(from / entry.name, to / entry.name, leftOut, shares);
+      }
+    }
+    copyAttributes(status, to);
+  } else if ((!shares || ::link(from.c_str(), to.c_str()) != 0) && status.kind != FileKind::Other) {
+    const File input = File::openToRead(from);
+    File output = File::createNew(to, status.mode & 0777U);
+    input.readAll([&](std::string_view chunk) { output.write(chunk); });
+    output.close();
+    copyAttributes(status, to);
+  }
+}
+
 auto mountOf(const fs::path& folder) {
   struct statx raw {};
   ::statx(AT_FDCWD, folder.c_str(), 0, STATX_MNT_ID, &raw);
@@ -79,23 +100,12 @@ bool tryCreateLink(const fs::path& link, std::string_view target) {
   return failure == 0;
 }
 
-void copyEntry(const fs::path& from, const fs::path& to) {
-  const FileStatus status = statusOf(from);
-  if (status.kind == FileKind::Link) {
-    createLink(to, readLink(from));
-  } else if (status.kind == FileKind::Folder) {
-    createFolders(to);
-    for (const FolderEntry& entry : listFolder(from)) {
-      copyEntry(from / entry.name, to / entry.name);
-    }
-    copyAttributes(status, to);
-  } else if (status.kind != FileKind::Other) {
-    const File input = File::openToRead(from);
-    File output = File::createNew(to, status.mode & 0777U);
-    input.readAll([&](std::string_view chunk) { output.write(chunk); });
-    output.close();
-    copyAttributes(status, to);
-  }
+void copyEntry(const fs::path& from, const fs::path& to, const std::set<fs::path>& leftOut) {
+  duplicate(from, to, leftOut, false);
+}
+
+void shareEntry(const fs::path& from, const fs::path& to) {
+  duplicate(from, to, {}, true);
 }
 
 void setMode(const fs::path& path, std::uint32_t mode) {

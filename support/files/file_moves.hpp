@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -21,8 +22,10 @@ bool renameInPlace(const fs::path& from, const fs::path& to);
 bool tryCreateLink(const fs::path& link, std::string_view target);
 
 /// Copies a file, a link or a folder with its modes and modification times. `to` must not exist. Pipes,
-/// sockets and devices hold no data, and are left out.
-void copyEntry(const fs::path& from, const fs::path& to);
+/// sockets and devices hold no data, and are left out, as are the paths of `leftOut`.
+void copyEntry(const fs::path& from, const fs::path& to, const std::set<fs::path>& leftOut = {});
+/// The same, but each file gets a second name instead of a copy, where the filesystem allows that.
+void shareEntry(const fs::path& from, const fs::path& to);
 void setMode(const fs::path& path, std::uint32_t mode);
 /// Makes the folder's list of entries durable.
 void syncFolder(const fs::path& folder);

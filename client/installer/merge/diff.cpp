@@ -127,9 +127,7 @@ void printFile(std::string& patch, const std::string& path, const TreeFile* befo
     patch += fmt::format("Binary files {} and {} differ\n", oldName, newName);
     return;
   }
-  patch += fmt::format("--- {}\n+++ {}\n", oldName, newName);
-  printHunks(patch, linesWithBreaks(withoutCarriageReturns(*oldText)),
-             linesWithBreaks(withoutCarriageReturns(*newText)));
+  patch += fmt::format("--- {}\n+++ {}\n{}", oldName, newName, unifiedHunks(*oldText, *newText));
 }
 
 }  // namespace
@@ -177,6 +175,22 @@ std::optional<std::string> comparableText(const Blob& content) {
   return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
 }
 
+TreeFile withLineEndings(TreeFile file, std::string_view ending) {
+  const std::optional<std::string> text = comparableText(file.content);
+  if (text && (ending != "\n" || text->find('\r') != std::string::npos)) {
+    file.content = Blob(replaceAll(withoutCarriageReturns(*text), "\n", ending));
+  }
+  return file;
+}
+
+Digest digestWithLineEndings(const FileTree& files, std::string_view ending) {
+  TreeHasher hasher;
+  for (const auto& [path, file] : files) {
+    hasher.add(path, file.executable, withLineEndings(file, ending).content.digest());
+  }
+  return hasher.finish();
+}
+
 bool sameButForLineEndings(const TreeFile& left, const TreeFile& right) {
   if (left == right || left.executable != right.executable) {
     return left == right;
@@ -203,6 +217,13 @@ std::vector<FileDifference> compareTrees(const FileTree& before, const FileTree&
   }
   std::ranges::sort(differences, {}, &FileDifference::path);
   return differences;
+}
+
+std::string unifiedHunks(std::string_view before, std::string_view after) {
+  std::string hunks;
+  printHunks(hunks, linesWithBreaks(withoutCarriageReturns(before)),
+             linesWithBreaks(withoutCarriageReturns(after)));
+  return hunks;
 }
 
 std::string unifiedDiff(const FileTree& before, const FileTree& after, std::string_view folder) {

@@ -1,5 +1,7 @@
 #include "client/installer/merge/merge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "support/text/text.hpp"
@@ -61,52 +63,79 @@ std::string withLineEndingsOf(const std::string& model, const std::string& text)
   return wantsCrLf ? replaceAll(text, "\n", "\r\n") : replaceAll(text, "\r\n", "\n");
 }
 
-/// Empty on a conflict, which `conflict` then describes.
-std::optional<Blob> mergeContent(const Blob& base, const Blob& local, const Blob& upstream,
-                                 EditConflict& conflict) {
-  if (local.digest() == base.digest() || local.digest() == upstream.digest()) {
-    return upstream;
-  }
-  if (upstream.digest() == base.digest()) {
-    return local;
-  }
-  const std::optional<std::string> baseText = comparableText(base);
-  const std::optional<std::string> localText = comparableText(local);
-  const std::optional<std::string> upstreamText = comparableText(upstream);
-  if (!baseText || !localText || !upstreamText) {
-    conflict.reason = "changed both here and upstream, and is binary or too large to merge";
-    return std::nullopt;
-  }
-  TextMerge merge = mergeText(withLineEndingsOf(*upstreamText, *baseText),
-                              withLineEndingsOf(*upstreamText, *localText), *upstreamText);
-  if (merge.conflicts.empty()) {
-    return Blob(std::move(merge.text));
-  }
-  conflict.reason = "changed both here and upstream";
-  conflict.lines = std::move(merge.conflicts);
-  return std::nullopt;
+constexpr const char* changedOnBothSides = "changed both here and upstream";
+
+std::string betweenMarkers(const std::string& mine, const std::string& theirs, std::string_view ending) {
+  const auto ended = [&](const std::string& text) {
+    return text.empty() || text.ends_with('\n') ? text : text + std::string(ending);
+  };
+  return fmt::format("<<<<<<< mine{0}{1}======={0}{2}>>>>>>> theirs{0}", ending, ended(mine), ended(theirs));
 }
 
-/// For a file that each side changed in its own way.
-std::optional<TreeFile> mergeFile(const TreeFile* base, const TreeFile* local, const TreeFile* upstream,
-                                  EditConflict& conflict) {
-  if (base == nullptr) {
-    conflict.reason = "added both here and upstream";
-  } else if (local == nullptr) {
-    conflict.reason = "deleted here and changed upstream";
-  } else if (upstream == nullptr) {
-    conflict.reason = "changed here and deleted upstream";
-  } else if (std::optional<Blob> content =
-                 mergeContent(base->content, local->content, upstream->content, conflict)) {
-    return TreeFile{*content,
-                    local->executable == base->executable ? upstream->executable : local->executable};
+/// Merges a file that each side changed in its own way. Any of the three may be absent.
+class FileMerger {
+ public:
+  FileMerger(fs::path path, const ConflictRule& rule, TreeMerge& merge)
+      : path_(std::move(path)), rule_(rule), merge_(merge) {}
+
+  /// Empty if the file goes, or conflicts.
+  std::optional<TreeFile> run(const TreeFile* base, const TreeFile* local, const TreeFile* upstream) {
+    if (local == nullptr || upstream == nullptr) {
+      return takeOneSide(
+          local, upstream,
+          local == nullptr ? "deleted here and changed upstream" : "changed here and deleted upstream");
+    }
+    const TreeFile original = base == nullptr ? TreeFile() : *base;
+    const bool executable =
+        local->executable == original.executable ? upstream->executable : local->executable;
+    if (local->content.digest() == original.content.digest() ||
+        local->content.digest() == upstream->content.digest()) {
+      return TreeFile{upstream->content, executable};
+    }
+    if (upstream->content.digest() == original.content.digest()) {
+      return TreeFile{local->content, executable};
+    }
+    const std::optional<std::string> baseText = comparableText(original.content);
+    const std::optional<std::string> localText = comparableText(local->content);
+    const std::optional<std::string> upstreamText = comparableText(upstream->content);
+    const std::string reason = base == nullptr ? "added both here and upstream" : changedOnBothSides;
+    if (!baseText || !localText || !upstreamText) {
+      return takeOneSide(local, upstream, reason + ", and is binary or too large to merge");
+    }
+    TextMerge text = mergeText(withLineEndingsOf(*upstreamText, *baseText),
+                               withLineEndingsOf(*upstreamText, *localText), *upstreamText, rule_, path_);
+    if (!text.conflicts.empty()) {
+      merge_.conflicts.push_back(
+          {path_, reason, base == nullptr ? std::vector<LineRange>() : text.conflicts});
+      return std::nullopt;
+    }
+    if (text.hasMarkers) {
+      merge_.marked.push_back(path_);
+    }
+    return TreeFile{Blob(std::move(text.text)), executable};
   }
-  return std::nullopt;
-}
+
+ private:
+  std::optional<TreeFile> takeOneSide(const TreeFile* local, const TreeFile* upstream, std::string reason) {
+    const EditConflict conflict{path_, std::move(reason)};
+    const OnConflict choice = rule_ ? rule_(conflict, "", "") : OnConflict::Stop;
+    if (choice != OnConflict::Mine && choice != OnConflict::Theirs) {
+      merge_.conflicts.push_back(conflict);
+      return std::nullopt;
+    }
+    const TreeFile* chosen = choice == OnConflict::Mine ? local : upstream;
+    return chosen == nullptr ? std::nullopt : std::optional(*chosen);
+  }
+
+  fs::path path_;
+  const ConflictRule& rule_;
+  TreeMerge& merge_;
+};
 
 }  // namespace
 
-TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream) {
+TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream,
+                    const ConflictRule& rule, const fs::path& file) {
   const std::vector<std::string_view> baseLines = linesWithBreaks(base);
   Side ours(baseLines, local);
   Side theirs(baseLines, upstream);
@@ -126,10 +155,22 @@ TextMerge mergeText(std::string_view base, std::string_view local, std::string_v
     const std::string original = joined(baseLines, begin, end);
     const std::string ourText = joined(ours.lines(), ourBegin, ours.positionOf(end));
     const std::string theirText = joined(theirs.lines(), theirBegin, theirs.positionOf(end));
-    if (ourText != original && theirText != original && ourText != theirText) {
-      merge.conflicts.push_back({ourBegin + 1, std::max(ourBegin + 1, ours.positionOf(end))});
+    if (ourText == original || theirText == original || ourText == theirText) {
+      merge.text += ourText == original ? theirText : ourText;
+      continue;
     }
-    merge.text += ourText == original ? theirText : ourText;
+    const LineRange lines{ourBegin + 1, std::max(ourBegin + 1, ours.positionOf(end))};
+    const OnConflict choice =
+        rule ? rule({file, changedOnBothSides, {lines}}, ourText, theirText) : OnConflict::Stop;
+    if (choice == OnConflict::Markers) {
+      merge.text +=
+          betweenMarkers(ourText, theirText, upstream.find("\r\n") == upstream.npos ? "\n" : "\r\n");
+      merge.hasMarkers = true;
+    } else if (choice == OnConflict::Stop) {
+      merge.conflicts.push_back(lines);
+    } else {
+      merge.text += choice == OnConflict::Mine ? ourText : theirText;
+    }
   }
   merge.text += joined(baseLines, end, baseLines.size());
   return merge;
@@ -150,7 +191,7 @@ bool collidesWith(const FileTree& files, std::string_view path) {
 }
 
 TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree& upstream,
-                     const fs::path& localFolder) {
+                     const fs::path& localFolder, const ConflictRule& rule) {
   TreeMerge merge{.files = upstream};
   FileTree edits;
   for (const FileDifference& edit : compareTrees(base, local)) {
@@ -162,23 +203,32 @@ TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree
       continue;
     }
     merge.files.erase(path);
-    EditConflict conflict{.path = localFolder / edit.path};
+
     if (isSame(original, theirs)) {
       if (ours != nullptr) {
         edits.emplace(path, *ours);
       }
-    } else if (const std::optional<TreeFile> merged = mergeFile(original, ours, theirs, conflict)) {
+    } else if (const auto merged =
+                   FileMerger(localFolder / edit.path, rule, merge).run(original, ours, theirs)) {
       edits.emplace(path, *merged);
-    } else {
-      merge.conflicts.push_back(std::move(conflict));
     }
   }
-  for (const auto& [path, file] : edits) {
-    if (collidesWith(merge.files, path.text())) {
-      merge.conflicts.push_back(
-          {localFolder / path.text(), "is in the way of a file or folder from upstream"});
+  std::erase_if(edits, [&](const auto& edit) {
+    if (!collidesWith(merge.files, edit.first.text())) {
+      return false;
     }
-  }
+    const EditConflict conflict{localFolder / edit.first.text(),
+                                "is in the way of a file or folder from upstream"};
+    const OnConflict choice = rule ? rule(conflict, "", "") : OnConflict::Stop;
+    if (choice == OnConflict::Mine) {
+      std::erase_if(merge.files, [&](const auto& file) {
+        return file.first.isWithin(edit.first) || edit.first.isWithin(file.first);
+      });
+    } else if (choice != OnConflict::Theirs) {
+      merge.conflicts.push_back(conflict);
+    }
+    return choice == OnConflict::Theirs;
+  });
   merge.files.merge(edits);
   return merge;
 }

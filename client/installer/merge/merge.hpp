@@ -29,6 +29,11 @@ std::vector<DiffHunk> diffLines(const std::vector<std::string_view>& before,
 
 /// The text of a file that is small enough to compare by lines and holds no NUL; else empty.
 std::optional<std::string> comparableText(const Blob& content);
+/// `file` with these line endings, if it is text.
+TreeFile withLineEndings(TreeFile file, std::string_view ending);
+
+/// The digest that the tree has once all of its text has these line endings.
+Digest digestWithLineEndings(const FileTree& files, std::string_view ending);
 /// The same mode and bytes, but for CRLF against LF in text.
 bool sameButForLineEndings(const TreeFile& left, const TreeFile& right);
 
@@ -44,26 +49,33 @@ std::vector<FileDifference> compareTrees(const FileTree& before, const FileTree&
 /// changed modes get one line each. Empty if nothing differs. Pass it through `printable` for a terminal.
 std::string unifiedDiff(const FileTree& before, const FileTree& after, std::string_view folder);
 
+/// Only the hunks of such a patch, with LF endings.
+std::string unifiedHunks(std::string_view before, std::string_view after);
+
 struct TextMerge {
   /// Only meaningful without conflicts.
   std::string text;
   /// Lines of `local`.
   std::vector<LineRange> conflicts;
+  bool hasMarkers = false;
 };
 
-/// Applies both sides' changes to `base`, line by line. Changes conflict where they overlap and differ.
-TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream);
+/// Applies both sides' changes to `base`, line by line. Changes conflict where they overlap and differ,
+/// unless `rule` settles that. It is told of `file`.
+TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream,
+                    const ConflictRule& rule = {}, const fs::path& file = {});
 
 struct TreeMerge {
   /// Only meaningful without conflicts.
   FileTree files;
   std::vector<EditConflict> conflicts;
+  std::vector<fs::path> marked;
 };
 
 /// Carries what `local` changed in `base` over to `upstream`, whose line endings win. Conflicts are named as
 /// paths below `localFolder`.
 TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree& upstream,
-                     const fs::path& localFolder);
+                     const fs::path& localFolder, const ConflictRule& rule = {});
 
 /// Whether `path` cannot be added to `files`: it is there, a folder there, or below a file there.
 bool collidesWith(const FileTree& files, std::string_view path);

@@ -52,6 +52,10 @@ void PartContent::takeOwnEdits(const Located& before) {
     return;
   }
   leavesEdits_ = true;
+  // Where nothing tells local files from edits, none of them may spread.
+  std::erase_if(edited, [&](const PlaceFinding* finding) {
+    return item_.isFolder && finding->base && !finding->content->knowsLocals && findings_.size() > 1;
+  });
   if (!edited.empty()) {
     carriedFrom_ = {edited.front()};
     digest_ = edited.front()->content->digest;
@@ -90,10 +94,7 @@ bool PartContent::matches(const PlaceScan& scan) const {
 std::shared_ptr<const FileTree> PartContent::findVersion(const Digest& version, Reach reach) {
   std::shared_ptr<const FileTree>& files = versions_[version];
   if (!files) {
-    files = planning_.files.find(version);
-  }
-  if (!files) {
-    files = planning_.survey.keptVersion(version);
+    files = planning_.survey.versionAtHand(version);
   }
   for (const PlaceFinding* finding : findings_) {
     if (!files && finding->content->kind != FileKind::Missing && finding->content->digest == version &&
@@ -122,7 +123,11 @@ bool PartContent::mergeEditsOf(const PlaceFinding& finding, bool isFolder, const
     return true;
   }
   const fs::path folder = isFolder ? finding.place.path : finding.place.path.parent_path();
-  TreeMerge merge = mergeTrees(base, local, *files_, folder);
+  TreeMerge merge = mergeTrees(base, local, *files_, folder, planning_.onConflict);
+  append(plugin_.marked, mapped(merge.marked, [&](const fs::path& file) {
+           const fs::path& place = item_.places.empty() ? finding.place.path : item_.places.front().path;
+           return !hasMoved ? file : item_.isFolder ? place / file.lexically_relative(folder) : place;
+         }));
   if (merge.conflicts.empty()) {
     files_ = std::make_shared<const FileTree>(std::move(merge.files));
     digest_ = treeDigest(*files_);
@@ -155,11 +160,12 @@ void PartContent::mergeEdits(const std::vector<const PlaceFinding*>& edited) {
 
 void PartContent::carryOtherEntries(const PlaceFinding& finding) {
   for (const std::string& name : finding.content->otherEntries) {
-    if (collidesWith(*files_, name)) {
-      plugin_.conflicts.push_back(
-          {finding.place.path / name, "is in the way of a file or folder from upstream"});
+    const EditConflict conflict{finding.place.path / name, "is in the way of a file or folder from upstream"};
+    if (!collidesWith(*files_, name)) {
+      carried_.emplace(name, finding.content->path / name);
+    } else if (!planning_.onConflict || planning_.onConflict(conflict, "", "") != OnConflict::Theirs) {
+      plugin_.conflicts.push_back(conflict);
     }
-    carried_.emplace(name, finding.content->path / name);
   }
 }
 

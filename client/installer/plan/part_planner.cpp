@@ -38,6 +38,7 @@ class PartPlanner {
       }
       content_->keepVersion();
       planned.newExecutables = newExecutables();
+      noteMoves();
     }
     for (const PlaceFinding* finding : findings_) {
       const Place& place = finding->place;
@@ -51,6 +52,45 @@ class PartPlanner {
   }
 
  private:
+  /// Says where each copy goes on whose folder changes.
+  void noteMoves() {
+    std::vector<FolderMove>& moves = planning_.plan.moves;
+    for (const PlaceFinding* finding : findings_) {
+      const Place* heir = after_->linked && finding == findings_.front() && !after_->places.empty()
+                              ? &after_->places.front()
+                              : findIf(after_->places, [&](const Place& place) {
+                                  return place.claim.native() == finding->place.claim.native();
+                                });
+      if (heir != nullptr && heir->real.native() != finding->place.real.native() &&
+          finding->entry->kind == FileKind::Folder) {
+        moves.push_back({finding->place.real, heir->real});
+      }
+    }
+    for (const Place& place : after_->places) {
+      if (const PlaceFinding* held = planning_.heldAt(place); held != nullptr && !contains(findings_, held)) {
+        moves.push_back({place.real, {}});
+      }
+    }
+    const Place* heir = findIf(after_->places, [&](const Place& place) {
+      return planning_.heldAt(place) == nullptr || after_->linked;
+    });
+    for (const MovedFiles& moved : after_->moved) {
+      const auto holder = planning_.present.find(moved.key);
+      if (heir == nullptr || holder == planning_.present.end() || !after_->isFolder ||
+          !holder->second->isFolder) {
+        continue;
+      }
+      const auto below = [](const Place& place, const RelativePath& path) {
+        return path.empty() ? place.real : place.real / path.text();
+      };
+      for (const Place& place : holder->second->places) {
+        if (!planning_.wanted.contains(place.real.native())) {
+          moves.push_back({below(place, moved.from), below(*heir, moved.to)});
+        }
+      }
+    }
+  }
+
   PartChange changeOf(const PlannedPart& planned) const {
     if (content_ && content_->isMerged()) {
       return PartChange::Merged;
@@ -137,6 +177,9 @@ class PartPlanner {
     if (held.condition == Condition::Edited) {
       return content.leavesEdits();
     }
+    if (held.lacksModes && after_->edits == Edits::Restore) {
+      return false;
+    }
     return (held.condition == Condition::Intact || held.condition == Condition::Reformatted) &&
            !held.isLink() && before_->digest == after_->digest && !sharesItsCopy();
   }
@@ -178,10 +221,31 @@ class PartPlanner {
     if (entry.kind == FileKind::Link && readLink(place.real) == target) {
       return Action::Keep;
     }
+    const fs::path origin = after_->liveFolder ? fs::path() : after_->places.front().real;
     addStep(place, {.kind = StepKind::Link,
-                    .origin = after_->liveFolder ? fs::path() : after_->places.front().real,
+                    .origin = origin,
+                    .leftOutOfOrigin = localsAt(origin),
                     .linkTarget = target});
     return Action::Link;
+  }
+
+  std::set<fs::path> localsAt(const fs::path& real) const {
+    std::set<fs::path> paths;
+    for (const LocalEntry& local :
+         real.empty() ? std::vector<LocalEntry>() : planning_.survey.scan(real).locals) {
+      paths.insert(real / local.name);
+    }
+    return paths;
+  }
+
+  /// In a clone, nothing tells a local file from an edit until the installed version has been fetched.
+  void wishForBases() {
+    for (const PlaceFinding* finding : findings_) {
+      if (finding->condition == Condition::Edited && after_->isFolder && !finding->content->knowsLocals &&
+          finding->base && !planning_.files.wasFetched(*finding->base)) {
+        plugin_.wished.insert(*finding->base);
+      }
+    }
   }
 
   Action fillWithCopy(const Place& place, const PlaceScan& entry, PartContent& content) {
@@ -199,6 +263,7 @@ class PartPlanner {
       recordVersion(place, content.baseVersion());
       return Action::Keep;
     }
+    wishForBases();
     // A command that is about something else mends a place if it can, but fetches nothing for it.
     const bool isRepair = content.leavesEdits() && held != nullptr && held->condition != Condition::Alias;
     const bool staysOffline = isRepair && after_->edits == Edits::Keep;
@@ -247,9 +312,12 @@ class PartPlanner {
   }
 
   void addStep(const Place& place, Step step) {
-    addDisplacingStep({planning_, after_ != nullptr ? after_->edits : plugin_.edits, after_,
-                       content_ ? &*content_ : nullptr},
-                      place, std::move(step));
+    // An `add` that merges the edits still replaces what is in its way.
+    const bool goesByPlugin =
+        after_ == nullptr || (plugin_.edits == Edits::Replace && after_->edits == Edits::Merge);
+    addDisplacingStep(
+        {planning_, goesByPlugin ? plugin_.edits : after_->edits, after_, content_ ? &*content_ : nullptr},
+        place, std::move(step));
   }
 
   std::string display(const Place& place) const { return planning_.context.environment.display(place.path); }

@@ -5,13 +5,18 @@
 #include <chrono>
 #include <functional>
 
+#include "registry-schema/skill_files.hpp"
+
 namespace skills {
 namespace {
 
 /// File times advance in ticks, so a file this fresh could change again and keep its time.
 constexpr std::chrono::milliseconds settlingTime{20};
 
+/// A folder that the walk enters has no status.
 using EntryVisitor = std::function<void(const std::string& name, const fs::path& path, const FileStatus&)>;
+
+constexpr std::string_view pythonPackages = "__pypackages__";
 
 class Walk {
  public:
@@ -45,7 +50,10 @@ class Walk {
         const FileStatus status = statusOf(path);
         addToStamp(name, path, status);
         visit_(name, path, status);
-      } else if (entry.name != "__pycache__" && entry.name != "__pypackages__") {
+      } else if (entry.name == pythonPackages) {
+        visit_(name, path, statusOf(path));
+      } else if (entry.name != "__pycache__") {
+        visit_(name, path, {});
         descend(path, name + '/');
       }
     }
@@ -54,6 +62,43 @@ class Walk {
   EntryVisitor visit_;
   std::string stamp_;
 };
+
+/// Also true for what stands in the way of a shipped file.
+bool isShipped(const std::optional<RelativePath>& path, const std::set<RelativePath>& shipped) {
+  if (!path) {
+    return false;
+  }
+  for (auto next = shipped.lower_bound(*path);
+       next != shipped.end() && next->text().starts_with(path->text()); ++next) {
+    if (next->isWithin(*path)) {
+      return true;
+    }
+  }
+  for (RelativePath folder = path->parent(); !folder.empty(); folder = folder.parent()) {
+    if (shipped.contains(folder)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Returns whether the entry is local.
+bool noteIfLocal(PlaceScan& scan, const std::string& name, const fs::path& entry, const FileStatus& status,
+                 const std::set<RelativePath>* shipped) {
+  if (scan.locals.empty() || !name.starts_with(scan.locals.back().name + '/')) {
+    if (entry.filename() != pythonPackages &&
+        (shipped == nullptr || isShipped(RelativePath::parse(name), *shipped))) {
+      return false;
+    }
+    scan.locals.push_back({name, !status.exists() || status.kind == FileKind::Folder});
+  }
+  if (status.kind == FileKind::File && (status.mode & 0004U) == 0) {
+    // One that cannot be read could not be handed on either, which must fail its own plugin alone.
+    File::openToRead(entry);
+  }
+  scan.locals.back().files += status.exists() && !isStrayFile(entry.filename().native()) ? 1 : 0;
+  return true;
+}
 
 Digest hashFile(const fs::path& path) {
   Hasher hasher;
@@ -67,11 +112,15 @@ ScannedFile ScannedFile::of(const FileStatus& status, const Digest& digest) {
   return {digest, status.mode, status.size, status.changeTimeNs, status.inode};
 }
 
-PlaceScan scanPlace(const fs::path& path, StatCache& cache) {
+PlaceScan scanPlace(const fs::path& path, StatCache& cache, const std::set<RelativePath>* shipped) {
   const FileStatus top = statusOf(path);
-  PlaceScan scan{.path = path, .kind = top.kind};
+  PlaceScan scan{.path = path, .kind = top.kind, .knowsLocals = shipped != nullptr};
   const std::chrono::nanoseconds settled = std::chrono::system_clock::now().time_since_epoch() - settlingTime;
   const auto visit = [&](const std::string& name, const fs::path& entry, const FileStatus& status) {
+    if ((top.kind == FileKind::Folder && noteIfLocal(scan, name, entry, status, shipped)) ||
+        !status.exists()) {
+      return;
+    }
     const std::optional<RelativePath> relative = RelativePath::parse(name);
     if (status.kind != FileKind::File || !relative) {
       scan.otherEntries.push_back(name);

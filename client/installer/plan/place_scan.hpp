@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,14 @@ using ScannedFiles = std::map<RelativePath, ScannedFile>;
 /// By the real path of each place. A file whose status is unchanged need not be read again.
 using StatCache = std::map<std::string, ScannedFiles>;
 
+/// A file, link or folder in an installed copy that the source never shipped.
+struct LocalEntry {
+  std::string name;
+  bool isFolder = false;
+  /// Stray files such as .DS_Store do not count.
+  std::size_t files = 0;
+};
+
 /// What stands at a path. A link is not followed.
 struct PlaceScan {
   fs::path path;
@@ -36,6 +45,10 @@ struct PlaceScan {
   ScannedFiles files;
   /// What a `FileTree` cannot hold: links, `.git`, names that are no valid path.
   std::vector<std::string> otherEntries;
+  /// These are in neither list, and are never read. Only the outermost are listed.
+  std::vector<LocalEntry> locals;
+  /// False if it was not known what was shipped, so that local files count as any others.
+  bool knowsLocals = false;
   /// The tree digest of `files`.
   Digest digest;
   /// `stampOf(path)` at the time of the scan.
@@ -47,7 +60,7 @@ struct PlaceScan {
 };
 
 /// Reads only the files that `cache` does not know, and adds them to it.
-PlaceScan scanPlace(const fs::path& path, StatCache& cache);
+PlaceScan scanPlace(const fs::path& path, StatCache& cache, const std::set<RelativePath>* shipped = nullptr);
 FileTree readScannedFiles(const PlaceScan& scan, Spool& spool);
 
 /// Sums up names, modes, sizes and modification times without reading any file. It survives a rename, so it

@@ -71,7 +71,8 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
     return plan;
   }
 
-  Planning planning{context, survey, files, plan};
+  survey.useStore(files);
+  Planning planning{context, survey, files, plan, wanted.onConflict};
   plan.clashes = findClashes(context, plan.records, requested, planning.wanted);
   if (!plan.clashes.empty()) {
     return plan;
@@ -84,9 +85,13 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
     }
     transition.oldItems = oldLayout.locate(transition.before);
     transition.newItems = newLayout.locate(transition.after);
+    std::map<std::string, std::optional<Digest>> coming;
+    for (const Located& item : transition.newItems) {
+      coming[item.key()] = item.digest;
+    }
     for (const Located& item : transition.oldItems) {
       for (const Place& place : item.places) {
-        planning.held.emplace(place.real.native(), survey.examine(item, place));
+        planning.held.emplace(place.real.native(), survey.examine(item, place, coming[item.key()]));
       }
     }
   }
@@ -99,6 +104,7 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
     }
   }
   spareOtherScopes(context, plan);
+  keepLocalFiles(survey, plan);
   plan.changesAnything = !plan.steps.empty() || plan.records.plugins != context.records.plugins;
   return plan;
 }

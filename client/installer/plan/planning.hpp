@@ -23,6 +23,7 @@ struct Planning {
   Survey& survey;
   const FileStore& files;
   Plan& plan;
+  const ConflictRule& onConflict;
   /// By real path: what stands at the present places of the plugins that change.
   std::map<std::string, PlaceFinding> held;
   /// The real paths that any plugin occupies afterwards.
@@ -110,6 +111,10 @@ struct Displacer {
 /// Adds a step at `place`, having decided whether what stands there is the user's work, and whether it takes
 /// their consent to displace it.
 void addDisplacingStep(const Displacer& displacer, const Place& place, Step step);
+
+/// Hands the local files of each folder that a step displaces to the step that writes its successor, which is
+/// at the same path unless `plan.moves` says otherwise. Those that find no place go to a backup.
+void keepLocalFiles(Survey& survey, Plan& plan);
 
 /// The paths and settings keys that two plugins of `wanted` claim, where one of them is among `requested`.
 /// Adds the real path of every place to `places`.

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
+#include "support/process/checkout.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 
@@ -14,6 +19,59 @@ const PlaceScan& Survey::scan(const fs::path& real) {
   return known != scans_.end()
              ? known->second
              : scans_.emplace(real.native(), scanPlace(real, context_.statCache)).first->second;
+}
+
+const PlaceScan& Survey::remember(PlaceScan scan) {
+  const std::string key = scan.path.native();
+  files_.erase(key);
+  return scans_[key] = std::move(scan);
+}
+
+const PlaceScan& Survey::scanCopy(const fs::path& real, const std::set<RelativePath>& shipped) {
+  return remember(scanPlace(real, context_.statCache, &shipped));
+}
+
+const PlaceScan& Survey::scanCopy(const fs::path& real, const Digest& base,
+                                  const std::vector<Digest>& others) {
+  const auto needsNoSorting = [&](const PlaceScan& found) {
+    return found.kind != FileKind::Folder || (found.locals.empty() && found.otherEntries.empty() &&
+                                              (found.digest == base || contains(others, found.digest)));
+  };
+  if (const auto known = scans_.find(real.native()); known != scans_.end() && needsNoSorting(known->second)) {
+    return known->second;
+  }
+  // Most copies hold just the files that were last seen there, which spares reading their version.
+  std::set<RelativePath> shipped;
+  if (const auto cached = context_.statCache.find(real.native()); cached != context_.statCache.end()) {
+    std::ranges::transform(cached->second, std::inserter(shipped, shipped.end()),
+                           [](const auto& file) { return file.first; });
+  }
+  if (const PlaceScan& found = scanCopy(real, shipped); needsNoSorting(found)) {
+    return found;
+  }
+  shipped.clear();
+  const auto addPathsOf = [&](const Digest& version) {
+    const std::shared_ptr<const FileTree> files = versionAtHand(version);
+    if (files) {
+      std::ranges::transform(*files, std::inserter(shipped, shipped.end()),
+                             [](const auto& file) { return file.first; });
+    }
+    return files != nullptr;
+  };
+  const bool knowsBase = addPathsOf(base);
+  // Git may have brought one of the others.
+  if (std::ranges::count_if(others, addPathsOf) < std::ssize(others) || !knowsBase) {
+    if (const PlaceScan& whole = remember(scanPlace(real, context_.statCache));
+        !knowsBase || needsNoSorting(whole)) {
+      return whole;
+    }
+  }
+  return scanCopy(real, shipped);
+}
+
+std::shared_ptr<const FileTree> Survey::versionAtHand(const Digest& version) {
+  const std::shared_ptr<const FileTree> stored = store_ == nullptr ? nullptr : store_->find(version);
+  return stored ? stored : keptVersion(version);
 }
 
 const FileTree& Survey::filesOf(const PlaceScan& scan) {
@@ -36,27 +94,43 @@ bool Survey::lacksKeptVersion(const Digest& version) const {
   return known != versions_.end() ? known->second == nullptr : !context_.kept.has(version);
 }
 
-bool Survey::differsOnlyInLineEndings(const PlaceScan& content, const Digest& version) {
+bool Survey::isAsCheckedOut(PlaceFinding& finding, const Digest& version) {
+  const PlaceScan& content = *finding.content;
   if (!content.otherEntries.empty()) {
     return false;
   }
-  if (const std::shared_ptr<const FileTree> installed = keptVersion(version)) {
-    return installed->size() == content.files.size() && compareTrees(*installed, filesOf(content)).empty();
+  const std::shared_ptr<const FileTree> installed = versionAtHand(version);
+  const auto hinted = context_.checkoutHints.find(version);
+  const CheckoutHints hints =
+      hinted == context_.checkoutHints.end() ? CheckoutHints{version} : hinted->second;
+  FileTree files = filesOf(content);
+  std::vector<fs::path> lackingModes;
+  for (auto& [path, file] : files) {
+    const bool isMeantToRun = installed ? installed->contains(path) && installed->at(path).executable
+                                        : hints.executables.contains(path);
+    if (isMeantToRun && !file.executable) {
+      file.executable = true;
+      lackingModes.push_back(content.kind == FileKind::Folder ? content.path / path.text() : content.path);
+    }
   }
-  // A clone has no packed copy. Git may have turned every LF into CRLF there, or the reverse.
-  TreeHasher withLf;
-  TreeHasher withCrLf;
-  for (const auto& [path, file] : filesOf(content)) {
-    const std::optional<std::string> text = comparableText(file.content);
-    const std::string plain = replaceAll(text.value_or(""), "\r\n", "\n");
-    withLf.add(path, file.executable, text ? Digest::of(plain) : file.content.digest());
-    withCrLf.add(path, file.executable,
-                 text ? Digest::of(replaceAll(plain, "\n", "\r\n")) : file.content.digest());
+  // Without the version, only its digests tell. Git may have turned every LF into CRLF, or the reverse.
+  const auto matchesDigests = [&] {
+    return digestWithLineEndings(files, "\n") == hints.lfDigest ||
+           digestWithLineEndings(files, "\r\n") == version;
+  };
+  const auto isStray = [](const auto& file) { return isStrayFile(file.first.fileName()); };
+  if (installed ? !compareTrees(*installed, files).empty()
+                : !matchesDigests() && (std::erase_if(files, isStray) == 0 || !matchesDigests())) {
+    return false;
   }
-  return withLf.finish() == version || withCrLf.finish() == version;
+  finding.lacksModes = !lackingModes.empty();
+  const auto tracked =
+      finding.lacksModes ? trackedFiles(content.path, context_.environment) : std::map<fs::path, bool>();
+  return std::ranges::all_of(
+      lackingModes, [&](const fs::path& file) { return tracked.contains(file) && !tracked.at(file); });
 }
 
-Condition Survey::judge(const Located& item, const PlaceFinding& finding) {
+Condition Survey::judge(const Located& item, PlaceFinding& finding) {
   const PlaceScan& content = *finding.content;
   if (content.failure) {
     return Condition::Unreadable;
@@ -70,24 +144,33 @@ Condition Survey::judge(const Located& item, const PlaceFinding& finding) {
   if (finding.base && content.isExactly(*finding.base)) {
     return Condition::Outdated;
   }
-  return item.digest && differsOnlyInLineEndings(content, *item.digest) ? Condition::Reformatted
-                                                                        : Condition::Edited;
+  return item.digest && isAsCheckedOut(finding, *item.digest) ? Condition::Reformatted : Condition::Edited;
 }
 
-PlaceFinding Survey::examine(const Located& item, const Place& place) {
-  PlaceFinding finding{.place = place, .entry = &scan(place.real), .base = item.digest};
+PlaceFinding Survey::examine(const Located& item, const Place& place, const std::optional<Digest>& coming) {
+  const bool isSource = context_.records.isMarked(PathMark::OwnSource, place.real);
+  const auto seen = context_.records.versions.find(place.real.native());
+  const std::optional<Digest> base = seen == context_.records.versions.end() ? item.digest : seen->second;
+  std::vector<Digest> others;
+  for (const std::optional<Digest>& version : {item.digest, coming}) {
+    if (version && version != base &&
+        (version == item.digest || (store_ != nullptr && store_->find(*version)))) {
+      others.push_back(*version);
+    }
+  }
+  const auto look = [&](const fs::path& real) {
+    return base && item.isFolder && !isSource ? &scanCopy(real, *base, others) : &scan(real);
+  };
+  PlaceFinding finding{.place = place, .entry = look(place.real), .base = item.digest};
   finding.content = finding.entry;
   if (finding.entry->kind == FileKind::Missing) {
     return finding;
   }
-  if (context_.records.isMarked(PathMark::OwnSource, place.real)) {
+  if (isSource) {
     finding.condition = Condition::Source;
     return finding;
   }
-  if (const auto seen = context_.records.versions.find(place.real.native());
-      seen != context_.records.versions.end()) {
-    finding.base = seen->second;
-  }
+  finding.base = base;
   if (finding.isLink()) {
     if (!statusOfTarget(place.real).exists()) {
       finding.condition = Condition::BrokenLink;
@@ -100,7 +183,7 @@ PlaceFinding Survey::examine(const Located& item, const Place& place) {
       finding.condition = Condition::Alias;
       return finding;
     }
-    finding.content = &scan(target);
+    finding.content = look(target);
   }
   finding.condition = judge(item, finding);
   return finding;
@@ -125,14 +208,39 @@ PlaceReport Survey::report(const Located& item, const Place& place) {
   } else if (finding.condition == Condition::Edited && item.digest) {
     report.state = State::Edited;
     report.lostItsSkillFile = item.isSkill() && !statusOf(place.path / skillFileName).exists();
-    if (const std::shared_ptr<const FileTree> installed = keptVersion(finding.base.value_or(*item.digest))) {
-      report.changes = compareTrees(*installed, filesOf(*finding.content));
-      for (const std::string& name : finding.content->otherEntries) {
-        report.changes.push_back({name, FileDifference::Kind::Added});
-      }
+    listChanges(finding, report);
+  }
+  report.lacksModes = finding.condition == Condition::Reformatted && finding.lacksModes;
+  for (const LocalEntry& local :
+       report.state == State::Source || report.isLink ? std::vector<LocalEntry>() : finding.content->locals) {
+    if (local.files > 0) {
+      report.localFiles.push_back(!local.isFolder ? local.name
+                                  : local.files == 1
+                                      ? local.name + "/"
+                                      : local.name + "/ (" + countOf(local.files, "file") + ")");
     }
   }
   return report;
+}
+
+void Survey::listChanges(const PlaceFinding& finding, PlaceReport& report) {
+  const std::shared_ptr<const FileTree> installed = versionAtHand(finding.base.value_or(Digest()));
+  if (!installed) {
+    return;
+  }
+  const FileTree& files = filesOf(*finding.content);
+  report.changes = compareTrees(*installed, files);
+  const auto hasMarkers = [](const TreeFile* file) {
+    return file != nullptr && splitConflict(comparableText(file->content).value_or(""));
+  };
+  for (const FileDifference& change : report.changes) {
+    if (hasMarkers(findFile(files, change.path)) && !hasMarkers(findFile(*installed, change.path))) {
+      report.markedFiles.push_back(change.path);
+    }
+  }
+  for (const std::string& name : finding.content->otherEntries) {
+    report.changes.push_back({name, FileDifference::Kind::Added});
+  }
 }
 
 bool holdsItsSource(const Located& item, const Place& place) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -62,7 +63,8 @@ struct PlaceFinding {
   enum class Condition {
     Missing,
     Intact,
-    Reformatted,  ///< Intact but for its line endings.
+    Reformatted,  ///< Intact but for what a checkout changes: line endings, and executable bits that git
+                  ///< lacks.
     Outdated,     ///< Exactly an earlier version of ours.
     Edited,
     Alias,  ///< A link to another place of the item, or to its live folder.
@@ -80,6 +82,8 @@ struct PlaceFinding {
   /// The version that the content started from.
   std::optional<Digest> base;
 
+  bool lacksModes = false;
+
   bool isLink() const { return entry->kind == FileKind::Link; }
 };
 
@@ -88,21 +92,35 @@ class Survey {
  public:
   explicit Survey(ScopeContext& context) : context_(context) {}
 
+  /// The files of versions are then looked for there too. It must outlive the calls that follow.
+  void useStore(const FileStore& files) { store_ = &files; }
+
+  /// As `scanCopy` last saw it, if it did.
   const PlaceScan& scan(const fs::path& real);
+  /// Scans a copy that started from `base`. What neither that nor one of `others` has is local.
+  const PlaceScan& scanCopy(const fs::path& real, const Digest& base, const std::vector<Digest>& others = {});
+  /// The same, with the paths given.
+  const PlaceScan& scanCopy(const fs::path& real, const std::set<RelativePath>& shipped);
+  /// From the store, or else its packed copy. Null if there is neither.
+  std::shared_ptr<const FileTree> versionAtHand(const Digest& version);
   const FileTree& filesOf(const PlaceScan& scan);
   /// Null if there is no sound packed copy.
   std::shared_ptr<const FileTree> keptVersion(const Digest& version);
   /// Whether a packed copy is absent, or was found to be damaged.
   bool lacksKeptVersion(const Digest& version) const;
 
-  PlaceFinding examine(const Located& item, const Place& place);
+  /// `coming` is the version that is to replace it.
+  PlaceFinding examine(const Located& item, const Place& place, const std::optional<Digest>& coming = {});
   PlaceReport report(const Located& item, const Place& place);
 
  private:
-  PlaceFinding::Condition judge(const Located& item, const PlaceFinding& finding);
-  bool differsOnlyInLineEndings(const PlaceScan& content, const Digest& version);
+  const PlaceScan& remember(PlaceScan scan);
+  PlaceFinding::Condition judge(const Located& item, PlaceFinding& finding);
+  bool isAsCheckedOut(PlaceFinding& finding, const Digest& version);
+  void listChanges(const PlaceFinding& finding, PlaceReport& report);
 
   ScopeContext& context_;
+  const FileStore* store_ = nullptr;
   std::map<std::string, PlaceScan> scans_;
   std::map<std::string, FileTree> files_;
   std::map<Digest, std::shared_ptr<const FileTree>> versions_;

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "client/installer/plan/planning.hpp"
 #include "client/installer/records/storage.hpp"
 #include "client/installer/transaction/transaction.hpp"
 #include "client/settings/editor.hpp"
+#include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 
 namespace skills {
@@ -44,6 +46,9 @@ class UndoPlanner {
     plan_.summary = "undo " + journal_.summary;
     plan_.changesAnything = true;
     plan_.undoes = journal_.number;
+    plan_.moves = mapped(journal_.moves, [](const FolderMove& move) {
+      return move.to.empty() ? move : FolderMove{move.to, move.from};
+    });
     for (const JournalStep& step : journal_.steps) {
       if (step.kind == StepKind::Records) {
         restoreRecords(step);
@@ -52,6 +57,7 @@ class UndoPlanner {
       }
     }
     spareOtherScopes(context_, plan_);
+    keepLocalFiles(survey_, plan_);
     return std::move(plan_);
   }
 
@@ -79,6 +85,29 @@ class UndoPlanner {
     return std::nullopt;
   }
 
+  /// What comes back counts as shipped too, so that a local file in its way goes to a backup.
+  const PlaceScan& scanWithLocals(const JournalStep& step) {
+    const auto base = context_.records.versions.find(step.path.native());
+    const auto present = base == context_.records.versions.end() || step.kind != StepKind::Folder
+                             ? nullptr
+                             : survey_.keptVersion(base->second);
+    if (!present) {
+      return survey_.scan(step.path);
+    }
+    std::set<RelativePath> shipped;
+    const auto addPaths = [&](const auto& files) {
+      std::ranges::transform(files, std::inserter(shipped, shipped.end()),
+                             [](const auto& file) { return file.first; });
+    };
+    addPaths(*present);
+    if (const Step former = restore(step); former.files) {
+      addPaths(*former.files);
+    } else if (former.kind == StepKind::Copy) {
+      addPaths(survey_.scan(former.origin).files);
+    }
+    return survey_.scanCopy(step.path, shipped);
+  }
+
   void reverse(const JournalStep& step) {
     if (resolveLinks(step.path.parent_path()) != step.path.parent_path()) {
       throw Error(
@@ -86,7 +115,7 @@ class UndoPlanner {
           fmt::format("cannot undo `{}`: a link now leads {} elsewhere", journal_.summary, display(step)),
           "remove that link, or use `skills add` and `skills remove`");
     }
-    const PlaceScan& now = survey_.scan(step.path);
+    const PlaceScan& now = scanWithLocals(step);
     if (now.failure) {
       throw Error(*now.failure);
     }

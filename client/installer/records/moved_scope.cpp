@@ -110,6 +110,9 @@ struct Rebasing {
   void transaction(const ScopeStorage& storage, std::int64_t number) const {
     Journal journal = readJournal(storage.historyEntry(number));
     journal.root = to;
+    for (FolderMove& move : journal.moves) {
+      move = {(*this)(move.from), move.to.empty() ? fs::path() : fs::path((*this)(move.to))};
+    }
     for (JournalStep& step : journal.steps) {
       step.path = (*this)(step.path);
       if (step.kind == StepKind::Records) {

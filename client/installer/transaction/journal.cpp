@@ -101,6 +101,9 @@ Json stepJson(const JournalStep& step) {
                        {"target", pathJson(step.before.linkTarget)},
                        {"version", step.before.version ? Json(step.before.version->hex()) : Json()},
                        {"userWork", step.before.isUserWork}};
+    if (!step.before.handedOn.empty()) {
+      entry["before"]["handedOn"] = listJson(step.before.handedOn, pathJson);
+    }
   }
   return entry;
 }
@@ -119,7 +122,8 @@ JournalStep readStep(const JsonReader& entry) {
         .stamp = readDigest(before->at("stamp")),
         .linkTarget = readPath(before->at("target")),
         .version = before->find("version") ? std::optional(readDigest(before->at("version"))) : std::nullopt,
-        .isUserWork = before->at("userWork").boolean()};
+        .isUserWork = before->at("userWork").boolean(),
+        .handedOn = readList<std::string>(*before, "handedOn", readPath)};
   }
   return step;
 }
@@ -152,6 +156,9 @@ void writeJournal(const fs::path& file, const Journal& journal) {
                 {"newVersions", listJson(journal.newVersions, digestJson)},
                 {"formerVersions", listJson(journal.formerVersions, digestJson)}};
   document["steps"] = listJson(journal.steps, stepJson);
+  document["moves"] = listJson(journal.moves, [](const FolderMove& move) {
+    return Json{{"from", pathJson(move.from)}, {"to", pathJson(move.to)}};
+  });
   File output = File::createNew(file);
   output.write(compactJson(document) + '\n');
   output.close();
@@ -181,7 +188,10 @@ Journal readJournal(const fs::path& file) {
           .emptiedFolders = readList<fs::path>(reader, "emptiedFolders", readPath),
           .newVersions = readList<Digest>(reader, "newVersions", readDigest),
           .formerVersions = readList<Digest>(reader, "formerVersions", readDigest),
-          .steps = readList<JournalStep>(reader, "steps", readStep)};
+          .steps = readList<JournalStep>(reader, "steps", readStep),
+          .moves = readList<FolderMove>(reader, "moves", [](const JsonReader& move) {
+            return FolderMove{readPath(move.at("from")), readPath(move.at("to"))};
+          })};
 }
 
 }  // namespace skills

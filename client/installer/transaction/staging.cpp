@@ -34,12 +34,17 @@ void writeInPlaceOf(const Blob& content, JournalStep& entry) {
   entry.after = content.digest();
 }
 
+/// The files get a second name, so that a large folder costs little, and is whole on both sides of the swap.
+void takeInCarried(const Step& step, const fs::path& slot) {
+  for (const auto& [name, origin] : step.carried) {
+    createFolders((slot / name).parent_path());
+    shareEntry(origin, slot / name);
+  }
+}
+
 ScannedFiles writeFolder(const Step& step, JournalStep& entry) {
   writeTree(*step.files, entry.slot);
-  for (const auto& [name, origin] : step.carried) {
-    createFolders((entry.slot / name).parent_path());
-    copyEntry(origin, entry.slot / name);
-  }
+  takeInCarried(step, entry.slot);
   entry.after = treeDigest(*step.files);
   ScannedFiles written;
   for (const auto& [path, file] : *step.files) {
@@ -164,6 +169,7 @@ void Staging::writeEntry(const Step& step, JournalStep& entry) {
     writeInPlaceOf(Blob(applyKeyChanges(readFileIfExists(step.path), step.keys).value_or("")), entry);
   } else if (step.kind == StepKind::Copy) {
     copyEntry(step.origin, entry.slot);
+    takeInCarried(step, entry.slot);
   } else if (step.kind == StepKind::Link) {
     writeLink(step, entry);
   }
@@ -180,7 +186,13 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
   }
   const JournalStep* staged =
       findIf(journal_.steps, [&](const JournalStep& other) { return other.path == step.origin; });
-  copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot);
+  std::set<fs::path> locals = step.leftOutOfOrigin;
+  if (staged != nullptr) {
+    for (const auto& carried : steps_[staged - journal_.steps.data()]->carried) {
+      locals.insert(staged->slot / carried.first);
+    }
+  }
+  copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot, locals);
   StatCache unused;
   entry.kind = StepKind::Folder;
   entry.after = scanPlace(entry.slot, unused).digest;

@@ -40,7 +40,11 @@ std::vector<Backup> keepDisplaced(const Journal& journal, const ScopeStorage& st
     const fs::path target = isUserWork ? journal.backupOf(step, storage) : journal.savedCopyOf(step, storage);
     removeTree(target);
     createFolders(target.parent_path());
-    copyEntry(*displaced, target);
+    std::set<fs::path> handedOn;
+    for (const std::string& name : changedSincePlanned ? std::vector<std::string>() : step.before.handedOn) {
+      handedOn.insert(*displaced / name);
+    }
+    copyEntry(*displaced, target, handedOn);
     if (isUserWork) {
       backups.push_back({step.path, target});
     }
@@ -131,7 +135,8 @@ Journal openJournal(const ScopeContext& context, const Plan& plan, const Records
                   .summary = plan.summary,
                   .root = context.scope.root,
                   .undoes = plan.undoes,
-                  .listed = plan.changesAnything};
+                  .listed = plan.changesAnything,
+                  .moves = plan.moves};
   std::set<Digest> former = versionsOf(storedRecords);
   for (const Step& step : plan.steps) {
     if (step.before.version) {

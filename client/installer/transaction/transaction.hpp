@@ -59,6 +59,7 @@ struct Journal {
   /// Needed to undo it.
   std::vector<Digest> formerVersions;
   std::vector<JournalStep> steps;
+  std::vector<FolderMove> moves;
 
   fs::path backupOf(const JournalStep& step, const ScopeStorage& storage) const;
   /// Where what the step displaced is, if it is neither the user's work nor a packed version.

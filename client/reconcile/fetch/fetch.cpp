@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "client/installer/merge/merge.hpp"
 #include "client/parts/files.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/skill.hpp"
@@ -46,9 +48,7 @@ void prepareAgain(Workspace& workspace, const LockedPlugin& plugin, Part& skill,
   }
   auto published = skill.sourceDigest ? installer.keptFiles(*skill.sourceDigest) : std::nullopt;
   if (!published) {
-    published =
-        collectFolder(*workspace.session().sources().restore(plugin.source, plugin.pin).tree, skill.path)
-            .files;
+    published = collectFolder(*openPinned(workspace.session(), plugin).tree, skill.path).files;
   }
   requireUnchanged(workspace, plugin, skill, *published);
   const bool hadHooksUnasked = skill.forms.empty();
@@ -73,9 +73,7 @@ void fitIntact(Workspace& workspace, const PlannedPlugin& planned, LockedPlugin&
     buildIntact(plugin, *published, files);
     return;
   }
-  Sources& sources = workspace.session().sources();
-  const FileTree published =
-      gatherAgain(plugin, sources.narrow(sources.restore(plugin.source, plugin.pin), plugin.nameInSource));
+  const FileTree published = gatherAgain(plugin, openPinned(workspace.session(), plugin));
   if (!plugin.link) {
     requireUnchanged(workspace, plugin, part, published);
   }
@@ -92,6 +90,28 @@ void followManualSwitches(Workspace& workspace, LockedPlugin& plugin, FileStore&
     const Part* before = installed == nullptr ? nullptr : installed->find(part.kind, part.name);
     if (before != nullptr && before->manual != part.manual && before->digest == part.digest) {
       prepareAgain(workspace, plugin, part, files);
+    }
+  }
+}
+
+/// Keeps what the lock says about a plugin's files in step with the parts that it has now.
+void followParts(Workspace& workspace, LockedPlugin& plugin, bool wasRead, const FileStore& files) {
+  const LockedPlugin* known = workspace.find(plugin.id);
+  if (!wasRead && known != nullptr && plugin.access && plugin.parts.size() < known->parts.size()) {
+    if (AccessReading reading = readAccess(plugin, workspace.lookUpFiles(files)); reading.isComplete) {
+      plugin.access = std::move(reading.access);
+    }
+  }
+  const std::map<Digest, Digest> earlier = std::exchange(plugin.lfDigests, {});
+  for (const Part& part : workspace.scope().isProject() ? std::span(plugin.parts) : std::span<Part>()) {
+    for (const Digest& version : part.versions()) {
+      const auto read = files.find(version);
+      const Digest plain = read                        ? digestWithLineEndings(*read, "\n")
+                           : earlier.contains(version) ? earlier.at(version)
+                                                       : version;
+      if (plain != version) {
+        plugin.lfDigests[version] = plain;
+      }
     }
   }
 }
@@ -159,8 +179,7 @@ void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Ta
     if (isNewDependency(*next)) {
       next->selection.agents = agentsOfDependants(target, next->id);
     }
-    target.attempt(std::string(next->id),
-                   [&] { readIntoTarget(workspace, std::move(*next), target, files); });
+    target.attempt(std::string(next->id), [&] { readIntoTarget(workspace, *next, target, files); });
   }
 }
 
@@ -174,6 +193,7 @@ void fitToChoices(Workspace& workspace, Target& target, FileStore& files) {
     if (plugin.isIntact() && plugin.files() != nullptr) {
       target.attempt(planned.id, [&] { fitIntact(workspace, planned, plugin, files); });
     }
+    followParts(workspace, plugin, planned.wasRead, files);
   }
 }
 
@@ -196,23 +216,18 @@ void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileSt
     if (const auto& after = planned.after) {
       target.attempt(planned.id, [&] { fetchWanted(session, *after, planned.missing, files); });
     }
-    if (planned.before) {
-      fetchBases(session, *planned.before, planned.missing, files);
+    std::set<Digest> bases = planned.missing;
+    bases.insert(planned.wished.begin(), planned.wished.end());
+    // After a pull, a copy that git tracks has started from the locked version, and the others from the
+    // older.
+    for (const LockedPlugin* version :
+         {planned.before ? &*planned.before : nullptr, workspace.find(planned.id)}) {
+      if (version != nullptr) {
+        fetchBases(session, *version, bases, files);
+      }
     }
-    for (const Digest& digest : planned.missing) {
+    for (const Digest& digest : bases) {
       files.markFetched(digest);
-    }
-  }
-}
-
-void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& files) {
-  const Package package = session.sources().restore(plugin.source, plugin.pin);
-  for (const PartKind* kind : partKinds()) {
-    if (!plugin.partsOf(kind->kind()).empty()) {
-      // A skill's path starts at the source's root, so it is found even if its plugin is not.
-      const bool isSkill = kind->kind() == Part::Kind::Skill;
-      kind->restore(plugin, isSkill ? package : session.sources().narrow(package, plugin.nameInSource),
-                    files);
     }
   }
 }

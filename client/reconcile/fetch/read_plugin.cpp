@@ -4,6 +4,8 @@
 #include "client/parts/files.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/fetch/layout_choice.hpp"
+#include "client/reconcile/patches.hpp"
+#include "client/reconcile/releases.hpp"
 #include "client/reconcile/stages.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "client/workspace/queries.hpp"
@@ -200,6 +202,19 @@ void followPackage(LockedPlugin& plugin, const Selection& selection, const Locke
   plugin.sortParts();
 }
 
+PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved,
+                            const LockedPlugin& installed, const ConflictRule& rule) {
+  Sources& sources = workspace.session().sources();
+  const Package package = resolved.package              ? *resolved.package
+                          : resolved.release != nullptr ? sources.narrow(sources.open(*resolved.release),
+                                                                         resolved.selection.nameInSource)
+                                                        : openUnpatched(workspace.session(), installed);
+  // Only reading a folder tells whether it has changed.
+  const bool isNewer = resolved.release != nullptr && !installed.parts.empty() &&
+                       !isInstalledFrom(&installed, *resolved.release);
+  return patchRelease(workspace, package, resolved.selection, installed, isNewer, rule);
+}
+
 class OnceReporter : public Reporter {
  public:
   explicit OnceReporter(Reporter& reporter) : reporter_(reporter) {}
@@ -240,17 +255,17 @@ class ServerFaults : public Reporter {
 
 }  // namespace
 
-void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& target, FileStore& files) {
+void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target& target, FileStore& files) {
   Session& session = workspace.session();
   const Selection& selection = resolved.selection;
   const bool isNew = target.find(resolved.id) == nullptr;
   const LockedPlugin installed = installedFrom(resolved, target);
-  Sources& sources = session.sources();
-  Package package = resolved.package ? std::move(*resolved.package)
-                                     : sources.narrow(resolved.release != nullptr
-                                                          ? sources.open(*resolved.release)
-                                                          : sources.restore(installed.source, installed.pin),
-                                                      selection.nameInSource);
+  PatchedRelease patched = openResolved(workspace, resolved, installed, target.onConflict);
+  if (!patched.conflicts.empty()) {
+    target.failures.push_back(heldBackBy(workspace, resolved.id, std::move(patched.conflicts)));
+    return;
+  }
+  Package& package = patched.package;
   if (selection.listedSkills) {
     package.listedSkills = selection.listedSkills;
   }
@@ -263,6 +278,7 @@ void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& targe
   takeRelease(plugin, package.release, manifest);
   takeChoices(plugin, selection, workspace.scope());
   plugin.dependencies = resolved.dependencies.value_or(installed.dependencies);
+  plugin.patch = patched.patch;
   plugin.parts.clear();
   if (plugin.isIntact() && !manifest) {
     throw Error(ExitCode::Refused,
@@ -303,6 +319,7 @@ void readIntoTarget(Workspace& workspace, ResolvedPlugin resolved, Target& targe
     reading.notes.push_back("left out: " + join(reading.leftOut, "; "));
   }
 
+  plugin.access = readAccess(plugin, workspace.lookUpFiles(files)).access;
   PlannedPlugin& planned = target.put(plugin);
   planned.mayAskForHooks = planned.mayAskForHooks || mayAskForHooks;
   planned.edits = selection.edits.value_or(planned.edits);

@@ -6,7 +6,9 @@
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
 #include "client/reconcile/select/select.hpp"
+#include "client/workspace/queries.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -93,10 +95,7 @@ std::vector<std::string> defaultAgentsFor(const Workspace& workspace) {
   if (scope.kind == Scope::Kind::Directory) {
     return {};
   }
-  std::vector<std::string> keys;
-  if (const Manifest* manifest = session.manifest()) {
-    keys = manifest->defaultAgents();
-  }
+  std::vector<std::string> keys = projectAgents(workspace);
   if (keys.empty()) {
     keys = session.sources().config().defaultAgents;
   }
@@ -112,8 +111,8 @@ std::vector<std::string> defaultAgentsFor(const Workspace& workspace) {
 const std::vector<std::string>& AgentChoice::agents() {
   if (!agents_) {
     std::vector<std::string> usual = defaultAgentsFor(workspace_);
-    agents_ =
-        workspace_.session().mayAsk() && !usual.empty() ? pickAgents(workspace_, usual) : std::move(usual);
+    const bool isOpen = !usual.empty() && projectAgents(workspace_).empty();
+    agents_ = workspace_.session().mayAsk() && isOpen ? pickAgents(workspace_, usual) : std::move(usual);
   }
   return *agents_;
 }
@@ -138,6 +137,8 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
   std::vector<std::string> unmatched = settleContent(workspace, selections);
 
   AgentChoice forNewPlugins(workspace);
+  const std::vector<std::string> team =
+      scope.isProject() ? projectAgents(workspace) : std::vector<std::string>();
   for (Selection& selection : selections) {
     const LockedPlugin* installed = installedFor(workspace, selection);
     if (selection.agents.empty() && installed != nullptr && !installed->agents.empty()) {
@@ -148,6 +149,13 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
                            });
     } else if (selection.agents.empty()) {
       selection.agents = forNewPlugins.agents();
+    }
+    if (const auto missed =
+            filtered(team, [&](const std::string& key) { return !contains(selection.agents, key); });
+        installed == nullptr && !missed.empty() && selection.agentsNamed) {
+      request.warnings.push_back(
+          fmt::format("this project also has {}, which will not get {}; without -a it would",
+                      join(agentNames(missed), ", "), selection.key));
     }
     if (installed == nullptr && scope.isProject() && selection.source.kind->local &&
         !isWithin(selection.source.location, scope.root)) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -17,9 +19,9 @@ void requireAgreement(const Workspace& workspace) {
     problems.emplace_back("there is no skills.lock");
   }
   if (!problems.empty()) {
-    throw Error(ExitCode::Refused,
-                "--frozen needs a lock that matches the manifest:\n  " + join(problems, "\n  "),
-                "run `skills install`, and commit skills.json and skills.lock");
+    throw Error(
+        ExitCode::Refused, "--frozen needs a lock that matches the manifest:\n  " + join(problems, "\n  "),
+        fmt::format("run `skills install{}`, and commit skills.json and skills.lock", scopeFlag(workspace)));
   }
 }
 
@@ -56,6 +58,8 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
   plugin.whole = entry.whole;
   plugin.direct = true;
   plugin.fullDepth = entry.fullDepth;
+  plugin.copy = entry.copy;
+  plugin.link = entry.link;
   plugin.wantsHooks = entry.hooks.value_or(false);
   plugin.source.range = entry.source.range;
 

@@ -15,7 +15,7 @@ namespace skills {
 /// The agents for a command that names none: the project's defaults, the user's, the agent that runs this
 /// program, those detected, or the usual pair. Empty in a `--dir` scope.
 std::vector<std::string> defaultAgentsFor(const Workspace& workspace);
-/// Those agents, or what the user makes of them if the session may ask. Asks at most once.
+/// Those agents or, unless the project has settled them, what the user makes of them. Asks at most once.
 class AgentChoice {
  public:
   explicit AgentChoice(const Workspace& workspace) : workspace_(workspace) {}
@@ -66,6 +66,13 @@ void selectRemovals(const Workspace& workspace, const std::vector<Named>& named,
 /// Throws `Refused` if none of `agents` has what was named.
 void requireInstalledFor(const Workspace& workspace, const Named& named,
                          const std::vector<std::string>& agents);
+
+/// Asks for the plugin with a patch that also holds the edits of what is named, and the added `files`. Throws
+/// `Refused` for an edit that no patch of its source can hold.
+void selectPatch(Workspace& workspace, const Named& named, const std::vector<std::string>& files,
+                 Request& request);
+/// Asks for it without its patch or, if a skill is named, without that skill's share of it.
+void selectUnpatch(Workspace& workspace, const Named& named, Request& request);
 
 struct SwitchRequest {
   bool enable = false;

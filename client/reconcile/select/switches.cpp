@@ -196,7 +196,7 @@ void selectGlobalOnes(const Workspace& project, SwitchRequest& switches, Request
     append(named, found);
     return !found.empty();
   });
-  session.useProject(project.projectRoot());
+  session.useScope(project.files());
   for (const auto& [plugin, parts] : partsOf(named, switches)) {
     request.selections.push_back(
         Selection::keeping(switchedInProject(project, *plugin, parts, switches, request.warnings)));

@@ -44,11 +44,14 @@ class Durability : public SandboxTest {
 };
 
 TEST_F(Durability, SyncsAFixedNumberOfTimesAroundTheSwaps) {
-  for (const int skills : {1, 40}) {
+  // The first has no lock to replace.
+  std::vector<std::string> expected{"syncfs", "sync", "swap", "syncfs"};
+  for (const int skills : {1, 2, 40}) {
     const fs::path source = sourceWith(fmt::format("set{}", skills), skills);
     ASSERT_THAT(runUnderShim(*this, {}, {"add", source, "-y", "-g", "-a", "claude-code", "cline"}),
                 Succeeds());
-    EXPECT_THAT(landmarks(), ElementsAre("syncfs", "sync", "swap", "syncfs"));
+    EXPECT_EQ(landmarks(), expected);
+    expected.resize(5, "sync");
   }
   ASSERT_THAT(runUnderShim(*this, {}, {"remove", "--all", "-y", "-g"}), Succeeds());
   EXPECT_THAT(landmarks(), ElementsAre("syncfs", "sync", "syncfs", "sync"));

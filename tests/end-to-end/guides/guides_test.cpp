@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
@@ -32,8 +34,88 @@ TEST_P(Guide, CommandsRunAsWritten) {
 
 INSTANTIATE_TEST_SUITE_P(Manual, Guide,
                          ::testing::Values("getting-started", "finding-plugins", "updating", "disabling",
-                                           "teams", "troubleshooting", "authoring", "registry"),
+                                           "teams", "patching", "reviewing", "troubleshooting", "authoring",
+                                           "registry"),
                          [](const auto& page) { return replaceAll(page.param, "-", "_"); });
+
+class TeamsGuide : public SandboxTest {
+ protected:
+  TeamsGuide() {
+    environment.variables["PATH"] =
+        fmt::format("{}:{}:{}", (root / "bin").string(), builtProgram("skills").parent_path().string(),
+                    environment.variables["PATH"]);
+  }
+
+  /// What lies between the `number`th `start` of the page, from 0, and the next `end`.
+  static std::string excerpt(const std::string& start, const std::string& end, int number = 0) {
+    std::string text = readFile(sourceFolder() / "docs/guides/teams.md");
+    for (int count = 0; count <= number; ++count) {
+      text = text.substr(text.find(start)).substr(start.size());
+    }
+    return text.substr(0, text.find(end));
+  }
+
+  Outcome runJob(int number, const fs::path& clone) const {
+    return execute(clone, {"bash", "-e", "-c", excerpt("run: |\n", "```", number)});
+  }
+};
+
+TEST_F(TeamsGuide, ItsGitignoreCoversAllThatIsInstalled) {
+  replaceFile(project / ".gitignore", excerpt("<<'END'\n", "END\n"));
+  writeFiles(project, {{".github/workflows/check.yml", "on: push\n"}});
+  const fs::path kit = folderWith(
+      "kit",
+      {{".claude-plugin/plugin.json", R"({"name": "kit"})"},
+       {"skills/go/SKILL.md", skillText("go", "Read ${CLAUDE_PLUGIN_ROOT}/lib/tool.\n")},
+       {"lib/tool*", "true\n"},
+       {"commands/ship.md", skillText("ship")},
+       {"agents/helper.md", skillText("helper")},
+       {"rules/style.md", "Be brief.\n"},
+       {"hooks/hooks.json", R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})"},
+       {".mcp.json", R"({"mcpServers": {"db": {"command": "${CLAUDE_PLUGIN_ROOT}/lib/tool"}}})"}});
+  for (const char* layout : {"loose", "plugin"}) {
+    for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
+             {"add", kit, "-s", "*", "--layout", layout, "--hooks", "--mcp", "db", "-a", "claude-code",
+              "codex", "gemini-cli", "opencode", "github-copilot", "cursor", "amp", "devin"},
+             {"add", kit, "-s", "*", "-a", "cline", "windsurf"},
+             {"disable", "kit"}}) {
+      ASSERT_THAT(run(command), Succeeds());
+      EXPECT_EQ(git(project, {"ls-files", "--others", "--exclude-standard"}),
+                ".github/workflows/check.yml\n.gitignore\nskills.json\nskills.lock");
+    }
+    ASSERT_THAT(run({"remove", "--all"}), Succeeds());
+  }
+}
+
+TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
+  const fs::path upstream = newRepository("upstream");
+  const auto release = [&](const std::string& body) {
+    writeFiles(upstream, {{"SKILL.md", skillText("review", body)}});
+    git(upstream, {"add", "-A"});
+    git(upstream, {"commit", "-qm", "release"});
+  };
+  release("One.\n");
+  ASSERT_THAT(run({"add", "file://" + upstream.string(), "-a", "codex"}), Succeeds());
+  git(project, {"add", "-A"});
+  git(project, {"commit", "-qm", "add"});
+  writeFiles(root, {{"bin/gh*", "#!/bin/sh\ncat > \"$RUNNER_TEMP/body\"\n"}});
+  environment.variables.insert({{"RUNNER_TEMP", root},
+                                {"GITHUB_RUN_ID", "7"},
+                                {"GITHUB_BASE_REF", "main"},
+                                {"GITHUB_STEP_SUMMARY", root / "summary"}});
+  git(root, {"clone", "-q", project, "weekly"});
+
+  release("Run `npx tool`.\n");
+  EXPECT_THAT(runJob(1, root / "weekly"), Exits(3, "npm:tool"));
+  EXPECT_FALSE(fs::exists(root / "body"));
+  release("Two.\n");
+  ASSERT_THAT(runJob(1, root / "weekly"), Succeeds());
+  EXPECT_THAT(readFile(root / "body"), ::testing::HasSubstr("-One.\n+Two.\n"));
+
+  git(root, {"clone", "-q", "--branch", "upgrade-plugins-7", project, "check"});
+  ASSERT_THAT(runJob(0, root / "check"), Succeeds());
+  EXPECT_THAT(readFile(root / "summary"), ::testing::HasSubstr("-One.\n+Two.\n"));
+}
 
 TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
   std::vector<fs::path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md"};

@@ -29,7 +29,8 @@ TEST_F(Schemas, DescribeWhatTheProgramWrites) {
   replaceFile(root / "policy.json",
               R"({"formatVersion": 1, "minimumReleaseAge": "7d", "allowedSources": ["starter"]})");
   ASSERT_THAT(run({"add", "kit@^1", "-s", "*", "--mcp", "docs", "-a", "claude-code"}), Succeeds());
-  ASSERT_THAT(run({"add", folderWith("one", {{"SKILL.md", skillText("one")}}), "--as", "two", "-a", "codex"}),
+  ASSERT_THAT(run({"add", folderWith("one", {{"SKILL.md", skillText("one")}, {"a.bat", "echo\r\n"}}), "--as",
+                   "two", "-a", "codex"}),
               Succeeds());
 
   const fs::path whole =
@@ -41,6 +42,12 @@ TEST_F(Schemas, DescribeWhatTheProgramWrites) {
               Succeeds());
   ASSERT_THAT(run({"disable", "whole", "kit"}), Succeeds());
 
+  writeFiles(project, {{".agents/skills/two/notes.md", "Run `npx tool`.\n"}});
+  ASSERT_THAT(run({"patch", "two", "notes.md"}), Succeeds());
+  ASSERT_THAT(run({"add", whole, "-g", "-y", "--link", "--layout", "loose", "-a", "codex"}), Succeeds());
+
+  EXPECT_THAT(validate(environment.configFolder() / "skills.json", "manifest"), Succeeds());
+  EXPECT_THAT(validate(environment.configFolder() / "skills.lock", "lock"), Succeeds());
   EXPECT_THAT(validate(project / "skills.json", "manifest"), Succeeds());
   EXPECT_THAT(validate(project / "skills.lock", "lock"), Succeeds());
   EXPECT_THAT(validate(root / "policy.json", "policy"), Succeeds());

@@ -25,10 +25,11 @@ TEST_F(Merging, BothChangesAreThereAndUndoBringsBackEveryByte) {
                      {"notes/mine.md", "mine"},
                      {"shortcut", "-> notes"},
                      {"odd\\name", "odd"}};
+  const Files shared{{"SKILL.md", merged.at("SKILL.md")}};
   EXPECT_EQ(readFiles(project / ".claude/skills/alpha"), merged);
-  EXPECT_EQ(readFiles(project / ".agents/skills/alpha"), merged);
+  EXPECT_EQ(readFiles(project / ".agents/skills/alpha"), shared);
   EXPECT_THAT(run({"update", "-y"}), Succeeds());
-  EXPECT_EQ(readFiles(project / ".agents/skills/alpha"), merged);
+  EXPECT_EQ(readFiles(project / ".agents/skills/alpha"), shared);
   ASSERT_THAT(run({"undo", "-y"}), Succeeds());
   EXPECT_EQ(readFiles(project), before);
 }
@@ -111,7 +112,7 @@ TEST_F(Undo, BacksUpWhatWasEditedSince) {
   const std::string manifest = readFile(project / "skills.json") + "\n";
   writeFiles(project, {{".claude/skills/alpha/notes.md", "mine"}, {"skills.json", manifest}});
   const Files edited = readFiles(project);
-  EXPECT_THAT(run({"undo", "--dry-run"}), Succeeds(".claude/skills/alpha was edited since"));
+  EXPECT_THAT(run({"undo", "--dry-run"}), Succeeds(".claude/skills/alpha has files of its own"));
   EXPECT_EQ(readFiles(project), edited);
   EXPECT_EQ(run({"undo", "--json"}).json().at("backups").size(), 2);
   EXPECT_THAT(readFiles(project), IsEmpty());

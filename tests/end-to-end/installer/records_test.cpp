@@ -1,3 +1,4 @@
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 #include "tests/end-to-end/installer/installer_fixture.hpp"
 
@@ -67,7 +68,10 @@ TEST_F(Records, EditsSurviveEveryCommandInPlaceOrInANamedBackup) {
     }
     const Outcome outcome = run(command);
     EXPECT_THAT(outcome, Succeeds("Backup of .claude/skills/alpha"));
-    EXPECT_THAT(backedUp(), testing::IsSupersetOf({alpha + name, name}));
+    EXPECT_THAT(backedUp(), testing::Contains(alpha + name));
+    const bool ends = command.front() == "remove";
+    EXPECT_EQ(contains(backedUp(), name), ends);
+    EXPECT_EQ(readFileIfExists(project / ".claude/skills/alpha/notes.md") == name, !ends);
   }
 }
 

@@ -114,9 +114,8 @@ TEST_F(MainJob, ChosenSkillsStayAsChosen) {
 TEST_F(MainJob, AddingASiblingSparesAnEditedSkill) {
   const fs::path source = folderWith("kit", {{"a/SKILL.md", skillText("a")}, {"b/SKILL.md", skillText("b")}});
   ASSERT_THAT(run({"add", source, "-s", "a", "-a", "codex"}), Succeeds("teammates cannot restore"));
-  writeFiles(project, {{".agents/skills/a/notes.md", "mine"}});
+  writeFiles(project, {{".agents/skills/a/SKILL.md", skillText("a", "mine")}});
   ASSERT_THAT(run({"add", source, "-s", "b"}), Succeeds());
-  EXPECT_EQ(readFile(project / ".agents/skills/a/notes.md"), "mine");
   EXPECT_THAT(run({"diff", "a"}), Succeeds("+mine"));
   EXPECT_THAT(run({"list"}), Succeeds("[edited]"));
 }

@@ -39,6 +39,8 @@ TEST_F(ConflictingEdit, HoldsBackThePluginAndItsDependencyInBrowse) {
   terminal.press({"C-a"});
   terminal.waitFor("2 ticked");
   terminal.press({"Enter"});
+  terminal.waitFor("Which side?");
+  terminal.press({"Enter"});
   terminal.waitFor("Go ahead?");
   terminal.type("y");
   terminal.waitFor("Done.");

@@ -73,7 +73,7 @@ INSTANTIATE_TEST_SUITE_P(
         renamed("Plugin", "", "plugins", "plugin"), renamed("Marketplace", "", "marketplaces", "marketplace"),
         renamed("Skill", "/plugins/kit@acme", "skills", "skill"),
         renamed("Verison", "/plugins/kit@acme", "version", "verison"),
-        renamed("Runtime", "/plugins/kit@acme", "runtimes", "runtime"),
+        renamed("Runtime", "", "runtimes", "runtime"),
         renamed("Fingerprnt", "/marketplaces/acme", "fingerprint", "fingerprnt")),
     byName);
 

@@ -85,7 +85,7 @@ TEST_F(Dependencies, AHeldBackPluginKeepsWhatItNeeds) {
   ASSERT_THAT(run({"add", "report", "pdf", "-a", "codex"}), Succeeds());
   replaceFile(project / ".agents/skills/report/SKILL.md", skillText("report", "Mine.\n"));
   registry.publishAll({{"core", "2.0.0"}, {"report", "2.0.0", {}, {{"core", "^2"}}}, {"pdf", "1.1.0"}});
-  EXPECT_THAT(run({"update"}), Exits(3, "update --force"));
+  EXPECT_THAT(run({"update"}), Exits(3, "--on-conflict"));
   EXPECT_THAT(locked(), ElementsAre("core 1.0.0", "pdf 1.1.0", "report 1.0.0"));
 }
 

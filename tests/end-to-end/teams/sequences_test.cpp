@@ -94,7 +94,8 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
     // With the lock as its reference, `verify` may find nothing but the user's edits.
     const Json verdict = run({"verify", "--json"}).json();
     for (const Json& mismatch : verdict["mismatches"]) {
-      EXPECT_THAT(mismatch["message"].get<std::string>(), HasSubstr("is edited"));
+      EXPECT_THAT(mismatch["message"].get<std::string>(),
+                  ::testing::AnyOf(HasSubstr("is edited"), HasSubstr("has added files")));
       EXPECT_THAT(textBelow(mismatch["path"].get<std::string>()), HasSubstr(editMark));
     }
     std::string everything = textBelow(project);

@@ -17,14 +17,15 @@ std::string formatted(const Lock& lock, const fs::path& root) {
   for (const LockedPlugin& plugin : lock.plugins) {
     plugins.push_back(&plugin);
   }
-  return formatLock(plugins, root);
+  return formatLock(plugins, ScopeFiles(root));
 }
 
 void readLock(std::string_view input, const fs::path& root) {
-  const Lock lock = parseLock(input, root);
+  const Lock lock = parseLock(input, ScopeFiles(root));
   if (!lock.conflicted) {
     const std::string text = formatted(lock, root);
-    require(mustAccept([&] { return formatted(parseLock(text, root), root); }) == text, "a lock reads back");
+    require(mustAccept([&] { return formatted(parseLock(text, ScopeFiles(root)), root); }) == text,
+            "a lock reads back");
   }
 }
 
@@ -54,7 +55,7 @@ void fuzzManifests(std::string_view input) {
       [&] { parseWellKnownIndex(input, "https://site.test/.well-known/agent-skills/index.json", silent); });
   attempt([&] { readIndexSnapshot(input); });
   attempt([&] { readLock(input, project.path()); });
-  attempt([&] { Manifest("/project", std::string(input)).rewrite({}); });
+  attempt([&] { Manifest(ScopeFiles("/project"), std::string(input)).rewrite({}); });
 }
 
 }  // namespace skills::fuzz

@@ -1,7 +1,9 @@
 // Short strings that people type or files hold, and the merge of edited text. Tabs divide the input.
 #include "support/text/text.hpp"
 
+#include "client/audit/audit.hpp"
 #include "client/installer/merge/merge.hpp"
+#include "client/installer/merge/patch.hpp"
 #include "client/sources/config.hpp"
 #include "client/sources/source.hpp"
 #include "client/workspace/policy.hpp"
@@ -70,6 +72,24 @@ void readAsEdits(std::string_view base, std::string_view local, std::string_view
   require(mergeText(base, base, upstream).text == upstream, "a merge takes an upstream edit");
 }
 
+void readAsPatch(std::string_view input, std::string_view before, std::string_view after) {
+  const RelativePath path = RelativePath::require("a file.md");
+  FileTree files{{path, {Blob(std::string(before))}}};
+  attempt([&] {
+    FileTree scratch = files;
+    parsePatch(input, "input").files.front().applyTo(scratch);
+  });
+  readFileAccess(path, {Blob(std::string(input))}, true);
+  const FileTree wanted{{path, {Blob(std::string(after))}}};
+  attempt([&] {
+    const std::string text = formatPatch(files, wanted);
+    if (!text.empty() && input.find('\r') == std::string_view::npos) {
+      const Patch patch = mustAccept([&] { return parsePatch(text, "patch"); });
+      require(patch.files.front().applyTo(files) && files == wanted, "a patch reads back");
+    }
+  });
+}
+
 }  // namespace
 
 void fuzzText(std::string_view input) {
@@ -79,6 +99,7 @@ void fuzzText(std::string_view input) {
   readAsValue(parts[0], parts[1]);
   readAsPlace(parts[0], parts[1]);
   readAsEdits(parts[0], parts[1], parts[2]);
+  readAsPatch(input, parts[0], parts[1]);
 }
 
 }  // namespace skills::fuzz

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <utility>
+
+#include "client/audit/access/mentions.hpp"
+#include "client/audit/audit.hpp"
+#include "client/audit/paths.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "support/limits.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace audit {
+namespace {
+
+/// "Bash(git add:*, git push), Read Write" holds three.
+void addToolsIn(std::string_view list, std::set<std::string>& tools) {
+  std::string tool;
+  std::size_t depth = 0;
+  for (const char letter : std::string(list) + std::string(",")) {
+    depth += letter == '(' ? 1 : 0;
+    depth -= letter == ')' && depth > 0 ? 1 : 0;
+    if (depth > 0 || std::string_view(", \t\r\n[]\"'").find(letter) == std::string_view::npos) {
+      tool += letter;
+    } else if (!tool.empty()) {
+      tools.insert(printableLine(std::exchange(tool, {})));
+    }
+  }
+  if (!tool.empty()) {
+    tools.insert(printableLine(tool));
+  }
+}
+
+void readTools(std::string_view text, std::set<std::string>& tools) {
+  const std::string_view head = text.substr(0, text.find("\n---", text.find("---")));
+  if (!containsAny(head, {"allowed-tools", "\\"})) {  // An escape could spell the key.
+    return;
+  }
+  const SkillDocument document = parseSkillDocument(text);
+  if (const YamlNode* list = document.frontmatter.find("allowed-tools"); list != nullptr && !list->isNull()) {
+    addToolsIn(list->text, tools);
+    for (const YamlNode& item : list->children) {
+      addToolsIn(item.text, tools);
+    }
+  }
+}
+
+/// Where a URL's "://" or a word of interest starts, in order.
+std::vector<std::size_t> offsetsToRead(std::string_view text) {
+  std::vector<std::size_t> offsets;
+  for (auto at = text.find("://"); at != text.npos; at = text.find("://", at + 1)) {
+    offsets.push_back(at);
+  }
+  const auto addWord = [&](std::string_view word) {
+    // Searching for the rarest letter first is several times faster.
+    const std::size_t rare = std::min(word.find_first_of("xvwypbgu"), word.size() - 1);
+    for (auto at = text.find(word.substr(rare), rare); at != text.npos;
+         at = text.find(word.substr(rare), at + 1)) {
+      const std::size_t start = at - rare;
+      if (text.substr(start).starts_with(word) && text.substr(start + word.size()).starts_with(' ') &&
+          (start == 0 || !isWordLetter(text[start - 1]))) {
+        offsets.push_back(start);
+      }
+    }
+  };
+  std::ranges::for_each(packageManagers(), addWord);
+  addWord("curl");
+  addWord("wget");
+  std::ranges::sort(offsets);
+  return offsets;
+}
+
+void readMentions(std::string_view text, bool isScript, FileAccess& access) {
+  LineReader lines(text, !isScript);
+  const TextLine* line = nullptr;
+  for (const std::size_t offset : offsetsToRead(text)) {
+    while (line == nullptr || line->text.data() + line->text.size() < text.data() + offset) {
+      if (line = lines.next(); line == nullptr) {
+        return;
+      }
+    }
+    const Mention mention{text, offset, isScript, line->kind != TextLine::Kind::Code};
+    // A comment is not run, and the frontmatter describes.
+    if (mention.isInComment() || line->kind == TextLine::Kind::Frontmatter) {
+      continue;
+    }
+    if (text[offset] == ':') {
+      readUrlHost(mention, access.hosts);
+    } else if (startsWithAny(mention.after(), {"curl ", "wget "})) {
+      readBareHost(mention, access.hosts);
+    } else {
+      readPackages(mention, access.packages);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace audit
+
+FileAccess readFileAccess(const RelativePath& path, const TreeFile& file, bool isPrompt) {
+  const bool isText = isPrompt || audit::isMarkdown(path) || path.text().ends_with(".txt");
+  const bool mayBeScript = file.executable || audit::hasScriptExtension(path) ||
+                           audit::endsWithAny(path.text(), {".bat", ".cmd", ".mts", ".go", ".php"});
+  const bool isInert =
+      !isPrompt && !file.executable &&
+      (audit::isTestMaterial(path) || path.text().ends_with(".min.js") ||
+       audit::startsWithAny(lowerAscii(path.fileName()), {"changelog.", "license", "contributing."}));
+  FileAccess access;
+  if ((!isText && !mayBeScript) || isInert || file.content.size() > limits::skillDocumentBytes.value) {
+    return access;
+  }
+  // The same file must read the same in every checkout.
+  const std::string text = replaceAll(decodeText(file.content.bytes()).utf8, "\r\n", "\n");
+  if (isPrompt) {
+    audit::readTools(text, access.tools);
+  }
+  if (isText || text.find('\0') == std::string::npos) {
+    audit::readMentions(text, !isText, access);
+  }
+  return access;
+}
+
+}  // namespace skills

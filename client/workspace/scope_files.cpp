@@ -1,0 +1,96 @@
+#include "client/workspace/scope_files.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "client/workspace/lock.hpp"
+#include "client/workspace/manifest.hpp"
+#include "support/json/json.hpp"
+#include "support/process/checkout.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+std::string withFolderReplaced(const std::string& source, const std::string& folder,
+                               const std::string& replacement) {
+  for (const std::string scheme : {"", "file://"}) {
+    const std::size_t end = scheme.size() + folder.size();
+    if (source.starts_with(scheme + folder) &&
+        (end == source.size() || source.find_first_of("/:#", end) == end)) {
+      return scheme + replacement + source.substr(end);
+    }
+  }
+  return source;
+}
+
+/// Other tools also have files of that name.
+bool isOurManifest(const fs::path& file) {
+  if (statusOfTarget(file).kind != FileKind::File) {
+    return false;
+  }
+  try {
+    const auto hasPlugins = [](const Json& json) {
+      return json.contains("plugins") && json.at("plugins").is_object();
+    };
+    return statusOf(file.parent_path() / lockFileName).exists() ||
+           hasPlugins(parseEditedJson(readFile(file), {file.string()}));
+  } catch (const Error&) {
+    return true;  // Opening it says what is wrong.
+  }
+}
+
+}  // namespace
+
+ScopeFiles::ScopeFiles(const Scope& scope, const Environment& environment,
+                       std::vector<std::string> recordedIds)
+    : folder_(scope.isGlobal() ? environment.configFolder() : scope.projectRoot()),
+      projectRoot_(scope.projectRoot()),
+      recordedIds_(std::move(recordedIds)) {
+  if (scope.isGlobal()) {
+    homes_ = {environment.resolve(environment.home()).string(), scope.root.string()};
+  }
+}
+
+std::string ScopeFiles::shown(std::string_view name) const {
+  return areGlobal() ? withoutHome((folder_ / name).string()) : std::string(name);
+}
+
+std::string ScopeFiles::withoutHome(const std::string& source) const {
+  std::string text = source;
+  for (const std::string& home : homes_) {
+    text = withFolderReplaced(text, home, "~");
+  }
+  return text;
+}
+
+std::string ScopeFiles::withHome(const std::string& source) const {
+  if (!areGlobal()) {
+    return source;
+  }
+  const std::string real = withFolderReplaced(source, "~", homes_.back());
+  const auto isFromThere = [&](const std::string& id) { return id == real || id.starts_with(real + "::"); };
+  return std::ranges::any_of(recordedIds_, isFromThere) ? real
+                                                        : withFolderReplaced(source, "~", homes_.front());
+}
+
+std::vector<Scope> projectsBelow(const Environment& environment) {
+  const auto isHidden = [](std::string_view name) { return name.starts_with('.') || name == "node_modules"; };
+  std::set<fs::path> roots;
+  for (const std::string& file :
+       askGitForList(environment.workingFolder, environment,
+                     {"ls-files", "-z", "--cached", "--others", "--exclude-standard",
+                      "--exclude=node_modules/", "--", "*/" + std::string(manifestFileName)})) {
+    if (std::ranges::none_of(split(file, '/'), isHidden) && isOurManifest(environment.workingFolder / file)) {
+      roots.insert(realPath((environment.workingFolder / file).parent_path()));
+    }
+  }
+  std::vector<Scope> scopes;
+  scopes.reserve(roots.size());
+  for (const fs::path& root : roots) {
+    scopes.push_back({Scope::Kind::Project, root});
+  }
+  return scopes;
+}
+
+}  // namespace skills

@@ -1,0 +1,28 @@
+/// Questions to git about the user's own working tree. Without git, or outside a repository, nothing is
+/// tracked and nothing is ignored.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files/files.hpp"
+#include "support/process/environment.hpp"
+
+namespace skills {
+
+/// What git prints when it is run in `folder`. Empty if it fails.
+std::optional<std::string> askGit(const fs::path& folder, Environment environment,
+                                  const std::vector<std::string>& arguments, std::string input = {});
+/// The same for a command that was given `-z`.
+std::vector<std::string> askGitForList(const fs::path& folder, const Environment& environment,
+                                       const std::vector<std::string>& arguments, std::string input = {});
+
+/// The files that git tracks at or below `place`, and whether it has each as executable.
+std::map<fs::path, bool> trackedFiles(const fs::path& place, const Environment& environment);
+/// Those of `paths`, which start at `folder` and need not exist, that git ignores.
+std::vector<std::string> ignoredAmong(const fs::path& folder, const std::vector<std::string>& paths,
+                                      const Environment& environment);
+
+}  // namespace skills
