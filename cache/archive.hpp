@@ -16,22 +16,19 @@ Blob packTree(const FileTree& files, Spool& spool);
 /// Whether the first bytes are those of a zip, a tar or a gzip stream.
 bool looksLikeArchive(const Blob& content);
 
-enum class TopFolder {
-  Keep,
-  Strip,  ///< If all lies in one folder, that folder is the root. `__MACOSX` is left out.
-};
-
 /// Reads a zip, tar or tar.gz, told by its content. Nothing is written but to `spool`. Of a mode, only the
 /// executable bit is kept. Throws an `Unverified` error that starts with `name` for an archive that is
 /// damaged or past a limit, or holds an absolute path, "..", a link that leaves it, a device, or names that
 /// would collide on a disk that ignores case.
-std::shared_ptr<SourceTree> unpackArchive(const Blob& archive, Spool& spool, std::string_view name,
-                                          TopFolder topFolder = TopFolder::Keep);
+std::shared_ptr<SourceTree> unpackArchive(const Blob& archive, Spool& spool, std::string_view name);
+/// The same for an archive that anyone may have made. If all lies in one folder, that folder is the root.
+/// `__MACOSX` and `._*` are left out, and links and collisions are left to `SourceTree::requireSafe`.
+std::shared_ptr<SourceTree> unpackDownload(const Blob& archive, Spool& spool, std::string_view name);
 
 /// What to do about names that differ only in case or Unicode form.
 enum class NameClashes {
   Refuse,
-  Allow,  ///< For a copy that was packed on this machine.
+  Allow,  ///< For a copy that was packed on this machine, or that is checked later.
 };
 
 /// The reverse of `packTree`: as `unpackArchive`, but refuses every symbolic link.

@@ -9,7 +9,7 @@
 #include <exception>
 #include <new>
 
-#include "cache/gzip.hpp"
+#include "support/files/gzip.hpp"
 #include "support/limits.hpp"
 #include "support/process/library_function.hpp"
 #include "support/text/text.hpp"

@@ -20,9 +20,9 @@ bool saidAny(const ProcessResult& result, std::initializer_list<const char*> phr
       phrases, [&](const char* phrase) { return result.errors.find(phrase) != std::string::npos; });
 }
 
-/// Old and "dumb" servers refuse a depth, or any object that no ref points at.
+/// Old and "dumb" servers refuse a depth. They, JGit and Gerrit refuse an object that no ref points at.
 bool needsFullFetch(const ProcessResult& result) {
-  return saidAny(result, {"does not support shallow", "unadvertised object"});
+  return saidAny(result, {"does not support shallow", "unadvertised object", " not valid"});
 }
 
 bool showsDamage(const ProcessResult& result) {
@@ -109,6 +109,19 @@ ProcessResult GitMirror::contact(const GitCall& call) {
     present_.clear();
     result = runBy(route_);
   }
+  if (result.exitCode != 0 && wasDeniedAccess(result) && route_.credentials.find(':') == std::string::npos) {
+    findLogin(route_, ProcessResult(result), environment_, [&](const GitLogin& login) {
+      GitRemote signedIn = route_;
+      signedIn.login = login;
+      ProcessResult second = runBy(signedIn);
+      if (second.exitCode != 0 && wasDeniedAccess(second)) {
+        return false;
+      }
+      route_ = signedIn;
+      result = std::move(second);
+      return true;
+    });
+  }
   // Many people reach their private GitHub repositories by an SSH key alone.
   if (const auto ssh = sshAddressOf(route_); ssh && result.exitCode != 0 && wasDeniedAccess(result)) {
     const GitRemote overSsh{.url = *ssh};
@@ -127,12 +140,34 @@ void GitMirror::listRefs(const std::vector<std::string>& arguments) {
   }
   for (const std::string_view line : splitLines(result.output)) {
     const auto fields = split(line, '\t');
+    if (fields.size() == 2 && Digest::parse(fields[0])) {
+      throw unsupportedObjectIds(remote_);
+    }
     if (fields.size() == 2 && isGitObjectId(fields[0])) {
       // An annotated tag is followed by the commit that it points at, which replaces it here.
       const std::size_t mark = fields[1].ends_with(peeledMark) ? peeledMark.size() : 0;
       refs_[std::string(fields[1].substr(0, fields[1].size() - mark))] = fields[0];
     }
   }
+}
+
+void GitMirror::listBranchesAndTags() {
+  if (!listedBranchesAndTags_ && !remote_.offline) {
+    listRefs({"ls-remote", "--heads", "--tags", gitRemoteName});
+    listedBranchesAndTags_ = true;
+  }
+}
+
+std::map<std::string, std::string> GitMirror::tags() {
+  listBranchesAndTags();
+  constexpr std::string_view prefix = "refs/tags/";
+  std::map<std::string, std::string> commits;
+  for (const auto& [name, commit] : refs_) {
+    if (name.starts_with(prefix)) {
+      commits[name.substr(prefix.size())] = commit;
+    }
+  }
+  return commits;
 }
 
 std::optional<std::string> GitMirror::resolve(const std::string& ref) {
@@ -146,9 +181,8 @@ std::optional<std::string> GitMirror::resolve(const std::string& ref) {
     if (!refs_.contains(names[0])) {
       listRefs({"ls-remote", gitRemoteName, names[0], names[0] + std::string(peeledMark)});
     }
-  } else if (!listedBranchesAndTags_) {
-    listRefs({"ls-remote", "--heads", "--tags", gitRemoteName});
-    listedBranchesAndTags_ = true;
+  } else {
+    listBranchesAndTags();
   }
   for (const std::string& name : names) {
     if (const auto found = refs_.find(name); found != refs_.end()) {

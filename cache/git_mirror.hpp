@@ -33,6 +33,8 @@ class GitMirror {
   std::optional<std::string> resolve(const std::string& ref);
   /// The branches and tags that `resolve` has heard of.
   std::vector<std::string> refNames() const;
+  /// From each tag to its commit. Empty offline.
+  std::map<std::string, std::string> tags();
   void remember(const std::string& ref, const std::string& commit);
 
   /// Resolves and fetches the default branch in one request.
@@ -45,6 +47,8 @@ class GitMirror {
 
   /// Runs a command that only reads. If git finds the mirror damaged, the mirror is emptied and this throws.
   void read(GitCall call);
+  /// The same for a command whose failure says nothing about the mirror.
+  void readLeniently(GitCall call) { runGit(repository_, environment_, std::move(call)); }
 
  private:
   void create();
@@ -55,13 +59,14 @@ class GitMirror {
   /// The name of a ref that points at it, or else its id.
   std::string nameToFetch(const std::string& commit) const;
   void listRefs(const std::vector<std::string>& arguments);
+  void listBranchesAndTags();
   std::optional<GitCommit> findCommit(const std::string& revision);
   fs::path memoryOf(const std::string& ref) const;
 
   fs::path folder_;
   fs::path repository_;
   GitRemote remote_;
-  /// As `remote_`, or its SSH address once that has proved to be the way in.
+  /// As `remote_`, or with a login or its SSH address once that has proved to be the way in.
   GitRemote route_;
   Environment environment_;
   /// Full names to commits, as the server gave them.

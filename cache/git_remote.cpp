@@ -6,6 +6,7 @@
 #include <array>
 
 #include "support/collections.hpp"
+#include "support/http/http.hpp"
 #include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
@@ -31,7 +32,11 @@ constexpr std::array repositoryVariables{"GIT_ALTERNATE_OBJECT_DIRECTORIES",
                                          "GIT_SHALLOW_FILE",
                                          "GIT_WORK_TREE"};
 
-void addRemoteSettings(GitCall& call) {
+/// Git would hand a login that worked to each of the user's helpers, to be stored. So this is the only one.
+constexpr const char* loginHelper =
+    R"(!f() { test "$1" = get && printf 'username=%s\npassword=%s\n' "$SKILLS_GIT_USER" "$SKILLS_GIT_PASSWORD"; }; f)";
+
+void addRemoteSettings(GitCall& call, const Environment& environment) {
   const GitRemote& remote = *call.remote;
   std::string url = remote.url;
   if (!remote.credentials.empty()) {
@@ -40,6 +45,15 @@ void addRemoteSettings(GitCall& call) {
   if (remote.credentials.find(':') != npos) {
     // Git would hand a password that worked to each helper, to be stored.
     call.settings.emplace_back("credential.helper", "");
+  }
+  if (remote.login) {
+    call.settings.emplace_back("credential.helper", "");
+    call.settings.emplace_back(fmt::format("credential.{}.helper", remote.login->origin), loginHelper);
+  }
+  if (const auto address = Url::parseHttp(remote.url);
+      address && !remote.isOwnHost && netrcDefaultsFor(environment.home() / ".netrc", address->hostName())) {
+    // Git has no switch for .netrc, but libcurl passes over it once it is given a user, even an empty one.
+    call.settings.emplace_back("http.emptyAuth", "true");
   }
   const std::string section = fmt::format("remote.{}.", gitRemoteName);
   call.settings.emplace_back(section + "url", url);
@@ -70,6 +84,12 @@ Environment environmentFor(const fs::path& repository, Environment environment, 
   variables["GIT_NO_REPLACE_OBJECTS"] = "1";
   variables["GIT_TERMINAL_PROMPT"] = "0";
   variables["LC_ALL"] = "C";
+  // Each git process would ask anew, so `findLogin` asks in their place.
+  variables["GIT_ASKPASS"] = "";
+  if (call.remote != nullptr && call.remote->login) {
+    variables["SKILLS_GIT_USER"] = call.remote->login->user;
+    variables["SKILLS_GIT_PASSWORD"] = call.remote->login->password;
+  }
   if (call.remote != nullptr && !call.remote->interactive) {
     variables.try_emplace("SSH_ASKPASS_REQUIRE", "never");
     variables.try_emplace("GCM_INTERACTIVE", "never");
@@ -139,7 +159,7 @@ ProcessResult runGit(const fs::path& repository, const Environment& environment,
   ProcessRequest request{.arguments = {"git"}, .input = std::move(call.input), .onOutput = call.onOutput};
   append(request.arguments, call.arguments);
   if (call.remote != nullptr) {
-    addRemoteSettings(call);
+    addRemoteSettings(call, environment);
     const auto timeout = parseUnsigned(environment.get("SKILLS_CLONE_TIMEOUT_MS").value_or(""));
     request.timeout = std::chrono::milliseconds(timeout.value_or(defaultTimeoutMs));
     request.detachFromTerminal = !call.remote->interactive;
@@ -154,7 +174,16 @@ bool wasDeniedAccess(const ProcessResult& result) {
   return std::ranges::any_of(signs, [&](const char* sign) { return result.errors.find(sign) != npos; });
 }
 
+Error unsupportedObjectIds(const GitRemote& remote) {
+  return {ExitCode::Refused,
+          fmt::format("{} is a SHA-256 repository, and only SHA-1 ones can be read", remote.url),
+          "clone it and add the folder, or add an archive of it"};
+}
+
 Error gitFailure(const GitRemote& remote, const ProcessResult& result) {
+  if (result.errors.find("mismatched algorithms") != npos || result.errors.find("object format") != npos) {
+    return unsupportedObjectIds(remote);
+  }
   if (result.timedOut) {
     return {ExitCode::Failed, fmt::format("{} took too long to answer", remote.url),
             "try again, or allow more time with SKILLS_CLONE_TIMEOUT_MS"};
@@ -171,9 +200,11 @@ Error gitFailure(const GitRemote& remote, const ProcessResult& result) {
   if (wasDeniedAccess(result)) {
     return {ExitCode::Failed,
             fmt::format("{} does not exist, or needs credentials that git lacks", remote.url),
-            fmt::format("check the name; for a private repository, set up a credential helper or an SSH key "
-                        "until {} works",
-                        check)};
+            fmt::format(
+                "check the name; for a private repository, {}set up a credential helper or an SSH key until "
+                "{} works",
+                remote.url.starts_with("https://github.com/") ? "set GH_TOKEN, run `gh auth login`, or " : "",
+                check)};
   }
   return {ExitCode::Failed, fmt::format("cannot fetch {}: {}", remote.url, firstComplaint(result)),
           fmt::format("check the address and the network with {}; --offline uses what is cached", check)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +12,13 @@
 
 namespace skills {
 
+/// A user and a password for one "scheme://host".
+struct GitLogin {
+  std::string origin;
+  std::string user;
+  std::string password;
+};
+
 /// A repository, and how to reach it.
 struct GitRemote {
   std::string url;
@@ -17,6 +26,10 @@ struct GitRemote {
   bool offline = false;
   /// Lets ssh use the terminal, for a passphrase or an unknown host.
   bool interactive = false;
+  /// Whether the `default` entry of .netrc may go to it.
+  bool isOwnHost = true;
+  /// Takes the place of the user's credential helpers.
+  std::optional<GitLogin> login;
 };
 
 /// The name by which `runGit`'s commands know the remote.
@@ -47,6 +60,14 @@ ProcessResult runGit(const fs::path& repository, const Environment& environment,
 
 /// Whether git failed because the server wants credentials, or hides the repository without them.
 bool wasDeniedAccess(const ProcessResult& result);
+/// Offers `tryLogin` one login after another for the host that denied access, until it returns true: that
+/// host's own token variables, the token of `gh`, and the answer of git's askpass program. Neither of those
+/// two programs is asked twice.
+void findLogin(const GitRemote& remote, const ProcessResult& denial, const Environment& environment,
+               const std::function<bool(const GitLogin&)>& tryLogin);
+/// The names of the variables that may hold a token for this "scheme://host".
+std::vector<std::string> tokenVariablesFor(const std::string& origin, const Environment& environment);
+Error unsupportedObjectIds(const GitRemote& remote);
 /// What git said about a failed call, without credentials, and the next step.
 Error gitFailure(const GitRemote& remote, const ProcessResult& result);
 

@@ -142,11 +142,30 @@ void GitTree::addEntry(std::string_view record) {
   parent->second.entries.push_back({std::string(name), kind});
   if (kind == SourceEntry::Kind::Folder) {
     folders_[*path];
-  } else if (kind != SourceEntry::Kind::Submodule) {
+  } else if (kind == SourceEntry::Kind::Submodule) {
+    submodules_[*path] = fields.back();
+  } else {
     leaves_[*path] = {.id = std::string(fields.back()),
                       .executable = fields.front() == "100755",
                       .isLink = kind == SourceEntry::Kind::Link};
   }
+}
+
+std::map<std::string, std::string> GitTree::submoduleSettings() {
+  const RelativePath file = RelativePath::require(".gitmodules");
+  std::string listing;
+  if (leaves_.contains(file)) {
+    mirror_->readLeniently({.arguments = {"config", "--no-includes", "--file", "-", "--null", "--list"},
+                            .input = read(file).content.bytes(),
+                            .onOutput = [&](std::string_view chunk) { listing += chunk; }});
+  }
+  std::map<std::string, std::string> settings;
+  for (const std::string_view entry : split(listing, '\0')) {
+    if (const std::size_t end = entry.find('\n'); end != std::string_view::npos) {
+      settings.emplace(entry.substr(0, end), entry.substr(end + 1));
+    }
+  }
+  return settings;
 }
 
 const std::vector<SourceEntry>& GitTree::list(const RelativePath& folder) {

@@ -27,6 +27,10 @@ class GitTree : public SourceTree {
 
   /// Every file and link.
   const std::map<RelativePath, Leaf>& leaves() const { return leaves_; }
+  /// The commit of each submodule.
+  const std::map<RelativePath, std::string>& submodules() const { return submodules_; }
+  /// What .gitmodules sets, by keys such as "submodule.NAME.url".
+  std::map<std::string, std::string> submoduleSettings();
   /// Adds paths that will probably be read to the next batch, if there is one.
   void anticipate(const std::vector<RelativePath>& paths);
 
@@ -54,6 +58,7 @@ class GitTree : public SourceTree {
   Spool& spool_;
   std::map<RelativePath, Folder> folders_;
   std::map<RelativePath, Leaf> leaves_;
+  std::map<RelativePath, std::string> submodules_;
   std::unordered_map<std::string, Blob> blobs_;
   /// The sizes of blobs that are past the limit, which are not kept.
   std::unordered_map<std::string, std::uint64_t> oversized_;

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cache/archive.hpp"
-#include "cache/gzip.hpp"
+#include "support/files/gzip.hpp"
 
 // The tar format is written here and not by libarchive, whose output differs between releases and locales.
 namespace skills {

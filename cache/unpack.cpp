@@ -10,16 +10,27 @@
 
 #include "cache/archive.hpp"
 #include "cache/archive_reader.hpp"
+#include "support/files/tree_views.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
+Error unsafeEntry(std::string_view archive, std::string_view path, std::string_view problem) {
+  return {ExitCode::Unverified,
+          fmt::format("{} is unsafe: `{}` {}", archive, shorten(printableLine(path), 200), problem),
+          "nothing of it was used; ask its publisher to correct that entry"};
+}
+
 [[noreturn]] void refuse(std::string_view archive, std::string_view path, std::string_view problem) {
-  throw Error(ExitCode::Unverified,
-              fmt::format("{} is unsafe: `{}` {}", archive, shorten(printableLine(path), 200), problem),
-              "nothing of it was used; ask its publisher to correct that entry");
+  throw unsafeEntry(archive, path, problem);
+}
+
+constexpr const char* linkLeaves = "is a link that leaves the archive";
+
+std::string collisionWith(std::string_view other) {
+  return fmt::format("collides with `{}` on a disk that ignores case", printableLine(other));
 }
 
 /// What a disk that ignores case and Unicode form takes a name to be.
@@ -54,8 +65,7 @@ class PathClaims {
           claims_.try_emplace(std::move(key), Claim{claims_.size() + 1, std::string(name), folder});
       const Claim& first = place->second;
       if (first.name != name) {
-        refuse(archive_, path.text(),
-               fmt::format("collides with `{}` on a disk that ignores case", printableLine(first.name)));
+        refuse(archive_, path.text(), collisionWith(first.name));
       }
       if (!isNew && !(first.isFolder && folder)) {
         refuse(archive_, path.text(),
@@ -75,6 +85,35 @@ class PathClaims {
   std::string_view archive_;
   NameClashes clashes_;
   std::unordered_map<std::string, Claim> claims_;
+};
+
+/// An archive that may hold more than is wanted of it. A fault in its names counts where it is installed.
+class DownloadedArchive : public TreeView {
+ public:
+  DownloadedArchive(FileTree files, std::map<RelativePath, std::string> links, std::string_view name,
+                    std::shared_ptr<SourceTree> withFinderData)
+      : TreeView(openMemoryTree(std::move(files), std::move(links))),
+        name_(name),
+        withFinderData_(std::move(withFinderData)) {}
+
+  void requireSafe(const RelativePath& folder) override {
+    std::map<std::string, std::string> seen;
+    for (const SourceEntry& entry : list(folder)) {
+      const RelativePath path = folder / entry.name;
+      if (const auto [first, isNew] = seen.emplace(caseBlindName(entry.name), entry.name); !isNew) {
+        throw UnsafeFiles(unsafeEntry(name_, path.text(), collisionWith(first->second)));
+      }
+      if (entry.kind == SourceEntry::Kind::Link && !folder.resolve(linkTarget(path))) {
+        throw UnsafeFiles(unsafeEntry(name_, path.text(), linkLeaves));
+      }
+    }
+  }
+
+  std::shared_ptr<SourceTree> asFirstRead() override { return withFinderData_; }
+
+ private:
+  std::string name_;
+  std::shared_ptr<SourceTree> withFinderData_;
 };
 
 struct Contents {
@@ -185,18 +224,29 @@ bool looksLikeArchive(const Blob& content) {
   return archiveFormatOf(content).has_value();
 }
 
-std::shared_ptr<SourceTree> unpackArchive(const Blob& archive, Spool& spool, std::string_view name,
-                                          TopFolder topFolder) {
+std::shared_ptr<SourceTree> unpackArchive(const Blob& archive, Spool& spool, std::string_view name) {
   Contents contents = Unpacker(archive, spool, name, NameClashes::Refuse).run();
-  if (topFolder == TopFolder::Strip) {
-    stripTopFolder(contents);
-  }
   for (const auto& [path, target] : contents.links) {
     if (!path.parent().resolve(target)) {
-      refuse(name, path.text(), "is a link that leaves the archive");
+      refuse(name, path.text(), linkLeaves);
     }
   }
   return openMemoryTree(std::move(contents.files), std::move(contents.links));
+}
+
+std::shared_ptr<SourceTree> unpackDownload(const Blob& archive, Spool& spool, std::string_view name) {
+  Contents contents = Unpacker(archive, spool, name, NameClashes::Allow).run();
+  const auto isFinderData = [](const auto& file) { return file.first.fileName().starts_with("._"); };
+  std::shared_ptr<SourceTree> withFinderData;
+  if (std::ranges::any_of(contents.files, isFinderData)) {
+    Contents all = contents;
+    stripTopFolder(all);
+    withFinderData = openMemoryTree(std::move(all.files), std::move(all.links));
+    std::erase_if(contents.files, isFinderData);
+  }
+  stripTopFolder(contents);
+  return std::make_shared<DownloadedArchive>(std::move(contents.files), std::move(contents.links), name,
+                                             std::move(withFinderData));
 }
 
 FileTree unpackFiles(const Blob& archive, Spool& spool, std::string_view name, NameClashes clashes) {

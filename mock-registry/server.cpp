@@ -197,6 +197,9 @@ class Server::Implementation {
     if (!options_.token.empty() && request.get_header_value("Authorization") != "Bearer " + options_.token) {
       return Answer::of({.status = 401, .headers = {{"WWW-Authenticate", "Bearer"}}});
     }
+    if (!options_.login.empty() && request.get_header_value("Authorization") != "Basic " + options_.login) {
+      return Answer::of({.status = 401, .headers = {{"WWW-Authenticate", R"(Basic realm="mock")"}}});
+    }
     const auto fault = takeFault(request.path);
     if (fault && fault->kind == Fault::Kind::Fail) {
       return Answer::of({.status = fault->status, .headers = fault->headers});

@@ -54,6 +54,8 @@ struct ServerOptions {
   std::string token;  ///< If set, a request without "Authorization: Bearer `token`" gets 401.
   bool ranges = true;
   int port = 0;  ///< 0 takes a free one.
+  /// If set, a request without "Authorization: Basic `login`" gets 401.
+  std::string login;
 };
 
 /// Serves a folder on 127.0.0.1 from threads of its own, until destruction. Files are read on each request.

@@ -12,6 +12,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -64,8 +65,10 @@ class SkillSearch {
       : tree_(tree), base_(std::move(base)), options_(options), reader_(tree, options.rootName) {}
 
   Discovery run() {
-    const Folders all = allSkillFolders(tree_, base_);
+    Folders submodules;
+    Folders all = allSkillFolders(tree_, base_, &submodules);
     Folders usual = usualSkillFolders(tree_, base_);
+    searchSubmodules(submodules, all, usual);
     const Folders fetched = fetchWhatIsNeeded(concatenated(usual, all), all.size());
     listed_ = readManifestSkills(tree_, base_, fetched);
     append(usual, listed_.folders);
@@ -90,10 +93,41 @@ class SkillSearch {
       skill.plugin = listed_.plugins[skill.path];
     }
     append(discovery.warnings, listed_.warnings);
+    if (wantsEverySkill(options_) || !discovery.unmatched.empty()) {
+      discovery.unsearched = submodules;
+    }
     return discovery;
   }
 
  private:
+  /// A submodule can be any large project, so only those that probably hold what is wanted are fetched. Those
+  /// leave `submodules`.
+  void searchSubmodules(Folders& submodules, Folders& all, Folders& usual) {
+    if (submodules.empty()) {
+      return;
+    }
+    if (!wantsEverySkill(options_) &&
+        settlesAll(readAll(reader_, fetchWhatIsNeeded(all, all.size())), base_, options_.wanted)) {
+      return;
+    }
+    const bool entersAll = all.empty() || options_.fullDepth;
+    std::erase_if(submodules, [&](const RelativePath& folder) {
+      const auto isWanted = [&](const std::string& word) {
+        return word == folder.fileName() ||
+               RelativePath::parse(word).value_or(RelativePath()).isWithin(folder);
+      };
+      const auto names = split(folder.text(), '/');
+      if (!entersAll && !contains(names, "skills") && !contains(names, "plugins") &&
+          std::ranges::none_of(options_.wanted, isWanted)) {
+        return false;
+      }
+      append(all, allSkillFolders(tree_, folder));
+      append(usual,
+             findSkillFile(tree_, folder) != nullptr ? Folders{folder} : usualSkillFolders(tree_, folder));
+      return true;
+    });
+  }
+
   /// In a large tree, skills that were named by their folders spare us every other SKILL.md.
   Folders fetchWhatIsNeeded(const Folders& folders, std::size_t skillCount) {
     if (!wantsEverySkill(options_) && skillCount > fewSkills) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "registry-schema/plugins/plugin.hpp"
@@ -20,7 +22,14 @@ struct FoundSkill {
   bool internal = false;
   /// What is odd about it, to be shown if it is chosen.
   std::vector<std::string> warnings;
+  /// What it installs as where another skill has `folder`, since the slug drops what tells their names apart.
+  std::optional<SkillName> fullerFolder;
+  /// The source holds it once for each of several agents, in their skills folders.
+  bool hasBuilds = false;
 };
+
+/// Whether two names differ by more than case and the way their words are separated.
+bool areDifferentNames(std::string_view left, std::string_view right);
 
 struct DiscoveryOptions {
   /// Names, folders or paths (`-s`), looked for in the whole tree. Empty, or "*", takes the usual places.
@@ -40,6 +49,8 @@ struct Discovery {
   std::vector<std::string> candidates;
   /// Folders with a SKILL.md that only `--full-depth` or `-s` reaches. Empty if skills were named.
   std::vector<RelativePath> deeper;
+  /// The submodules that were not looked into.
+  std::vector<RelativePath> unsearched;
   /// Skills that were skipped and why, repeated names, and unreadable manifests.
   std::vector<std::string> warnings;
 };

@@ -49,12 +49,12 @@ std::string mendFence(std::string_view fence, Mends& mends) {
   return bare;
 }
 
-std::string mendBlock(std::string_view block, Mends& mends) {
-  const std::optional<YamlFault> fault = parseYaml(block).fault;
+std::string mendBlock(std::string_view block, Surrogates surrogates, Mends& mends) {
+  const std::optional<YamlFault> fault = parseYaml(block, 1, surrogates).fault;
   if (!fault) {
     return std::string(block);
   }
-  RecoveredBlock recovered = recoverBlock(block, 1, *fault);
+  RecoveredBlock recovered = recoverBlock(block, 1, *fault, surrogates);
   for (const FrontmatterProblem& problem : recovered.problems) {
     if (problem.kind == FrontmatterProblem::Kind::UnquotedValue) {
       mends.push_back(fmt::format("quoted the value of `{}`", shorten(printableLine(problem.key), 60)));
@@ -99,7 +99,7 @@ std::string replaceKey(std::string_view document, std::string_view key, std::str
 
 }  // namespace
 
-std::vector<std::string> mendSkill(FileTree& files) {
+std::vector<std::string> mendSkill(FileTree& files, Surrogates surrogates) {
   Mends mends;
   mendFileName(files, mends);
   const auto file = files.find(RelativePath::require(skillFileName));
@@ -117,7 +117,7 @@ std::vector<std::string> mendSkill(FileTree& files) {
     mends.emplace_back("removed blank lines before the frontmatter");
   }
   std::string text = mendFence(parts->opening, mends);
-  text += mendBlock(parts->block, mends);
+  text += mendBlock(parts->block, surrogates, mends);
   text += mendFence(parts->closing, mends);
   if (mends.size() > earlierMends) {
     file->second.content = Blob(std::move(text.append(parts->body)));

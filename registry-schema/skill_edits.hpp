@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "registry-schema/yaml.hpp"
 #include "support/files/file_tree.hpp"
 
 namespace skills {
@@ -11,7 +12,7 @@ namespace skills {
 /// Mends a SKILL.md that agents would not load only because of how it was saved: the encoding, blank lines
 /// before the fence, spaces after it, the file name's case, an unquoted value that breaks YAML. Returns one
 /// phrase for each mend, such as "removed the byte order mark". A sound file keeps every byte.
-std::vector<std::string> mendSkill(FileTree& files);
+std::vector<std::string> mendSkill(FileTree& files, Surrogates surrogates = Surrogates::Join);
 
 /// These two change one top-level key of a mended SKILL.md and keep every other byte. `yamlValue` is YAML on
 /// one line: "true", or the result of `yamlScalar`. They throw `Refused` if there is no frontmatter.

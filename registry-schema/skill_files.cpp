@@ -69,6 +69,8 @@ class FolderCollector {
   void guarded(Step step) {
     try {
       step();
+    } catch (const UnsafeFiles&) {
+      throw;
     } catch (const Error& error) {
       result_ = {.failure = error};
       files_.clear();
@@ -108,6 +110,7 @@ class FolderCollector {
   }
 
   void walk(const Item& folder) {
+    tree_->requireSafe(folder.source);
     for (const std::string& name : tree_->unlisted(folder.source)) {
       leaveOut(folder.source.empty() ? name : folder.source.text() + "/" + name,
                "it is no regular file, or its name is not portable");
@@ -121,7 +124,7 @@ class FolderCollector {
       if (entry.kind == SourceEntry::Kind::Folder) {
         walk(item);
       } else if (entry.kind == SourceEntry::Kind::Submodule) {
-        leaveOut(item.source.text(), "it is a git submodule");
+        leaveOut(item.source.text(), "it is a git submodule that .gitmodules omits or turns off");
       } else {
         (entry.kind == SourceEntry::Kind::Link ? links_ : files_).push_back(std::move(item));
       }

@@ -68,6 +68,17 @@ ResolvedPath resolveLinks(SourceTree& tree, const RelativePath& path) {
   return place;
 }
 
+bool liesInSubmodule(SourceTree& tree, const RelativePath& path) {
+  if (path.empty()) {
+    return false;
+  }
+  if (liesInSubmodule(tree, path.parent())) {
+    return true;
+  }
+  const SourceEntry* entry = tree.find(path);
+  return entry != nullptr && entry->isRepository;
+}
+
 std::optional<RelativePath> findFirstFile(SourceTree& tree, const RelativePath& folder,
                                           const std::vector<std::string_view>& places) {
   for (const std::string_view place : places) {

@@ -22,6 +22,9 @@ struct ResolvedPath {
 };
 
 ResolvedPath resolveLinks(SourceTree& tree, const RelativePath& path);
+/// Whether looking into `path` would fetch another repository. Asking does not.
+bool liesInSubmodule(SourceTree& tree, const RelativePath& path);
+
 /// The first of `places` below `folder` that leads to a file, free of links.
 std::optional<RelativePath> findFirstFile(SourceTree& tree, const RelativePath& folder,
                                           const std::vector<std::string_view>& places);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <set>
@@ -168,6 +170,33 @@ bool isSafePlainScalar(std::string_view text) {
          lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") == std::string::npos;
 }
 
+/// The UTF-16 unit that an escape at the start of `text` spells, or 0.
+std::uint32_t escapedUnit(std::string_view text) {
+  std::uint32_t unit = 0;
+  const bool isEscape = text.starts_with("\\u") && text.size() >= 6 &&
+                        std::from_chars(&text[2], &text[2] + 4, unit, 16).ptr == &text[2] + 4;
+  return isEscape ? unit : 0;
+}
+
+/// Half a pair becomes the replacement character.
+std::string withSurrogatesJoined(std::string_view text) {
+  std::string joined;
+  while (!text.empty()) {
+    const std::uint32_t unit = escapedUnit(text);
+    if (unit < 0xD800 || unit > 0xDFFF) {
+      const std::size_t length = text.starts_with("\\\\") ? 2 : 1;
+      joined += text.substr(0, length);
+      text.remove_prefix(length);
+      continue;
+    }
+    const std::uint32_t low = escapedUnit(text.substr(6));
+    const bool isPair = unit < 0xDC00 && low >= 0xDC00 && low <= 0xDFFF;
+    joined += fmt::format("\\U{:08X}", isPair ? 0x10000 + ((unit - 0xD800) << 10U) + (low - 0xDC00) : 0xFFFD);
+    text.remove_prefix(isPair ? 12 : 6);
+  }
+  return joined;
+}
+
 bool needsEscape(char32_t codePoint) {
   return codePoint < 0x20 || (codePoint >= 0x7F && codePoint <= 0x9F) || codePoint == 0x2028 ||
          codePoint == 0x2029 || codePoint == 0xFEFF || codePoint == 0xFFFE || codePoint == 0xFFFF;
@@ -204,8 +233,12 @@ bool YamlNode::isString() const {
          (style != Style::Plain || !(isNull() || contains(booleans, text) || isNumber(text)));
 }
 
-YamlResult parseYaml(std::string_view text, std::size_t firstLine) {
-  return NodeReader(text, firstLine).read();
+YamlResult parseYaml(std::string_view text, std::size_t firstLine, Surrogates surrogates) {
+  YamlResult result = NodeReader(text, firstLine).read();
+  const bool stumbled =
+      result.fault && result.fault->message.find("Unicode character escape") != std::string::npos;
+  return stumbled && surrogates == Surrogates::Join ? NodeReader(withSurrogatesJoined(text), firstLine).read()
+                                                    : result;
 }
 
 std::string yamlScalar(std::string_view text) {

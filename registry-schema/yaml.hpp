@@ -45,9 +45,13 @@ struct YamlResult {
   std::optional<YamlFault> fault;
 };
 
+/// Agents' parsers read the escapes "\ud83d\ude80" as one character, as JSON does. libyaml refuses them.
+enum class Surrogates { Join, Refuse };
+
 /// One UTF-8 document, whose first line has the number `firstLine`. Aliases, repeated keys and deep nesting
 /// are faults.
-YamlResult parseYaml(std::string_view text, std::size_t firstLine = 1);
+YamlResult parseYaml(std::string_view text, std::size_t firstLine = 1,
+                     Surrogates surrogates = Surrogates::Join);
 /// `text` as a scalar on one line: plain where every reader takes that for the same string, else quoted.
 std::string yamlScalar(std::string_view text);
 

@@ -194,6 +194,16 @@ const Agent* findAgent(std::string_view key) {
   return row == rows.end() ? nullptr : row->second;
 }
 
+std::string agentKeyOf(std::string_view word) {
+  const std::string name(word);
+  for (const std::string& key : {name, name + "-code", name + "-cli", "github-" + name}) {
+    if (findAgent(key) != nullptr) {
+      return key;
+    }
+  }
+  return std::string(word);
+}
+
 const Agent& requireAgent(std::string_view key) {
   if (const Agent* agent = findAgent(key)) {
     return *agent;

@@ -158,6 +158,8 @@ struct Agent {
 
 /// In the order that decides which agent holds the real copy of a global install.
 const std::vector<Agent>& agentTable();
+/// The key that a word stands for: "claude-code" for "claude". Any other word stays as it is.
+std::string agentKeyOf(std::string_view word);
 /// Null for an unknown key.
 const Agent* findAgent(std::string_view key);
 /// Throws a `Usage` error that suggests the nearest key.

@@ -130,8 +130,7 @@ std::vector<std::string> expandAgents(const std::vector<std::string>& keys, cons
       append(expanded, detectedAgents(scope, environment));
       append(expanded, defaultAgentPair(scope));
     } else {
-      requireAgent(key);
-      expanded.push_back(key);
+      requireAgent(expanded.emplace_back(agentKeyOf(key)));
     }
   }
   sortAgents(expanded);

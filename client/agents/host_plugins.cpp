@@ -27,14 +27,11 @@ std::string textAt(const Json& object, const std::vector<std::string>& keys) {
 std::string sourceTextOf(const Json& source) {
   const std::string kind = textAt(source, {"source"});
   const std::string ref = textAt(source, {"ref"});
-  const fs::path path = textAt(source, {"path"});
+
   if (kind == "github" || kind == "git") {
     return textAt(source, {kind == "git" ? "url" : "repo"}) + (ref.empty() ? "" : "#" + ref);
   }
-  const bool isInUsualPlace = kind == "file" && path.parent_path().filename() == ".claude-plugin";
-  return kind == "directory" ? path.string()
-         : isInUsualPlace    ? path.parent_path().parent_path().string()
-                             : "";
+  return textAt(source, {kind == "url" ? "url" : "path"});
 }
 
 class HostPluginFinder {

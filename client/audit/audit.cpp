@@ -10,8 +10,11 @@
 #include "client/audit/subject.hpp"
 #include "client/audit/text/text.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
+#include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
+#include "support/json/json.hpp"
+#include "support/limits.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -22,22 +25,70 @@ Finding unreadable(const std::string& skill, const Error& error) {
   return {"A1", FindingLevel::Error, skill, std::string(skillFileName), 0, printableLine(error.what())};
 }
 
-std::vector<Finding> runChecks(const SkillPlace& place, const AuditOptions& options,
-                               const Environment& environment) {
+/// The plugin.json nearest above the skill, as its bytes.
+std::string manifestAbove(const SkillPlace& place) {
+  std::string above;
+  for (int level = 0; level <= 3; ++level, above += "../") {
+    for (const std::string_view name : pluginManifestPlaces()) {
+      const std::string path = above + std::string(name);
+      if (const auto inside = place.folder.resolve(path);
+          inside && resolveLinks(place.tree, *inside).isFile()) {
+        return readManifestBytes(place.tree, resolveLinks(place.tree, *inside).path);
+      }
+      if (const fs::path file = (place.onDisk.value_or("") / path).lexically_normal();
+          place.onDisk && statusOfTarget(file).kind == FileKind::File) {
+        return readFile(file, limits::manifestBytes.value);
+      }
+    }
+  }
+  return "{}";
+}
+
+/// A plugin cannot turn off the S checks, which are there for its users.
+void ignoreAsItsPluginSays(const SkillPlace& place, SkillAudit& audit) {
+  try {
+    const JsonOrigin origin{"plugin.json"};
+    const std::string bytes = manifestAbove(place);
+    const Json document = parseEditedJson(
+        decodeText(bytes).utf8.find(R"("audit")") == std::string::npos ? "{}" : bytes, origin);
+    const auto metadata = JsonReader(document, origin).find("metadata");
+    const auto settings = metadata ? metadata->find("audit") : std::nullopt;
+    for (const JsonReader& id : settings ? settings->at("ignore").elements() : std::vector<JsonReader>()) {
+      if (id.string().starts_with('S') || !contains(mapped(allChecks(), &Check::id), id.string())) {
+        id.fail("must be the id of a check from A1 to P1");
+      }
+      audit.ignored.insert(id.string());
+    }
+  } catch (const Error& error) {
+    audit.findings.push_back({"A1", FindingLevel::Warning, place.name, std::string(skillFileName), 0,
+                              printableLine(error.what())});
+  }
+}
+
+void dropIgnored(SkillAudit& audit, const AuditOptions& options) {
+  audit.ignored.insert(options.ignored.begin(), options.ignored.end());
+  std::erase_if(audit.findings, [&](const Finding& finding) { return audit.ignored.contains(finding.id); });
+}
+
+SkillAudit runChecks(const SkillPlace& place, const AuditOptions& options, const Environment& environment) {
+  SkillAudit audit{place.name, place.onDisk.value_or("")};
+  ignoreAsItsPluginSays(place, audit);
   try {
     Subject subject(place, options, environment);
     for (const auto check : {checkFrontmatter, checkSiblings, checkBundledFiles, checkOutsidePaths,
                              checkFolder, checkScripts, checkDisclosure, checkClaims, checkOutsideGates}) {
       check(subject);
     }
-    std::vector<Finding> findings = subject.takeFindings();
-    append(findings, scanForRisks(subject.files, place.name));
-    std::ranges::stable_sort(findings, {},
+    append(audit.findings, subject.takeFindings());
+    append(audit.findings, scanForRisks(subject.files, place.name));
+    std::ranges::stable_sort(audit.findings, {},
                              [](const Finding& each) { return std::tie(each.id, each.file, each.line); });
-    return findings;
+    audit.passedValidator = subject.passedValidator;
+    dropIgnored(audit, options);
   } catch (const Error& error) {
-    return {unreadable(place.name, error)};
+    audit.findings = {unreadable(place.name, error)};
   }
+  return audit;
 }
 
 /// The skills of a tree, parents first. A SKILL.md among another skill's tests or templates is material of
@@ -84,7 +135,9 @@ class PathAuditor {
         }
         addSkill(*tree, *folder, folder->empty() ? root : root / folder->text(), std::move(inner));
       }
-      append(audits_, plugins);
+      for (const SkillAudit& plugin : plugins) {
+        dropIgnored(audits_.emplace_back(plugin), options_);
+      }
       std::ranges::for_each(linked, [this](const fs::path& link) { add(link); });
     } catch (const Error& error) {
       const std::string name = printableLine(root.filename().string());
@@ -132,8 +185,7 @@ class PathAuditor {
                 std::vector<RelativePath> inner) {
     if (seen_.insert(realPath(onDisk)).second) {
       const std::string name = printableLine(onDisk.filename().string());
-      audits_.push_back(
-          {name, onDisk, runChecks({tree, folder, name, onDisk, std::move(inner)}, options_, environment_)});
+      audits_.push_back(runChecks({tree, folder, name, onDisk, std::move(inner)}, options_, environment_));
     }
   }
 
@@ -181,7 +233,7 @@ std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const Aud
 
 std::vector<Finding> auditSkill(SourceTree& tree, const RelativePath& folder, const std::string& name,
                                 const Environment& environment) {
-  return audit::runChecks({tree, folder, name}, {}, environment);
+  return audit::runChecks({tree, folder, name}, {}, environment).findings;
 }
 
 }  // namespace skills

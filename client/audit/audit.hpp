@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,8 +25,8 @@ struct Finding {
   std::size_t line = 0;  ///< From 1; 0 for a file as a whole.
   std::string message;   ///< One printable line that does not repeat the place.
 
-  /// S1, the only finding that stops an install or a publication.
-  bool isHiddenText() const { return id == "S1"; }
+  /// S1 in what an agent reads as instructions: the only finding that stops an install or a publication.
+  bool isHiddenText() const { return id == "S1" && level == FindingLevel::Error; }
   bool operator==(const Finding&) const = default;
 };
 
@@ -40,6 +41,12 @@ std::string describe(const Finding& finding);
 std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill = {},
                                   const std::set<RelativePath>& prompts = {});
 
+struct Check {
+  std::string_view id;
+  std::string_view summary;  ///< What holds if it finds nothing.
+};
+
+std::span<const Check> allChecks();
 /// What the codes S1 to S3 stand for. Empty for any other.
 std::string_view meaningOf(std::string_view id);
 /// The checks S1 to S3 on a plugin's commands, subagents and rules, its hooks and servers, and its other
@@ -93,7 +100,9 @@ struct AuditOptions {
   bool requireChangelog = false;
   bool external = false;  ///< Runs G1 and G2.
   /// Where else related skills may be, besides beside the skill and in `$HERMES_HOME/skills`.
-  std::optional<fs::path> skillsRoot;
+  std::vector<fs::path> skillsRoots;
+  /// The ids of the checks whose findings are dropped.
+  std::set<std::string> ignored;
 };
 
 struct SkillAudit {
@@ -103,6 +112,10 @@ struct SkillAudit {
   std::vector<Finding> findings;
   /// It is about a plugin's parts other than skills, and `skill` is the plugin's name.
   bool isPlugin = false;
+  /// The checks that the options or its plugin's manifest turn off.
+  std::set<std::string> ignored;
+  /// The name of the specification's validator, if it ran and found nothing.
+  std::string passedValidator;
 };
 
 std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level);

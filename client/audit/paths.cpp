@@ -21,10 +21,20 @@ bool hasScriptExtension(const RelativePath& path) {
                      {".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"});
 }
 
+bool isSourceCode(const RelativePath& path) {
+  return hasScriptExtension(path) ||
+         endsWithAny(path.text(), {".tsx", ".jsx", ".mts", ".vue", ".css", ".go", ".rs", ".c", ".h", ".cc",
+                                   ".cpp", ".hpp", ".java", ".kt", ".swift", ".cs", ".php", ".lua", ".map"});
+}
+
 bool isTestMaterial(const RelativePath& path) {
-  return std::ranges::any_of(split(path.text(), '/'), [](std::string_view part) {
-    return isOneOf(part, {"tests", "test", "__tests__", "fixtures", "evals"});
-  });
+  const std::string_view name = path.fileName();
+  const bool isTestCode =
+      isSourceCode(path) && (startsWithAny(name, {"test_", "conftest."}) ||
+                             containsAny(name, {".test.", ".spec.", "_test.", ".Tests."}));
+  return isTestCode || std::ranges::any_of(split(path.text(), '/'), [](std::string_view part) {
+           return isOneOf(part, {"tests", "test", "__tests__", "fixtures", "testdata", "evals"});
+         });
 }
 
 bool isInstructions(const RelativePath& path) {
@@ -61,8 +71,10 @@ std::optional<std::string_view> afterRootPrefix(std::string_view path, const std
   }
   const auto slash = path.find('/');
   const std::string first = lowerAscii(path.substr(0, slash));
-  const bool namesThisSkill = containsAny(first, {"skill", "basedir", "base_dir"}) &&
-                              !containsAny(first, {"skills", "name", "other"});
+  const bool namesThisSkill =
+      containsAny(first, {"skill", "basedir", "base_dir"}) &&
+      !containsAny(first, {"skills", "name", "other"}) &&
+      (!containsAny(first, {"to-skill-"}) || containsAny(first, {"-dir", "-root", "-folder", skillName}));
   if (slash != path.npos && startsWithAny(first, {"$", "{", "<"}) && namesThisSkill) {
     return path.substr(slash + 1);
   }
@@ -100,8 +112,8 @@ bool isIllustration(const TextLine& line, const PathMention& mention) {
   const bool isLinkShownAsCode = before.ends_with("](");
   return isLinkShownAsCode ||
          containsAny(sentence, {"such as", "for example", "**example**:", "**examples**:"}) ||
-         endsWithAny(trim(sentence),
-                     {"like", "create", "create a", "save as", "save to", "write to", "your"}) ||
+         endsWithAny(trim(sentence), {"like", "create", "create a", "save as", "save to", "write to", "your",
+                                      "not ship", "is no"}) ||
          containsAny(line.text.substr(mention.column, reach), {" would be "});
 }
 

@@ -14,7 +14,8 @@ namespace skills::audit {
 bool isMarkdown(const RelativePath& path);
 bool isSkillFile(const RelativePath& path);
 bool hasScriptExtension(const RelativePath& path);
-/// In a folder of tests or fixtures, at any depth.
+bool isSourceCode(const RelativePath& path);
+/// In a folder of tests or fixtures, at any depth, or named as a test.
 bool isTestMaterial(const RelativePath& path);
 /// Markdown that an agent may be sent to read: not tests, templates, a changelog or a licence.
 bool isInstructions(const RelativePath& path);

@@ -39,6 +39,8 @@ class Subject {
   /// "SKILL.md", in the case that it has here.
   RelativePath skillFile;
   SkillDocument document;
+  /// The name of the specification's validator, if it ran and found nothing.
+  std::string passedValidator;
 
   bool isInInnerSkill(const RelativePath& path) const;
   /// Whether the skill has a file or a folder at `path`.

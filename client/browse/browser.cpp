@@ -13,6 +13,7 @@
 #include "client/browse/view.hpp"
 #include "client/doctor/doctor.hpp"
 #include "client/reconcile/stages.hpp"
+#include "client/workspace/suggestions.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
@@ -42,6 +43,9 @@ class Browser {
         dialog_(screen_, session.terminal, [this](const StyledText& status) { showStatus(status); }) {
     view_.query = options.query;
     restartList();
+    if (session.sources().marketplaces().size() == 1 && !suggestionsFor(session, "").empty()) {
+      view_.notice = "You have only the starter marketplace. Ctrl-E offers well-known ones.";
+    }
   }
 
   void run() {
@@ -180,6 +184,9 @@ class Browser {
       tickNext(view_.ticks, *view_.current());
     } else if (key.kind == SelectAll) {
       tickAll(view_.ticks, view_.items, view_.tab);
+    } else if (key.kind == Enter && view_.items.empty() && view_.ticks.empty() &&
+               view_.tab == BrowseTab::Discover) {
+      pressShortcut("e");
     } else if (key.kind == Enter) {
       review();
     } else if (key.kind == Tab || key.kind == BackTab) {
@@ -199,6 +206,10 @@ class Browser {
   void pressShortcut(const std::string& letter) {
     if (letter == "f") {
       chooseFilter();
+    } else if (letter == "e") {
+      if (!session_.dryRun && offerSuggestions(session_, view_.query.words)) {
+        reload(list_.scope());
+      }
     } else if (letter == "r") {
       reload(list_.scope());
     } else if (letter == "g") {

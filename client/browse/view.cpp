@@ -83,9 +83,21 @@ std::string_view emptyListText(const BrowseView& view) {
     return view.tab == BrowseTab::Outdated ? "Asking the sources…" : "Loading…";
   }
   if (!view.query.words.empty() || !view.query.marketplace.empty() || view.tab == BrowseTab::Discover) {
-    return "Nothing matches. Try other words, or add more plugins with `skills marketplace add`.";
+    return view.tab == BrowseTab::Discover
+               ? "Nothing matches. Try other words, or press Enter for well-known marketplaces."
+               : "Nothing matches. Try other words.";
   }
   return view.installedCount == 0 ? "Nothing is installed here." : "Everything is up to date.";
+}
+
+std::string labelOf(const BrowseView& view, const BrowseItem& item) {
+  const Listing& listing = item.listing;
+  const bool sharesName =
+      std::ranges::count(view.items, listing.name,
+                         [](const BrowseItem& each) -> const std::string& { return each.listing.name; }) > 1;
+  const bool showsMatch = !listing.matched.empty() && listing.matched.front() != listing.name;
+  return listing.name + (sharesName ? "@" + listing.marketplace : "") +
+         (showsMatch ? " · " + listing.matched.front() : "");
 }
 
 std::vector<StyledText> listLines(const BrowseView& view, ConsoleSize size) {
@@ -99,7 +111,7 @@ std::vector<StyledText> listLines(const BrowseView& view, ConsoleSize size) {
     const StyledText state = stateOf(item).clipped(12);
     const std::size_t nameColumns = size.columns - state.width() - 4;
     const std::string name =
-        StyledText(' ' + item.listing.name).oneLine().clipped(nameColumns - 1).padded(nameColumns).plain();
+        StyledText(' ' + labelOf(view, item)).oneLine().clipped(nameColumns - 1).padded(nameColumns).plain();
     lines.push_back(tickBox(view, item) + (index == view.cursor
                                                ? styled(Style::Selected, name + ' ' + state.plain())
                                                : name + " " + state));
@@ -144,7 +156,8 @@ std::vector<StyledText> footerLines(const BrowseView& view, std::size_t columns)
                     {"pgup/pgdn", "scroll"},
                     {"^F", "filter"},
                     {"^G", "switch scope"},
-                    {"^R", "reload"}},
+                    {"^R", "reload"},
+                    {"^E", "add a marketplace"}},
                    columns)};
 }
 

@@ -39,8 +39,12 @@ struct OptionSpec {
   std::vector<std::string> choices;
   Completion completion = Completion::None;
   bool required = false;
+  /// For `One`: it may be given again. Unlike a list, it leaves the words after its value alone.
+  bool repeats = false;
   /// Accepted, but left out of the help.
   bool hidden = false;
+  /// Gives the usual spelling of a value, if there are several.
+  std::string (*respell)(std::string_view) = nullptr;
 };
 
 struct PositionalSpec {

@@ -174,8 +174,11 @@ class Parser {
     if (values.empty()) {
       failForLackOfValue(option);
     }
-    if (option.takes == Takes::One && values.size() > 1) {
+    if (option.takes == Takes::One && !option.repeats && values.size() > 1) {
       fail(fmt::format("--{} was given more than once", option.name), "give it one value; ");
+    }
+    if (option.respell != nullptr) {
+      values = mapped(values, option.respell);
     }
     checkChoices("--" + option.name, values, option.choices);
     return values;

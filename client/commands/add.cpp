@@ -57,18 +57,8 @@ std::vector<Selection> selectionsOf(const Arguments& arguments, const Environmen
   return selections;
 }
 
-ExitCode runAdd(UserSession& session, const Arguments& arguments) {
-  if (arguments.values("SOURCE").empty()) {
-    throw Error(ExitCode::Usage, "name what to add",
-                "as in `skills add owner/repo -a codex`; the source comes before -a and -s, which take every "
-                "word after them");
-  }
-  const std::vector<Selection> selections = selectionsOf(arguments, session.environment);
-  if (arguments.has("list")) {
-    presentOffers(session, selections);
-    return ExitCode::Success;
-  }
-  session.yes = session.yes || arguments.has("all") || hostAgent(session.environment);
+ExitCode addSelections(UserSession& session, const Arguments& arguments,
+                       const std::vector<Selection>& selections) {
   const Scope scope = scopeOf(arguments, session.environment);
   if (arguments.has("link") && scope.isProject()) {
     throw Error(ExitCode::Usage,
@@ -90,6 +80,77 @@ ExitCode runAdd(UserSession& session, const Arguments& arguments) {
   return presentFailures(
       session.terminal, {{ExitCode::Refused, "skipped, as there is no such skill: " + join(unmatched, ", "),
                           fmt::format("`skills add {} --list` shows the names", shellQuote(names.front()))}});
+}
+
+bool isUnknownName(UserSession& session, const Selection& selection) {
+  try {
+    return selection.source.kind->hasVersions && !session.sources().offers(selection.source);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// For a name that no plugin has. Returns whether the user has changed what it leads to.
+bool offerWayOn(UserSession& session, Selection& selection) {
+  const std::string name = selection.source.location;
+  const auto holders = filtered(
+      session.sources().search({.words = name, .marketplace = selection.source.marketplace, .limit = 200}),
+      [&](const Listing& listing) { return contains(listing.skills, name); });
+  if (holders.empty()) {
+    return selection.source.marketplace.empty() && !session.terminal.wantsJson() &&
+           suggestMarketplaces(session, name);
+  }
+  const auto choices = mapped(holders, [](const Listing& each) {
+    return Choice{each.name + "@" + each.marketplace, each.description};
+  });
+  if (!session.mayAsk() || !selection.skills.empty() ||
+      (choices.size() == 1 &&
+       !session.user.confirm(
+           fmt::format("`{}` is a skill of {}. Install it from there?", name, choices.front().label),
+           true))) {
+    return false;
+  }
+  const Listing& holder =
+      holders[choices.size() == 1
+                  ? 0
+                  : session.user.pickOne(fmt::format("Install the skill `{}` from which plugin?", name),
+                                         choices)];
+  selection.source = sourceOf({holder.name, holder.marketplace, selection.source.range});
+  selection.key = selection.source.text();
+  selection.skills = {name};
+  return true;
+}
+
+ExitCode runAdd(UserSession& session, const Arguments& arguments) {
+  if (arguments.values("SOURCE").empty()) {
+    throw Error(ExitCode::Usage, "name what to add",
+                "as in `skills add owner/repo -a codex`; the source comes before -a and -s, which take every "
+                "word after them");
+  }
+  std::vector<Selection> selections = selectionsOf(arguments, session.environment);
+  if (arguments.has("list")) {
+    presentOffers(session, selections);
+    return ExitCode::Success;
+  }
+  session.yes = session.yes || arguments.has("all") || hostAgent(session.environment);
+  for (;;) {
+    try {
+      return addSelections(session, arguments, selections);
+    } catch (const Error& error) {
+      const auto isAbout = [&](const Selection& each) {
+        return std::string_view(error.what()).find("`" + each.source.location + "`") !=
+                   std::string_view::npos &&
+               isUnknownName(session, each);
+      };
+      Selection* unknown = error.code() == ExitCode::Refused ? findIf(selections, isAbout) : nullptr;
+      if (unknown != nullptr && session.mayAsk()) {
+        session.terminal.note(fmt::format("No plugin is called `{}`.", unknown->source.location));
+      }
+      if (unknown == nullptr || !offerWayOn(session, *unknown)) {
+        throw;
+      }
+    }
+  }
 }
 
 Reconciled installScope(UserSession& session, const Scope& scope, const Arguments& arguments) {

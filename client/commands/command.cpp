@@ -1,5 +1,7 @@
 #include "client/commands/command.hpp"
 
+#include "client/agents/agent_table.hpp"
+#include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
 #include "client/workspace/lock.hpp"
 #include "client/workspace/manifest.hpp"
@@ -21,6 +23,7 @@ OptionSpec agentOption() {
   OptionSpec option =
       listOption("a,agent", "AGENT", "The agents to act on; `skills runtimes` lists them", Completion::Agent);
   option.aliases = {"runtime"};
+  option.respell = agentKeyOf;
   return option;
 }
 
@@ -53,6 +56,14 @@ Scope scopeOf(const Arguments& arguments, const Environment& environment) {
     return directoryScope(environment, *folder);
   }
   return arguments.has("global") ? globalScope(environment) : requireProjectScope(environment);
+}
+
+bool suggestMarketplaces(UserSession& session, const std::string& words) {
+  if (session.mayAsk() && session.terminal.columns() && !session.offline && !session.dryRun) {
+    return offerSuggestions(session, words);
+  }
+  presentSuggestions(session.terminal, suggestionsFor(session, words));
+  return false;
 }
 
 OptionSpec recursiveOption() {

@@ -35,6 +35,9 @@ std::vector<Error> forEachScope(const Arguments& arguments, UserSession& session
                                 const std::vector<Scope>& scopes,
                                 const std::function<void(const Scope&)>& visit);
 
+/// Offers well-known marketplaces or, with nobody to ask, names them. Returns whether one was added.
+bool suggestMarketplaces(UserSession& session, const std::string& words);
+
 /// The program itself, with every command as a subcommand.
 Command programCommand();
 /// What the help, the manual and the completions show of a command: all but what is hidden.

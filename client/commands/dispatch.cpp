@@ -99,6 +99,8 @@ Error missingSubcommand(const NamedCommand& named) {
 ExitCode runCommand(const Command& command, const Arguments& arguments, Environment environment,
                     Terminal& terminal) {
   UserSession session(std::move(environment), terminal);
+  session.typed = arguments.values("SOURCE");
+  append(session.typed, arguments.values("mirror"));
   session.offline = arguments.has("offline");
   session.yes = arguments.has("yes");
   session.dryRun = arguments.has("dry-run");

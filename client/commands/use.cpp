@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "client/agents/agent_table.hpp"
 #include "client/audit/audit.hpp"
 #include "client/commands/command.hpp"
 #include "client/present/user_session.hpp"
@@ -137,6 +138,7 @@ Command useCommand() {
   OptionSpec agent =
       valueOption("a,agent", "AGENT", "Start this agent with the prompt, and pass on its exit code");
   agent.aliases = {"runtime"};
+  agent.respell = agentKeyOf;
   for (const auto& [key, program] : launchers) {
     agent.choices.emplace_back(key);
   }

@@ -12,7 +12,7 @@ namespace {
 /// Another tool's records hold no digest of ours, and their own hash may be of another kind, such as git's.
 bool isUnchanged(Workspace& workspace, const LockedPlugin& plugin, const Part& skill, const Part& newest) {
   if (skill.sourceDigest) {
-    return skill.sourceDigest == newest.sourceDigest;
+    return skill.sourceDigest == newest.sourceDigest && skill.otherBuilds() == newest.otherBuilds();
   }
   return skill.peerHash == newest.peerHash ||
          std::ranges::any_of(workspace.inspect(plugin, skill), [&](const PlaceReport& place) {

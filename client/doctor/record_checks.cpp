@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <functional>
 #include <span>
 
 #include "client/doctor/checks.hpp"
@@ -23,15 +24,15 @@ class RecordCheck {
 
   void run() {
     const Installation state = exam_.workspace.layOut(plugin_);
-    for (std::size_t index = 0; index < plugin_.skills().size(); ++index) {
-      const Part& skill = plugin_.skills()[index];
-      const auto places = inspector_.inspect(state, state.placements[index]);
+    for (const Placement& placement : filtered(state.placements, std::mem_fn(&Placement::isSkill))) {
+      const Part& skill = *plugin_.findSkill(placement.name);
+      const auto places = inspector_.inspect(state, placement);
       for (const PlaceReport& place : places) {
         const bool linked = exam_.workspace.scope().isGlobal() && !plugin_.copy && &place != &places.front();
         checkSkill(skill, place, plugin_.link || linked);
       }
     }
-    for (const Placement& placement : std::span(state.placements).subspan(plugin_.skills().size())) {
+    for (const Placement& placement : filtered(state.placements, std::not_fn(&Placement::isSkill))) {
       const PlaceReport place = inspector_.inspect(state, placement).front();
       checkPlace(place, placement.name);
       if (place.state == State::Intact) {

@@ -139,6 +139,10 @@ struct Wanted {
     Installation installation;
     /// For its settings. Only `Replace` follows an environment that has moved an agent's folder.
     Edits edits = Edits::Keep;
+    /// Set if the plugin was recorded under another id. The plan then knows it by that one.
+    std::string formerId;
+
+    const std::string& recordedId() const { return formerId.empty() ? installation.id : formerId; }
   };
 
   std::vector<Put> put;

@@ -30,6 +30,7 @@ struct Part {
   std::vector<std::string> mends;
   bool renamed = false;               ///< Installed as `name` by `--as`.
   bool manual = false;                ///< Kept to explicit calls.
+  bool hasBuilds = false;             ///< Each agent gets the one in its own skills folder of the source.
   std::string peerHash;               ///< The `computedHash` of `npx skills`.
   std::vector<std::string> disabled;  ///< The agents for which it is switched off.
 
@@ -68,8 +69,14 @@ struct Part {
     }
     return digests;
   }
+  /// By agent: the builds of a skill that differ from the one at `path`.
+  std::map<std::string, Digest> otherBuilds() const {
+    std::map<std::string, Digest> builds = hasBuilds ? forms : std::map<std::string, Digest>();
+    builds.erase(withHooks);
+    return builds;
+  }
   bool hasContentOf(const Part& other) const {
-    return digest == other.digest && definition == other.definition;
+    return digest == other.digest && definition == other.definition && otherBuilds() == other.otherBuilds();
   }
 
   bool operator==(const Part&) const = default;

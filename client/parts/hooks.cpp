@@ -42,7 +42,7 @@ std::vector<HookGroup> groupsFor(const Agent& agent, const Part& hooks, std::vec
     for (const Json& published : list) {
       Json group = Json::object();
       // Copilot drops all of an event's hooks over an empty matcher.
-      if (published.contains("matcher") && published.at("matcher") != "") {
+      if (published.contains("matcher") && published.at("matcher") != Json("")) {
         group["matcher"] = published.at("matcher");
       }
       for (const Json& handler : published.contains("hooks") ? published.at("hooks") : Json::array()) {

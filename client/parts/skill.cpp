@@ -54,12 +54,34 @@ void qualifyIfTaken(Part& skill, PartReading& reading) {
   }
 }
 
-Part partFor(const ChosenSkill& chosen, PartReading& reading) {
+bool isAmbiguous(const FoundSkill& skill) {
+  const auto slug = SkillName::slug(skill.name);
+  return slug && areDifferentNames(skill.name, slug->text());
+}
+
+/// Its path is that of its first agent's build, so that one agent alone needs no other.
+void chooseBuild(Part& skill, const ChosenSkill& chosen, const PartReading& reading) {
+  const Part* before = chosen.installed;
+  const bool hadBuilds =
+      before != nullptr && before->hasBuilds && (!chosen.askedFor || before->path == skill.path);
+  skill.hasBuilds = (chosen.found.hasBuilds || hadBuilds) && !skill.agents.empty() &&
+                    !reading.plugin.isIntact() && !reading.plugin.link;
+  if (skill.hasBuilds) {
+    const bool hasClaude = contains(skill.agents, "claude-code");  // Only it runs the hooks of a frontmatter.
+    skill.path = buildFor(skill, hasClaude ? "claude-code" : skill.agents.front(), *reading.package.tree);
+  }
+}
+
+Part partFor(const ChosenSkill& chosen, const PartReading& reading) {
   Part skill{
       .name = chosen.found.folder.text(), .publishedName = chosen.found.name, .path = chosen.found.path};
   if (const Part* before = chosen.installed) {
     skill.renamed = before->renamed;
-    skill.name = before->renamed ? before->name : skill.name;
+    // Two names with one slug get fuller folders, but what is installed stays where it is.
+    const bool isSameSkill = before->publishedName == chosen.found.name &&
+                             (SkillName::parse(before->name) == chosen.found.fullerFolder ||
+                              SkillName::parse(before->name) == SkillName::slug(chosen.found.name));
+    skill.name = before->renamed || (isSameSkill && isAmbiguous(chosen.found)) ? before->name : skill.name;
     skill.manual = before->manual;
     skill.agents = before->agents;
     skill.disabled = before->disabled;
@@ -72,7 +94,7 @@ Part partFor(const ChosenSkill& chosen, PartReading& reading) {
     sortAgents(skill.agents);
   }
   applyRenames(skill, chosen, reading.selection);
-  qualifyIfTaken(skill, reading);
+  chooseBuild(skill, chosen, reading);
   return skill;
 }
 
@@ -84,6 +106,11 @@ void requireDistinct(std::vector<Part>& skills, const std::string& pluginId) {
                             std::next(repeated)->path.text(), repeated->name),
                 "give one of them another name with --as");
   }
+}
+
+/// Release 0.1 quoted a value for its surrogate escapes, and a lock that lists that mend pins the result.
+Surrogates surrogatesFor(const Part& skill, FileTree published) {
+  return mendSkill(published) == skill.mends ? Surrogates::Join : Surrogates::Refuse;
 }
 
 class Skills : public PartKind {
@@ -107,6 +134,7 @@ class Skills : public PartKind {
     setUnlessEmpty(json, "mends", skill.mends);
     setIfTrue(json, "renamed", skill.renamed);
     setIfTrue(json, "manual", skill.manual);
+    setIfTrue(json, "builds", skill.hasBuilds);
     setUnlessEmpty(json, "computedHash", skill.peerHash);
     if (skill.agents != plugin.agents) {
       json["runtimes"] = skill.agents;
@@ -130,6 +158,7 @@ class Skills : public PartKind {
                               .mends = json.stringsAt("mends"),
                               .renamed = json.booleanOr("renamed", false),
                               .manual = json.booleanOr("manual", false),
+                              .hasBuilds = json.booleanOr("builds", false),
                               .peerHash = json.stringOr("computedHash")},
                              json);
   }
@@ -137,8 +166,9 @@ class Skills : public PartKind {
   /// One skill that cannot be read does not fail its siblings, unless it was named or is installed.
   std::vector<Part> read(PartReading& reading) const override {
     const std::vector<ChosenSkill> choice = chooseSkills(reading);
-    auto paths = mapped(choice, [](const auto& each) { return each.found.path; });
-    auto folders = collectFolders(*reading.package.tree, paths);
+    std::vector<Part> unread =
+        mapped(choice, [&](const ChosenSkill& each) { return partFor(each, reading); });
+    auto folders = collectFolders(*reading.package.tree, mapped(unread, &Part::path));
 
     std::vector<Part> skills;
     std::set<std::string> neighbours;
@@ -155,13 +185,17 @@ class Skills : public PartKind {
         continue;
       }
       append(reading.warnings, folders[index].warnings);
-      Part& skill = skills.emplace_back(partFor(chosen, reading));
+      Part& skill = skills.emplace_back(std::move(unread[index]));
+      qualifyIfTaken(skill, reading);
       if (skill.agents.empty() || !looseAgents(reading.plugin, skill.agents).empty()) {
         followOutsidePaths(reading, skill, folders[index].files, skill.path, neighbours);
       }
       const std::string hooks = prepareSkill(skill, std::move(folders[index].files), reading.files);
       if (!hooks.empty() && !reading.plugin.link) {
         reading.frontmatterHooks[skill.name + "/" + std::string(skillFileName)] = hooks;
+      }
+      for (const std::string& agent : prepareBuilds(skill, *reading.package.tree, reading.files)) {
+        reading.omissions.push_back({agent, "the hooks of " + skill.name, "only Claude Code runs them"});
       }
       skill.peerHash = peerHashOf(*reading.package.tree, skill.path);
       if (chosen.askedFor) {
@@ -182,6 +216,7 @@ class Skills : public PartKind {
       if (!folders[index].files.empty()) {
         Part skill = plugin.skills()[index];
         prepareSkill(skill, std::move(folders[index].files), files);
+        prepareBuilds(skill, *package.tree, files);
       }
     }
   }
@@ -192,18 +227,18 @@ class Skills : public PartKind {
         plugin.isIntact() ? std::optional(looseCopyOf(plugin, part)) : std::nullopt;
     const Part& skill = loose ? *loose : part;
     const auto form = skill.forms.find(plugin.runsHooks() ? Part::withHooks : "");
-    Placement& placement =
-        installation.placements.emplace_back(Placement{.name = skill.name,
-                                                       .digest = plugin.link                 ? std::nullopt
-                                                                 : form == skill.forms.end() ? skill.digest
-                                                                                             : form->second,
-                                                       .agents = skill.agents,
-                                                       .parked = parkedAgents(skill, scope, environment)});
+    Placement placement{.name = skill.name,
+                        .digest = plugin.link                 ? std::nullopt
+                                  : form == skill.forms.end() ? skill.digest
+                                                              : form->second,
+                        .agents = skill.agents,
+                        .parked = parkedAgents(skill, scope, environment)};
     sortAgents(placement.agents);
     if (plugin.source.kind->linkable) {
       (plugin.link ? placement.liveFolder : placement.sourceFolder) =
           environment.resolve(fs::path(plugin.source.location) / skill.path.text());
     }
+    append(installation.placements, placementsOfBuilds(placement, skill, scope, environment));
     for (const std::string& agent : skill.disabled) {
       if (auto setting = offSwitchSetting(plugin, skill, agent, scope, environment)) {
         installation.settings.push_back(std::move(*setting));
@@ -216,7 +251,8 @@ class Skills : public PartKind {
 
 std::string prepareSkill(Part& skill, FileTree published, FileStore& files) {
   skill.sourceDigest = treeDigest(published);
-  skill.mends = mendSkill(published);
+  skill.mends =
+      mendSkill(published, skill.mends.empty() ? Surrogates::Join : surrogatesFor(skill, published));
   if (skill.renamed) {
     setFrontmatterKey(published, "name", yamlScalar(skill.name));
   }

@@ -19,6 +19,14 @@ namespace skills {
 /// Returns the hooks of its frontmatter as JSON, if it has any. Only its form `withHooks` keeps them.
 std::string prepareSkill(Part& skill, FileTree published, FileStore& files);
 
+/// The folder of the source that an agent's copy of the skill comes from.
+RelativePath buildFor(const Part& skill, std::string_view agent, SourceTree& source);
+/// For after `prepareSkill`: does the same for the other builds that its agents get, and notes them as its
+/// forms. Returns the agents whose build has lost the hooks of its frontmatter.
+std::vector<std::string> prepareBuilds(Part& skill, SourceTree& source, FileStore& files);
+/// One placement for each different build. `whole` has all of the skill's agents.
+std::vector<Placement> placementsOfBuilds(const Placement& whole, const Part& skill, const Scope& scope,
+                                          const Environment& environment);
 /// Keeps a mended skill to explicit calls, in Claude Code's way and in Codex's.
 void keepToExplicitCalls(FileTree& files);
 

@@ -122,12 +122,24 @@ class SkillChooser {
     const Discovery named = discover(selection_.skills);
     reportDiscovery(named, reading_.reporter);
     requireAllMatched(named, reading_.package.release.source.text());
-    for (const FoundSkill& found : named.skills) {
+    for (FoundSkill found : named.skills) {
       // Naming another path for an installed name chooses that one instead.
-      const auto known = byFolder_.find(found.folder);
-      plugin_.whole =
-          plugin_.whole && known != byFolder_.end() && chosen_[known->second].found.path == found.path;
-      ChosenSkill& chosen = known == byFolder_.end() ? choose(found) : chosen_[known->second];
+      ChosenSkill* known =
+          findIf(chosen_, [&](const ChosenSkill& each) { return each.found.path == found.path; });
+      if (const auto namesake = byFolder_.find(found.folder);
+          known == nullptr && namesake != byFolder_.end()) {
+        known = &chosen_[namesake->second];
+        if (found.fullerFolder && found.fullerFolder != found.folder &&
+            areDifferentNames(known->found.name, found.name)) {
+          found.folder = *found.fullerFolder;
+          known = nullptr;
+        }
+      } else if (known != nullptr) {
+        found.folder = known->found.folder;
+        found.hasBuilds = found.hasBuilds || known->found.hasBuilds;
+      }
+      plugin_.whole = plugin_.whole && known != nullptr && known->found.path == found.path;
+      ChosenSkill& chosen = known == nullptr ? choose(found) : *known;
       chosen.found = found;
       chosen.askedFor = true;
     }
@@ -137,7 +149,7 @@ class SkillChooser {
   void mentionSiblings() {
     std::vector<std::string> others;
     for (const FoundSkill& found : discover({}).skills) {
-      if (!byPath_.contains(found.path)) {
+      if (!byPath_.contains(found.path) && !(found.hasBuilds && byFolder_.contains(found.folder))) {
         others.push_back(found.name);
       }
     }

@@ -2,52 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "client/present/reports.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-struct Rule {
-  std::string_view id;
-  std::string_view summary;
-};
-
-constexpr auto rules = std::to_array<Rule>({
-    {"A1", "SKILL.md is UTF-8 with valid frontmatter"},
-    {"A2", "The name is well formed and equals the folder"},
-    {"A3", "The description has 1 to 1,024 characters"},
-    {"A4", "Top-level keys are those of the specification"},
-    {"A5", "The frontmatter has no flow lists or maps"},
-    {"A6", "Compatibility has 1 to 500 characters"},
-    {"A7", "Related skills are present"},
-    {"A8", "Metadata maps keys to text"},
-    {"B1", "References and assets exist and are named"},
-    {"B2", "Scripts exist and are named"},
-    {"B3", "No path leaves the skill"},
-    {"B4", "No path lies in one machine's home folder"},
-    {"B5", "There is a changelog"},
-    {"B6", "No tool left files behind"},
-    {"B7", "Scripts parse and have a shebang"},
-    {"C1", "SKILL.md is short"},
-    {"C2", "References are one step from SKILL.md"},
-    {"C3", "Long references have a table of contents"},
-    {"D1", "Claims that can go stale"},
-    {"E0", "Related skills are neighbours"},
-    {"E1", "Links between siblings run both ways"},
-    {"F1", "SKILL.md says when to read each reference"},
-    {"F2", "There is a section on pitfalls"},
-    {"F3", "Scripts do not prompt, and have help text"},
-    {"F4", "There are trigger evaluations"},
-    {"G1", "The audit script of Hermes passes"},
-    {"G2", "skills-ref validate passes"},
-    {"P1", "Every measured agent would load the skill"},
-    {"S1", "There is no hidden text"},
-    {"S2", "No download-and-run, encoded payload, read of credentials or secret"},
-    {"S3", "What runs without being asked"},
-});
 
 /// Editors and code hosts need a line, so a finding about a whole file points at its first.
 std::size_t shownLine(const Finding& finding) {
@@ -90,15 +53,46 @@ void printFindings(Terminal& terminal, const Environment& environment, const Ski
   terminal.print();
 }
 
+void printWhatIsLeftOut(Terminal& terminal, const std::vector<SkillAudit>& audits,
+                        const AuditOptions& options, std::size_t hiddenInfos) {
+  std::set<std::string> ignored;
+  for (const SkillAudit& audit : audits) {
+    ignored.insert(audit.ignored.begin(), audit.ignored.end());
+  }
+  if (hiddenInfos > 0) {
+    terminal.print(fmt::format("--verbose also lists {}.", countOf(hiddenInfos, "info")));
+  }
+  if (!ignored.empty()) {
+    terminal.print(fmt::format("Turned off: {}.", join({ignored.begin(), ignored.end()}, ", ")));
+  }
+  const auto validated = filtered(mapped(audits, &SkillAudit::passedValidator),
+                                  [](const std::string& name) { return !name.empty(); });
+  if (!options.external) {
+    terminal.print("The specification's validator did not run; --external runs it.");
+  } else if (!validated.empty()) {
+    terminal.print(
+        fmt::format("`{} validate` passed {}.", validated.front(), countOf(validated.size(), "skill")));
+  }
+}
+
 }  // namespace
 
 void presentAudit(Terminal& terminal, const Environment& environment, const std::vector<SkillAudit>& audits,
-                  bool passed) {
-  for (const SkillAudit& audit : audits) {
-    if (!audit.findings.empty()) {
-      printFindings(terminal, environment, audit);
-    }
+                  const AuditOptions& options, bool verbose, bool passed) {
+  std::vector<SkillAudit> shown = audits;
+  for (SkillAudit& audit : shown) {
+    std::erase_if(audit.findings, [&](const Finding& finding) {
+      return finding.level == FindingLevel::Info && !verbose && !(options.listClaims && finding.id == "D1");
+    });
+    std::ranges::stable_sort(audit.findings, {}, &Finding::level);
   }
+  std::erase_if(shown, [](const SkillAudit& audit) { return audit.findings.empty(); });
+  std::ranges::stable_sort(shown, {}, [](const SkillAudit& audit) { return audit.findings.front().level; });
+  for (const SkillAudit& audit : shown) {
+    printFindings(terminal, environment, audit);
+  }
+  printWhatIsLeftOut(terminal, audits, options,
+                     countFindings(audits, FindingLevel::Info) - countFindings(shown, FindingLevel::Info));
   const auto plugins = static_cast<std::size_t>(std::ranges::count_if(audits, &SkillAudit::isPlugin));
   const std::string subjects = countOf(audits.size() - plugins, "skill") +
                                (plugins == 0 ? "" : " and the other parts of " + countOf(plugins, "plugin"));
@@ -115,7 +109,11 @@ void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audit
   Json audited = Json::array();
   Json plugins = Json::array();
   for (const SkillAudit& audit : audits) {
-    (audit.isPlugin ? plugins : audited).push_back({{"name", audit.skill}, {"path", audit.folder.string()}});
+    (audit.isPlugin ? plugins : audited)
+        .push_back({{"name", audit.skill},
+                    {"path", audit.folder.string()},
+                    {"ignored", audit.ignored},
+                    {"validatorPassed", !audit.passedValidator.empty()}});
     for (const Finding& finding : audit.findings) {
       findings.push_back({{"id", finding.id},
                           {"level", levelName(finding.level)},
@@ -137,7 +135,7 @@ void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audi
                          const fs::path& workingFolder, std::string_view programVersion) {
   Json run;
   run["tool"]["driver"] = {{"name", "skills"}, {"version", programVersion}};
-  for (const Rule& rule : rules) {
+  for (const Check& rule : allChecks()) {
     run["tool"]["driver"]["rules"].push_back(
         {{"id", rule.id}, {"shortDescription", textObject(rule.summary)}});
   }

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "client/present/setup.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -17,7 +20,8 @@ Json listingsToJson(const std::vector<Listing>& listings, const std::vector<Dire
                     {"marketplace", listing.marketplace},
                     {"skills", listing.skills},
                     {"category", textOrNull(listing.category)},
-                    {"trust", describe(listing.trust)}});
+                    {"trust", describe(listing.trust)},
+                    {"matched", listing.matched}});
   }
   for (const DirectoryHit& hit : hits) {
     rows.push_back({{"name", hit.name},
@@ -32,17 +36,46 @@ Json listingsToJson(const std::vector<Listing>& listings, const std::vector<Dire
   return rows;
 }
 
+std::string_view markOf(Trust trust) {
+  constexpr std::array marks{"✓", "#", "=", "~"};
+  return marks.at(static_cast<std::size_t>(trust));
+}
+
+/// A skill that is named as its plugin says nothing new.
+std::vector<std::string> matchesToShow(const Listing& listing) {
+  return filtered(listing.matched, [&](const std::string& name) { return name != listing.name; });
+}
+
 Table listingsToTable(const std::vector<Listing>& listings) {
-  Table table{.headings = {"PLUGIN", "VERSION", "SKILLS", "TRUST", "DESCRIPTION"}};
+  const bool showsMatches =
+      std::ranges::any_of(listings, [](const Listing& each) { return !matchesToShow(each).empty(); });
+  Table table{.headings = {"PLUGIN", "VERSION", "SKILLS", "DESCRIPTION"}};
+  if (showsMatches) {
+    table.headings.insert(table.headings.end() - 1, "MATCH");
+  }
   for (const Listing& listing : listings) {
-    table.rows.push_back(
-        {styled(Style::Strong, shorten(listing.name, 64)) + styled(Style::Faint, "@" + listing.marketplace),
-         listing.version.empty() ? "-" : shorten(listing.version, 20),
-         listing.skills.empty() ? "-" : std::to_string(listing.skills.size()),
-         styled(listing.trust == Trust::Signed ? Style::Good : Style::Plain, describe(listing.trust)),
-         shorten(printableLine(listing.description), 160)});
+    auto& row = table.rows.emplace_back(std::vector<StyledText>{
+        styled(Style::Strong, shorten(listing.name, 64)) + styled(Style::Faint, "@" + listing.marketplace) +
+            " " + styled(listing.trust == Trust::Signed ? Style::Good : Style::Faint, markOf(listing.trust)),
+        listing.version.empty() ? "-" : shorten(listing.version, 20),
+        listing.skills.empty() ? "-" : std::to_string(listing.skills.size()),
+        shorten(printableLine(listing.description), 160)});
+    if (const std::vector<std::string> matches = matchesToShow(listing); showsMatches) {
+      row.insert(row.end() - 1,
+                 matches.empty() ? "-"
+                                 : shorten(matches.front(), 36) +
+                                       (matches.size() > 1 ? fmt::format(" +{}", matches.size() - 1) : ""));
+    }
   }
   return table;
+}
+
+std::string legendOf(const std::vector<Listing>& listings) {
+  std::vector<std::string> marks;
+  for (const Listing& listing : listings) {
+    addOnce(marks, fmt::format("{} {}", markOf(listing.trust), describe(listing.trust)));
+  }
+  return join(marks, "   ");
 }
 
 std::string describeInstalls(std::uint64_t installs) {
@@ -75,7 +108,7 @@ Json addedToJson(const AddedMarketplace& added) {
 }
 
 void printAdded(Terminal& terminal, const AddedMarketplace& added, bool dryRun) {
-  const auto& [spec, summary] = added;
+  const auto& [spec, summary, listings] = added;
   terminal.print(StyledText(dryRun ? "Would add " : "Added ") + styled(Style::Strong, spec.name) +
                  fmt::format(" from {} ({}{})", spec.source, describe(trustOf(spec)),
                              summary.plugins ? ", " + countOf(*summary.plugins, "plugin") : ""));
@@ -91,6 +124,7 @@ void presentListings(Terminal& terminal, const std::vector<Listing>& listings,
   }
   if (!listings.empty()) {
     terminal.print(listingsToTable(listings));
+    terminal.say(styled(Style::Faint, legendOf(listings)));
   }
   if (hits.empty()) {
     return;
@@ -105,6 +139,17 @@ void presentListings(Terminal& terminal, const std::vector<Listing>& listings,
   }
   terminal.print(table);
   terminal.note("Look at one with `skills info SOURCE`, and install it with `skills add SOURCE`.");
+}
+
+void presentSuggestions(Terminal& terminal, const std::vector<SuggestedSource>& suggestions) {
+  if (suggestions.empty()) {
+    return;
+  }
+  terminal.note("These are well known. Add one with `skills marketplace add SOURCE`:");
+  for (const SuggestedSource& suggestion : suggestions) {
+    terminal.say(styled(Style::Strong, fmt::format("  {:36}", suggestion.source)) +
+                 std::string(suggestion.holds));
+  }
 }
 
 void presentMarketplaces(Terminal& terminal, const std::vector<KnownMarketplace>& marketplaces) {
@@ -130,6 +175,11 @@ void presentAddedMarketplace(Terminal& terminal, const AddedMarketplace& added, 
     return;
   }
   printAdded(terminal, added, dryRun);
+  for (const Listing& listing : added.listings) {
+    const bool isOneSkill = listing.skills.empty() || listing.skills == std::vector{listing.name};
+    terminal.say("  " + listing.name +
+                 styled(Style::Faint, isOneSkill ? "" : ": " + foldedList(listing.skills, 6)));
+  }
   if (!dryRun) {
     terminal.note(fmt::format("See its plugins with `skills search --marketplace {}`.", added.spec.name));
   }

@@ -42,7 +42,7 @@ Json skillRowToJson(const InventoryRow& row, const Scope& scope);
 void presentPreview(Terminal& terminal, const PluginPreview& preview, bool showsAll);
 
 void presentAudit(Terminal& terminal, const Environment& environment, const std::vector<SkillAudit>& audits,
-                  bool passed);
+                  const AuditOptions& options, bool verbose, bool passed);
 void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audits);
 /// SARIF 2.1.0. Files below `workingFolder` get relative addresses, which code hosts match to a checkout.
 void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits,

@@ -11,6 +11,7 @@
 #include "client/present/user_session.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/sources/web/public_directory.hpp"
+#include "client/workspace/suggestions.hpp"
 
 /// The results of `cache`, `config`, `runtimes`, `init`, `marketplace` and the searches.
 
@@ -47,11 +48,15 @@ void presentCreated(Terminal& terminal, std::string_view file, bool dryRun);
 void presentListings(Terminal& terminal, const std::vector<Listing>& listings,
                      const std::vector<DirectoryHit>& hits);
 
+/// For when nobody can be asked. It goes to stderr.
+void presentSuggestions(Terminal& terminal, const std::vector<SuggestedSource>& suggestions);
 void presentMarketplaces(Terminal& terminal, const std::vector<KnownMarketplace>& marketplaces);
 
 struct AddedMarketplace {
   MarketplaceSpec spec;
   MarketplaceSummary summary;
+  /// Its first plugins.
+  std::vector<Listing> listings;
 };
 
 void presentAddedMarketplace(Terminal& terminal, const AddedMarketplace& added, bool dryRun);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <list>
 
 #include "client/reconcile/stages.hpp"
 #include "client/workspace/lock.hpp"
@@ -72,18 +73,22 @@ std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
   return documents;
 }
 
-std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Target& target) {
+/// `written` are the target's plugins under their new ids.
+std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Target& target,
+                                         const std::vector<const LockedPlugin*>& written) {
   const Manifest& manifest = *workspace.session().manifest();
-  std::vector<const LockedPlugin*> locked = target.plugins();
+  std::vector<const LockedPlugin*> locked = written;
   std::erase_if(locked, [](const LockedPlugin* plugin) { return plugin->owner != Owner::Us; });
   Manifest::Edit edit;
   for (const LockedPlugin* plugin : locked) {
-    const auto change = target.changes.find(plugin->id);
+    const auto* moved = findIf(target.newIds, [&](const auto& each) { return each.second == plugin->id; });
+    const std::string& id = moved == nullptr ? plugin->id : moved->first;
+    const auto change = target.changes.find(id);
     // An entry that someone took out awaits `install`, and comes back only with a new reading.
     const bool isListed =
         change != target.changes.end() && (change->second.wasRead || manifest.entryFor(*plugin) != nullptr);
     if (plugin->direct && (isListed || !manifest.exists())) {
-      edit.wanted.push_back({workspace.find(plugin->id), plugin});
+      edit.wanted.push_back({workspace.find(id), plugin});
     }
   }
   for (const LockedPlugin& plugin : workspace.plugins()) {
@@ -120,10 +125,15 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
 
 std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target) {
   Session& session = workspace.session();
-  std::vector<DocumentChange> documents = peerLockChanges(
-      workspace.scope(), session.environment, workspace.plugins(), target.plugins(), session.user);
+  std::vector<const LockedPlugin*> written = target.plugins();
+  std::list<LockedPlugin> renamed;
+  for (const LockedPlugin*& plugin : written) {
+    plugin = target.newIds.empty() ? plugin : &renamed.emplace_back(target.asWritten(*plugin));
+  }
+  std::vector<DocumentChange> documents =
+      peerLockChanges(workspace.scope(), session.environment, workspace.plugins(), written, session.user);
   if (workspace.files().exist()) {
-    append(documents, ownDocuments(workspace, target));
+    append(documents, ownDocuments(workspace, target, written));
   }
   return documents;
 }

@@ -37,6 +37,27 @@ void noteMovedFiles(const Workspace& workspace, const LockedPlugin& before, cons
   }
 }
 
+/// An intact folder, and what other agents get of its commands, carry the plugin's name.
+void noteRenamedPlaces(const Workspace& workspace, const LockedPlugin& before, const LockedPlugin& after,
+                       Installation& installation) {
+  for (const Part& part : after.parts) {
+    const Part* old = part.kind == Part::Kind::Files ? before.files() : before.find(part.kind, part.name);
+    const auto from = old == nullptr || part.isSkill() ? std::vector<Placement>()
+                                                       : workspace.layOut(before, *old).placements;
+    const auto to = from.empty() ? from : workspace.layOut(after, part).placements;
+    for (std::size_t index = 0; from.size() == to.size() && index < to.size(); ++index) {
+      const auto within = [](const Placement& each) {
+        return each.isFolder ? RelativePath() : RelativePath::require(each.path.filename().string());
+      };
+      auto* placement =
+          findIf(installation.placements, [&](const Placement& one) { return one.key() == to[index].key(); });
+      if (placement != nullptr && from[index].key() != to[index].key()) {
+        placement->moved.push_back({from[index].key(), within(from[index]), within(to[index])});
+      }
+    }
+  }
+}
+
 /// Such an `add` is about where the plugin goes, and not about starting over.
 bool onlyRearranges(const LockedPlugin& before, const LockedPlugin& after) {
   const auto gains = [](const std::vector<std::string>& had, const std::vector<std::string>& has) {
@@ -68,7 +89,7 @@ Wanted layOut(Workspace& workspace, const Target& target, bool force) {
       wanted.drop.push_back(planned.id);
       continue;
     }
-    Installation installation = workspace.layOut(*planned.after);
+    Installation installation = workspace.layOut(target.asWritten(*planned.after));
     const LockedPlugin* locked = workspace.find(planned.id);
     const LockedPlugin* before = locked == nullptr ? nullptr : &workspace.state().installed(*locked);
     const bool keepsEdits = before != nullptr && before->owner != Owner::OtherTool &&
@@ -85,7 +106,10 @@ Wanted layOut(Workspace& workspace, const Target& target, bool force) {
       // Such a change does not bring the files up to the lock, and the records must go on saying so.
       installation.provenance = workspace.installer().find(planned.id)->provenance;
     }
-    wanted.put.push_back({std::move(installation), planned.edits});
+    if (before != nullptr && target.newIds.contains(planned.id)) {
+      noteRenamedPlaces(workspace, *before, *planned.after, installation);
+    }
+    wanted.put.push_back({std::move(installation), planned.edits, planned.id});
   }
   return wanted;
 }

@@ -55,7 +55,8 @@ class Reconciler {
   void convertForNewAgents(const std::vector<std::string>& ids, Target& target) {
     for (const std::string& id : ids) {
       const LockedPlugin& plugin = *target.find(id);
-      if (plugin.parts.size() > plugin.skills().size() || plugin.whole) {
+      if (plugin.parts.size() > plugin.skills().size() || plugin.whole ||
+          std::ranges::any_of(plugin.skills(), &Part::hasBuilds)) {
         const Selection again{
             .key = id, .source = plugin.source, .nameInSource = plugin.nameInSource, .direct = false};
         target.attempt(id, [&] { readIntoTarget(workspace_, {id, again}, target, files_); });

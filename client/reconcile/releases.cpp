@@ -11,6 +11,13 @@ namespace skills {
 std::vector<const Release*> releasesByPreference(Session& session, const Source& source,
                                                  const LockedPlugin* installed) {
   auto ordered = mapped(session.sources().releases(source), [](const Release& each) { return &each; });
+  const auto isInRange = [&](const Release* release) {
+    return rangeAllows(source.range, release->pin.version);
+  };
+  if (source.kind->hasVersions && std::ranges::none_of(ordered, isInRange)) {
+    append(ordered,
+           mapped(session.sources().taggedReleases(source), [](const Release& each) { return &each; }));
+  }
   std::ranges::stable_partition(ordered, [&](const Release* release) {
     const auto version = Version::parse(release->pin.version);
     return !source.range.empty() || !version || !version->isPreRelease() ||

@@ -11,6 +11,7 @@ namespace skills {
 /// Which releases of a source come into question. `installed` may be null.
 
 /// Newest first, but a pre-release that no range names and that is not installed comes after all others.
+/// Tagged releases count where no other is in the range.
 std::vector<const Release*> releasesByPreference(Session& session, const Source& source,
                                                  const LockedPlugin* installed);
 

@@ -75,6 +75,16 @@ void Target::drop(const std::string& id) {
   change(id).after.reset();
 }
 
+LockedPlugin Target::asWritten(LockedPlugin plugin) const {
+  plugin.id = newIds.contains(plugin.id) ? newIds.at(plugin.id) : plugin.id;
+  for (Dependency& dependency : plugin.dependencies) {
+    if (const auto moved = newIds.find(pluginId(dependency)); moved != newIds.end()) {
+      dependency.name = moved->second.substr(0, moved->second.rfind('@'));
+    }
+  }
+  return plugin;
+}
+
 void Target::attempt(const std::string& id, const std::function<void()>& work) {
   try {
     work();

@@ -67,6 +67,10 @@ class Target {
   std::vector<std::string> selected;
   std::vector<std::string> warnings;
   ConflictRule onConflict;
+  /// From the id of each plugin whose source has renamed or moved it to its new one. The stages go on knowing
+  /// it by the old id, and only what is written has the new.
+  std::map<std::string, std::string> newIds;
+  LockedPlugin asWritten(LockedPlugin plugin) const;
 
  private:
   PlannedPlugin& change(const std::string& id);

@@ -106,7 +106,7 @@ class Search {
       }
       tried = true;
       chosen_[id] = position;
-      for (const Need& need : candidate->needs) {
+      for (const Need& need : candidate->findNeeds ? candidate->findNeeds() : candidate->needs) {
         demands_.push_back({need, fmt::format("{} {} needs", id, candidate->version), demand});
       }
       auto failure = extend(demand + 1);

@@ -18,6 +18,8 @@ struct Candidate {
   std::vector<Need> needs;
   /// Why it cannot be chosen, such as "is yanked". It then only serves to explain a failure.
   std::string objection;
+  /// Stands in for `needs` where they are costly to learn. Called only if the version is tried.
+  std::function<std::vector<Need>()> findNeeds;
 };
 
 struct RootNeed {

@@ -52,9 +52,18 @@ bool isArchiveOrSkill(const Blob& content) {
                                        parseSkillDocument(content.bytes()).hasFrontmatter);
 }
 
+bool isMarketplaceFile(const Blob& content) {
+  const std::string text =
+      content.size() <= limits::manifestBytes.value ? decodeText(content.bytes()).utf8 : "";
+  return trim(text).starts_with('{') && text.find(R"("plugins")") != std::string::npos;
+}
+
 std::shared_ptr<SourceTree> openSingleFile(const Blob& content, const std::string& shownName, Spool& spool) {
   if (looksLikeArchive(content)) {
-    return unpackArchive(content, spool, shownName, TopFolder::Strip);
+    return unpackDownload(content, spool, shownName);
+  }
+  if (isMarketplaceFile(content)) {
+    return openMemoryTree({{RelativePath::require(marketplaceManifestPlaces().back()), TreeFile{content}}});
   }
   if (!isArchiveOrSkill(content)) {
     throw Error(

@@ -8,6 +8,8 @@
 #include "cache/git_remote.hpp"
 #include "client/sources/provider.hpp"
 #include "registry-schema/tree_links.hpp"
+#include "registry-schema/version.hpp"
+#include "support/collections.hpp"
 #include "support/http/url.hpp"
 #include "support/parallel.hpp"
 #include "support/text/text.hpp"
@@ -30,6 +32,13 @@ Error unknownRef(const GitMirror& mirror, const Source& source) {
     return {ExitCode::Failed, fmt::format("{} is not in the cache", source.text()),
             "run the command once without --offline"};
   }
+  if (isRangeRef(source.ref)) {
+    const auto names =
+        filtered(mirror.refNames(), [](const std::string& name) { return Version::parse(name).has_value(); });
+    return {ExitCode::Refused, fmt::format("{} has no tag in the range {}", source.location, source.ref),
+            names.empty() ? "it has no tags such as v1.2.3; name a branch or a commit"
+                          : "its versions are " + foldedList(names, 10)};
+  }
   if (source.ref.empty()) {
     return {ExitCode::Refused, fmt::format("{} is empty, or has no default branch", source.location),
             "name a branch, as in SOURCE#main"};
@@ -38,11 +47,41 @@ Error unknownRef(const GitMirror& mirror, const Source& source) {
           didYouMean(source.ref, mirror.refNames()) + "a commit needs all 40 digits of its id"};
 }
 
+/// Newest first.
+std::vector<Release> releasesOfTags(GitMirror& mirror, const Source& source, const std::string& prefix) {
+  std::multimap<Version, Release, std::greater<>> byVersion;
+  for (const auto& [tag, commit] : mirror.tags()) {
+    if (const auto version =
+            tag.starts_with(prefix) ? Version::parse(tag.substr(prefix.size())) : std::nullopt) {
+      Release release{.source = source,
+                      .name = nameOf(source),
+                      .pin = {.version = version->text(), .commit = commit},
+                      .trust = Trust::Commit};
+      release.source.ref = tag;
+      byVersion.emplace(*version, std::move(release));
+    }
+  }
+  return mapped(byVersion, [](const auto& each) { return each.second; });
+}
+
+/// A branch or a tag of that very name wins over a range.
+std::optional<std::string> commitOfRef(GitMirror& mirror, const Source& source) {
+  auto commit = mirror.resolve(source.ref);
+  if (const auto range = commit || source.ref.empty() ? std::nullopt : VersionRange::parse(source.ref)) {
+    for (const Release& release : releasesOfTags(mirror, source, "")) {
+      if (range->matches(Version::parse(release.pin.version).value_or(Version()))) {
+        return release.pin.commit;
+      }
+    }
+  }
+  return commit;
+}
+
 /// A web page's URL does not show where a branch such as "fix/one" ends and the path starts, so `source`
 /// is changed to the first reading that exists.
 std::string resolveRef(GitMirror& mirror, Source& source) {
   for (Source reading = source;;) {
-    if (const auto commit = mirror.resolve(reading.ref)) {
+    if (const auto commit = commitOfRef(mirror, reading)) {
       source = reading;
       return *commit;
     }
@@ -105,6 +144,10 @@ class GitProvider : public Provider {
     }
   }
 
+  std::vector<Release> taggedReleases(const Source& source, const std::string& prefix) override {
+    return releasesOfTags(*repositoryOf(source).mirror, source, prefix);
+  }
+
   void prefetchReleases(const std::vector<Source>& sources) override {
     Work work;
     for (const Source& source : sources) {
@@ -151,7 +194,8 @@ class GitProvider : public Provider {
  private:
   struct Repository {
     std::shared_ptr<GitMirror> mirror;
-    std::map<std::string, std::shared_ptr<GitTree>> trees;
+    /// By commit, without and with its submodules.
+    std::map<std::string, std::pair<std::shared_ptr<GitTree>, std::shared_ptr<SourceTree>>> trees;
     /// By commit and base, the last demand that its tree was told of.
     std::map<std::pair<std::string, RelativePath>, std::optional<Demand>> announced;
     /// Kept from a prefetch, so that a dead host is waited for once.
@@ -170,7 +214,8 @@ class GitProvider : public Provider {
           GitRemote{.url = source.location,
                     .credentials = source.credentials,
                     .offline = context_.options.offline,
-                    .interactive = context_.options.interactive},
+                    .interactive = context_.options.interactive,
+                    .isOwnHost = context_.isOwnHost(source.location)},
           context_.environment);
     }
     return repository;
@@ -193,13 +238,24 @@ class GitProvider : public Provider {
     });
   }
 
+  const auto& treesOf(const Source& source, const std::string& commit) {
+    Repository& repository = repositoryOf(source);
+    if (!repository.trees.contains(commit)) {
+      const auto tree = std::make_shared<GitTree>(repository.mirror, commit, context_.spool);
+      repository.trees[commit] = {
+          tree, withSubmodules(tree, source, [this](const Source& inner, const std::string& pinned) {
+            return openSubmodule(inner, pinned);
+          })};
+    }
+    return repository.trees.at(commit);
+  }
+
+  std::shared_ptr<SourceTree> openSubmodule(const Source& source, const std::string& commit);
+
   Package read(const Release& release) {
     Repository& repository = repositoryOf(release.source);
-    std::shared_ptr<GitTree>& tree = repository.trees[release.pin.commit];
-    if (!tree) {
-      tree = std::make_shared<GitTree>(repository.mirror, release.pin.commit, context_.spool);
-    }
-    Package package{.release = release, .tree = tree, .base = baseOf(*tree, release)};
+    const auto& [tree, whole] = treesOf(release.source, release.pin.commit);
+    Package package{.release = release, .tree = whole, .base = baseOf(*whole, release)};
     package.release.date = repository.mirror->require(release.pin.commit).date;
     if (auto& demand = repository.announced[{release.pin.commit, package.base}]; demand != context_.demand) {
       tree->anticipate(likelyFiles(*tree, package.base, demand.emplace(context_.demand)));
@@ -219,6 +275,11 @@ class GitProvider : public Provider {
   SourceContext& context_;
   std::map<std::pair<std::string, std::string>, Repository> repositories_;
 };
+
+std::shared_ptr<SourceTree> GitProvider::openSubmodule(const Source& source, const std::string& commit) {
+  context_.permit(source.identity(), Trust::Commit);
+  return treesOf(source, commit).second;
+}
 
 std::string gitIdentity(const Source& source) {
   constexpr std::string_view github = "https://github.com/";

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
+#include "cache/git_remote.hpp"
 #include "client/sources/web/downloader.hpp"
 #include "registry-schema/version.hpp"
 #include "support/json/json.hpp"
@@ -17,6 +19,35 @@ std::string absoluteIfLocal(const std::string& location, const fs::path& folder)
   const bool isRelative =
       location == "." || location == ".." || location.starts_with("./") || location.starts_with("../");
   return isRelative ? Environment{.workingFolder = folder}.resolve(location).string() : location;
+}
+
+/// "owner/repo@REF", as Claude Code writes it. A marketplace has no use for a skill's name there.
+void takeRefAfterAt(Source& source) {
+  if (source.skills.empty()) {
+    return;
+  }
+  if (!source.ref.empty() || !isGitRefName(source.skills.front())) {
+    throw Error(
+        ExitCode::Usage,
+        fmt::format("`@{}` cannot be the ref of {}", printableLine(source.skills.front()), source.text()),
+        "give one branch, tag or commit, as in owner/repo#main");
+  }
+  source.ref = std::exchange(source.skills, {}).front();
+}
+
+/// The address of a marketplace.json stands for the folder that its entries start from.
+void leaveManifestFile(Source& source, Reporter& reporter) {
+  std::string& path = source.kind->local ? source.location : source.subpath;
+  for (const std::string_view place : marketplaceManifestPlaces()) {
+    if (path == place || path.ends_with(fmt::format("/{}", place))) {
+      path.resize(path.size() - std::min(path.size(), place.size() + 1));
+      if (place != marketplaceManifestPlaces().front()) {
+        reporter.note(
+            fmt::format("If it also has a {}, that one is read.", marketplaceManifestPlaces().front()));
+      }
+      return;
+    }
+  }
 }
 
 void requireUsableLocation(const JsonReader& value, const fs::path& folder) {
@@ -79,7 +110,7 @@ Trust trustOf(const MarketplaceSpec& spec) {
 
 std::string parseMarketplaceLocation(const std::string& text, const Environment& environment,
                                      Reporter& reporter) {
-  const Source source = parseSource(text, environment);
+  Source source = parseSource(text, environment);
   if (source.kind == &marketplaceKind) {
     throw Error(ExitCode::Usage, fmt::format("`{}` does not say where a marketplace is", text),
                 fmt::format("give a URL, owner/repo, or a folder such as ./{}", text));
@@ -89,6 +120,8 @@ std::string parseMarketplaceLocation(const std::string& text, const Environment&
         "the credentials in the URL are never stored, so they are not used; use --token-env, .netrc or a git "
         "credential helper");
   }
+  takeRefAfterAt(source);
+  leaveManifestFile(source, reporter);
   std::string location = source.text();
   while (source.kind == &webKind && location.ends_with('/')) {
     location.pop_back();
@@ -98,6 +131,9 @@ std::string parseMarketplaceLocation(const std::string& text, const Environment&
 
 bool mayBeRegistry(const std::string& location) {
   const Source source = parseStoredSource(location, "/");
+  if (location.ends_with(".json")) {
+    return false;
+  }
   return source.kind == &folderKind || source.text().starts_with("file://") ||
          (source.kind == &webKind && !namesArchiveOrMarkdown(location));
 }
@@ -111,6 +147,10 @@ MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, c
                        .source = absoluteIfLocal(value.at("source").string(), folder),
                        .tokenEnv = value.stringOr("tokenEnv")};
   requireUsableLocation(value.at("source"), folder);
+  if (Source source = parseStoredSource(spec.source, folder); !source.skills.empty()) {
+    takeRefAfterAt(source);
+    spec.source = source.text();
+  }
   if (const auto fingerprint = value.find("fingerprint")) {
     const auto digest = Digest::parse(fingerprint->string());
     if (!digest) {

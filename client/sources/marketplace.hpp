@@ -79,6 +79,8 @@ struct Listing {
   std::string category;
   std::vector<std::string> skills;
   Trust trust = Trust::Local;
+  /// Its skills and other parts that have words of the query, best first.
+  std::vector<std::string> matched;
 };
 
 struct ListingQuery {

@@ -12,7 +12,8 @@ Discovery chooseAmong(const std::vector<FoundSkill>& listed, const std::vector<s
   std::erase(discovery.unmatched, "*");
   for (const FoundSkill& skill : listed) {
     const auto isNamed = [&](const std::string& name) {
-      return equalsIgnoringCase(name, skill.name) || name == "./" + skill.path.text();
+      return equalsIgnoringCase(name, skill.name) || name == skill.folder.text() ||
+             name == pathSelector(skill.path);
     };
     if (std::erase_if(discovery.unmatched, isNamed) > 0 || wantsAll) {
       discovery.skills.push_back(skill);

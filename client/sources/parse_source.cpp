@@ -80,9 +80,9 @@ void applyFragment(Source& source, std::string_view fragment) {
   if (at != npos && at + 1 < fragment.size()) {
     source.skills.push_back(percentDecode(fragment.substr(at + 1)));
   }
-  if (!source.ref.empty() && !isGitRefName(source.ref)) {
+  if (!source.ref.empty() && !isGitRefName(source.ref) && !isRangeRef(source.ref)) {
     reject(fmt::format("`{}` cannot be a branch, a tag or a commit", printableLine(source.ref)),
-           "give a branch, a tag or a full commit id after the #");
+           "give a branch, a tag, a full commit id or a range such as ^1.2 after the #");
   }
 }
 
@@ -324,6 +324,10 @@ std::pair<Source, std::string> parsePluginId(std::string_view id, const fs::path
     id = id.substr(0, separator);
   }
   return {parseStoredSource(id, projectRoot), plugin};
+}
+
+bool isRangeRef(std::string_view ref) {
+  return !ref.empty() && (!isGitRefName(ref) || ref.find_first_of("<>=") == 0) && VersionRange::parse(ref);
 }
 
 Source sourceOf(const Dependency& dependency) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,9 @@ class Provider {
   virtual ~Provider() = default;
 
   virtual std::vector<Release> releases(const Source& source) = 0;
+  virtual std::vector<Release> taggedReleases(const Source& /*source*/, const std::string& /*prefix*/) {
+    return {};
+  }
   virtual void prefetchReleases(const std::vector<Source>& /*sources*/) {}
   virtual void prefetchPackages(const std::vector<Release>& /*releases*/) {}
   virtual Package open(const Release& release) = 0;
@@ -50,6 +54,8 @@ class SourceContext {
   const Config& config();
   CacheStore& store();
   const RegistryContext& registries();
+  /// Whether the `default` entry of .netrc may go there.
+  bool isOwnHost(const std::string& url) const { return !options.isOwnHost || options.isOwnHost(url); }
   /// Throws if policy bars `location`.
   void permit(const std::string& location, Trust trust) const;
 
@@ -72,7 +78,9 @@ fs::path cacheFolderFor(SourceContext& context, std::string_view kind, std::stri
 
 /// These serve sources that are one file, on disk or downloaded: an archive or a lone SKILL.md.
 bool isArchiveOrSkill(const Blob& content);
-/// An archive less its lone top folder, or a tree with just a SKILL.md. `shownName` is for errors.
+bool isMarketplaceFile(const Blob& content);
+/// An archive less its lone top folder, or a tree with just a SKILL.md or a marketplace.json. `shownName` is
+/// for errors.
 std::shared_ptr<SourceTree> openSingleFile(const Blob& content, const std::string& shownName, Spool& spool);
 /// "pdf" for "tools/pdf.tar.gz" and for "tools/pdf/SKILL.md".
 std::string nameOfSingleFile(std::string_view path);
@@ -81,6 +89,11 @@ std::string nameOfSingleFile(std::string_view path);
 Digest pinnedDigest(const Pin& pin, const std::string& shownName);
 /// Throws `Unverified` unless `pin` holds this digest.
 void requirePinned(const Digest& found, const Pin& pin, const std::string& shownName);
+
+using OpenRepository = std::function<std::shared_ptr<SourceTree>(const Source&, const std::string& commit)>;
+/// A commit of `source` in which each submodule is a folder, opened when it is first looked into.
+std::shared_ptr<SourceTree> withSubmodules(std::shared_ptr<GitTree> tree, const Source& source,
+                                           OpenRepository open);
 
 /// The files below `base` that a command with this demand will probably read, judged by their paths alone.
 /// Fetching them together saves a request for each step of discovery.

@@ -31,6 +31,9 @@ Source parseStoredSource(std::string_view text, const fs::path& folder);
 /// The source and the name in it that a plugin's id stands for.
 std::pair<Source, std::string> parsePluginId(std::string_view id, const fs::path& projectRoot);
 
+/// Whether a ref can only be a range of versions, such as "^1.2", to be met by a tag.
+bool isRangeRef(std::string_view ref);
+
 Source sourceOf(const Dependency& dependency);
 Source folderSource(const fs::path& folder);
 
@@ -59,6 +62,8 @@ struct Package {
   std::optional<fs::path> folder;
   /// Set where the source itself lists and names its skills, as a well-known index does.
   std::optional<std::vector<FoundSkill>> listedSkills;
+  /// Where its marketplace lets it take dependencies from. Absent for a source that has no such list.
+  std::optional<std::vector<std::string>> allowedMarketplaces;
 };
 
 /// The package's skills, by the rule that fits its kind of source. Fills in `options.rootName`.

@@ -32,7 +32,7 @@ SourceContext::SourceContext(const Environment& surroundings, Spool& blobs, Repo
       spool(blobs),
       reporter(messages),
       options(std::move(choices)),
-      http(surroundings, messages) {}
+      http(surroundings, messages, options.isOwnHost) {}
 
 const Config& SourceContext::config() {
   if (!config_) {
@@ -92,6 +92,10 @@ class Sources::Parts : public Provider {
 
   std::vector<Release> releases(const Source& source) override { return rememberedReleases(source); }
 
+  std::vector<Release> taggedReleases(const Source& source, const std::string& prefix) override {
+    return providerOf(source).taggedReleases(source, prefix);
+  }
+
   void prefetchReleases(const std::vector<Source>& sources) override {
     for (const auto& [provider, group] : byProvider(sources, [](const Source& source) { return source; })) {
       provider->prefetchReleases(group);
@@ -118,6 +122,8 @@ class Sources::Parts : public Provider {
 
   SourceContext context;
   Marketplaces marketplaces{context, *this};
+  /// By the source's text and range.
+  std::map<std::pair<std::string, std::string>, std::vector<Release>> tagged;
   /// By tree and base.
   std::map<std::pair<std::shared_ptr<SourceTree>, RelativePath>, std::vector<Plugin>> plugins;
 
@@ -186,6 +192,25 @@ void Sources::expect(Demand::Extent extent, const std::vector<const LockedPlugin
 
 const std::vector<Release>& Sources::releases(const Source& source) {
   return parts_->rememberedReleases(source);
+}
+
+const std::vector<Release>& Sources::taggedReleases(const Source& source) {
+  const Source& resolved = source.kind == &marketplaceKind ? releases(source).front().source : source;
+  const std::pair key(resolved.text(), resolved.range);
+  if (!parts_->tagged.contains(key)) {
+    parts_->tagged.emplace(
+        key,
+        parts_->taggedReleases(resolved, source.kind == &marketplaceKind ? source.location + "--v" : ""));
+  }
+  return parts_->tagged.at(key);
+}
+
+bool Sources::offers(const Source& source) {
+  return parts_->marketplaces.offers(source);
+}
+
+std::string Sources::currentName(const Source& source) {
+  return parts_->marketplaces.currentName(source);
 }
 
 void Sources::prefetch(const std::vector<Source>& sources) {
@@ -273,6 +298,16 @@ std::vector<std::string> Sources::categories() {
 
 MarketplaceSummary Sources::refresh(const MarketplaceSpec& spec, CatalogImport import) {
   return parts_->marketplaces.makeReader(spec)->refresh(import);
+}
+
+std::vector<Listing> Sources::listingsOf(const MarketplaceSpec& spec, std::size_t limit) {
+  const auto reader = parts_->marketplaces.makeReader(spec);
+  if (reader->catalog().revision().empty()) {
+    reader->refresh(CatalogImport::Always);
+  }
+  return mapped(SearchIndex::search({&reader->catalog()}, {.limit = limit}), [](const SearchHit& hit) {
+    return Listing{.name = hit.entry.name, .skills = mapped(hit.entry.skills, &CatalogSkill::name)};
+  });
 }
 
 std::optional<RegistryRoot> Sources::registryRoot(const MarketplaceSpec& spec) {

@@ -55,6 +55,8 @@ class Sources {
     std::function<void(const std::string& location, Trust trust)> permit;
     /// Stands in for reading a folder as it lies on the disk. Gives null if there is no such folder.
     std::function<std::shared_ptr<SourceTree>(const fs::path&)> openFolder;
+    /// Whether the user, and not a cloned project, led to this URL's host. Null says so of all.
+    std::function<bool(const std::string& url)> isOwnHost;
   };
 
   /// The three references must outlive this object and its packages.
@@ -68,6 +70,13 @@ class Sources {
   /// Newest first and never empty: all versions of a registry's plugin whatever the range, else just one.
   /// A name that is unknown or ambiguous is `Refused`; a source that cannot be reached is `Failed`.
   const std::vector<Release>& releases(const Source& source);
+  /// The versions that git tags name, newest first: `NAME--v1.2.3` for a marketplace's plugin, and `v1.2.3`
+  /// for a
+  /// repository.
+  const std::vector<Release>& taggedReleases(const Source& source);
+  /// These two are for a plugin's name. `currentName` follows its marketplace's renames.
+  bool offers(const Source& source);
+  std::string currentName(const Source& source);
   /// These fetch side by side what `releases` and `open` will need. Failures are left for those to report.
   void prefetch(const std::vector<Source>& sources);
   void prefetch(const std::vector<Release>& releases);
@@ -100,6 +109,8 @@ class Sources {
   std::vector<std::string> categories();
   /// Brings a marketplace up to date, or throws. It need not be one of `marketplaces()`.
   MarketplaceSummary refresh(const MarketplaceSpec& spec, CatalogImport import);
+  /// Its first plugins by name. It need not be one of `marketplaces()` either.
+  std::vector<Listing> listingsOf(const MarketplaceSpec& spec, std::size_t limit);
   /// The first root of the signed registry at `spec.source`. Empty if something else is there.
   std::optional<RegistryRoot> registryRoot(const MarketplaceSpec& spec);
 

@@ -125,7 +125,8 @@ class WebProvider : public Provider {
       }
     }
     const Download download = downloader.fetch({source.location}).front();
-    if (download.failure ? !download.notFound : isArchiveOrSkill(download.content)) {
+    if (download.failure ? !download.notFound
+                         : isArchiveOrSkill(download.content) || isMarketplaceFile(download.content)) {
       return download.require();
     }
     throw indexFailure ? *indexFailure : nothingThere(source, !places.empty());

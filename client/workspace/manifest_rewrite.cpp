@@ -197,6 +197,20 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
     Json& plugins = sectionOf(document, "plugins");
     if (const Selection* entry = entryFor(*plugin)) {
       updateEntry(plugins[entry->key], *entry, before, *plugin, agents);
+    } else if (const Selection* former = before == nullptr ? nullptr : entryFor(*before)) {
+      // Its source has renamed or moved it. A range or a ref in the old key goes into the entry.
+      const std::string key = files_.withoutHome(plugin->id);
+      Json value = plugins[former->key];
+      plugins.erase(former->key);
+      if (const std::string version = former->source.range + former->source.ref;
+          value.is_object() && !version.empty()) {
+        value.emplace(plugin->source.kind->hasRefs ? "ref" : "version", version);
+      }
+      if (value.is_object() && !former->whole) {
+        value.emplace("skills", former->skills);
+      }
+      updateEntry(value, *former, before, *plugin, agents);
+      insertSorted(plugins, key, std::move(value));
     } else {
       const std::string key = files_.withoutHome(plugin->id);
       insertSorted(plugins, key, Json::object());

@@ -5,6 +5,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/workspace/committed_view.hpp"
 #include "support/collections.hpp"
+#include "support/http/http.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
@@ -75,6 +76,16 @@ const Policy& Session::policy() {
   return *policy_;
 }
 
+std::vector<std::string> Session::ownAddresses() {
+  std::vector<std::string> addresses =
+      mapped(typed, [](const std::string& word) { return word.substr(word.starts_with("git+") ? 4 : 0); });
+  for (const MarketplaceSpec& spec : loadConfig(environment).marketplaces) {
+    addresses.push_back(spec.source);
+    append(addresses, spec.mirrors);
+  }
+  return addresses;
+}
+
 Sources& Session::sources() {
   if (!sources_) {
     Sources::Options options{.offline = offline, .interactive = user.interactive()};
@@ -97,6 +108,13 @@ Sources& Session::sources() {
       policy().permit(location, trust, environment);
     };
     options.openFolder = [this](const fs::path& folder) { return openFolder(folder); };
+    if (!scopeFiles().projectRoot().empty()) {
+      const std::vector<std::string> own = ownAddresses();
+      // A filter is called from several threads, so it reads nothing itself.
+      options.isOwnHost = [own](const std::string& url) {
+        return std::ranges::any_of(own, [&](const std::string& each) { return isSameOrigin(each, url); });
+      };
+    }
     sources_ = std::make_unique<Sources>(environment, spool, user, std::move(options));
   }
   return *sources_;

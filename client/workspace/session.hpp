@@ -31,6 +31,8 @@ class Session {
   bool offline = false;
   bool yes = false;
   bool dryRun = false;
+  /// The sources that the command line names.
+  std::vector<std::string> typed;
 
   /// Whether a choice that the command line leaves open may be put to the user.
   bool mayAsk() const { return user.interactive() && !yes; }
@@ -40,6 +42,8 @@ class Session {
   /// here.
   void useScope(ScopeFiles files);
   const ScopeFiles& scopeFiles();
+  /// For after a change of the config. Earlier references and packages end here.
+  void forgetSources() { sources_.reset(); }
   /// For an undo, whose manifest may name marketplaces that the present one does not.
   void addMarketplaces(const std::vector<MarketplaceSpec>& marketplaces);
 
@@ -59,6 +63,9 @@ class Session {
   virtual std::shared_ptr<SourceTree> openFolder(const fs::path& folder);
 
  private:
+  /// What the user typed or configured, as opposed to what a project names.
+  std::vector<std::string> ownAddresses();
+
   std::optional<ScopeFiles> files_;
   std::unique_ptr<Manifest> manifest_;
   std::vector<MarketplaceSpec> moreMarketplaces_;

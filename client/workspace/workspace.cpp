@@ -168,7 +168,16 @@ class StateReader {
     }
     for (const Placement& placement : record.placements) {
       if (const auto same = positions.find(placement.key()); same != positions.end()) {
-        append(locked.placements[same->second].agents, placement.agents);
+        // A skill with builds has several placements.
+        const auto isPlaced = [&](const std::string& agent) {
+          return placement.isSkill() &&
+                 std::any_of(locked.placements.begin() + static_cast<std::ptrdiff_t>(same->second),
+                             locked.placements.end(), [&](const Placement& each) {
+                               return each.name == placement.name && contains(each.agents, agent);
+                             });
+        };
+        append(locked.placements[same->second].agents,
+               filtered(placement.agents, [&](const std::string& agent) { return !isPlaced(agent); }));
         sortAgents(locked.placements[same->second].agents);
       } else if (!lockedKeys().contains(placement.key())) {
         locked.placements.push_back(placement);

@@ -1,7 +1,12 @@
 #include "index/catalog/entry.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <span>
 
+#include "index/catalog/words.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -46,6 +51,30 @@ CatalogEntry withinBounds(CatalogEntry entry) {
     }
   }
   return entry;
+}
+
+std::vector<std::string> matchingParts(const CatalogEntry& entry, std::string_view query) {
+  const std::vector<std::string> words = queryWords(query);
+  const auto countIn = [&](const std::string& text) {
+    std::set<std::string_view> found;
+    forEachWord(text, [&](std::string_view known) {
+      for (const std::string& word : words) {
+        if (known.starts_with(stemOf(word))) {
+          found.insert(word);
+        }
+      }
+    });
+    return found.size();
+  };
+  std::multimap<std::size_t, std::string, std::greater<>> byScore;
+  for (const auto* parts : {&entry.skills, &entry.parts}) {
+    for (const CatalogSkill& part : words.empty() ? std::span<const CatalogSkill>() : *parts) {
+      if (const std::size_t score = 2 * countIn(part.name) + countIn(part.description); score > 0) {
+        byScore.emplace(score, part.name);
+      }
+    }
+  }
+  return mapped(byScore, [](const auto& each) { return each.second; });
 }
 
 }  // namespace skills

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace skills {
@@ -28,5 +29,8 @@ struct CatalogEntry {
 
 /// Puts each text on one line, and shortens texts and lists that are far longer than any in use.
 CatalogEntry withinBounds(CatalogEntry entry);
+
+/// The names of the skills and other parts that have words of the query, best first.
+std::vector<std::string> matchingParts(const CatalogEntry& entry, std::string_view query);
 
 }  // namespace skills

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <utility>
 
-#include "cache/gzip.hpp"
+#include "support/files/gzip.hpp"
 #include "support/json/json.hpp"
 
 namespace skills {

@@ -117,7 +117,8 @@ class HttpRemote final : public tuf::Remote {
                            .bearerToken = token_,
                            .onData = request.onData,
                            .resumeFrom = request.resumeFrom,
-                           .expectedBytes = request.expectedBytes});
+                           .expectedBytes = request.expectedBytes,
+                           .refusesPages = true});
     }
     const bool large = std::ranges::any_of(requests, [](const RemoteRequest& each) { return !!each.onData; });
     std::vector<RemoteFile> files;

@@ -1,7 +1,9 @@
 #include "index/site/catalog_pages.hpp"
 
 #include <map>
+#include <set>
 
+#include "index/catalog/words.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -12,16 +14,26 @@ constexpr std::size_t longestCardText = 300;
 
 constexpr const char* homePattern = R"(<div class="hero">
 <h1>Skills for your agents</h1>
-<p class="lead">{0} with {1}, each release signed by <b>{2}</b>.</p>
+<p class="lead">{0} with {1}, each release signed by <b>{2}</b>. Install them with <code>skills</code>, a package manager for coding agents.</p>
 <form role="search" id="search" action="index.html"><input type="search" id="query" name="q" aria-label="Search plugins" placeholder="Search plugins and skills" autocomplete="off" spellcheck="false"><kbd aria-hidden="true">/</kbd></form>
-<details class="first-time"><summary>First time? Add this marketplace</summary>{3}</details>
+{3}
 </div>
 <noscript><p class="notice">Search needs JavaScript. <a href="all.html">List every plugin.</a></p></noscript>
 <div id="categories" role="group" aria-label="Categories"></div>
 <p id="status" class="quiet" role="status"></p>
+<p id="widen" hidden><button type="button"></button></p>
 <ul id="results" class="cards"></ul>
 <button type="button" id="more" hidden>Show more</button>
 <template id="card"><li><a class="card"><span class="name"><b></b><small class="version"></small></span><span class="about"></span><span class="foot"><span class="tag"></span><small class="skills"></small></span></a></li></template>)";
+
+/// Such as "2 skills + 3 parts".
+std::string contentsOf(const CatalogEntry& plugin) {
+  if (plugin.parts.empty() || plugin.skills.empty()) {
+    return plugin.parts.empty() ? countOf(plugin.skills.size(), "skill")
+                                : countOf(plugin.parts.size(), "part");
+  }
+  return fmt::format("{} + {}", countOf(plugin.skills.size(), "skill"), countOf(plugin.parts.size(), "part"));
+}
 
 }  // namespace
 
@@ -29,14 +41,19 @@ std::string catalogScript(const std::vector<CatalogEntry>& plugins) {
   // A string is parsed faster than the same data written as code.
   std::string rows = "[";
   for (const auto& plugin : plugins) {
-    Json skills = Json::array();
-    for (const auto& skill : plugin.skills) {
-      skills.push_back(skill.name);
+    std::vector<std::string> names;
+    std::set<std::string> words;
+    for (const auto* parts : {&plugin.skills, &plugin.parts}) {
+      for (const CatalogSkill& part : *parts) {
+        names.push_back(parts == &plugin.skills ? part.name : part.name.substr(part.name.find(' ') + 1));
+        forEachWord(part.description, [&](std::string_view word) { words.emplace(word); });
+      }
     }
     const std::string description = shorten(printableLine(plugin.description), longestCardText);
     rows += rows.size() > 1 ? "," : "";
-    rows += compactJson(Json::array(
-        {plugin.name, plugin.version, plugin.category, description, join(plugin.keywords, " "), skills}));
+    rows += compactJson(
+        Json::array({plugin.name, plugin.version, plugin.category, description, join(plugin.keywords, " "),
+                     join(names, " "), join({words.begin(), words.end()}, " "), contentsOf(plugin)}));
   }
   return fmt::format("const catalogRows = JSON.parse({});\n", compactJson(rows + ']'));
 }
@@ -53,8 +70,10 @@ SitePage homePage(const SiteContext& site, const std::vector<CatalogEntry>& plug
       .head = html("\n<script defer src=\"assets/catalog.js?{}\"></script>\n<script defer "
                    "src=\"assets/search.js\"></script>",
                    catalogDigest.hex().substr(0, 12)),
-      .content = html(homePattern, countOf(plugins.size(), "plugin"), countOf(skills, "skill"),
-                      site.registry.name, trustCommandBox(site)),
+      .content =
+          html(homePattern, countOf(plugins.size(), "plugin"), countOf(skills, "skill"), site.registry.name,
+               html(R"(<details class="how"><summary>How to install one</summary>{}</details>)",
+                    installSteps(site, "PLUGIN"))),
   };
 }
 

@@ -29,7 +29,7 @@ constexpr const char* pagePattern = R"(<!doctype html>
 <main id="content" class="frame">
 {6}
 </main>
-<footer><div class="frame">Every release here is signed. The fingerprint of the root is <code>{7}</code></div></footer>
+<footer><div class="frame"><code>skills</code> is a package manager that installs plugins for Claude Code, Codex, Cursor and other coding agents. Every release here is signed. The fingerprint of the root is <code>{7}</code></div></footer>
 </body>
 </html>
 )";
@@ -51,11 +51,14 @@ Html commandBox(const Html& command) {
       command);
 }
 
-Html trustCommandBox(const SiteContext& site) {
-  return commandBox(html(
+Html installSteps(const SiteContext& site, const std::string& plugin) {
+  const Html trust = commandBox(html(
       R"(skills marketplace add <span class="registry-url">{}</span> <span class="whole">--name {}</span> <span class="whole">--fingerprint</span> {})",
       site.url.empty() ? "REGISTRY_URL" : shellQuote(site.url), shellQuote(site.registry.name),
       site.registry.fingerprint.hex()));
+  return html(
+      R"(<ol class="steps"><li class="first-time">Add this marketplace, once{}</li><li class="install">Install the plugin{}</li></ol>)",
+      trust, commandBox(html("skills add {}@{}", plugin, site.registry.name)));
 }
 
 }  // namespace skills

@@ -1,7 +1,10 @@
 #include "index/site/markdown_html.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "index/site/markdown_reader.hpp"
@@ -37,9 +40,29 @@ std::string tagOf(MD_SPANTYPE type) {
   return found == tags.end() ? "span" : found->second;
 }
 
+constexpr std::size_t longestHeading = 500;
+
+std::string anchorOf(std::string_view heading) {
+  std::string anchor;
+  for (std::size_t at = 0; at < heading.size();) {
+    const auto letter = static_cast<utf8proc_int32_t>(nextCodePoint(heading, at));
+    const utf8proc_category_t category = utf8proc_category(letter);
+    if (letter == ' ' || letter == '-') {
+      anchor += '-';
+    } else if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_PC) {
+      appendUtf8(anchor, static_cast<char32_t>(utf8proc_tolower(letter)));
+    }
+  }
+  return anchor;
+}
+
 class HtmlWriter : public MarkdownReader {
  public:
+  HtmlWriter(std::string idPrefix, LinkResolver resolve)
+      : idPrefix_(std::move(idPrefix)), resolve_(std::move(resolve)) {}
+
   Html result;
+  std::set<std::string> anchors;
 
  private:
   void open(const std::string& tag, const Html& attributes = {}) {
@@ -56,8 +79,10 @@ class HtmlWriter : public MarkdownReader {
     const std::string address = replaceAll({target.text, target.size}, "&amp;", "&");
     if (isSafeLink(address) && linkDepth_ == 0) {
       open("a", html(R"( href="{}" rel="nofollow noopener noreferrer")", address));
+    } else if (const auto place = linkDepth_ == 0 && resolve_ ? resolve_(address) : std::nullopt) {
+      open("a", html(R"( href="{}")", *place));
     } else {
-      open("span", html(R"( class="unlinked" title="{}")", address));
+      open("span");
     }
     ++linkDepth_;
   }
@@ -67,8 +92,13 @@ class HtmlWriter : public MarkdownReader {
       result += html("<hr>");
     } else if (type == MD_BLOCK_OL) {
       open("ol", html(R"( start="{}")", static_cast<const MD_BLOCK_OL_DETAIL*>(detail)->start));
+    } else if (type == MD_BLOCK_TABLE) {
+      open("table", html(R"( tabindex="0")"));
     } else {
       open(tagOf(type, detail));
+    }
+    if (type == MD_BLOCK_H) {
+      heading_ = {result.markup.size() - 1, ""};
     }
     if (const auto* item = static_cast<const MD_BLOCK_LI_DETAIL*>(detail);
         type == MD_BLOCK_LI && item->is_task != 0) {
@@ -77,6 +107,14 @@ class HtmlWriter : public MarkdownReader {
   }
 
   void leaveBlock(MD_BLOCKTYPE type, const void* /*detail*/) override {
+    if (type == MD_BLOCK_H) {
+      const std::string slug = anchorOf(heading_.second);
+      std::string anchor = slug;
+      while (!anchors.insert(anchor).second) {
+        anchor = fmt::format("{}-{}", slug, ++repeats_[slug]);
+      }
+      result.markup.insert(heading_.first, html(R"( id="{}{}")", idPrefix_, anchor).markup);
+    }
     if (type != MD_BLOCK_HR) {
       close();
     }
@@ -106,19 +144,31 @@ class HtmlWriter : public MarkdownReader {
       result.markup += text;
     } else {
       result.markup += toMarkup(text);
+      heading_.second += heading_.second.size() < longestHeading ? text : "";
     }
   }
 
+  std::string idPrefix_;
+  LinkResolver resolve_;
+  /// Where the last heading's id goes, and the text since it began.
+  std::pair<std::size_t, std::string> heading_;
+  std::map<std::string, int> repeats_;
   std::vector<std::string> openTags_;
   int linkDepth_ = 0;
 };
 
 }  // namespace
 
-Html markdownToHtml(std::string_view markdown) {
-  HtmlWriter writer;
+Html markdownToHtml(std::string_view markdown, const std::string& idPrefix, const LinkResolver& resolve) {
+  HtmlWriter writer(idPrefix, resolve);
   writer.read(markdown);
   return std::move(writer.result);
+}
+
+std::set<std::string> anchorsOf(std::string_view markdown) {
+  HtmlWriter writer("", nullptr);
+  writer.read(markdown);
+  return std::move(writer.anchors);
 }
 
 }  // namespace skills

@@ -1,18 +1,11 @@
 #include "index/site/plugin_page.hpp"
 
-#include "index/site/markdown_html.hpp"
-#include "registry-schema/plugins/plugin.hpp"
-#include "registry-schema/skill_document.hpp"
+#include "index/site/plugin_parts.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-Html pageSection(std::string_view heading, std::size_t count, const Html& content) {
-  const Html counter = count == 0 ? Html{} : html(R"( <span class="count">{}</span>)", count);
-  return html("<section id=\"{}\"><h2>{}{}</h2>\n{}</section>\n", lowerAscii(heading), heading, counter,
-              content);
-}
 
 Html badge(std::string_view tone, std::string_view text) {
   return html(R"(<span class="badge {}">{}</span>)", tone, text);
@@ -31,48 +24,50 @@ Html pageHeading(const PluginDocument& plugin) {
               badges, plugin.listing.description);
 }
 
-Html installation(const SiteContext& site, const PluginDocument& plugin) {
-  if (plugin.latest() == nullptr) {
-    return html(
-        R"(<p class="notice">Every version was yanked or revoked, so this plugin cannot be added.</p>)");
-  }
-  return html(
-      R"({}<details class="first-time"><summary>First time? Add this marketplace</summary>{}</details>)",
-      commandBox(html("skills add {}", shellQuote(plugin.listing.name + '@' + site.registry.name))),
-      trustCommandBox(site));
-}
-
-Html skillList(const PublishedVersion& version, SourceTree& files) {
+Html findingList(const SiteContext& site, const std::vector<PublishedFinding>& findings) {
   Html list;
-  for (const auto& skill : version.skills) {
-    const RelativePath path = skill.path / skillFileName;
-    const SourceEntry* entry = files.find(path);
-    const bool readable = entry != nullptr && entry->kind == SourceEntry::Kind::File;
-    const Html body =
-        readable ? markdownToHtml(parseSkillDocument(files.read(path).content.bytes()).body) : Html{};
-    list += html(
-        "<details class=\"skill\" id=\"skill-{0}\"{1}><summary><b>{0}</b><span>{2}</span></summary>\n<div "
-        "class=\"prose\">{3}</div></details>\n",
-        skill.name, version.skills.size() == 1 ? " open" : "", skill.description, body);
-  }
-  return version.skills.empty() ? html(R"(<p class="quiet">This plugin has no skills.</p>)") : list;
-}
-
-Html findingList(const PublishedVersion& version) {
-  if (version.findings.empty()) {
-    return html(R"(<p class="clean">The audit found nothing in {}.</p>)", version.version);
-  }
-  Html list;
-  for (const auto& finding : version.findings) {
+  for (const auto& finding : findings) {
     std::vector<std::string> place{finding.id, finding.skill,
                                    finding.file + (finding.line > 0 ? fmt::format(":{}", finding.line) : "")};
     std::erase(place, "");
     const bool isGrave = finding.level == "error" || finding.level == "warning";
-    list +=
-        html("<li>{}<div>{}<small>{}</small></div></li>\n",
-             badge(isGrave ? finding.level : "plain", finding.level), finding.message, join(place, " · "));
+    const auto meaning = site.audit.meanings.find(finding.id);
+    list += html("<li>{}<div>{}<small>{}</small><small>{}</small></div></li>\n",
+                 badge(isGrave ? finding.level : "plain", finding.level), finding.message, join(place, " · "),
+                 meaning == site.audit.meanings.end() ? "" : meaning->second);
   }
   return html(R"(<ul class="findings">{}</ul>)", list);
+}
+
+Html foldedFindings(const SiteContext& site, const std::vector<PublishedFinding>& findings,
+                    std::string_view noun) {
+  return findings.empty() ? Html{}
+                          : html(R"(<details class="notes"><summary>{}</summary>{}</details>)",
+                                 countOf(findings.size(), noun), findingList(site, findings));
+}
+
+Html accessAndRisks(const SiteContext& site, const PluginReview& review) {
+  constexpr std::size_t mostEntries = 12;
+  constexpr std::size_t mostRisks = 5;
+  Html access;
+  for (const auto& [kind, entries] : review.access) {
+    access += html("<li><b>{}</b><code>{}</code></li>\n", kind,
+                   foldedList({entries.begin(), entries.end()}, mostEntries));
+  }
+  Html content = review.access.empty() ? Html{} : html(R"(<ul class="findings runs">{}</ul>)", access);
+  std::vector<PublishedFinding> shown;
+  std::vector<PublishedFinding> folded;
+  for (const PublishedFinding& risk : review.risks) {
+    (risk.level != "info" && shown.size() < mostRisks ? shown : folded).push_back(risk);
+  }
+  content +=
+      shown.empty()
+          ? html(
+                R"(<p class="clean">The scan of all its parts found no hidden text and no dangerous command.</p>)")
+          : findingList(site, shown);
+  content += foldedFindings(site, folded, shown.empty() ? "note" : "more finding");
+  content += html(R"(<p class="quiet small">This is a reading of its text, and no sandbox.</p>)");
+  return pageSection("Access and risks", 0, content);
 }
 
 Html versionBadge(const PublishedVersion& version, const PluginDocument& plugin) {
@@ -97,7 +92,7 @@ Html versionTable(const PluginDocument& plugin) {
 }
 
 Html fact(std::string_view name, const Html& value) {
-  return value.markup.empty() ? Html{} : html("<dt>{}</dt><dd>{}</dd>\n", name, value);
+  return value.markup.empty() ? Html{} : html("<div><dt>{}</dt><dd>{}</dd></div>\n", name, value);
 }
 
 Html searchLink(std::string_view parameter, std::string_view text) {
@@ -109,29 +104,23 @@ Html searchLink(std::string_view parameter, std::string_view text) {
 Html dependencyList(const SiteContext& site, const PublishedVersion& version) {
   Html list;
   for (const auto& [name, marketplace, range] : version.dependencies) {
-    const bool isHere = marketplace.empty() || marketplace == site.registry.name;
+    const bool isHere = (marketplace.empty() || marketplace == site.registry.name) && site.hasPageOf(name);
     list += html("<div>{} <small>{}</small></div>",
                  isHere ? html(R"(<a href="./{}.html">{}</a>)", percentEncode(name), name)
-                        : html("{}@{}", name, marketplace),
+                        : html("{}", marketplace.empty() ? name : fmt::format("{}@{}", name, marketplace)),
                  range);
   }
   return list;
 }
 
-/// Such as "3 commands, hooks".
-std::string otherContents(SourceTree& files) {
-  Reporter silent;
-  const auto plugin = readPlugin(files, {});
-  return plugin ? describe(readPluginComponents(files, *plugin, silent)) : "";
-}
-
-Html facts(const SiteContext& site, const PluginDocument& plugin, SourceTree* files) {
+Html facts(const SiteContext& site, const PluginDocument& plugin, const std::string& otherParts) {
   const PluginListing& listing = plugin.listing;
   Html keywords;
   for (const auto& keyword : listing.keywords) {
     keywords += searchLink("q", keyword);
   }
-  Html list = fact("Category", searchLink("category", listing.category));
+  Html list =
+      fact("Category", searchLink("category", listing.category.empty() ? noCategory : listing.category));
   list += fact("Keywords", keywords);
   list += fact("Author", html("{}", listing.author));
   list += fact("Licence", html("{}", listing.license));
@@ -141,7 +130,7 @@ Html facts(const SiteContext& site, const PluginDocument& plugin, SourceTree* fi
                                  listing.homepage));
   if (const PublishedVersion* latest = plugin.latest()) {
     list += fact("Published", html("{}", dayOf(latest->date)));
-    list += fact("Also holds", html("{}", otherContents(*files)));
+    list += fact(latest->skills.empty() ? "Holds" : "Also holds", html("{}", otherParts));
     list += fact("Depends on", dependencyList(site, *latest));
     list += fact("Imported from", html("{}", latest->upstream));
     list += fact("Archive SHA-256", html("<code>{}</code>", latest->archive.digest.hex()));
@@ -151,21 +140,36 @@ Html facts(const SiteContext& site, const PluginDocument& plugin, SourceTree* fi
 
 }  // namespace
 
-SitePage pluginPage(const SiteContext& site, const PluginDocument& plugin, SourceTree* files) {
-  Html sections;
+std::map<std::string, SitePage> pluginPages(const SiteContext& site, const PluginDocument& plugin,
+                                            SourceTree* files) {
+  const std::string& name = plugin.listing.name;
+  std::map<std::string, SitePage> pages;
+  Html top = pageHeading(plugin);
+  PartSections parts;
   if (const PublishedVersion* latest = plugin.latest()) {
-    sections += pageSection("Skills", latest->skills.size(), skillList(*latest, *files));
-    sections += pageSection("Audit", latest->findings.size(), findingList(*latest));
+    PluginTexts texts(name, *files);
+    parts = describeParts(*latest, *files, texts);
+    pages = texts.linkedPages(site);
+    top += installSteps(site, name);
+    top += parts.leftOut.markup.empty() ? Html{} : html(R"(<ul class="left-out">{}</ul>)", parts.leftOut);
+    top += accessAndRisks(site, site.audit.review(*latest, *files));
+    parts.sections += foldedFindings(
+        site,
+        filtered(latest->findings, [](const PublishedFinding& each) { return !each.id.starts_with('S'); }),
+        "style note");
+  } else {
+    top +=
+        html(R"(<p class="notice">Every version was yanked or revoked, so this plugin cannot be added.</p>)");
   }
-  sections += pageSection("Versions", plugin.versions.size(), versionTable(plugin));
-  return {
-      .title = fmt::format("{} · {}", plugin.listing.name, site.registry.name),
+  pages[name + ".html"] = {
+      .title = fmt::format("{} · {}", name, site.registry.name),
       .description = plugin.listing.description,
       .root = "../",
-      .content = html("<div class=\"plugin\"><article>{}{}\n{}</article>\n<aside aria-label=\"About this "
-                      "plugin\"><dl>{}</dl></aside></div>",
-                      pageHeading(plugin), installation(site, plugin), sections, facts(site, plugin, files)),
-  };
+      .content = html("<article class=\"plugin\"><header>{}</header>\n<aside aria-label=\"About this "
+                      "plugin\"><dl>{}</dl></aside>\n<div>{}{}</div></article>",
+                      top, facts(site, plugin, parts.summary), parts.sections,
+                      pageSection("Versions", plugin.versions.size(), versionTable(plugin)))};
+  return pages;
 }
 
 }  // namespace skills

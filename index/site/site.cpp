@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "index/site/catalog_pages.hpp"
 #include "index/site/plugin_page.hpp"
 #include "index/site/site_folder.hpp"
+#include "registry-schema/plugins/plugin.hpp"
 #include "support/error.hpp"
 
 namespace skills {
@@ -34,14 +36,19 @@ std::optional<std::string> pathToRegistry(const SiteOptions& options) {
   return registry.lexically_relative(output).string() + '/';
 }
 
-CatalogEntry searchEntryOf(const PluginListing& listing, const PublishedVersion& version) {
+CatalogEntry searchEntryOf(const PluginListing& listing, const PublishedVersion& version, SourceTree& files) {
   CatalogEntry entry{.name = listing.name,
                      .version = version.version,
                      .description = listing.description,
-                     .category = listing.category,
+                     .category = listing.category.empty() ? noCategory : listing.category,
                      .keywords = listing.keywords};
   for (const auto& skill : version.skills) {
-    entry.skills.push_back({.name = skill.name});
+    entry.skills.push_back({skill.name, skill.description});
+  }
+  Reporter quiet;
+  for (const PartText& part :
+       readPartTexts(files, readPluginComponents(files, readPlugin(files, {}).value_or(Plugin()), quiet))) {
+    entry.parts.push_back({part.name, part.description});
   }
   return entry;
 }
@@ -61,7 +68,16 @@ void writeSharedFiles(SiteFolder& folder, const SiteContext& site, std::vector<C
 }  // namespace
 
 SiteSummary writeSite(const SiteOptions& options, Reporter& reporter) {
-  const SiteContext site{identifyRegistry(options.registry), options.url, pathToRegistry(options)};
+  std::set<std::string> names;
+  const auto hasPageOf = [&](const std::string& name) {
+    if (names.empty()) {
+      forEachPublishedPlugin(options.registry, options.now,
+                             [&](const PluginDocument& plugin) { names.insert(plugin.listing.name); });
+    }
+    return names.contains(name);
+  };
+  const SiteContext site{identifyRegistry(options.registry), options.url, pathToRegistry(options),
+                         options.audit, hasPageOf};
   // Opened once the metadata has been verified, so that a damaged registry leaves nothing behind.
   std::optional<SiteFolder> folder;
   const auto output = [&]() -> SiteFolder& {
@@ -75,10 +91,11 @@ SiteSummary writeSite(const SiteOptions& options, Reporter& reporter) {
     std::shared_ptr<SourceTree> files;
     if (const PublishedVersion* latest = plugin.latest()) {
       files = openPublishedArchive(options.registry, latest->archive, spool);
-      catalog.push_back(searchEntryOf(plugin.listing, *latest));
+      catalog.push_back(searchEntryOf(plugin.listing, *latest, *files));
     }
-    output().write(fmt::format("plugins/{}.html", plugin.listing.name),
-                   renderPage(site, pluginPage(site, plugin, files.get())));
+    for (const auto& [name, page] : pluginPages(site, plugin, files.get())) {
+      output().write("plugins/" + name, renderPage(site, page));
+    }
   });
   writeSharedFiles(output(), site, std::move(catalog));
   output().removeStalePages();

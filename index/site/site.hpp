@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "index/site/layout.hpp"
 #include "support/files/files.hpp"
 #include "support/reporter.hpp"
 #include "support/time.hpp"
@@ -17,6 +18,7 @@ struct SiteOptions {
   fs::path scratchFolder;
   Time now;
   bool dryRun = false;
+  SiteAudit audit;
 };
 
 struct SiteSummary {

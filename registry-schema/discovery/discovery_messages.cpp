@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "registry-schema/discovery.hpp"
+#include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"
 
@@ -14,6 +15,10 @@ void reportDiscovery(const Discovery& discovery, Reporter& reporter) {
     for (const std::string& warning : skill.warnings) {
       reporter.warn(warning);
     }
+  }
+  if (!discovery.unsearched.empty()) {
+    reporter.note(fmt::format("not searched, as they are git submodules: {}; --full-depth fetches them",
+                              foldedList(mapped(discovery.unsearched, &RelativePath::text), 3)));
   }
   if (!discovery.deeper.empty()) {
     const bool one = discovery.deeper.size() == 1;

@@ -58,7 +58,8 @@ class ManifestWalk {
   void addEntry(const MarketplaceEntry& entry, const RelativePath& pluginRoot,
                 const std::set<RelativePath>& holders) {
     const RelativePath root = base_ / entry.location.path;
-    const bool isLocal = entry.location.kind == PluginLocation::Kind::Local;
+    const bool isLocal = entry.location.kind == PluginLocation::Kind::Local &&
+                         (holders.contains(root) || !liesInSubmodule(tree_, root));
     if (isLocal) {
       addPeersGuesses(root, entry.manifest);
       // The peer puts `pluginRoot` before "./" paths too.

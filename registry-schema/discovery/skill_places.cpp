@@ -32,16 +32,22 @@ bool isSkippedByPeer(std::string_view name) {
   return isNeverSearched(name) || name == "dist" || name == "build" || name == "__pycache__";
 }
 
-void addAllBelow(SourceTree& tree, const RelativePath& folder, std::vector<RelativePath>& found) {
+void addAllBelow(SourceTree& tree, const RelativePath& folder, std::vector<RelativePath>& found,
+                 std::vector<RelativePath>* submodules, bool isInSkill) {
   if (findSkillFile(tree, folder) != nullptr) {
     found.push_back(folder);
+    isInSkill = true;
   }
   if (folder.depth() >= limits::pathDepth.value) {
     return;
   }
   for (const SourceEntry& entry : tree.list(folder)) {
-    if (entry.kind == SourceEntry::Kind::Folder && !isNeverSearched(entry.name)) {
-      addAllBelow(tree, folder / entry.name, found);
+    if (entry.isRepository) {
+      if (submodules != nullptr && !isInSkill) {
+        submodules->push_back(folder / entry.name);
+      }
+    } else if (entry.kind == SourceEntry::Kind::Folder && !isNeverSearched(entry.name)) {
+      addAllBelow(tree, folder / entry.name, found, submodules, isInSkill);
     }
   }
 }
@@ -49,7 +55,7 @@ void addAllBelow(SourceTree& tree, const RelativePath& folder, std::vector<Relat
 void addFromContainer(SourceTree& tree, const RelativePath& container, std::size_t levels,
                       std::vector<RelativePath>& found) {
   for (const SourceEntry& entry : tree.list(container)) {
-    if (entry.kind != SourceEntry::Kind::Folder || isNeverSearched(entry.name)) {
+    if (entry.kind != SourceEntry::Kind::Folder || entry.isRepository || isNeverSearched(entry.name)) {
       continue;
     }
     const RelativePath folder = container / entry.name;
@@ -64,10 +70,10 @@ void addFromContainer(SourceTree& tree, const RelativePath& container, std::size
   }
 }
 
-/// A marketplace shares a skill between its plugins through a link.
+/// A marketplace shares a skill between its plugins through a link, or takes it from a submodule.
 void addLinkedSkills(SourceTree& tree, const RelativePath& container, PluginSkillFolders& result) {
   for (const SourceEntry& entry : tree.list(container)) {
-    if (entry.kind != SourceEntry::Kind::Link) {
+    if (entry.kind != SourceEntry::Kind::Link && !entry.isRepository) {
       continue;
     }
     const ResolvedPath target = resolveLinks(tree, container / entry.name);
@@ -110,9 +116,10 @@ const SourceEntry* findSkillFile(SourceTree& tree, const RelativePath& folder) {
   return found;
 }
 
-std::vector<RelativePath> allSkillFolders(SourceTree& tree, const RelativePath& base) {
+std::vector<RelativePath> allSkillFolders(SourceTree& tree, const RelativePath& base,
+                                          std::vector<RelativePath>* submodules) {
   std::vector<RelativePath> found;
-  addAllBelow(tree, base, found);
+  addAllBelow(tree, base, found, submodules, false);
   return found;
 }
 
@@ -150,6 +157,15 @@ bool isInAgentFolder(const RelativePath& folder) {
          std::ranges::any_of(agentFolders, [&](std::string_view agentFolder) {
            return folder.isWithin(RelativePath::require(agentFolder) / "skills");
          });
+}
+
+std::optional<RelativePath> buildOf(const RelativePath& skill, std::string_view skillsFolder) {
+  for (RelativePath folder = skill.parent(); folder.depth() >= 2; folder = folder.parent()) {
+    if (folder.fileName() == "skills" && folder.parent().fileName().starts_with('.')) {
+      return folder.parent().parent() / skillsFolder / skill.relativeTo(folder);
+    }
+  }
+  return std::nullopt;
 }
 
 PluginSkillFolders pluginSkillFolders(SourceTree& tree, const Plugin& plugin) {

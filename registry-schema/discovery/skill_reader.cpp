@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/skill_document.hpp"
@@ -75,6 +76,17 @@ std::optional<SkillName> installedFolder(const std::string& name, const std::str
   return std::nullopt;
 }
 
+std::optional<SkillName> fullerFolderOf(const std::string& name, const std::string& sourceFolder) {
+  const auto isAscii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
+  if (std::ranges::all_of(name, isAscii)) {
+    return SkillName::slug(sourceFolder);
+  }
+  std::string folder = lowerAscii(name);
+  std::ranges::replace_if(
+      folder, [&](char letter) { return isAscii(letter) && std::isalnum(letter) == 0; }, '-');
+  return SkillName::parse(folder);
+}
+
 SkillDocument readDocument(SourceTree& tree, const ResolvedPath& file) {
   if (!file.isFile()) {
     throw Error(ExitCode::Refused, "it is a link that leads to no file of the source");
@@ -144,7 +156,8 @@ SkillCandidate SkillReader::examine(const RelativePath& folder) {
                                  .description = printableLine(document.description()),
                                  .path = folder,
                                  .internal = document.isInternal(),
-                                 .warnings = warningsAbout(document, file)};
+                                 .warnings = warningsAbout(document, file),
+                                 .fullerFolder = fullerFolderOf(name, sourceFolder)};
     candidate.readByPeer = exactName && isReadByPeer(document);
     candidate.file = target.path;
   } catch (const Error& error) {

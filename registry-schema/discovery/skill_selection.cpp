@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 
@@ -84,26 +86,29 @@ class Selection {
       }
       return;
     }
-    const auto [position, isNew] = positions_.emplace(candidate.skill->folder, claims_.size());
-    if (isNew) {
-      claims_.emplace_back();
-    }
-    claims_[position->second].push_back(&candidate);
+    chosen_.push_back(&candidate);
   }
 
   void finish(Discovery& discovery) const {
     append(discovery.warnings, faults_);
-    for (const SkillCandidates& claims : claims_) {
+    for (const auto& [folder, claims] : claimsByFolder()) {
       const SkillCandidate* const* peersChoice =
           findIf(claims, [](const auto* claim) { return claim->readByPeer; });
       const SkillCandidate& winner = peersChoice != nullptr ? **peersChoice : *claims.front();
+      FoundSkill& skill = discovery.skills.emplace_back(*winner.skill);
+      skill.folder = folder;
       std::vector<std::string> others;
       for (const SkillCandidate* claim : claims) {
-        if (claim->file != winner.file) {
+        if (claim->file == winner.file) {
+          continue;
+        }
+        if (const auto place = buildOf(winner.path, "skills");
+            place && place == buildOf(claim->path, "skills")) {
+          skill.hasBuilds = true;
+        } else {
           others.push_back(placeOf(*claim));
         }
       }
-      FoundSkill& skill = discovery.skills.emplace_back(*winner.skill);
       if (!others.empty()) {
         discovery.warnings.push_back(
             fmt::format("the name `{}` repeats: {} is used, and not {}; choose another by its path, with -s",
@@ -113,9 +118,33 @@ class Selection {
   }
 
  private:
+  /// In the order in which the folders were first claimed.
+  std::vector<std::pair<SkillName, SkillCandidates>> claimsByFolder() const {
+    std::multimap<SkillName, std::string_view> names;
+    for (const SkillCandidate* candidate : chosen_) {
+      names.emplace(candidate->skill->folder, candidate->skill->name);
+    }
+    std::map<SkillName, std::size_t> positions;
+    std::vector<std::pair<SkillName, SkillCandidates>> claims;
+    for (const SkillCandidate* candidate : chosen_) {
+      const FoundSkill& skill = *candidate->skill;
+      const auto [first, end] = names.equal_range(skill.folder);
+      const bool yields = areDifferentNames(skill.name, skill.folder.text()) &&
+                          std::any_of(first, end, [&](const auto& other) {
+                            return areDifferentNames(other.second, skill.name);
+                          });
+      const SkillName folder = yields ? skill.fullerFolder.value_or(skill.folder) : skill.folder;
+      const auto [position, isNew] = positions.emplace(folder, claims.size());
+      if (isNew) {
+        claims.emplace_back(folder, SkillCandidates());
+      }
+      claims[position->second].second.push_back(candidate);
+    }
+    return claims;
+  }
+
   std::set<RelativePath> seen_;
-  std::map<SkillName, std::size_t> positions_;
-  std::vector<SkillCandidates> claims_;
+  SkillCandidates chosen_;
   std::vector<std::string> faults_;
 };
 
@@ -137,6 +166,15 @@ void selectNamed(const std::string& word, const SkillCandidates& fitting, Select
 }
 
 }  // namespace
+
+bool areDifferentNames(std::string_view left, std::string_view right) {
+  const auto plain = [](std::string_view name) {
+    std::string letters = lowerAscii(name);
+    std::erase_if(letters, [](char letter) { return contains(std::string_view(" -_"), letter); });
+    return letters;
+  };
+  return plain(left) != plain(right);
+}
 
 std::vector<std::string> namedSkills(const DiscoveryOptions& options) {
   std::vector<std::string> names = options.wanted;

@@ -12,8 +12,8 @@ namespace {
 using ProblemKind = FrontmatterProblem::Kind;
 
 /// `key:value` is valid YAML too, but one string where its author meant a key.
-YamlResult parsePiece(std::string_view text, std::size_t firstLine) {
-  YamlResult result = parseYaml(text, firstLine);
+YamlResult parsePiece(std::string_view text, std::size_t firstLine, Surrogates surrogates) {
+  YamlResult result = parseYaml(text, firstLine, surrogates);
   if (!result.fault && result.root.kind == YamlNode::Kind::Scalar) {
     result.fault = {firstLine, "a space must follow the colon"};
   }
@@ -43,7 +43,7 @@ std::string rawText(std::string_view value) {
 }
 
 /// Quotes the innermost values that fail, so that a nested map or list stays one.
-std::string quoteBrokenValues(const KeyLines& piece, std::size_t depth) {
+std::string quoteBrokenValues(const KeyLines& piece, std::size_t depth, Surrogates surrogates) {
   const std::string_view firstLine = piece.value.substr(0, piece.value.find('\n') + 1);
   const bool startsBelow = trim(firstLine).empty() || trim(firstLine).starts_with('#');
   const std::vector<KeyLines> children = startsBelow && depth < limits::yamlDepth.value
@@ -55,8 +55,8 @@ std::string quoteBrokenValues(const KeyLines& piece, std::size_t depth) {
   }
   std::string text = fmt::format("{}{}", piece.lead, firstLine);
   for (const KeyLines& child : children) {
-    const bool broken = !child.lead.empty() && parsePiece(child.text(), 1).fault;
-    text += broken ? quoteBrokenValues(child, depth + 1) : std::string(child.text());
+    const bool broken = !child.lead.empty() && parsePiece(child.text(), 1, surrogates).fault;
+    text += broken ? quoteBrokenValues(child, depth + 1, surrogates) : std::string(child.text());
     text += child.trailer;
   }
   return text;
@@ -64,7 +64,8 @@ std::string quoteBrokenValues(const KeyLines& piece, std::size_t depth) {
 
 class BlockRecovery {
  public:
-  explicit BlockRecovery(const YamlFault& blockFault) : blockFault_(blockFault) {}
+  BlockRecovery(const YamlFault& blockFault, Surrogates surrogates)
+      : blockFault_(blockFault), surrogates_(surrogates) {}
 
   RecoveredBlock recover(std::string_view block, std::size_t line) {
     for (const KeyLines& piece : splitIntoKeys(block)) {
@@ -94,13 +95,13 @@ class BlockRecovery {
       }
       return text;
     }
-    YamlResult parsed = parsePiece(text, line);
+    YamlResult parsed = parsePiece(text, line, surrogates_);
     if (const std::optional<YamlFault> fault = parsed.fault) {
       // On its own, a key that uses a sound alias looks like one whose value lacks quotes.
       const bool usesAlias = blockFault_.refused && text.find('*') != std::string::npos;
-      const std::string quoted = quoteBrokenValues(piece, 1);
+      const std::string quoted = quoteBrokenValues(piece, 1, surrogates_);
       const std::string label = shorten(printableLine(piece.key), 60);
-      parsed = parsePiece(quoted, line);
+      parsed = parsePiece(quoted, line, surrogates_);
       if (fault->refused || usesAlias || parsed.fault) {
         const std::string& cause = usesAlias ? blockFault_.message : fault->message;
         report(fault->tooDeep ? ProblemKind::TooLarge : ProblemKind::InvalidYaml, line, piece.key,
@@ -128,14 +129,16 @@ class BlockRecovery {
   }
 
   const YamlFault& blockFault_;
+  Surrogates surrogates_;
   RecoveredBlock result_;
   std::set<std::string> keys_;
 };
 
 }  // namespace
 
-RecoveredBlock recoverBlock(std::string_view block, std::size_t firstLine, const YamlFault& fault) {
-  return BlockRecovery(fault).recover(block, firstLine);
+RecoveredBlock recoverBlock(std::string_view block, std::size_t firstLine, const YamlFault& fault,
+                            Surrogates surrogates) {
+  return BlockRecovery(fault, surrogates).recover(block, firstLine);
 }
 
 }  // namespace skills

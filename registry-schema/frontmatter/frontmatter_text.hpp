@@ -51,6 +51,7 @@ struct RecoveredBlock {
   std::string mended;
 };
 /// Reads each key on its own, after `fault` stopped the parser on the block as a whole.
-RecoveredBlock recoverBlock(std::string_view block, std::size_t firstLine, const YamlFault& fault);
+RecoveredBlock recoverBlock(std::string_view block, std::size_t firstLine, const YamlFault& fault,
+                            Surrogates surrogates = Surrogates::Join);
 
 }  // namespace skills

@@ -145,6 +145,18 @@ void readDetails(const JsonReader& root, MarketplaceManifest& marketplace) {
 
 }  // namespace
 
+std::string nameAfterRenames(const MarketplaceManifest& marketplace, const std::string& name) {
+  std::set<std::string> seen;
+  for (std::string next = name; seen.insert(next).second;) {
+    if (findIf(marketplace.entries,
+               [&](const MarketplaceEntry& entry) { return entry.manifest.name == next; })) {
+      return next;
+    }
+    next = marketplace.renames.contains(next) ? marketplace.renames.at(next) : next;
+  }
+  return name;
+}
+
 const std::vector<std::string_view>& marketplaceManifestPlaces() {
   static const std::vector<std::string_view> places{
       ".claude-plugin/marketplace.json", ".agents/plugins/marketplace.json",

@@ -35,6 +35,8 @@ struct MarketplaceEntry {
   /// Why it cannot be installed: a `command` source, a path that leaves the marketplace, a malformed key.
   /// Empty for a sound entry.
   std::string problem;
+  /// It stands for the one skill at its path, in a source that has no marketplace.json.
+  bool isLoneSkill = false;
 };
 
 /// A marketplace.json of Claude Code, Codex, Cursor or Copilot.
@@ -53,6 +55,9 @@ struct MarketplaceManifest {
   std::vector<std::string> allowedMarketplaces;
   std::vector<std::string> warnings;
 };
+
+/// The entry that `renames` lead to from `name`. `name` itself if it is listed, or they lead to none.
+std::string nameAfterRenames(const MarketplaceManifest& marketplace, const std::string& name);
 
 /// Where a marketplace.json is looked for, in order.
 const std::vector<std::string_view>& marketplaceManifestPlaces();

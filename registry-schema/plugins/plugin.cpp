@@ -89,7 +89,8 @@ std::vector<RelativePath> likelyPluginRoots(SourceTree& tree, const RelativePath
   std::vector<RelativePath> roots;
   for (const RelativePath& parent : {base / "plugins", base}) {
     for (const SourceEntry& entry : tree.list(parent)) {
-      if (entry.kind == SourceEntry::Kind::Folder && !entry.name.starts_with('.')) {
+      if (entry.kind == SourceEntry::Kind::Folder && !entry.name.starts_with('.') &&
+          !(entry.isRepository && parent == base)) {
         roots.push_back(parent / entry.name);
       }
     }
@@ -149,7 +150,8 @@ std::vector<Plugin> findPlugins(SourceTree& tree, const RelativePath& base, Repo
 void prefetchPluginManifests(SourceTree& tree, const std::vector<RelativePath>& roots) {
   std::vector<RelativePath> files;
   for (const RelativePath& root : roots) {
-    if (auto file = findFirstFile(tree, root, pluginManifestPlaces())) {
+    if (auto file =
+            liesInSubmodule(tree, root) ? std::nullopt : findFirstFile(tree, root, pluginManifestPlaces())) {
       files.push_back(std::move(*file));
     }
   }

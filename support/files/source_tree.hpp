@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "support/error.hpp"
 #include "support/files/file_tree.hpp"
 
 namespace skills {
@@ -12,6 +13,15 @@ struct SourceEntry {
   enum class Kind { File, Folder, Link, Submodule };
   std::string name;
   Kind kind = Kind::File;
+  /// A `Folder` that is another repository, which looking into it fetches. One that cannot be fetched at all
+  /// is a `Submodule`.
+  bool isRepository = false;
+};
+
+/// Files that fail a check of their digest or their safety. Unlike other faults, it fails their siblings too.
+class UnsafeFiles : public Error {
+ public:
+  explicit UnsafeFiles(const Error& error) : Error(error) {}
 };
 
 /// A read-only view of a folder, a commit or an archive, whose files are only read when asked for.
@@ -30,6 +40,11 @@ class SourceTree {
   virtual void prefetch(const std::vector<RelativePath>& /*paths*/) {}
   /// What `list` had to leave out of a folder (a device, a name that is no valid path), as printable names.
   virtual std::vector<std::string> unlisted(const RelativePath& /*folder*/) { return {}; }
+
+  /// Throws `UnsafeFiles` if an entry of this folder must not be installed.
+  virtual void requireSafe(const RelativePath& /*folder*/) {}
+  /// The tree as release 0.1 saw it, which its locks pin. Null if that is no different.
+  virtual std::shared_ptr<SourceTree> asFirstRead() { return nullptr; }
 
   /// Null if nothing is there. The empty path is a folder.
   const SourceEntry* find(const RelativePath& path);

@@ -21,6 +21,8 @@ class TreeView : public SourceTree {
   void prefetch(const std::vector<RelativePath>& paths) override { tree_->prefetch(paths); }
   std::vector<std::string> unlisted(const RelativePath& folder) override { return tree_->unlisted(folder); }
 
+  void requireSafe(const RelativePath& folder) override { tree_->requireSafe(folder); }
+
  protected:
   SourceTree& viewed() const { return *tree_; }
 

@@ -151,12 +151,13 @@ void CurlExchange::addHeader(const std::string& name, const std::string& value) 
   }
 }
 
-void CurlExchange::useNetrc() {
+void CurlExchange::useNetrc(const Url& url) {
   auto file = session_.environment.absolutePath("NETRC");
   if (const auto home = session_.environment.absolutePath("HOME"); !file && home) {
     file = *home / ".netrc";
   }
-  if (file) {
+  const bool isStranger = session_.isOwnHost && !session_.isOwnHost(url.origin());
+  if (file && !(isStranger && netrcDefaultsFor(*file, url.hostName()))) {
     set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
     set(CURLOPT_NETRC_FILE, file->c_str());
   }

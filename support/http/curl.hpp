@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "support/http/http.hpp"
 #include "support/http/url.hpp"
 #include "support/process/environment.hpp"
 #include "support/process/library_function.hpp"
@@ -51,6 +52,7 @@ struct CurlSession {
   std::chrono::seconds patience;
   /// Owns the open connections.
   std::unique_ptr<CURLM, decltype(&::curl_multi_cleanup)> multi;
+  HttpClient::HostFilter isOwnHost;
 };
 
 /// One exchange with one URL, set up with the proxy, the certificates and the time-out for connecting.
@@ -72,7 +74,7 @@ class CurlExchange {
     return value;
   }
   void addHeader(const std::string& name, const std::string& value);
-  void useNetrc();
+  void useNetrc(const Url& url);
   void start();
 
   bool usesProxy() const { return usesProxy_; }

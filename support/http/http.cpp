@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <list>
+#include <sstream>
 #include <utility>
 
 #include "support/http/transfer.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -119,14 +121,31 @@ class Batch {
 
 }  // namespace
 
+bool netrcDefaultsFor(const fs::path& file, std::string_view host) {
+  std::istringstream words(statusOfTarget(file).kind == FileKind::File ? readFile(file) : "");
+  for (std::string word, value; words >> word;) {
+    word = lowerAscii(word);
+    if (word == "default") {
+      return true;
+    }
+    if (word.starts_with('#')) {
+      std::getline(words, value);
+    } else if ((word == "machine" || word == "login" || word == "password") && words >> value &&
+               word == "machine" && equalsIgnoringCase(value, host)) {
+      return false;
+    }
+  }
+  return false;
+}
+
 void HttpResponse::require() const {
   if (failure) {
     throw Error(*failure);
   }
 }
 
-HttpClient::HttpClient(Environment environment, Reporter& reporter)
-    : environment_(std::move(environment)), reporter_(reporter) {}
+HttpClient::HttpClient(Environment environment, Reporter& reporter, HostFilter isOwnHost)
+    : environment_(std::move(environment)), reporter_(reporter), isOwnHost_(std::move(isOwnHost)) {}
 
 HttpClient::~HttpClient() = default;
 
@@ -141,6 +160,7 @@ std::vector<HttpResponse> HttpClient::getAll(const std::vector<HttpRequest>& req
   }
   if (!session_) {
     session_ = std::make_unique<CurlSession>(environment_);
+    session_->isOwnHost = isOwnHost_;
   }
   return Batch(*session_, requests, reporter_, task).run();
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -36,12 +37,17 @@ struct HttpRequest {
   int attempts = 3;
   /// For the whole request. Without it, only a reply that stalls or crawls is cut off.
   std::optional<std::chrono::seconds> timeout;
+  /// Many hosts answer for a missing file with their front page. With this, an HTML page counts as status
+  /// 404.
+  bool refusesPages = false;
 };
 
 struct HttpResponse {
   int status = 0;  ///< 0 if no complete reply came.
   std::string body;
   std::string url;  ///< After redirects.
+  /// The server called it gzipped, and `onData` got it as it came.
+  bool isLabelledGzip = false;
   /// Set unless a 2xx reply came whole. It names the URL, the cause and the next step, and holds no secret.
   std::optional<Error> failure;
 
@@ -57,8 +63,11 @@ struct CurlSession;
 /// Proxy and CA variables work as they do for curl. For one thread at a time.
 class HttpClient {
  public:
+  /// Says whether the `default` entry of .netrc may go to a URL's host. Null allows all.
+  using HostFilter = std::function<bool(const std::string& url)>;
+
   /// `reporter` must outlive the client.
-  HttpClient(Environment environment, Reporter& reporter);
+  HttpClient(Environment environment, Reporter& reporter, HostFilter isOwnHost = {});
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();
@@ -71,8 +80,12 @@ class HttpClient {
  private:
   Environment environment_;
   Reporter& reporter_;
+  HostFilter isOwnHost_;
   std::unique_ptr<CurlSession> session_;
 };
+
+/// Whether libcurl would answer for `host` with the `default` entry of this .netrc file.
+bool netrcDefaultsFor(const fs::path& file, std::string_view host);
 
 bool isHttpUrl(std::string_view text);
 /// For messages: printable, and without user, password, query or fragment, where secrets travel.

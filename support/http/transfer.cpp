@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "support/collections.hpp"
+#include "support/files/gzip.hpp"
 #include "support/text/text.hpp"
 #include "support/time.hpp"
 
@@ -49,6 +50,12 @@ std::string hintForStatus(int status) {
     default:
       return laterHint;
   }
+}
+
+bool startsAsWebPage(std::string_view body) {
+  const std::string start = lowerAscii(trim(body.substr(body.starts_with("\xEF\xBB\xBF") ? 3 : 0, 1024)));
+  return start.starts_with('<') &&
+         (start.find("<!doctype html") != start.npos || start.find("<html") != start.npos);
 }
 
 /// Some servers label a compressed file as a compressed reply, and undoing that would change its digest.
@@ -115,7 +122,7 @@ void HttpTransfer::startExchange() {
     // A body in memory starts afresh, so it may travel compressed. A range would count compressed bytes.
     response_.body.clear();
     held_ = 0;
-    if (!namesCompressedFile(url_.path)) {
+    if (decodes_ && !namesCompressedFile(url_.path)) {
       exchange.set(CURLOPT_ACCEPT_ENCODING, "gzip");
     }
   } else if (held_ > 0 && askForRange_) {
@@ -136,7 +143,7 @@ void HttpTransfer::addCredentials(CurlExchange& exchange) const {
     exchange.set(CURLOPT_USERNAME, percentDecode(login.substr(0, colon)).c_str());
     exchange.set(CURLOPT_PASSWORD, percentDecode(login.substr(std::min(colon + 1, login.size()))).c_str());
   } else {
-    exchange.useNetrc();
+    exchange.useNetrc(url_);
   }
 }
 
@@ -171,6 +178,8 @@ void HttpTransfer::onHeader(std::string_view line) {
   const auto value = colon == std::string_view::npos ? "" : trim(line.substr(colon + 1));
   if (name == "location") {
     reply_.location = value;
+  } else if (name == "content-encoding") {
+    reply_.isLabelledGzip = reply_.isLabelledGzip || lowerAscii(value).find("gzip") != std::string::npos;
   } else if (name == "etag") {
     reply_.validator = value;
   } else if (name == "content-range" && value.starts_with("bytes ")) {
@@ -211,6 +220,12 @@ void HttpTransfer::requireWithinLimit(std::uint64_t bytes) const {
 
 void HttpTransfer::onBody(std::string_view chunk) {
   if (!reply_.bodyStarted) {
+    if (request_.refusesPages && exchange_->get<long>(CURLINFO_RESPONSE_CODE) == 200 &&
+        startsAsWebPage(chunk)) {
+      response_.status = 404;
+      throw errorOf("the server answered with a web page, as some hosts do for a missing file",
+                    "check the address, and that the file was uploaded; a sign-in page needs a token");
+    }
     startBody();
   }
   if (!isSuccess(reply_.status)) {
@@ -256,7 +271,10 @@ void HttpTransfer::exchangeEnded(CURLcode result) {
 }
 
 void HttpTransfer::handleCurlFailure(CURLcode result, const std::string& cause) {
-  if (contains(passingFailures, result)) {
+  if (result == CURLE_BAD_CONTENT_ENCODING && std::exchange(decodes_, false)) {
+    // Object stores repeat whatever label a file was uploaded with, such as "aws-chunked" or "UTF-8".
+    exchange_.reset();
+  } else if (contains(passingFailures, result)) {
     retryOrFail(cause, laterHint);
   } else if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE) {
     failHost(cause,
@@ -276,7 +294,7 @@ void HttpTransfer::handleReply(std::chrono::seconds retryAfter) {
   const auto cause = fmt::format("the server answered HTTP {}", status);
   if (isSuccess(status)) {
     response_.status = status;
-    finish(std::nullopt);
+    finishBody();
   } else if (contains(redirectStatuses, status) && !reply_.location.empty()) {
     followRedirect();
   } else if (status == 416 && held_ > 0 && askForRange_) {
@@ -288,6 +306,19 @@ void HttpTransfer::handleReply(std::chrono::seconds retryAfter) {
       fail(cause, hintForStatus(status));
     }
     response_.status = done_ ? status : 0;
+  }
+}
+
+void HttpTransfer::finishBody() {
+  response_.isLabelledGzip = reply_.isLabelledGzip && streamed();
+  try {
+    if (reply_.isLabelledGzip && !decodes_ && isGzip(response_.body)) {
+      gunzip(Blob(std::exchange(response_.body, {})), {"size of a reply", request_.maxBytes, true},
+             displayUrl(request_.url), [&](std::string_view piece) { response_.body += piece; });
+    }
+    finish(std::nullopt);
+  } catch (const Error& error) {
+    finish(error);
   }
 }
 

@@ -45,6 +45,7 @@ class HttpTransfer {
     std::string location;
     std::string validator;  ///< The ETag, which changes with the file.
     std::optional<std::uint64_t> rangeStart;
+    bool isLabelledGzip = false;
     bool bodyStarted = false;
     std::uint64_t position = 0;  ///< In the whole file.
     std::uint64_t ignoredBytes = 0;
@@ -63,6 +64,7 @@ class HttpTransfer {
   void addCredentials(CurlExchange& exchange) const;
   void handleReply(std::chrono::seconds retryAfter);
   void handleCurlFailure(CURLcode result, const std::string& cause);
+  void finishBody();
   void followRedirect();
   void retryOrFail(std::string_view cause, std::string hint, std::chrono::seconds retryAfter = {});
   void failHost(const std::string& cause, const std::string& hint);
@@ -85,6 +87,7 @@ class HttpTransfer {
   int attempt_ = 1;
   int redirects_ = 0;
   bool askForRange_ = true;
+  bool decodes_ = true;  ///< Whether libcurl may undo the `Content-Encoding`.
   bool done_ = false;
   Clock::time_point began_ = Clock::now();
   Clock::time_point due_ = began_;

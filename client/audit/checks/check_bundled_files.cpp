@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <set>
 
 #include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
 #include "support/collections.hpp"
+#include "support/limits.hpp"
 
 namespace skills::audit {
 namespace {
@@ -19,13 +20,29 @@ bool isInScripts(const RelativePath& path) {
   return path.text().starts_with("scripts/");
 }
 
+bool needsNaming(const RelativePath& path) {
+  const std::string_view name = path.fileName();
+  const bool isForTools =
+      startsWithAny(name, {".", "__init__.", "__main__.", "LICENSE", "README", "package.json", "requirements",
+                           "pyproject.toml", "tsconfig", "go.mod", "go.sum", "Cargo.toml"}) ||
+      endsWithAny(name, {".lock", ".lockb", "-lock.json", "-lock.yaml", "-shrinkwrap.json"});
+  return isInBundleFolder(path) && !isTestMaterial(path) && !isEvaluation(path) && !isLitter(name) &&
+         !isForTools;
+}
+
 /// What the skill's files name, and so which files an agent can come across.
 class NamedFiles {
  public:
   explicit NamedFiles(const Subject& subject) : subject_(subject) {
     for (const auto& [path, file] : subject.files) {
-      for (const std::string_view name : namesOf(path)) {
-        namers_.try_emplace(name);
+      // A file's name; its last word, since a mention ends at a space; and what an import calls it.
+      const std::string_view name = path.fileName();
+      for (const std::string_view word : {name, name.substr(name.rfind(' ') + 1),
+                                          isScript(path) ? name.substr(0, name.rfind('.')) : name}) {
+        bearers_[word].insert(&path);
+      }
+      for (RelativePath folder = path.parent(); !folder.empty(); folder = folder.parent()) {
+        folders_[folder].insert(&path);
       }
     }
   }
@@ -38,47 +55,55 @@ class NamedFiles {
       const auto fixedPart = wildcard == path.npos ? path : path.substr(0, path.rfind('/', wildcard));
       const auto folder = findMentioned(subject_, file, fixedPart);
       // `references/` alone says nothing about what is in it.
-      if (folder && !subject_.files.contains(*folder) && (wildcard != path.npos || folder->depth() > 1)) {
-        folders_.insert(*folder);
+      if (folder && folders_.contains(*folder) && (wildcard != path.npos || folder->depth() > 1)) {
+        named_[file].insert(&folders_.at(*folder));
       }
     }
     const bool imports = isScript(file) && containsWord(line.text, {"import", "from", "require", "source"});
     if (imports || containsAny(line.text, {" -m scripts."})) {
-      for (const std::string_view module : wordsOf(line.text, isWordLetter)) {
+      for (const std::string_view module :
+           wordsOf(line.text, [](char letter) { return isWordLetter(letter) || letter == '-'; })) {
         note(module, file);
       }
     }
   }
 
-  bool covers(const RelativePath& path) const {
-    for (RelativePath folder = path.parent(); !folder.empty(); folder = folder.parent()) {
-      if (folders_.contains(folder)) {
-        return true;
+  /// Those that no chain of mentions leads to, from a file that needs no naming itself.
+  std::set<RelativePath> orphans() {
+    std::set<RelativePath> left;
+    std::vector<const RelativePath*> reached;
+    for (const auto& [path, file] : subject_.files) {
+      if (needsNaming(path)) {
+        left.insert(path);
+      } else {
+        reached.push_back(&path);
       }
     }
-    return std::ranges::any_of(namesOf(path), [&](std::string_view name) {
-      const std::vector<RelativePath>& namers = namers_.at(name);
-      return namers.size() > 1 || (namers.size() == 1 && namers.front() != path);
-    });
+    std::set<const Group*> followed;
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      for (const Group* group : named_[*reached[next]]) {
+        if (followed.insert(group).second) {
+          append(reached, filtered(*group, [&](const RelativePath* path) { return left.erase(*path) > 0; }));
+        }
+      }
+    }
+    return left;
   }
 
  private:
-  /// A file's name; its last word, since a mention ends at a space; and what an import calls it.
-  static std::array<std::string_view, 3> namesOf(const RelativePath& path) {
-    const std::string_view name = path.fileName();
-    return {name, name.substr(name.rfind(' ') + 1), isScript(path) ? name.substr(0, name.rfind('.')) : name};
-  }
+  using Group = std::set<const RelativePath*>;
 
   void note(std::string_view name, const RelativePath& file) {
-    if (const auto found = namers_.find(name); found != namers_.end() && found->second.size() < 2) {
-      addOnce(found->second, file);
+    if (const auto found = bearers_.find(name); found != bearers_.end()) {
+      named_[file].insert(&found->second);
     }
   }
 
   const Subject& subject_;
-  /// For each name, two of the files that mention it: enough to know that one is not the file itself.
-  std::map<std::string_view, std::vector<RelativePath>> namers_;
-  std::set<RelativePath> folders_;
+  /// The files that a name or a folder stands for.
+  std::map<std::string_view, Group> bearers_;
+  std::map<RelativePath, Group> folders_;
+  std::map<RelativePath, std::set<const Group*>> named_;
 };
 
 /// Whether a line of code starts the mentioned script, as opposed to configuring some other project to.
@@ -96,8 +121,20 @@ std::optional<RelativePath> promisedFile(const Subject& subject, const RelativeP
   auto target = (mention.isLink && !rooted ? file.parent() : RelativePath()).resolve(path);
   // A sample of a skill names that skill's files.
   const bool inSample = !mention.isLink && containsAny(file.fileName(), {"template", "example"});
-  if (!target || !isInBundleFolder(*target) || isPattern(path) || inSample) {
+  if (!target || isPattern(path) || inSample || containsAny(path, {"node_modules", ".venv"})) {
     return std::nullopt;
+  }
+  if (!isInBundleFolder(*target)) {
+    // Data may be written as the skill runs, and a link in a copied manual means a page of that manual's
+    // site.
+    const bool isReadOrRun = isMarkdown(*target) || hasScriptExtension(*target);
+    const bool isOwnLink = mention.isLink && hasExtension(path) && !contains(path, ':') &&
+                           !path.starts_with("www.") &&
+                           (file == subject.skillFile || subject.has(target->parent()));
+    return (rooted ? isReadOrRun : isOwnLink && (isReadOrRun || file == subject.skillFile)) &&
+                   !isIllustration(line, {.column = mention.column - (mention.isLink ? 2 : 0)})
+               ? target
+               : std::nullopt;
   }
   if (rooted || mention.isLink) {
     return target;
@@ -142,8 +179,14 @@ void checkMissingIn(Subject& subject, const RelativePath& file, std::string_view
       }
       const std::size_t offset = line->text.data() - text.data() + mention.column;
       const std::string_view context = text.substr(offset - std::min(offset, contextBytes), 2 * contextBytes);
-      if (mention.isLink || !belongsToNeighbour(subject, *promised, context)) {
-        const bool script = isInScripts(*promised);
+      // Prose often leaves out the folder that it is about.
+      const auto liesDeeper = [&](const auto& other) {
+        return other.first.text().ends_with("/" + mention.path);
+      };
+      if (mention.isLink || !(belongsToNeighbour(subject, *promised, context) ||
+                              std::ranges::any_of(subject.files, liesDeeper))) {
+        const bool script =
+            isInScripts(*promised) || (!isInBundleFolder(*promised) && hasScriptExtension(*promised));
         subject.report(script ? "B2" : "B1", script ? FindingLevel::Warning : FindingLevel::Error, file,
                        line->number,
                        fmt::format("{} is named, but is not in the skill", quote(promised->text())));
@@ -153,12 +196,6 @@ void checkMissingIn(Subject& subject, const RelativePath& file, std::string_view
 }
 
 void checkUnnamed(Subject& subject) {
-  const auto needsNaming = [](const RelativePath& path) {
-    return isInBundleFolder(path) && !isTestMaterial(path) && !isEvaluation(path) &&
-           !isLitter(path.fileName()) &&
-           !startsWithAny(path.fileName(), {".", "__init__.", "__main__.", "LICENSE", "package.json",
-                                            "package-lock.json", "requirements.txt"});
-  };
   if (std::ranges::none_of(subject.files, [&](const auto& entry) { return needsNaming(entry.first); })) {
     return;
   }
@@ -166,10 +203,21 @@ void checkUnnamed(Subject& subject) {
   subject.forEachLine(
       [](const RelativePath& path) { return !isTestMaterial(path) && path.text() != "CHANGELOG.md"; },
       [&](const RelativePath& file, const TextLine& line) { named.read(file, line); });
+  for (const RelativePath& path : named.orphans()) {
+    subject.report(isInScripts(path) ? "B2" : "B1", FindingLevel::Warning, path, 0,
+                   "nothing that an agent reads names it, so the agent is not told that it exists");
+  }
+}
+
+void checkEncodings(Subject& subject) {
   for (const auto& [path, file] : subject.files) {
-    if (needsNaming(path) && !named.covers(path)) {
-      subject.report(isInScripts(path) ? "B2" : "B1", FindingLevel::Warning, path, 0,
-                     "no other file names it, so an agent is not told that it exists");
+    const bool isRead =
+        path != subject.skillFile &&
+        (isInstructions(path) || (path.text().starts_with("references/") && path.text().ends_with(".txt")));
+    if (isRead && file.content.size() <= limits::skillDocumentBytes.value &&
+        decodeText(file.content.bytes()).encoding > Encoding::Utf8WithBom) {
+      subject.report("B1", FindingLevel::Warning, path, 0,
+                     "it is not UTF-8, so an agent may read it garbled; save it as UTF-8");
     }
   }
 }
@@ -182,6 +230,7 @@ void checkBundledFiles(Subject& subject) {
     checkMissingIn(subject, file, text, judged);
   });
   checkUnnamed(subject);
+  checkEncodings(subject);
 }
 
 }  // namespace skills::audit

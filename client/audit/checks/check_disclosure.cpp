@@ -4,6 +4,7 @@
 
 #include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
+#include "support/collections.hpp"
 
 namespace skills::audit {
 namespace {
@@ -53,7 +54,9 @@ bool saysWhen(std::string_view text) {
                                          "while", "during", "need", "needs", "needed", "first"});
 }
 
-void checkGuidance(Subject& subject, std::string_view text) {
+/// Returns the references that SKILL.md names.
+std::set<RelativePath> checkGuidance(Subject& subject, std::string_view text) {
+  std::set<RelativePath> named;
   std::map<RelativePath, std::size_t> firstMentions;
   std::set<RelativePath> explained;
   bool hasPitfalls = false;
@@ -68,6 +71,12 @@ void checkGuidance(Subject& subject, std::string_view text) {
     const bool isItem = startsWithAny(content, {"- ", "* ", "|"});
     const bool thisSaysWhen = saysWhen(withoutCode(content));
     const std::vector<RelativePath> references = referencesNamedIn(subject, subject.skillFile, *line);
+    for (const PathMention& mention : pathMentions(*line)) {
+      // A list of references often gives their folder once.
+      for (const std::string& path : {mention.path, "references/" + mention.path}) {
+        named.insert(findMentioned(subject, subject.skillFile, path).value_or(RelativePath()));
+      }
+    }
     for (const RelativePath& reference : references) {
       firstMentions.try_emplace(reference, line->number);
       if (thisSaysWhen || (isItem ? leadSaysWhen : previousSaysWhen)) {
@@ -91,9 +100,11 @@ void checkGuidance(Subject& subject, std::string_view text) {
   if (!hasPitfalls) {
     subject.report("F2", FindingLevel::Info, 0, "there is no section on pitfalls");
   }
+  return named;
 }
 
-void checkReference(Subject& subject, const RelativePath& file, std::string_view text) {
+void checkReference(Subject& subject, const RelativePath& file, std::string_view text,
+                    const std::set<RelativePath>& named) {
   std::size_t anchorLinks = 0;
   bool announcesContents = false;
   bool pointsOn = false;
@@ -106,11 +117,14 @@ void checkReference(Subject& subject, const RelativePath& file, std::string_view
           announcesContents ||
           (isTitle && containsWord(lowerAscii(line->text), {"contents", "toc", "index", "in this"}));
     }
-    const auto others = pointsOn ? std::vector<RelativePath>() : referencesNamedIn(subject, file, *line);
+    const auto others = pointsOn
+                            ? std::vector<RelativePath>()
+                            : filtered(referencesNamedIn(subject, file, *line),
+                                       [&](const RelativePath& other) { return !named.contains(other); });
     if (!others.empty()) {
       pointsOn = true;
       subject.report("C2", FindingLevel::Warning, file, line->number,
-                     fmt::format("it points on to the reference {}; keep references one step from SKILL.md",
+                     fmt::format("it points on to the reference {}, which SKILL.md does not name",
                                  quote(others.front().text())));
     }
   }
@@ -126,9 +140,9 @@ void checkReference(Subject& subject, const RelativePath& file, std::string_view
 void checkDisclosure(Subject& subject) {
   const std::string skillText = decodeText(subject.files.at(subject.skillFile).content.bytes()).utf8;
   checkLength(subject, skillText);
-  checkGuidance(subject, skillText);
+  const std::set<RelativePath> named = checkGuidance(subject, skillText);
   subject.forEachText(isReference, [&](const RelativePath& path, std::string_view text) {
-    checkReference(subject, path, text);
+    checkReference(subject, path, text, named);
   });
 }
 

@@ -5,7 +5,8 @@
 namespace skills::audit {
 namespace {
 
-void runGate(Subject& subject, const char* id, const std::string& label, std::vector<std::string> command) {
+/// Returns whether it passed.
+bool runGate(Subject& subject, const char* id, const std::string& label, std::vector<std::string> command) {
   const auto result = subject.runTool(std::move(command));
   if (!result) {
     subject.report(id, FindingLevel::Skip, 0, label + " is absent, or did not finish");
@@ -14,6 +15,7 @@ void runGate(Subject& subject, const char* id, const std::string& label, std::ve
                    fmt::format("{} ended with code {}: {}", label, result->exitCode,
                                shorten(printableLine(result->output + '\n' + result->errors), 500)));
   }
+  return result && result->exitCode == 0;
 }
 
 }  // namespace
@@ -33,7 +35,13 @@ void checkOutsideGates(Subject& subject) {
     command.insert(command.begin(), "bash");
   }
   runGate(subject, "G1", subject.environment.display(script), command);
-  runGate(subject, "G2", "`skills-ref validate`", {"skills-ref", "validate", folder});
+  // Newer releases of the validator have this name.
+  const bool isRenamed =
+      !findProgram("skills-ref", subject.environment) && findProgram("agentskills", subject.environment);
+  const std::string validator = isRenamed ? "agentskills" : "skills-ref";
+  if (runGate(subject, "G2", fmt::format("`{} validate`", validator), {validator, "validate", folder})) {
+    subject.passedValidator = validator;
+  }
 }
 
 }  // namespace skills::audit

@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::string_view pluginRoot = "${CLAUDE_PLUGIN_ROOT}/";
 
+/// Whether it is a command's argument or lies in quoted code, where it starts from some other folder.
+bool isPartOfCode(const TextLine& line, const PathMention& mention) {
+  const std::string_view before = line.text.substr(0, mention.column);
+  return endsWithAny(before, {"=", "'", "\"", "("}) ||
+         (std::ranges::count(before, '`') % 2 == 1 && !before.ends_with('`'));
+}
+
 /// Whether a mention in instructions sends the agent out of the skill.
 bool instructionLeaves(const Subject& subject, const RelativePath& file, const TextLine& line,
                        const PathMention& mention) {
@@ -33,11 +40,21 @@ bool instructionLeaves(const Subject& subject, const RelativePath& file, const T
   if (path.find_first_not_of("./") != path.npos && subject.reaches((fs::path(from.text()) / path).string())) {
     return line.kind != TextLine::Kind::Code || hasExtension(path);
   }
-  return line.kind != TextLine::Kind::Code && hasExtension(path) && !isIllustration(line, mention);
+  return line.kind != TextLine::Kind::Code && hasExtension(path) && !isIllustration(line, mention) &&
+         !isPartOfCode(line, mention);
 }
 
 /// A script's `../` is taken from its own folder, as `$(dirname "$0")/..` and imports do.
-bool scriptLeaves(const RelativePath& file, const PathMention& mention) {
+bool scriptLeaves(const RelativePath& file, const TextLine& line, const PathMention& mention) {
+  const std::string_view before = line.text.substr(0, mention.column);
+  const bool isOptionValue =
+      before.ends_with('=') && before.substr(before.find_last_of(" \"'") + 1).starts_with('-');
+  // A bundler labels each module with the path that it once had.
+  const bool isLabel =
+      containsAny(mention.path, {"/node_modules/"}) && !containsWord(before, {"import", "from", "require"});
+  if (isOptionValue || isLabel || startsWithAny(trim(line.text), {"#", "//", "*"})) {
+    return false;
+  }
   const auto climb = mention.path.find("../");
   return climb != std::string::npos && !containsAny(mention.path, {"...", "\\"}) &&
          !file.parent().resolve(mention.path.substr(climb));
@@ -53,7 +70,7 @@ void checkLeavingPaths(Subject& subject) {
     const bool script = isScript(file);
     for (const PathMention& mention : pathMentions(line)) {
       const bool leaves =
-          script ? scriptLeaves(file, mention) : instructionLeaves(subject, file, line, mention);
+          script ? scriptLeaves(file, line, mention) : instructionLeaves(subject, file, line, mention);
       if (leaves && reported.emplace(file, mention.path).second) {
         subject.report("B3", script ? FindingLevel::Warning : FindingLevel::Error, file, line.number,
                        fmt::format("{} leaves the skill, and breaks when the skill is installed alone",
@@ -67,9 +84,21 @@ void checkLeavingPaths(Subject& subject) {
 bool isStandIn(std::string_view user) {
   const std::string name = lowerAscii(user);
   return startsWithAny(name, {"user", "your", "my", "example", "."}) ||
-         isOneOf(name, {"",       "me",     "you",    "name",      "someone", "foo",     "x",
-                        "xxx",    "shared", "public", "default",   "app",     "appuser", "node",
-                        "runner", "ubuntu", "vscode", "linuxbrew", "jovyan",  "ec2-user"});
+         isOneOf(name, {"",       "me",        "you",     "name",      "someone", "foo",  "x",      "xxx",
+                        "shared", "public",    "default", "app",       "appuser", "node", "runner", "ubuntu",
+                        "vscode", "linuxbrew", "jovyan",  "ec2-user",  "alice",   "bob",  "john",   "jane",
+                        "jdoe",   "johndoe",   "dev",     "developer", "test",    "demo", "admin"});
+}
+
+/// Data that stands for what a user or a program might give. No agent goes to the paths in it.
+bool isSampleData(const RelativePath& file, const TextLine& line, std::string_view path) {
+  const std::string name = lowerAscii(file.text());
+  const auto column = static_cast<std::size_t>(path.data() - line.text.data());
+  const bool isShownRecord = isMarkdown(file) && line.kind == TextLine::Kind::Code &&
+                             startsWithAny(trim(line.text), {"\"", "{", "[", "at ", "File "});
+  return containsAny(name, {"sample", "example", "mock"}) ||
+         endsWithAny(name, {".csv", ".tsv", ".jsonl", ".log"}) || isShownRecord ||
+         (line.kind == TextLine::Kind::Prose && isIllustration(line, {.column = column}));
 }
 
 std::optional<std::string_view> findHomePath(std::string_view text) {
@@ -96,7 +125,7 @@ std::optional<std::string_view> findHomePath(std::string_view text) {
 void checkOutsidePaths(Subject& subject) {
   checkLeavingPaths(subject);
   subject.forEachLine(std::not_fn(isTestMaterial), [&](const RelativePath& file, const TextLine& line) {
-    if (const auto home = findHomePath(line.text)) {
+    if (const auto home = findHomePath(line.text); home && !isSampleData(file, line, *home)) {
       subject.report("B4", FindingLevel::Warning, file, line.number,
                      fmt::format("{} is a home folder on one machine", quote(*home)));
     }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "client/audit/paths.hpp"
 #include "client/audit/subject.hpp"
@@ -116,7 +117,29 @@ bool prompts(Language language, std::string_view line) {
   });
 }
 
-void checkManners(Subject& subject, const RelativePath& path, std::string_view text, Language language) {
+std::string stemOfScript(std::string_view name) {
+  return std::string(name.substr(0, name.find('.')));
+}
+
+/// The words of the lines that import, source or `uv run` something, none of which looks at a shebang.
+std::set<std::string> loadedScripts(const Subject& subject) {
+  std::set<std::string> words;
+  subject.forEachLine([](const RelativePath& path) { return isScript(path) || isInstructions(path); },
+                      [&](const RelativePath&, const TextLine& line) {
+                        if (startsWithAny(trim(line.text), {"import ", "from ", "source ", ". "}) ||
+                            containsAny(line.text, {"uv run ", " -m scripts.", "require("})) {
+                          for (const std::string_view word : wordsOf(line.text, [](char letter) {
+                                 return isWordLetter(letter) || letter == '-';
+                               })) {
+                            words.emplace(word);
+                          }
+                        }
+                      });
+  return words;
+}
+
+void checkManners(Subject& subject, const RelativePath& path, std::string_view text, Language language,
+                  const std::set<std::string>& loaded) {
   LineReader lines(text, false);
   bool inDocstring = false;
   while (const TextLine* line = lines.next()) {
@@ -134,7 +157,8 @@ void checkManners(Subject& subject, const RelativePath& path, std::string_view t
       hasShebang || language == Language::Shell ||
       (language == Language::Python ? containsAny(text, {"__main__", "sys.argv", "argparse"})
                                     : subject.files.at(path).executable);
-  if (isProgram && !hasShebang && !path.text().ends_with(".ps1")) {
+  if (isProgram && !hasShebang && !path.text().ends_with(".ps1") && !containsAny(text, {"# /// script"}) &&
+      !loaded.contains(stemOfScript(path.fileName()))) {
     subject.report("B7", FindingLevel::Warning, path, 1, "it has no shebang (#!) to name its interpreter");
   }
   if (isProgram && !containsAny(lowerAscii(text), {"--help", "usage", "argparse", "import click",
@@ -147,6 +171,7 @@ void checkManners(Subject& subject, const RelativePath& path, std::string_view t
 }  // namespace
 
 void checkScripts(Subject& subject) {
+  const std::set<std::string> loaded = loadedScripts(subject);
   std::vector<RelativePath> pythonScripts;
   const auto wanted = [](const RelativePath& path) {
     return isScript(path) || (hasScriptExtension(path) && path.parent().text() == "tests");
@@ -159,7 +184,7 @@ void checkScripts(Subject& subject) {
       pythonScripts.push_back(path);
     }
     if (isScript(path)) {
-      checkManners(subject, path, text, language);
+      checkManners(subject, path, text, language, loaded);
     }
   });
   if (!pythonScripts.empty()) {

@@ -42,11 +42,9 @@ std::optional<bool> linksTo(const fs::path& folder, const std::string& name) {
 /// The folders that may hold siblings. Hermes files its skills under categories.
 std::vector<fs::path> foldersToSearch(const Subject& subject, const fs::path& skillFolder) {
   std::vector<fs::path> folders{skillFolder.parent_path()};
-  for (const fs::path& root :
-       {subject.options.skillsRoot.value_or(""), hermesHome(subject.environment) / "skills"}) {
-    if (root.empty()) {
-      continue;
-    }
+  std::vector<fs::path> roots = subject.options.skillsRoots;
+  roots.push_back(hermesHome(subject.environment) / "skills");
+  for (const fs::path& root : roots) {
     folders.push_back(root);
     for (const FolderEntry& entry : listFolder(root)) {
       if (entry.kind != FileKind::File && !isSkill(root / entry.name)) {
@@ -57,6 +55,11 @@ std::vector<fs::path> foldersToSearch(const Subject& subject, const fs::path& sk
   return folders;
 }
 
+/// A skill without `metadata` keeps no list of related skills, so it has forgotten none.
+FindingLevel levelOfOneWayLink(const SkillDocument& silent) {
+  return silent.frontmatter.find("metadata") == nullptr ? FindingLevel::Info : FindingLevel::Warning;
+}
+
 void checkLinksBack(Subject& subject, const std::string& name, const fs::path* parent, std::size_t line) {
   const auto linksBack = parent == nullptr ? std::nullopt : linksTo(*parent / name, subject.place.name);
   if (!linksBack) {
@@ -64,7 +67,8 @@ void checkLinksBack(Subject& subject, const std::string& name, const fs::path* p
         "E0", FindingLevel::Skip, line,
         fmt::format("the link to {} was not checked: it is not a readable neighbour", quote(name)));
   } else if (!*linksBack) {
-    subject.report("E1", FindingLevel::Warning, line,
+    const SkillDocument sibling = parseSkillDocument(readFile(*parent / name / skillFileName));
+    subject.report("E1", levelOfOneWayLink(sibling), line,
                    fmt::format("{} does not list this skill in its `related_skills` in return", quote(name)));
   }
 }
@@ -78,7 +82,7 @@ void checkLinksFromNeighbours(Subject& subject, const fs::path& parent,
       subject.report("E0", FindingLevel::Skip, line,
                      fmt::format("the neighbour {} cannot be read", quote(entry.name)));
     } else if (*links) {
-      subject.report("E1", FindingLevel::Warning, line,
+      subject.report("E1", levelOfOneWayLink(subject.document), line,
                      fmt::format("{} lists this skill in its `related_skills`, and is not listed in return",
                                  quote(entry.name)));
     }

@@ -204,6 +204,25 @@ std::size_t nextCandidate(std::string_view text, std::size_t at) {
   return text.size();
 }
 
+/// Whether the line forbids what follows, or describes it so that it can be detected.
+bool onlyMentions(std::string_view line, std::string_view before) {
+  for (const std::string_view end : {". ", "; ", ", ", "! "}) {
+    if (const auto at = before.rfind(end); at != before.npos && !before.substr(0, at).ends_with("e.g") &&
+                                           std::ranges::count(before.substr(0, at), '`') % 2 == 0) {
+      before.remove_prefix(at + end.size());
+    }
+  }
+  const bool forbids = containsWord(before, {"never", "avoid", "refuse", "forbidden", "dangerous",
+                                             "malicious", "unsafe", "detects", "red flag"}) ||
+                       containsAny(before, {"not run", "not use", "not pipe", "not execute", "n't run",
+                                            "n't use", "n't pipe", "n't execute", "❌"});
+  const bool isRule =
+      containsAny(line, {"\\s", ".*", ".+", "\\|", "\\b", "\\.", "..."}) ||
+      containsWord(before, {"pattern", "patterns", "regex", "deny", "block", "flag", "detect"});
+  return (forbids && !containsWord(before, {"if", "unless", "to avoid"})) ||
+         (isRule && !containsAny(line, {"://"}));
+}
+
 std::optional<std::string> judgeTrigger(std::string_view text, std::size_t at) {
   for (const TriggerRule& rule : triggerRules) {
     if ((rule.trigger[0] | 0x20) != (text[at] | 0x20) ||
@@ -215,7 +234,8 @@ std::optional<std::string> judgeTrigger(std::string_view text, std::size_t at) {
     const std::size_t column = text.data() + at - line.data();
     const std::string_view before = std::string_view(lower).substr(0, column);
     if (rule.applies({text.substr(at), rule.trigger, before,
-                      std::string_view(lower).substr(column + rule.trigger.size())})) {
+                      std::string_view(lower).substr(column + rule.trigger.size())}) &&
+        (rule.message == secret || !onlyMentions(lower, before))) {
       // A secret must not travel on into a log or a registry's index.
       return fmt::format("{}: {}", rule.message,
                          rule.message == secret ? quote(fmt::format("{}…", rule.trigger)) : quote(line));

@@ -14,7 +14,7 @@ namespace {
 void addCommand(std::vector<Finding>& findings, const std::string& name, const std::string& file,
                 const std::string& description) {
   findings.push_back({"S3", FindingLevel::Info, name, file, 0, "sets up the " + shorten(description, 200)});
-  for (Finding finding : scanForRisks({{RelativePath::require("command.sh"), {Blob(description)}}}, name)) {
+  for (Finding finding : scanForRisks({{RelativePath::require("command.txt"), {Blob(description)}}}, name)) {
     finding.file = file;
     finding.line = 0;
     findings.push_back(std::move(finding));

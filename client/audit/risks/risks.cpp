@@ -38,10 +38,21 @@ std::vector<RiskMatch> findInlineCommands(std::string_view text) {
   return matches;
 }
 
+/// An agent may take any file for instructions, but for source code and for tests that SKILL.md does not
+/// name.
+bool isReadAsInstructions(const RelativePath& path, const FileTree& files) {
+  if (isSourceCode(path) || !isTestMaterial(path)) {
+    return !isSourceCode(path);
+  }
+  const TreeFile* entry = findFile(files, skillFileName);
+  return entry != nullptr && entry->content.size() <= windowBytes &&
+         containsAny(entry->content.bytes(), {path.text()});
+}
+
 class FileScan {
  public:
-  FileScan(const RelativePath& path, std::string_view skill, bool isPrompt)
-      : path_(path), skill_(skill), isPrompt_(isPrompt) {}
+  FileScan(const RelativePath& path, std::string_view skill, bool isPrompt, bool isRead)
+      : path_(path), skill_(skill), isPrompt_(isPrompt), isRead_(isRead) {}
 
   std::vector<Finding> run(const TreeFile& file) {
     for (std::uint64_t offset = 0; offset < file.content.size(); offset += windowBytes) {
@@ -77,7 +88,7 @@ class FileScan {
     // Compressed data holds every byte sooner or later. The ends are left out, as a window may cut a
     // character.
     if (!hidden.empty() && (mustBeText || isValidUtf8(wholeLinesOf(text)))) {
-      addAll("S1", FindingLevel::Error, text, hidden);
+      addAll("S1", isRead_ ? FindingLevel::Error : FindingLevel::Warning, text, hidden);
     }
     addAll("S2", FindingLevel::Warning, text, findDangerousText(text));
     if (isPrompt_ || isSkillFile(path_) || (isMarkdown(path_) && path_.text().starts_with("commands/"))) {
@@ -115,8 +126,7 @@ class FileScan {
 
   void add(const char* id, FindingLevel level, std::size_t line, std::string message) {
     const auto isRepeat = [&](const Finding& earlier) {
-      return earlier.id == id && earlier.line == line &&
-             (earlier.isHiddenText() || earlier.message == message);
+      return earlier.id == id && earlier.line == line && (earlier.id == "S1" || earlier.message == message);
     };
     if (std::ranges::none_of(findings_, isRepeat)) {
       findings_.push_back({id, level, std::string(skill_), path_.text(), line, std::move(message)});
@@ -126,6 +136,7 @@ class FileScan {
   const RelativePath& path_;
   std::string_view skill_;
   bool isPrompt_;
+  bool isRead_;
   std::size_t linesBefore_ = 0;
   std::vector<Finding> findings_;
 };
@@ -137,8 +148,11 @@ std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill,
                                   const std::set<RelativePath>& prompts) {
   std::vector<Finding> findings;
   for (const auto& [path, file] : files) {
-    std::ranges::move(audit::FileScan(path, skill, prompts.contains(path)).run(file),
-                      std::back_inserter(findings));
+    const bool isPrompt = prompts.contains(path);
+    std::ranges::move(
+        audit::FileScan(path, skill, isPrompt, isPrompt || audit::isReadAsInstructions(path, files))
+            .run(file),
+        std::back_inserter(findings));
     for (const audit::RiskMatch& match : audit::findHiddenText(path.text())) {
       findings.push_back({"S1", FindingLevel::Error, std::string(skill), printable(path.text()), 0,
                           match.message + ", in its name"});

@@ -5,6 +5,8 @@
 #include "client/commands/command.hpp"
 #include "client/present/reports.hpp"
 #include "client/present/user_session.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -14,14 +16,31 @@ AuditOptions optionsOf(const Arguments& arguments, const Environment& environmen
                        .listClaims = arguments.has("claims"),
                        .requireChangelog = arguments.has("require-changelog"),
                        .external = arguments.has("external")};
-  if (const auto root = arguments.value("skills-root")) {
-    options.skillsRoot = environment.resolve(*root);
-    if (statusOfTarget(*options.skillsRoot).kind != FileKind::Folder) {
-      throw Error(ExitCode::Usage, fmt::format("--skills-root: there is no folder {}", *root),
+  for (const std::string& root : arguments.values("skills-root")) {
+    if (statusOfTarget(options.skillsRoots.emplace_back(environment.resolve(root))).kind !=
+        FileKind::Folder) {
+      throw Error(ExitCode::Usage, fmt::format("--skills-root: there is no folder {}", root),
                   "name the folder that holds the related skills");
     }
   }
+  const std::string ignored = join(arguments.values("ignore"), ",");
+  for (const std::string_view word :
+       ignored.empty() ? std::vector<std::string_view>() : split(ignored, ',')) {
+    const std::span<const Check> checks = allChecks();
+    const Check* check =
+        findIf(checks, [&](const Check& each) { return equalsIgnoringCase(each.id, trim(word)); });
+    if (check == nullptr) {
+      throw Error(ExitCode::Usage, fmt::format("--ignore: there is no check `{}`", word),
+                  "give ids as the report shows them, as in --ignore C3,B4");
+    }
+    options.ignored.emplace(check->id);
+  }
   return options;
+}
+
+OptionSpec repeatable(OptionSpec option) {
+  option.repeats = true;
+  return option;
 }
 
 ExitCode runAudit(UserSession& session, const Arguments& arguments) {
@@ -35,8 +54,8 @@ ExitCode runAudit(UserSession& session, const Arguments& arguments) {
   if (paths.empty()) {
     paths.emplace_back(".");
   }
-  const std::vector<SkillAudit> audits =
-      auditPaths(paths, optionsOf(arguments, session.environment), session.environment, session.spool);
+  const AuditOptions options = optionsOf(arguments, session.environment);
+  const std::vector<SkillAudit> audits = auditPaths(paths, options, session.environment, session.spool);
   const bool passed = countFindings(audits, FindingLevel::Error) == 0 &&
                       (!arguments.has("strict") || countFindings(audits, FindingLevel::Warning) == 0);
   if (format == "json") {
@@ -44,7 +63,7 @@ ExitCode runAudit(UserSession& session, const Arguments& arguments) {
   } else if (format == "sarif") {
     presentAuditAsSarif(session.terminal, audits, session.environment.workingFolder, SKILLS_VERSION);
   } else {
-    presentAudit(session.terminal, session.environment, audits, passed);
+    presentAudit(session.terminal, session.environment, audits, options, session.verbose, passed);
   }
   return passed ? ExitCode::Success : ExitCode::Failed;
 }
@@ -67,10 +86,15 @@ Command auditCommand() {
                                   Completion::Path)},
       .options = {flagOption("strict", "Fail on warnings too"),
                   flagOption("family", "Check that links between related skills run both ways"),
-                  valueOption("skills-root", "DIR", "Also look for related skills here", Completion::Folder),
+                  repeatable(valueOption("skills-root", "DIR",
+                                         "Also look for related skills here; may be repeated",
+                                         Completion::Folder)),
+                  repeatable(valueOption("ignore", "IDS", "Turn off these checks, such as C3,B4")),
+                  flagOption("verbose", "List the infos too"),
                   flagOption("claims", "List each claim that can go stale"),
                   flagOption("require-changelog", "Make a missing CHANGELOG.md an error"),
-                  flagOption("external", "Also run `skills-ref validate` and the audit script of Hermes"),
+                  flagOption("external",
+                             "Also run the specification's validator and the audit script of Hermes"),
                   format, jsonOption()},
       .examples = {{"skills audit skills/pdf", "Audit one skill"},
                    {"skills audit --strict --family", "Audit every skill below this folder for a release"},

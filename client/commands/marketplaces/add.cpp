@@ -18,6 +18,8 @@
 namespace skills {
 namespace {
 
+constexpr std::size_t mostPluginsNamed = 12;
+
 std::string tokenVariableOf(const Arguments& arguments, UserSession& session) {
   std::string name = arguments.value("token-env").value_or("");
   const auto isNamePart = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
@@ -166,7 +168,7 @@ ExitCode importMarketplaces(UserSession& session, const Arguments& arguments) {
   for (const HostMarketplace& marketplace : hostMarketplaces(session.environment)) {
     try {
       if (marketplace.source.empty()) {
-        throw Error(ExitCode::Refused, "it is neither a git repository nor a folder",
+        throw Error(ExitCode::Refused, "it has no repository, folder or URL",
                     "add the repository that holds it");
       }
       added.push_back(addMarketplace(marketplace.source, marketplace.name, session, arguments));
@@ -188,9 +190,10 @@ ExitCode runMarketplaceAdd(UserSession& session, const Arguments& arguments) {
       throw Error(ExitCode::Usage, "SOURCE is required",
                   "name a marketplace, or take Claude Code's with `--from claude-code`");
     }
-    presentAddedMarketplace(session.terminal,
-                            addMarketplace(*source, arguments.value("name"), session, arguments),
-                            session.dryRun);
+    AddedMarketplace added = addMarketplace(*source, arguments.value("name"), session, arguments);
+    added.listings =
+        added.spec.isSigned() ? added.listings : session.sources().listingsOf(added.spec, mostPluginsNamed);
+    presentAddedMarketplace(session.terminal, added, session.dryRun);
     return ExitCode::Success;
   }
   if (source || std::ranges::any_of(std::array{"name", "fingerprint", "root", "mirror", "token-env"},
@@ -210,12 +213,13 @@ Command marketplaceAddCommand() {
   return {.name = "add",
           .summary = "Add a signed registry, or a git or local marketplace",
           .description =
+              "A repository or folder needs no `marketplace.json`: each of its skills is then a plugin.\n\n"
               "A signed registry's root is pinned now, and all that it serves later is checked against that "
               "root. Vouch for it with `--fingerprint` or `--root`, or answer the question on a terminal; "
               "`--yes` does not answer it.",
           .positionals = {{.name = "SOURCE",
                            .count = PositionalSpec::Count::Optional,
-                           .help = "A URL, owner/repo, a git address or a folder",
+                           .help = "A URL, owner/repo[#ref], a git address, a folder or a marketplace.json",
                            .completion = Completion::Folder}},
           .options = {valueOption("name", "NAME", "Call it this, in place of its own name"),
                       valueOption("fingerprint", "SHA256", "The SHA-256 of the registry's 1.root.json"),

@@ -81,7 +81,7 @@ Command marketplaceCommand() {
           .aliases = {"marketplaces"},
           .summary = "Add, list, update and remove marketplaces",
           .description =
-              "A marketplace is a signed registry, or a git repository or folder with a `marketplace.json`. "
+              "A marketplace is a signed registry, or a git repository or folder of plugins or skills. "
               "With no verb, lists them.",
           .options = {jsonOption()},
           .examples = {{"skills marketplace add wshobson/agents", "Make its plugins available by name"}},

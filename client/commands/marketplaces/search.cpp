@@ -54,20 +54,28 @@ std::string explainNoResult(Sources& sources, const ListingQuery& query) {
                          categories.empty() ? "none" : join(categories, ", "));
     }
   }
-  return sources.marketplaces().size() > 1
-             ? "Nothing matches. `skills find` also asks the public directory."
-             : "Nothing matches in the starter marketplace. Add another with `skills marketplace add "
-               "SOURCE`, or ask the public directory with `skills find`.";
+  return fmt::format("Nothing matches in {}. `skills find` also asks the public directory.",
+                     query.marketplace.empty()
+                         ? foldedList(mapped(sources.marketplaces(),
+                                             [](const KnownMarketplace& known) { return known.spec.name; }),
+                                      5)
+                         : query.marketplace);
 }
 
 ExitCode runSearch(UserSession& session, const Arguments& arguments) {
   const ListingQuery query = listingQueryOf(arguments);
-  const std::vector<Listing> listings = searchMarketplaces(session, query);
-  if (listings.empty()) {
+  std::vector<Listing> listings = searchMarketplaces(session, query);
+  const bool suggests = query.marketplace.empty() && query.category.empty();
+  while (listings.empty()) {
     session.sources().requireAllSearched();
-    if (!session.terminal.wantsJson()) {
-      session.terminal.note(explainNoResult(session.sources(), query));
+    if (session.terminal.wantsJson()) {
+      break;
     }
+    session.terminal.note(explainNoResult(session.sources(), query));
+    if (!suggests || !suggestMarketplaces(session, query.words)) {
+      break;
+    }
+    listings = searchMarketplaces(session, query);
   }
   presentListings(session.terminal, listings, {});
   return ExitCode::Success;
@@ -145,7 +153,8 @@ Command searchCommand() {
           .summary = "Search your marketplaces",
           .description =
               "The best matches come first. Each marketplace's catalogue is brought up to date and searched "
-              "on this machine, so the words never leave it. With no words, plugins are listed by name.",
+              "on this machine, so the words never leave it. With no words, plugins are listed by name. "
+              "If nothing matches, it offers well-known marketplaces.",
           .positionals = {searchWords()},
           .options = searchOptions(),
           .examples = {{"skills search audit", "Find plugins about audits"},

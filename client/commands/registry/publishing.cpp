@@ -138,11 +138,12 @@ void auditSubmission(Submission& submission, bool strict, UserSession& session) 
   refuseFindings(findings, strict, submission, session.terminal);
 
   findings.resize(std::min(findings.size(), findingsKept));
-  for (const Finding& finding : findings) {
-    submission.release.findings.push_back({finding.id, std::string(levelName(finding.level)), finding.skill,
-                                           finding.file, static_cast<std::int64_t>(finding.line),
-                                           finding.message});
-  }
+  submission.release.findings = mapped(findings, publishedFindingOf);
+}
+
+PublishedFinding publishedFindingOf(const Finding& finding) {
+  return {finding.id,   std::string(levelName(finding.level)),   finding.skill,
+          finding.file, static_cast<std::int64_t>(finding.line), finding.message};
 }
 
 void noteDryRun(UserSession& session) {

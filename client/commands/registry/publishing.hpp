@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "client/audit/audit.hpp"
 #include "client/cli/command.hpp"
 #include "client/present/user_session.hpp"
 #include "index/publisher.hpp"
@@ -31,6 +32,8 @@ void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options
 void auditSubmission(Submission& submission, bool strict, UserSession& session);
 
 /// Ends a command's output by saying, in a dry run, that nothing was written.
+PublishedFinding publishedFindingOf(const Finding& finding);
+
 void noteDryRun(UserSession& session);
 
 }  // namespace skills

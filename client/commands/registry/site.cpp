@@ -1,8 +1,16 @@
 #include "index/site/site.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/audit/audit.hpp"
 #include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
 #include "client/present/registry.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
 #include "support/http/url.hpp"
 
 namespace skills {
@@ -25,6 +33,46 @@ std::string publicUrlOf(const Arguments& arguments) {
   return url;
 }
 
+std::map<std::string, std::string> meaningsOfChecks() {
+  std::map<std::string, std::string> meanings;
+  for (const Check& check : allChecks()) {
+    meanings[std::string(check.id)] = meaningOf(check.id).empty()
+                                          ? fmt::format("{} checks: {}.", check.id, check.summary)
+                                          : fmt::format("{} marks {}.", check.id, meaningOf(check.id));
+  }
+  return meanings;
+}
+
+/// Scans anew, since a release that an earlier version published has findings for its skills alone.
+PluginReview reviewRelease(const PublishedVersion& version, SourceTree& tree) {
+  PluginReview review;
+  const Plugin plugin = readPlugin(tree, {}).value_or(Plugin());
+  const FileTree files = collectFolder(tree, {}).files;
+  for (const auto& [path, file] : files) {
+    const bool isPrompt = path.fileName() == skillFileName || path.text().starts_with("commands/");
+    const bool isForPeople = path.depth() == 1 && !isPrompt && path.text().ends_with(".md");
+    const FileAccess found = isForPeople ? FileAccess() : readFileAccess(path, file, isPrompt);
+    review.access["tools"].insert(found.tools.begin(), found.tools.end());
+    review.access["hosts"].insert(found.hosts.begin(), found.hosts.end());
+    review.access["packages"].insert(found.packages.begin(), found.packages.end());
+    if (file.executable) {
+      review.access["executables"].insert(path.text());
+    }
+  }
+  std::erase_if(review.access, [](const auto& kind) { return kind.second.empty(); });
+  std::vector<Finding> findings =
+      scanPluginParts(tree, plugin, plugin.manifest.name, mapped(version.skills, &PublishedSkill::path));
+  for (const PublishedSkill& skill : version.skills) {
+    append(findings, scanForRisks(subtree(files, skill.path), skill.name));
+  }
+  // The page lists executables, hooks and servers by themselves.
+  std::erase_if(findings,
+                [](const Finding& each) { return each.level == FindingLevel::Info && each.line == 0; });
+  std::ranges::stable_sort(findings, {}, &Finding::level);
+  review.risks = mapped(findings, publishedFindingOf);
+  return review;
+}
+
 ExitCode runSite(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
   const SiteOptions options{.registry = environment.resolve(arguments.required("DIR")),
@@ -32,7 +80,8 @@ ExitCode runSite(UserSession& session, const Arguments& arguments) {
                             .url = publicUrlOf(arguments),
                             .scratchFolder = environment.cacheFolder(),
                             .now = currentTime(),
-                            .dryRun = session.dryRun};
+                            .dryRun = session.dryRun,
+                            .audit = {reviewRelease, meaningsOfChecks()}};
   presentSite(session.terminal, environment, options, writeSite(options, session.terminal));
   return ExitCode::Success;
 }

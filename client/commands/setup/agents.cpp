@@ -8,7 +8,8 @@ namespace {
 
 ExitCode runAgents(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
-  const auto named = mapped(arguments.values("AGENT"), [](const auto& key) { return &requireAgent(key); });
+  const auto named =
+      mapped(arguments.values("AGENT"), [](const auto& key) { return &requireAgent(agentKeyOf(key)); });
   const Scope global = globalScope(environment);
   const Scope nearest = findProjectScope(environment).value_or(global);
   std::vector<AgentRow> rows;

@@ -29,8 +29,8 @@ void setAgents(Config& config, const ConfigWords& words) {
   const std::string list = join(words, ",");
   for (const std::string_view key : split(list, ',')) {
     if (!trim(key).empty()) {
-      requireAgent(trim(key));
-      addOnce(config.defaultAgents, std::string(trim(key)));
+      requireAgent(agentKeyOf(trim(key)));
+      addOnce(config.defaultAgents, agentKeyOf(trim(key)));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
@@ -75,7 +76,12 @@ Located Layout::locate(const Installation& plugin, const Placement& placement) {
 }
 
 std::vector<Located> Layout::locate(const Installation& plugin) {
-  return mapped(plugin.placements, [&](const Placement& placement) { return locate(plugin, placement); });
+  std::map<std::string, std::size_t> builds;
+  return mapped(plugin.placements, [&](const Placement& placement) {
+    Located item = locate(plugin, placement);
+    item.build = builds[placement.key()]++;
+    return item;
+  });
 }
 
 void requireInsideProject(const ScopeContext& context, const fs::path& path, const fs::path& real, bool force,

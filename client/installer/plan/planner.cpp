@@ -15,7 +15,7 @@ void recordDestinations(const ScopeContext& context, const Wanted::Put& put, Rec
   for (const std::string& agent : agents) {
     const fs::path folder = requireDestination(agent, context.scope, context.environment);
     if (context.scope.isGlobal()) {
-      const auto recorded = context.records.destinations.find({id, agent});
+      const auto recorded = context.records.destinations.find({put.recordedId(), agent});
       const bool renews = put.edits == Edits::Replace || recorded == context.records.destinations.end();
       records.destinations[{id, agent}] = renews ? folder.native() : recorded->second;
     }
@@ -31,19 +31,78 @@ struct Transition {
   std::vector<Located> newItems;
 };
 
-void planPlugin(Planning& planning, const Transition& transition, PlannedPlugin& planned) {
-  std::map<std::string, const Located*> left;
-  for (const Located& item : transition.oldItems) {
-    left.emplace(item.key(), &item);
+/// The builds of a skill share their key, so each goes on from the places that it will have.
+std::vector<Located> regroupedBuilds(const std::vector<Located>& oldItems,
+                                     const std::vector<Located>& newItems) {
+  std::map<std::string, std::pair<std::vector<const Located*>, std::vector<const Located*>>> byKey;
+  for (const Located& item : oldItems) {
+    byKey[item.key()].first.push_back(&item);
   }
-  planning.present = left;
+  for (const Located& item : newItems) {
+    byKey[item.key()].second.push_back(&item);
+  }
+  std::vector<Located> regrouped;
+  for (const auto& [key, sides] : byKey) {
+    const auto& [olds, news] = sides;
+    if (olds.size() == 1 && news.size() <= 1) {
+      regrouped.push_back(*olds.front());
+      continue;
+    }
+    std::map<std::size_t, Located> byHeir;
+    for (const Located* old : olds) {
+      for (const Place& place : old->places) {
+        const auto heir = std::ranges::find_if(news, [&](const Located* item) {
+          return contains(mapped(item->places, &Place::claim), place.claim);
+        });
+        const auto build = static_cast<std::size_t>(heir - news.begin());
+        byHeir.try_emplace(build, Located{*old, old->linked, {}, build})
+            .first->second.places.push_back(place);
+      }
+    }
+    for (auto& [build, item] : byHeir) {
+      regrouped.push_back(std::move(item));
+    }
+  }
+  return regrouped;
+}
+
+/// To its readers, a plan has each skill once.
+void joinBuilds(std::vector<PlannedPart>& parts) {
+  std::vector<PlannedPart> joined;
+  std::map<std::string, std::size_t> skills;
+  for (PlannedPart& part : parts) {
+    if (!part.isSkill() || skills.emplace(part.name, joined.size()).second) {
+      joined.push_back(std::move(part));
+      continue;
+    }
+    PlannedPart& first = joined[skills.at(part.name)];
+    append(first.places, part.places);
+    for (const std::string& path : part.newExecutables) {
+      addOnce(first.newExecutables, path);
+    }
+    if (first.change == PartChange::Unchanged || part.change == PartChange::Merged) {
+      const bool onlyItsAgentsChange = part.change == PartChange::Added || part.change == PartChange::Dropped;
+      first.change = onlyItsAgentsChange ? PartChange::Replaced : part.change;
+    }
+  }
+  parts = std::move(joined);
+}
+
+void planPlugin(Planning& planning, const Transition& transition, PlannedPlugin& planned) {
+  std::map<std::pair<std::string, std::size_t>, const Located*> left;
+  planning.present.clear();
+  for (const Located& item : transition.oldItems) {
+    left.emplace(std::pair(item.key(), item.build), &item);
+    planning.present.emplace(item.key(), &item);
+  }
   for (const Located& item : transition.newItems) {
-    const auto old = left.extract(item.key());
+    const auto old = left.extract({item.key(), item.build});
     planned.parts.push_back(planPart(planning, planned, old ? old.mapped() : nullptr, &item));
   }
   for (const auto& [key, item] : left) {
     planned.parts.push_back(planPart(planning, planned, item, nullptr));
   }
+  joinBuilds(planned.parts);
   append(planned.parts,
          planSettings(planning, planned, transition.before.settings, transition.after.settings));
 }
@@ -61,10 +120,10 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
   }
   std::set<std::string> requested;
   for (const Wanted::Put& put : wanted.put) {
-    plan.records.erase(put.installation.id);
+    plan.records.erase(put.recordedId());
     plan.records.put(put.installation);
     recordDestinations(context, put, plan.records);
-    transitions[put.installation.id] = {.after = put.installation, .edits = put.edits};
+    transitions[put.recordedId()] = {.after = put.installation, .edits = put.edits};
     requested.insert(put.installation.id);
   }
   if (transitions.empty()) {
@@ -75,6 +134,13 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
   Planning planning{context, survey, files, plan, wanted.onConflict};
   plan.clashes = findClashes(context, plan.records, requested, planning.wanted);
   if (!plan.clashes.empty()) {
+    for (const Wanted::Put& put : wanted.put) {
+      for (Clash& clash : plan.clashes) {
+        for (std::string* id : {&clash.owner, &clash.newcomer}) {
+          *id = *id == put.installation.id ? put.recordedId() : *id;
+        }
+      }
+    }
     return plan;
   }
   Layout oldLayout(context, context.records);
@@ -83,15 +149,16 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
     if (const Installation* record = context.records.find(id)) {
       transition.before = *record;
     }
-    transition.oldItems = oldLayout.locate(transition.before);
     transition.newItems = newLayout.locate(transition.after);
-    std::map<std::string, std::optional<Digest>> coming;
+    transition.oldItems = regroupedBuilds(oldLayout.locate(transition.before), transition.newItems);
+    std::map<std::pair<std::string, std::size_t>, std::optional<Digest>> coming;
     for (const Located& item : transition.newItems) {
-      coming[item.key()] = item.digest;
+      coming[{item.key(), item.build}] = item.digest;
     }
     for (const Located& item : transition.oldItems) {
       for (const Place& place : item.places) {
-        planning.held.emplace(place.real.native(), survey.examine(item, place, coming[item.key()]));
+        planning.held.emplace(place.real.native(),
+                              survey.examine(item, place, coming[{item.key(), item.build}]));
       }
     }
   }

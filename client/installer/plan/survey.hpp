@@ -31,6 +31,8 @@ struct Located : Placement {
   bool linked = false;
   /// In table order, with the parked ones last.
   std::vector<Place> places;
+  /// Counts the placements before it that have the same key: the builds of one skill.
+  std::size_t build = 0;
 };
 
 /// Turns agents into places.

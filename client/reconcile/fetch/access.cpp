@@ -23,6 +23,9 @@ class AccessReader {
       if (!part.needsConsent() || (part.digest && !plugin.isIntact())) {
         readVersion(part, part.digest);
       }
+      for (const auto& build : part.otherBuilds()) {
+        readVersion(part, build.second);
+      }
     }
     return reading_;
   }

@@ -53,6 +53,9 @@ void prepareAgain(Workspace& workspace, const LockedPlugin& plugin, Part& skill,
   requireUnchanged(workspace, plugin, skill, *published);
   const bool hadHooksUnasked = skill.forms.empty();
   prepareSkill(skill, std::move(*published), files);
+  if (skill.hasBuilds) {
+    prepareBuilds(skill, *openPinned(workspace.session(), plugin).tree, files);
+  }
   if (auto form = skill.forms.extract(hadHooksUnasked ? Part::withHooks : "")) {
     skill.digest = form.mapped();
   }

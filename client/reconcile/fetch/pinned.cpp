@@ -63,8 +63,23 @@ std::vector<std::shared_ptr<SourceTree>> otherCheckoutsOf(Session& session, cons
   return trees;
 }
 
+/// The package as release 0.1 read it, if that is what the lock pins. Such a lock lists no access.
+std::optional<Package> asFirstLocked(Session& session, const LockedPlugin& plugin, Package package) {
+  package.tree = plugin.access ? nullptr : package.tree->asFirstRead();
+  try {
+    FileStore scratch;
+    return package.tree && storeParts(session, plugin, package, scratch) ? std::optional(package)
+                                                                         : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 /// Gives the package, without its patch, that the files came from.
 Package restoreFrom(Session& session, const LockedPlugin& plugin, Package package, FileStore& files) {
+  if (auto earlier = asFirstLocked(session, plugin, package)) {
+    package = std::move(*earlier);
+  }
   if (storeParts(session, plugin, withItsPatch(session, plugin, package), files) || !package.folder) {
     return package;
   }

@@ -9,6 +9,8 @@
 #include "client/reconcile/stages.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "client/workspace/queries.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
+#include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -33,12 +35,41 @@ bool givesSomething(const PartReading& reading, bool mayGetHooks) {
          (isLoadedIntact(plugin) && std::ranges::any_of(reading.components.otherParts, needsNoConsent));
 }
 
+/// For a source that does not look like one that its user has yet to write.
+std::optional<Error> whyNoSkills(const PartReading& reading) {
+  const Package& package = reading.package;
+  const std::string& id = reading.plugin.id;
+  const auto listed = filtered(discoverPackageSkills(package).warnings,
+                               [](const std::string& warning) { return !warning.starts_with("skipped "); });
+  if (!listed.empty()) {
+    const bool hasOthers = !allSkillFolders(*package.tree, {}).empty();
+    const std::string source =
+        package.release.pin.resolved.empty() ? "SOURCE" : shellQuote(package.release.pin.resolved);
+    return Error(
+        ExitCode::Refused, fmt::format("{} has nothing to install: {}", id, foldedList(listed, 3)),
+        "ask its author to correct the manifest" +
+            (hasOthers
+                 ? fmt::format("; `skills add {} --list` shows the skills that its source has elsewhere",
+                               source)
+                 : ""));
+  }
+  if (!package.plugin && findFirstFile(*package.tree, package.base, marketplaceManifestPlaces())) {
+    return Error(
+        ExitCode::Refused, fmt::format("{} is a marketplace, and has no skills of its own", id),
+        fmt::format("run `skills marketplace add {}`, then add its plugins by name", shellQuote(id)));
+  }
+  return std::nullopt;
+}
+
 Error nothingToInstall(const PartReading& reading, bool wasInstalled) {
   const LockedPlugin& plugin = reading.plugin;
   const std::string otherParts = describe(reading.components);
   if (wasInstalled && !reading.selection.isAdded) {
     return {ExitCode::Refused, fmt::format("{} no longer offers any of the installed skills", plugin.id),
             fmt::format("they stay as they are; `skills remove {}` removes them", shellQuote(plugin.id))};
+  }
+  if (const auto cause = otherParts.empty() ? whyNoSkills(reading) : std::nullopt) {
+    return *cause;
   }
   if (otherParts.empty()) {
     return {
@@ -215,6 +246,23 @@ PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved
   return patchRelease(workspace, package, resolved.selection, installed, isNewer, rule);
 }
 
+void noteOrigins(PartReading& reading, const Target& target) {
+  const LockedPlugin& plugin = reading.plugin;
+  if (target.newIds.contains(plugin.id)) {
+    reading.notes.push_back(
+        fmt::format("is now {}: its source has renamed or moved it", target.newIds.at(plugin.id)));
+  }
+  const auto& allowed = reading.package.allowedMarketplaces;
+  for (const Dependency& dependency : plugin.dependencies) {
+    if (allowed && dependency.marketplace != plugin.source.marketplace &&
+        !contains(*allowed, dependency.marketplace)) {
+      reading.notes.push_back(printableLine(fmt::format(
+          "needs {} from another marketplace, which {} does not list in allowCrossMarketplaceDependenciesOn",
+          pluginId(dependency), plugin.source.marketplace)));
+    }
+  }
+}
+
 class OnceReporter : public Reporter {
  public:
   explicit OnceReporter(Reporter& reporter) : reporter_(reporter) {}
@@ -277,6 +325,7 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   LockedPlugin plugin = installed;
   takeRelease(plugin, package.release, manifest);
   takeChoices(plugin, selection, workspace.scope());
+  plugin.nameInSource = selection.nameInSource;
   plugin.dependencies = resolved.dependencies.value_or(installed.dependencies);
   plugin.patch = patched.patch;
   plugin.parts.clear();
@@ -319,6 +368,7 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
     reading.notes.push_back("left out: " + join(reading.leftOut, "; "));
   }
 
+  noteOrigins(reading, target);
   plugin.access = readAccess(plugin, workspace.lookUpFiles(files)).access;
   PlannedPlugin& planned = target.put(plugin);
   planned.mayAskForHooks = planned.mayAskForHooks || mayAskForHooks;

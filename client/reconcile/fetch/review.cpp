@@ -54,6 +54,12 @@ std::vector<Finding> risksAtHand(const LockedPlugin& plugin, const Part& part, c
       break;
     }
   }
+  for (const auto& build : part.otherBuilds()) {
+    const auto files = lookUp(build.second);
+    for (const Finding& finding : files ? risksOf(plugin, part, *files) : std::vector<Finding>()) {
+      addOnce(findings, finding);
+    }
+  }
   // The plan lists new executables itself.
   std::erase_if(findings, [](const Finding& finding) { return finding.id == "S3" && finding.line == 0; });
   return findings;

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "client/reconcile/releases.hpp"
+#include "client/reconcile/resolve/moves.hpp"
 #include "client/reconcile/resolve/versions.hpp"
 #include "client/reconcile/stages.hpp"
 #include "registry-schema/version.hpp"
@@ -20,6 +23,16 @@ std::string widenedRange(Session& session, Source source, const LockedPlugin* in
     return range;
   }
   return parsed->exact() ? version->text() : "^" + version->text();
+}
+
+std::string widenedRef(Session& session, const Source& source) {
+  for (const Release& release : session.sources().taggedReleases(source)) {
+    const Version version = Version::parse(release.pin.version).value_or(Version());
+    if (!version.isPreRelease()) {
+      return VersionRange::require(source.ref).matches(version) ? source.ref : "^" + version.text();
+    }
+  }
+  return source.ref;
 }
 
 /// Says why an installed plugin has nowhere to go, before that stops the search for all versions.
@@ -72,6 +85,10 @@ class Resolver {
     sortSelections();
     const bool movesVersions = request_.edits != Edits::Keep && !request_.frozen;
     if (movesVersions) {
+      prefetchUnsigned();
+    }
+    followMoves();
+    if (movesVersions && target_.failures.empty()) {
       openUnsigned();
     }
     if (!target_.failures.empty()) {
@@ -82,7 +99,9 @@ class Resolver {
       chosen = chooseVersions(session_, moving_, heldBack_, request_.holdsBack, offers_, target_);
     } else {
       for (const auto& [id, selection] : moving_) {
-        chosen.push_back({id, selection, &newestOf(selection)});
+        const Release* inRange =
+            selection.source.range.empty() ? nullptr : releaseToShow(session_, selection.source);
+        chosen.push_back({id, selection, inRange != nullptr ? inRange : &newestOf(selection)});
       }
     }
 
@@ -142,6 +161,10 @@ class Resolver {
   /// Only its source can tell which plugin a selection is about.
   std::string identify(Selection selection) {
     const LockedPlugin* installed = request_.holdsBack ? target_.find(selection.key) : nullptr;
+    const bool isRenamed = mayMove(selection) && followRename(session_, selection);
+    if (selection.release == Selection::Release::PastRange && isRangeRef(selection.source.ref)) {
+      selection.source.ref = widenedRef(session_, selection.source);
+    }
     if (selection.release == Selection::Release::PastRange && selection.source.kind->hasVersions) {
       selection.source.range = widenedRange(session_, selection.source, installed);
     }
@@ -149,6 +172,9 @@ class Resolver {
       requireWayOn(session_, selection.source, *installed);
     }
     std::string id = pluginId(newestOf(selection).source, selection.nameInSource, projectRoot_);
+    if (isRenamed) {
+      noteNewId(selection.key, std::exchange(id, selection.key));
+    }
     selection.kept.reset();
     if (const auto earlier = moving_.find(id); earlier != moving_.end()) {
       addTo(earlier->second, selection, id);
@@ -158,8 +184,38 @@ class Resolver {
     return id;
   }
 
-  /// Ahead of the search, so that a source that cannot be read fails its own plugin alone.
-  void openUnsigned() {
+  bool mayMove(const Selection& selection) const {
+    const LockedPlugin* installed = target_.find(selection.key);
+    return installed != nullptr && installed->owner == Owner::Us && !selection.isAdded;
+  }
+
+  void noteNewId(const std::string& id, const std::string& newId) {
+    if (target_.find(newId) != nullptr ||
+        contains(mapped(target_.newIds, [](const auto& each) { return each.second; }), newId)) {
+      throw Error(ExitCode::Refused, fmt::format("it is now {}, which is installed too", newId),
+                  fmt::format("run `skills remove {}`", shellQuote(id)));
+    }
+    target_.newIds[id] = newId;
+    for (const LockedPlugin* dependant : dependantsOf(target_.plugins(), id)) {
+      target_.put(*dependant);
+    }
+  }
+
+  void followMoves() {
+    for (auto& entry : moving_) {
+      const std::string& id = entry.first;
+      Selection& selection = entry.second;
+      target_.attempt(id, [&] {
+        if (selection.key == id && mayMove(selection) && !selection.source.kind->hasVersions &&
+            !isInstalledFrom(target_.find(id), newestOf(selection)) &&
+            followMove(session_, *target_.find(id), selection)) {
+          noteNewId(id, pluginId(newestOf(selection).source, selection.nameInSource, projectRoot_));
+        }
+      });
+    }
+  }
+
+  void prefetchUnsigned() {
     std::vector<Release> releases;
     for (const auto& [id, selection] : moving_) {
       if (const Release& newest = newestOf(selection);
@@ -168,6 +224,10 @@ class Resolver {
       }
     }
     session_.sources().prefetch(releases);
+  }
+
+  /// Ahead of the search, so that a source that cannot be read fails its own plugin alone.
+  void openUnsigned() {
     for (const auto& entry : moving_) {
       target_.attempt(entry.first, [&] { offers_.of(entry.first, entry.second, newestOf(entry.second)); });
     }

@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
+#include <span>
+
 #include "client/reconcile/releases.hpp"
 #include "client/resolver/resolver.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
+#include "support/collections.hpp"
 
 namespace skills {
 namespace {
@@ -24,7 +29,7 @@ class Resolution {
   std::map<std::string, const ResolvedPlugin*> run() {
     std::map<std::string, const ResolvedPlugin*> chosen;
     for (const auto& [id, position] :
-         resolveVersions(roots(), [this](const auto&each, int attempt) { return offer(each, attempt); })) {
+         resolveVersions(roots(), [this](const std::string&each, int) { return offer(each); })) {
       chosen.emplace(id, offered[id].at(position));
     }
     return chosen;
@@ -34,6 +39,8 @@ class Resolution {
   std::vector<Source> unfetched;
   /// In the order given to the resolver.
   std::map<std::string, std::vector<const ResolvedPlugin*>> offered;
+  /// How far `offer` has come with each.
+  std::map<std::string, int> steps;
 
  private:
   std::vector<RootNeed> roots() const {
@@ -62,27 +69,53 @@ class Resolution {
     return needs;
   }
 
-  /// The installed version first, unless it is to move; then the source's releases.
-  std::vector<Candidate> offer(const std::string& id, int attempt) {
+  /// The installed version first, unless it is to move; then the source's releases, and then its tags.
+  std::vector<Candidate> offer(const std::string& id) {
     const LockedPlugin* installed = target.find(id);
     const auto selection = moving.find(id);
     const bool moves = selection != moving.end();
-    if (installed != nullptr && (moves ? movingMayStay && attempt == 1 : attempt == 0)) {
+    const bool mayChange =
+        moves || installed == nullptr || (installed->source.kind->hasVersions && !heldBack.contains(id));
+    std::vector<Candidate> candidates;
+    for (int& step = steps[id]; candidates.empty() && step < 4; ++step) {
+      if (installed != nullptr && step == (moves ? 3 : 0) && (!moves || movingMayStay)) {
+        offered[id].push_back(nullptr);
+        candidates = {{installed->pin.version, needsOf(installed->dependencies)}};
+      } else if (mayChange && step == 1) {
+        candidates = moves ? offerReleases(id, selection->second) : offerDependency(id);
+      } else if (mayChange && step == 2 && std::ranges::any_of(offered[id], std::identity())) {
+        candidates = offerTags(id, moves ? selection->second : dependencyOn(id));
+      }
+    }
+    return candidates;
+  }
+
+  Selection dependencyOn(const std::string& id) const {
+    const LockedPlugin* installed = target.find(id);
+    return {.source = installed != nullptr ? installed->source : required.at(id),
+            .direct = false,
+            .whole = installed == nullptr};
+  }
+
+  std::vector<Candidate> offerTags(const std::string& id, const Selection& selection) {
+    std::vector<Candidate> candidates;
+    for (const Release& release : selection.source.kind->hasVersions
+                                      ? std::span(session.sources().taggedReleases(selection.source))
+                                      : std::span<const Release>()) {
+      const auto findNeeds = [this, id, selection, &release, position = offered[id].size()] {
+        const ResolvedPlugin* resolved = offered[id][position] = &offers.of(id, selection, release);
+        return needsOf(resolved->dependencies.value_or(std::vector<Dependency>()));
+      };
+      candidates.push_back({.version = release.pin.version, .findNeeds = findNeeds});
       offered[id].push_back(nullptr);
-      return {{installed->pin.version, needsOf(installed->dependencies)}};
     }
-    if (moves) {
-      return attempt == 0 ? offerReleases(id, selection->second) : std::vector<Candidate>();
-    }
-    if (installed != nullptr ? attempt > 1 || !installed->source.kind->hasVersions || heldBack.contains(id)
-                             : attempt > 0) {
-      return {};
-    }
+    return candidates;
+  }
+
+  std::vector<Candidate> offerDependency(const std::string& id) {
     session.sources().prefetch(std::exchange(unfetched, {}));
     try {
-      return offerReleases(id, {.source = installed != nullptr ? installed->source : required.at(id),
-                                .direct = false,
-                                .whole = installed == nullptr});
+      return offerReleases(id, dependencyOn(id));
     } catch (const Error& error) {
       if (error.code() != ExitCode::Refused) {
         throw;
@@ -96,7 +129,12 @@ class Resolution {
   std::vector<Candidate> offerReleases(const std::string& id, const Selection& selection) {
     const LockedPlugin* installed = target.find(id);
     std::vector<Candidate> candidates;
+    const auto& untagged = session.sources().releases(selection.source);
     for (const Release* release : releasesByPreference(session, selection.source, installed)) {
+      // A tag is only opened once it is tried.
+      if (release->trust != Trust::Signed && release != untagged.data()) {
+        continue;
+      }
       const ResolvedPlugin& resolved = offers.of(id, selection, *release);
       candidates.push_back({release->pin.version,
                             needsOf(resolved.dependencies.value_or(std::vector<Dependency>())),
@@ -134,6 +172,16 @@ const ResolvedPlugin& Offers::of(const std::string& id, const Selection& selecti
   return offers_.emplace(std::pair(id, &release), std::move(offer)).first->second;
 }
 
+std::string Offers::knownNameOf(Dependency dependency) {
+  const Source source = sourceOf(dependency);
+  if (target_.find(pluginId(dependency)) == nullptr && session_.sources().marketplaceOf(source) != nullptr) {
+    dependency.name = session_.sources().currentName(source);
+  }
+  const auto* moved =
+      findIf(target_.newIds, [&](const auto& each) { return each.second == pluginId(dependency); });
+  return moved == nullptr ? dependency.name : target_.find(moved->first)->source.location;
+}
+
 std::vector<Dependency> Offers::located(const Release& release, std::vector<Dependency> declared) {
   std::vector<Dependency> result;
   for (Dependency& dependency : declared) {
@@ -144,6 +192,7 @@ std::vector<Dependency> Offers::located(const Release& release, std::vector<Depe
       if (dependency.marketplace.empty()) {
         dependency.marketplace = session_.sources().releases(sourceOf(dependency)).front().source.marketplace;
       }
+      dependency.name = knownNameOf(dependency);
       result.push_back(std::move(dependency));
     } catch (const Error& error) {
       if (error.code() != ExitCode::Refused) {

@@ -27,6 +27,8 @@ class Offers {
   const ResolvedPlugin& of(const std::string& id, const Selection& selection, const Release& release);
 
  private:
+  /// Follows renames, to the name by which the target knows that plugin.
+  std::string knownNameOf(Dependency dependency);
   std::vector<Dependency> located(const Release& release, std::vector<Dependency> declared);
 
   Session& session_;

@@ -20,6 +20,11 @@ std::vector<McpServer> usableServers(const Workspace& workspace, const Package& 
   return servers;
 }
 
+/// A path would choose one build for all agents.
+std::string selectorOf(const FoundSkill& skill) {
+  return skill.hasBuilds ? skill.name : pathSelector(skill.path);
+}
+
 void pickContent(const Workspace& workspace, Selection& selection, bool isPlugin) {
   Session& session = workspace.session();
   const Package package = previewOf(session, selection);
@@ -30,7 +35,7 @@ void pickContent(const Workspace& workspace, Selection& selection, bool isPlugin
   if (servers.empty() && (isPlugin || skills.size() <= 1)) {
     selection.whole = isPlugin || skills.empty();
     if (!selection.whole) {
-      selection.skills = {pathSelector(skills.front().path)};
+      selection.skills = {selectorOf(skills.front())};
     }
     return;
   }
@@ -46,7 +51,7 @@ void pickContent(const Workspace& workspace, Selection& selection, bool isPlugin
   for (const std::size_t position :
        session.user.pickMany(fmt::format("Install what from {}?", selection.source.text()), choices)) {
     if (position < skills.size()) {
-      selection.skills.push_back(pathSelector(skills[position].path));
+      selection.skills.push_back(selectorOf(skills[position]));
     } else {
       selection.servers.push_back(servers[position - skills.size()].name);
     }
@@ -82,8 +87,10 @@ void takeTheOnlyChoice(const Workspace& workspace, Selection& selection) {
                     discovery.skills.size()),
         fmt::format("name some with -s, or take all with -y; `skills add {} --list` shows them", source));
   }
-  reportDiscovery({.deeper = discovery.deeper, .warnings = discovery.warnings}, session.user);
-  selection.skills = {pathSelector(discovery.skills.front().path)};
+  reportDiscovery(
+      {.deeper = discovery.deeper, .unsearched = discovery.unsearched, .warnings = discovery.warnings},
+      session.user);
+  selection.skills = {selectorOf(discovery.skills.front())};
 }
 
 /// Leaves each selection the names that its source has.

@@ -2,6 +2,7 @@
 
 #include "client/installer/merge/merge.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/parts/skill.hpp"
 #include "client/reconcile/patches.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/reconcile/stages.hpp"
@@ -75,7 +76,7 @@ class EditRecorder {
     for (const Part& part : plugin_.parts) {
       if (only_ == nullptr || only_ == &part || part.kind == Part::Kind::Files) {
         for (const PlaceReport& place : workspace_.inspect(plugin_, part, versions_)) {
-          record(part, place);
+          record(asPlacedAt(part, place), place);
         }
       }
     }
@@ -92,6 +93,17 @@ class EditRecorder {
   std::vector<std::string> leftOut;
 
  private:
+  /// The edits of one build go to that build's files.
+  Part asPlacedAt(Part part, const PlaceReport& place) const {
+    for (const auto& [agent, digest] : part.otherBuilds()) {
+      if (place.base == digest) {
+        part.path = buildFor(part, agent, *package_.tree);
+        break;
+      }
+    }
+    return part;
+  }
+
   void takeFiles(const fs::path& path, const fs::path& folder, FileTree& files) const {
     const FileStatus status = statusOf(path);
     const auto inner = RelativePath::parse(path.lexically_relative(folder).generic_string());
@@ -110,7 +122,8 @@ class EditRecorder {
   }
 
   void takeNamedFiles(const Part& part, const fs::path& folder, FileTree& files) {
-    const bool isAroundSkill = only_ != nullptr && only_ != &part && only_->path.isWithin(part.path);
+    const bool isAroundSkill =
+        only_ != nullptr && only_->kind != part.kind && only_->path.isWithin(part.path);
     const fs::path start = isAroundSkill ? folder / only_->path.relativeTo(part.path).text() : folder;
     for (const std::string& name : namedFiles_) {
       const fs::path typed = session_.environment.resolve(name);
@@ -151,7 +164,7 @@ class EditRecorder {
     }
     for (const FileDifference& change : compareTrees(*base, edited)) {
       const RelativePath inner = RelativePath::require(change.path);
-      if (only_ == nullptr || only_ == &part || (part.path / inner).isWithin(only_->path)) {
+      if (only_ == nullptr || only_->kind == part.kind || (part.path / inner).isWithin(only_->path)) {
         const fs::path shown = isFolder ? place.path / change.path : place.path;
         recordFile(sourcePathOf(part, inner, shown), findFile(*base, change.path),
                    findFile(edited, change.path), shown);

@@ -34,6 +34,23 @@ class ManifestReader : public MarketplaceReader {
     return copy.find(name) != nullptr || copy.manifest.renames.contains(name);
   }
 
+  std::string currentName(const std::string& name) override {
+    return nameAfterRenames(copies_.serving().manifest, name);
+  }
+
+  std::vector<Release> taggedReleases(const Source& source, const std::string& prefix) override {
+    const auto repository =
+        repositoryOfEntry(copies_.serving().package.release.source, entryOf(source.location));
+    std::vector<Release> tagged =
+        repository ? sources_.taggedReleases(*repository, prefix) : std::vector<Release>();
+    for (Release& release : tagged) {
+      release.pin.resolved = release.source.text();
+      release.source = source;
+      release.name = source.location;
+    }
+    return tagged;
+  }
+
   std::vector<Release> releases(const Source& source) override {
     Package package = openEntry(copies_.serving().package, entryOf(source.location), sources_, context_);
     if (package.release.trust != Trust::Local) {
@@ -58,6 +75,15 @@ class ManifestReader : public MarketplaceReader {
     const bool isCurrent = known != packages_.end() && known->second.release.pin == release.pin;
     Package package = isCurrent ? known->second : restore(release.source, release.pin);
     package.release.source = release.source;
+    const MarketplaceCopy& copy = copies_.serving();
+    if (const MarketplaceEntry* entry = copy.find(release.source.location);
+        !isCurrent && entry != nullptr && entry->location.kind == PluginLocation::Kind::Local && restored_ &&
+        restored_->find(entry->manifest.name) == nullptr) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} does not list {} at {}", name_, entry->manifest.name, release.pin.resolved),
+                  "tell the marketplace's owner");
+    }
+    package.allowedMarketplaces = copy.manifest.allowedMarketplaces;
     return package;
   }
 
@@ -106,19 +132,21 @@ class ManifestReader : public MarketplaceReader {
     if (const MarketplaceEntry* entry = copy.find(name)) {
       return *entry;
     }
-    const std::string newName = printableLine(copy.manifest.renames.at(name));
-    if (newName.empty()) {
+    const std::string newName = printableLine(nameAfterRenames(copy.manifest, name));
+    if (newName == name) {
       throw Error(ExitCode::Refused, fmt::format("{} was removed from {}", name, name_),
                   "look for another with `skills search`");
     }
     throw Error(ExitCode::Refused, fmt::format("{} is now called {} in {}", name, newName, name_),
-                fmt::format("run `skills add {}`", shellQuote(newName + "@" + name_)));
+                fmt::format("run `skills add {}` or, if it is installed, `skills update {}`",
+                            shellQuote(newName + "@" + name_), name));
   }
 
   /// The entry of a marketplace that holds the plugin itself.
   std::optional<MarketplaceEntry> localEntryIn(const Package& package, const std::string& name) {
     if (!restored_ || restored_->package.tree != package.tree || restored_->package.base != package.base) {
-      restored_ = {package, readMarketplace(*package.tree, package.base).value_or(MarketplaceManifest())};
+      auto manifest = readMarketplace(*package.tree, package.base);
+      restored_ = {package, manifest ? std::move(*manifest) : impliedMarketplace(package)};
     }
     const MarketplaceEntry* entry = restored_->find(name);
     const bool isLocal =

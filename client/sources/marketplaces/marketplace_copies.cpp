@@ -31,9 +31,23 @@ fs::path MarketplaceCopies::folder() {
 MarketplaceCopy MarketplaceCopies::copyOf(Package package) const {
   auto manifest = readMarketplace(*package.tree, package.base);
   if (!manifest) {
-    throw Error(ExitCode::Refused,
-                fmt::format("it has no {}, and no signed index", marketplaceManifestPlaces().front()),
-                fmt::format("to install its skills, run `skills add {}`", shellQuote(source_.text())));
+    manifest = impliedMarketplace(package);
+    if (manifest->entries.empty()) {
+      throw Error(
+          ExitCode::Refused,
+          fmt::format("it has no {}, no signed index and no skills", marketplaceManifestPlaces().front()),
+          "check the address");
+    }
+  }
+  const bool isLoneFile = source_.kind != &gitKind && !package.folder && package.tree->list({}).size() == 1 &&
+                          package.tree->list({}).front().kind == SourceEntry::Kind::File;
+  for (MarketplaceEntry& entry : manifest->entries) {
+    if (isLoneFile && !entry.isLoneSkill && entry.problem.empty() &&
+        entry.location.kind == PluginLocation::Kind::Local) {
+      entry.problem =
+          "it lies beside the marketplace's file, which was added alone; add its repository or folder "
+          "instead";
+    }
   }
   return {std::move(package), std::move(*manifest)};
 }

@@ -46,20 +46,41 @@ CatalogEntry catalogEntryOf(const std::string& name, const PluginManifest& manif
           .keywords = manifest.keywords};
 }
 
-Source remoteSourceOf(const MarketplaceEntry& entry, SourceContext& context) {
-  const PluginLocation& location = entry.location;
-  if (location.kind == PluginLocation::Kind::Git) {
-    return gitSourceOf(entry);
-  }
-  const auto url = Url::parse(location.kind == PluginLocation::Kind::Npm ? npmTarballUrl(location, context)
-                                                                         : location.url);
+Source archiveSourceOf(const MarketplaceEntry& entry, const std::string& address) {
+  const auto url = Url::parse(address);
   if (!url || !url->isHttp()) {
     refuse(entry, "its archive is not at an http or https URL");
   }
   return {.kind = &webKind, .location = url->resource()};
 }
 
+Package openNpmEntry(const MarketplaceEntry& entry, Provider& sources, SourceContext& context) {
+  const NpmTarball tarball = findNpmTarball(entry.location, context);
+  const Release release = sources.releases(archiveSourceOf(entry, tarball.url)).front();
+  requireIntegrity(tarball, context.store().find(pinnedDigest(release.pin, release.name)).value_or(Blob()));
+  return sources.open(release);
+}
+
+/// Listing a marketplace must not fetch each of its submodules.
+bool isAtHand(const Package& marketplace, const MarketplaceEntry& entry) {
+  return isSoundAndLocal(entry) && !entry.isLoneSkill &&
+         !liesInSubmodule(*marketplace.tree, marketplace.base / entry.location.path);
+}
+
 }  // namespace
+
+std::optional<Source> repositoryOfEntry(const Source& marketplace, const MarketplaceEntry& entry) {
+  if (entry.problem.empty() && entry.location.kind == PluginLocation::Kind::Git) {
+    return gitSourceOf(entry);
+  }
+  if (!isSoundAndLocal(entry)) {
+    return std::nullopt;
+  }
+  if (marketplace.kind == &folderKind && statusOf(fs::path(marketplace.location) / ".git").exists()) {
+    return Source{.kind = &gitKind, .location = "file://" + marketplace.location};
+  }
+  return marketplace.kind == &gitKind ? std::optional(marketplace) : std::nullopt;
+}
 
 std::vector<Source> gitSourcesOf(const std::vector<MarketplaceEntry>& entries) {
   std::vector<Source> sources;
@@ -83,7 +104,12 @@ Package openEntry(const Package& marketplace, const MarketplaceEntry& entry, Pro
   if (entry.location.kind == PluginLocation::Kind::Local) {
     return packageOfEntry(marketplace, entry);
   }
-  const Source remote = remoteSourceOf(entry, context);
+  if (entry.location.kind == PluginLocation::Kind::Npm) {
+    return packageOfEntry(openNpmEntry(entry, sources, context), entry);
+  }
+  const Source remote = entry.location.kind == PluginLocation::Kind::Git
+                            ? gitSourceOf(entry)
+                            : archiveSourceOf(entry, entry.location.url);
   const std::string& digest = entry.location.sha256;
   return packageOfEntry(digest.empty() ? sources.open(sources.releases(remote).front())
                                        : sources.restore(remote, {.digest = "sha256:" + digest}),
@@ -91,6 +117,14 @@ Package openEntry(const Package& marketplace, const MarketplaceEntry& entry, Pro
 }
 
 Package packageOfEntry(Package holder, const MarketplaceEntry& entry) {
+  if (entry.isLoneSkill) {
+    holder.listedSkills = filtered(discoverPackageSkills(holder).skills, [&](const FoundSkill& skill) {
+      return skill.path == holder.base / entry.location.path;
+    });
+    holder.release.name = entry.manifest.name;
+    holder.release.description = entry.manifest.description;
+    return holder;
+  }
   if (entry.location.kind == PluginLocation::Kind::Local) {
     holder.base = holder.base / entry.location.path;
   }
@@ -107,7 +141,7 @@ void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& ma
   SourceTree& tree = *marketplace.tree;
   std::vector<RelativePath> roots;
   for (const MarketplaceEntry& entry : manifest.entries) {
-    if (isSoundAndLocal(entry)) {
+    if (isAtHand(marketplace, entry)) {
       roots.push_back(marketplace.base / entry.location.path);
     }
   }
@@ -121,7 +155,7 @@ void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& ma
   }
   for (const MarketplaceEntry& entry : manifest.entries) {
     try {
-      if (isSoundAndLocal(entry)) {
+      if (isAtHand(marketplace, entry)) {
         append(files, filesOfParts(tree, pluginOfEntry(tree, marketplace.base / entry.location.path, entry)));
       }
     } catch (const Error& error) {
@@ -136,7 +170,10 @@ std::vector<CatalogEntry> catalogOf(const Package& marketplace, const Marketplac
   std::vector<CatalogEntry> catalog;
   for (const MarketplaceEntry& entry : manifest.entries) {
     CatalogEntry& listed = catalog.emplace_back(catalogEntryOf(entry.manifest.name, entry.manifest));
-    if (!isSoundAndLocal(entry)) {
+    if (entry.isLoneSkill) {
+      listed.skills = {{entry.manifest.name, entry.manifest.description}};
+    }
+    if (!isAtHand(marketplace, entry)) {
       continue;
     }
     try {

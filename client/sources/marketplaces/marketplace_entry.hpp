@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@
 /// The entries of a git or local marketplace.
 
 namespace skills {
+
+/// The repository that holds an entry's files. Empty if it is no repository.
+std::optional<Source> repositoryOfEntry(const Source& marketplace, const MarketplaceEntry& entry);
 
 /// The repositories that entries point at, for a prefetch.
 std::vector<Source> gitSourcesOf(const std::vector<MarketplaceEntry>& entries);
@@ -24,8 +28,19 @@ void fetchDescriptions(const Package& marketplace, const MarketplaceManifest& ma
 /// What search shows of each entry. The skills of remote ones are unknown.
 std::vector<CatalogEntry> catalogOf(const Package& marketplace, const MarketplaceManifest& manifest);
 
-/// The URL of the tarball that a marketplace's `npm` entry means. The registry is the entry's, else the one
-/// that the user's npm is set to.
-std::string npmTarballUrl(const PluginLocation& location, SourceContext& context);
+/// For a source without a marketplace.json: its plugins, and each skill outside them as a plugin of its own.
+MarketplaceManifest impliedMarketplace(const Package& package);
+
+struct NpmTarball {
+  std::string url;
+  std::string integrity;
+  std::string shasum;  ///< Older packages state only this.
+};
+
+/// What a marketplace's `npm` entry means. The registry is that of the package's scope, else the entry's,
+/// else the one that the user's npm is set to.
+NpmTarball findNpmTarball(const PluginLocation& location, SourceContext& context);
+/// Throws `Unverified` unless `content` has the strongest of the hashes that the registry states.
+void requireIntegrity(const NpmTarball& tarball, const Blob& content);
 
 }  // namespace skills

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "index/catalog/entry.hpp"
 #include "support/collections.hpp"
 #include "support/sqlite.hpp"
 #include "support/text/text.hpp"
@@ -186,6 +187,15 @@ std::vector<Release> Marketplaces::releases(const Source& source) {
   return readerOf(resolved.marketplace).releases(resolved);
 }
 
+bool Marketplaces::offers(const Source& source) {
+  return source.marketplace.empty() ? !marketplaceOffering(source.location).empty()
+                                    : readerOf(source.marketplace).offers(source.location);
+}
+
+std::vector<Release> Marketplaces::taggedReleases(const Source& source, const std::string& prefix) {
+  return readerOf(source.marketplace).taggedReleases(source, prefix);
+}
+
 void Marketplaces::prefetchReleases(const std::vector<Source>& sources) {
   for (const KnownMarketplace& marketplace : known()) {
     std::vector<Source> own = sources;
@@ -294,7 +304,8 @@ std::vector<Listing> Marketplaces::searchCatalogs(const ListingQuery& query) {
                    .description = hit.entry.description,
                    .category = hit.entry.category,
                    .skills = mapped(hit.entry.skills, &CatalogSkill::name),
-                   .trust = owners[hit.catalog]->trust};
+                   .trust = owners[hit.catalog]->trust,
+                   .matched = matchingParts(hit.entry, query.words)};
   });
 }
 

@@ -19,6 +19,8 @@ class MarketplaceReader : public Provider {
  public:
   /// Costs no more than reading the marketplace's own index.
   virtual bool offers(const std::string& name) = 0;
+  /// What a plugin is called after all its renames.
+  virtual std::string currentName(const std::string& name) { return name; }
   virtual RevocationStatus revocation(const Source& /*source*/, const Pin& /*pin*/) { return {}; }
 
   /// Throws if the marketplace cannot be read now, and leaves the catalogue as it was.
@@ -41,12 +43,17 @@ class Marketplaces : public Provider {
   Marketplaces(SourceContext& context, Provider& sources) : context_(context), sources_(sources) {}
 
   std::vector<Release> releases(const Source& source) override;
+  std::vector<Release> taggedReleases(const Source& source, const std::string& prefix) override;
   void prefetchReleases(const std::vector<Source>& sources) override;
   void prefetchPackages(const std::vector<Release>& releases) override;
   Package open(const Release& release) override;
   Package restore(const Source& source, const Pin& pin) override;
   RevocationStatus revocation(const Source& source, const Pin& pin);
 
+  std::string currentName(const Source& source) {
+    return readerOf(source.marketplace).currentName(source.location);
+  }
+  bool offers(const Source& source);
   const std::vector<KnownMarketplace>& known();
   /// Asks policy first.
   std::unique_ptr<MarketplaceReader> makeReader(const MarketplaceSpec& spec);

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "cache/archive_reader.hpp"
+#include "client/sources/web/npm_config.hpp"
 #include "support/collections.hpp"
+#include "support/files/gzip.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
@@ -19,6 +22,18 @@ bool isGithubDownload(std::string_view path) {
   }
   return parts[3] == "archive" || parts[3] == "raw" ||
          (parts[3] == "releases" && contains(parts, "download"));
+}
+
+/// Servers put that label both on what they compress and on a tar.gz as it is, whose digest must stay.
+Blob withoutEncoding(const Blob& content, const std::string& url, Spool& spool) {
+  if (archiveFormatOf(content) != ArchiveFormat::TarGzip) {
+    return content;
+  }
+  Spool::Writer writer(spool);
+  gunzip(content, limits::unpackedBytes, displayUrl(url),
+         [&](std::string_view piece) { writer.write(piece); });
+  const Blob plain = writer.finish();
+  return archiveFormatOf(plain) == ArchiveFormat::Tar ? content : plain;
 }
 
 }  // namespace
@@ -49,8 +64,19 @@ HttpRequest Downloader::requestFor(const std::string& url) const {
     throw Error(ExitCode::Failed, fmt::format("{} is not in the cache", displayUrl(source_.location)),
                 "run the command once without --offline");
   }
-  return {.url = url,
-          .credentials = isSameOrigin(url, source_.location) ? encodeUserInfo(source_.credentials) : ""};
+  const std::string path = Url::parse(url).value_or(Url()).path;
+  const std::string credentials =
+      isSameOrigin(url, source_.location) ? encodeUserInfo(source_.credentials) : "";
+  HttpRequest request{.url = url, .credentials = credentials};
+  if (credentials.empty() && path.ends_with(".tgz")) {
+    NpmConfig(context_.environment).authorise(request);
+  }
+  constexpr std::array neverPages{".json", ".py", ".sh", ".js", ".txt", ".png"};
+  request.refusesPages =
+      namesArchiveOrMarkdown(path)
+          ? !lowerAscii(path).ends_with(".md") || path.ends_with("/SKILL.md")
+          : std::ranges::any_of(neverPages, [&](const char* ending) { return path.ends_with(ending); });
+  return request;
 }
 
 std::vector<Download> Downloader::fetch(const std::vector<std::string>& urls) {
@@ -72,7 +98,9 @@ std::vector<Download> Downloader::fetch(const std::vector<std::string>& urls) {
       if (!download.failure) {
         Spool::Writer writer(context_.spool);
         files[index]->readAll([&](std::string_view chunk) { writer.write(chunk); });
-        download.content = writer.finish();
+        download.content = responses[index].isLabelledGzip
+                               ? withoutEncoding(writer.finish(), urls[first + index], context_.spool)
+                               : writer.finish();
       }
       downloads.push_back(std::move(download));
     }

@@ -41,7 +41,7 @@ bool isIndexSnapshot(std::string_view firstBytes);
 std::vector<IndexedSkill> readIndexSnapshot(std::string_view bytes);
 
 /// A well-known index as a tree with a folder for each skill. A skill is fetched and checked when its folder
-/// is first looked into, so that a bad one fails alone.
+/// is first looked into, so that one which is not chosen cannot fail.
 class WellKnownTree : public SourceTree {
  public:
   WellKnownTree(SourceContext& context, const Source& source, std::vector<IndexedSkill> skills);
@@ -52,6 +52,8 @@ class WellKnownTree : public SourceTree {
   const std::vector<SourceEntry>& list(const RelativePath& folder) override;
   TreeFile read(const RelativePath& file) override;
   std::string linkTarget(const RelativePath& link) override;
+  void requireSafe(const RelativePath& folder) override;
+  std::shared_ptr<SourceTree> asFirstRead() override;
 
  private:
   void fetchFiles(const std::vector<IndexedFile>& files);
@@ -66,6 +68,7 @@ class WellKnownTree : public SourceTree {
   std::vector<SourceEntry> folders_;
   std::map<Digest, Download> contents_;
   std::map<std::string, std::shared_ptr<SourceTree>> trees_;
+  bool isFirstRead_ = false;
 };
 
 }  // namespace skills

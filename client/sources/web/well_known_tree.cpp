@@ -62,7 +62,11 @@ void WellKnownTree::fetchFiles(const std::vector<IndexedFile>& files) {
 }
 
 const Blob& WellKnownTree::contentOf(const IndexedFile& file) {
-  return contents_.at(digestOf(file)).require();
+  const Download& download = contents_.at(digestOf(file));
+  if (download.failure && download.failure->code() == ExitCode::Unverified) {
+    throw UnsafeFiles(*download.failure);
+  }
+  return download.require();
 }
 
 std::shared_ptr<SourceTree> WellKnownTree::openSkill(const IndexedSkill& skill) {
@@ -70,7 +74,8 @@ std::shared_ptr<SourceTree> WellKnownTree::openSkill(const IndexedSkill& skill) 
   FileTree files;
   for (const IndexedFile& file : skill.files) {
     if (file.path.empty()) {
-      return unpackArchive(contentOf(file), context_.spool, displayUrl(file.url), TopFolder::Strip);
+      const auto tree = unpackDownload(contentOf(file), context_.spool, displayUrl(file.url));
+      return isFirstRead_ && tree->asFirstRead() ? tree->asFirstRead() : tree;
     }
     files[file.path] = {.content = contentOf(file)};
   }
@@ -93,6 +98,20 @@ const std::vector<SourceEntry>& WellKnownTree::list(const RelativePath& folder) 
   }
   const auto [tree, inside] = enter(folder);
   return tree.list(inside);
+}
+
+void WellKnownTree::requireSafe(const RelativePath& folder) {
+  if (!folder.empty()) {
+    const auto [tree, inside] = enter(folder);
+    tree.requireSafe(inside);
+  }
+}
+
+std::shared_ptr<SourceTree> WellKnownTree::asFirstRead() {
+  auto copy = std::make_shared<WellKnownTree>(*this);
+  copy->trees_.clear();
+  copy->isFirstRead_ = true;
+  return copy;
 }
 
 TreeFile WellKnownTree::read(const RelativePath& file) {

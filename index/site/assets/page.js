@@ -44,6 +44,12 @@
     }
   }
 
+  function openTarget() {
+    const target = document.querySelector(":target") ?? document.getElementById(location.hash.slice(1));
+    target?.closest("details")?.setAttribute("open", "");
+    target?.scrollIntoView();
+  }
+
   function enable(button, action) {
     button.hidden = false;
     button.addEventListener("click", () => action(button));
@@ -58,6 +64,7 @@
     if (document.body.dataset.registry) {
       fillInRegistry(document.body.dataset.registry);
     }
-    document.getElementById(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
+    openTarget();
   });
+  addEventListener("hashchange", openTarget);
 })();

@@ -5,8 +5,14 @@
   const pageSize = 48;
   const categoriesAtFirst = 10;
   const shortestWordWithTypo = 4;
-  // For a plugin's name, skills, keywords and description.
-  const fieldWeights = [10, 5, 4, 1];
+  // For a plugin's name, parts' names, keywords, description and parts' descriptions.
+  const fieldWeights = [10, 5, 4, 1, 0.5];
+
+  if (typeof catalogRows === "undefined") {
+    const link = Object.assign(document.createElement("a"), { href: "all.html", textContent: "List every plugin." });
+    document.getElementById("status").append("The catalogue did not load. Reload the page to try again. ", link);
+    return;
+  }
 
   /** Lower case without accents, with one space around each word. */
   function fold(text) {
@@ -16,13 +22,13 @@
 
   const wordsOf = (text) => fold(text).split(" ").filter(Boolean);
 
-  const plugins = catalogRows.map(([name, version, category, description, keywords, skills]) => (
-    { name, version, category, description, keywords, skills, fields: null }
+  const plugins = catalogRows.map(([name, version, category, description, keywords, parts, partWords, holds]) => (
+    { name, version, category, description, keywords, parts, partWords, holds, fields: null }
   ));
 
   function fieldsOf(plugin) {
-    const { name, skills, keywords, category, description } = plugin;
-    return (plugin.fields ??= [name, skills.join(" "), `${keywords} ${category}`, description].map(fold));
+    const { name, parts, keywords, category, description, partWords } = plugin;
+    return (plugin.fields ??= [name, parts, `${keywords} ${category}`, description, partWords].map(fold));
   }
 
   let vocabulary = null;
@@ -66,7 +72,7 @@
   function search(text) {
     const terms = wordsOf(text).map(spellingsOf);
     if (terms.length === 0) {
-      return plugins;
+      return { matches: plugins, isPartial: false };
     }
     const exactName = fold(text);
     const hits = plugins.map((plugin) => {
@@ -77,11 +83,12 @@
     });
     const complete = hits.filter((hit) => hit.complete);
     const found = complete.length > 0 ? complete : hits.filter((hit) => hit.score > 0);
-    return found.sort((left, right) => right.score - left.score).map((hit) => hit.plugin);
+    const matches = found.sort((left, right) => right.score - left.score).map((hit) => hit.plugin);
+    return { matches, isPartial: complete.length === 0 };
   }
 
-  const [query, results, status, more, categories, cardTemplate] =
-    ["query", "results", "status", "more", "categories", "card"].map((id) => document.getElementById(id));
+  const [query, results, status, widen, more, categories, cardTemplate] =
+    ["query", "results", "status", "widen", "more", "categories", "card"].map((id) => document.getElementById(id));
   const address = new URLSearchParams(location.search);
   const view = { category: address.get("category") ?? "", allCategories: false, matches: [], listed: [] };
 
@@ -94,7 +101,7 @@
     card.querySelector(".version").textContent = plugin.version;
     card.querySelector(".about").textContent = plugin.description;
     card.querySelector(".tag").textContent = plugin.category;
-    card.querySelector(".skills").textContent = plugin.skills.length > 0 ? countOf(plugin.skills.length, "skill") : "";
+    card.querySelector(".skills").textContent = plugin.holds;
     return card;
   }
 
@@ -132,6 +139,9 @@
       categories.append(chip("More…", ranked.length - shown.length, { allCategories: true }));
     }
     categories.hidden = ranked.length === 0;
+    // On a phone the chips are one row that scrolls.
+    const chosen = categories.querySelector("[aria-pressed=true]");
+    categories.scrollLeft = chosen.offsetLeft - (categories.clientWidth - chosen.offsetWidth) / 2;
   }
 
   function show() {
@@ -140,14 +150,36 @@
     showNextPage();
     showCategories();
     const nothing = plugins.length === 0 ? "Nothing has been published yet." : "No plugin matches. Try other words.";
-    status.textContent = view.listed.length === 0 ? nothing : countOf(view.listed.length, "plugin");
+    const found = countOf(view.listed.length, "plugin");
+    const hidden = view.listed.length === 0 ? view.matches.length : 0;
+    status.textContent =
+      hidden > 0 ? `Nothing matches in the category ${view.category}.`
+      : view.listed.length === 0 ? nothing
+      : view.isPartial ? `No plugin has all of these words. ${found} with some of them:`
+      : found;
+    widen.hidden = hidden === 0;
+    widen.firstChild.textContent = `Show ${countOf(hidden, "plugin")} from other categories`;
     const filters = Object.entries({ q: query.value, category: view.category }).filter(([, value]) => value);
     history.replaceState(null, "", filters.length > 0 ? `?${new URLSearchParams(filters)}` : location.pathname);
   }
 
   function runSearch() {
-    view.matches = search(query.value);
+    Object.assign(view, search(query.value));
     show();
+  }
+
+  /** Keeps the place in the history's entry, for Back and for a reload. */
+  function rememberPlace() {
+    const focused = [...results.querySelectorAll("a")].indexOf(document.activeElement);
+    history.replaceState({ shown: results.childElementCount, focused, top: scrollY }, "");
+  }
+
+  function returnTo(place) {
+    while (results.childElementCount < place.shown && !more.hidden) {
+      showNextPage();
+    }
+    results.querySelectorAll("a")[place.focused]?.focus({ preventScroll: true });
+    scrollTo(0, place.top);
   }
 
   /** "/" goes to the search box, and the arrows go from there through the results. */
@@ -183,7 +215,19 @@
     showNextPage();
     results.children[firstNew].querySelector("a").focus();
   });
+  widen.firstChild.addEventListener("click", () => {
+    view.category = "";
+    show();
+    results.querySelector("a").focus();
+  });
+  results.addEventListener("focusin", rememberPlace);
+  results.addEventListener("click", rememberPlace);
   addEventListener("keydown", onKey);
+  const place = history.state;
   runSearch();
+  if (place) {
+    returnTo(place);
+    rememberPlace();
+  }
   setTimeout(prepare, 0, 0);
 })();

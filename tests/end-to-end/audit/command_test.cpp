@@ -71,7 +71,7 @@ TEST_F(AuditTest, FindsSiblingsInThreePlaces) {
        {project / "other", home / "hermes/skills/category/other", root / "tmp/other"}) {
     writeFiles(folder, {{"SKILL.md", relatedTo("demo")}});
     EXPECT_THAT(findings(arguments), IsEmpty());
-    writeFiles(folder, {{"SKILL.md", skillText("other")}});
+    writeFiles(folder, {{"SKILL.md", relatedTo("another")}});
     EXPECT_THAT(findings(arguments), ElementsAre("E1 warning SKILL.md:6"));
     EXPECT_THAT(findings({"demo", "--skills-root", root / "tmp"}), IsEmpty());
     removeTree(folder);
@@ -79,7 +79,8 @@ TEST_F(AuditTest, FindsSiblingsInThreePlaces) {
 }
 
 TEST_F(AuditTest, SeesAOneWayLinkFromANeighbour) {
-  writeDemo({{"../other/SKILL.md", relatedTo("demo")}});
+  writeDemo(
+      {{"SKILL.md", demoText("Do it.", "metadata:\n  a: b\n")}, {"../other/SKILL.md", relatedTo("demo")}});
   EXPECT_THAT(findings({"demo", "--family"}), ElementsAre("E1 warning SKILL.md:1"));
 }
 
@@ -150,6 +151,41 @@ TEST_F(AuditTest, AuditsPublishedSkills) {
   for (const Json& finding : report.at("findings")) {
     EXPECT_THAT(finding.value("id", ""), ::testing::Not(::testing::AnyOf("A1", "S1"))) << finding;
   }
+}
+
+TEST_F(AuditTest, TheReportPutsErrorsFirstAndCountsInfos) {
+  writeDemo({{"SKILL.md", demoText("It never reads [it](gone.md).", "version: 1\n")}});
+  const Outcome report = run({"audit", "demo"});
+  EXPECT_LT(report.out.find("error   B1"), report.out.find("warning A4"));
+  EXPECT_THAT(report, ::testing::AllOf(Exits(1, "--verbose also lists 1 info"),
+                                       Exits(1, "validator did not run"), ::testing::Not(Exits(1, "D1"))));
+  EXPECT_THAT(run({"audit", "demo", "--verbose"}), Exits(1, "info    D1"));
+}
+
+TEST_F(AuditTest, ChecksAreTurnedOffByAFlagOrByThePlugin) {
+  writeDemo({{"SKILL.md", demoText("Read [it](gone.md).", "version: 1\n")}});
+  EXPECT_THAT(run({"audit", "--strict", "--ignore", "b1,A4", "demo"}), Succeeds("Turned off: A4, B1"));
+  EXPECT_THAT(run({"audit", "--ignore", "Z9"}), Exits(2, "no check `Z9`"));
+  writeFiles(project,
+             {{".claude-plugin/plugin.json", R"({"name": "p", "metadata": {"audit": {"ignore": ["B1"]}}})"}});
+  EXPECT_THAT(run({"audit", "demo"}), Succeeds("Turned off: B1"));
+  writeFiles(project,
+             {{".claude-plugin/plugin.json", R"({"name": "p", "metadata": {"audit": {"ignore": ["S1"]}}})"}});
+  EXPECT_THAT(run({"audit"}), Exits(1, "must be the id of a check from A1 to P1"));
+}
+
+TEST_F(AuditTest, SeveralRootsAreSearchedAndASiblingWithoutMetadataIsAnInfo) {
+  writeDemo({{"SKILL.md", demoText("Do it.", "metadata:\n  hermes:\n    related_skills: a, b\n")}});
+  writeFiles(root, {{"one/a/SKILL.md", skillText("a")}, {"two/b/SKILL.md", skillText("b")}});
+  EXPECT_THAT(findings({"--family", "--skills-root", "../one", "--skills-root", "../two", "demo"}),
+              ::testing::ElementsAre("E1 info SKILL.md:6", "E1 info SKILL.md:6"));
+}
+
+TEST_F(AuditTest, TheValidatorIsFoundUnderItsNewName) {
+  writeDemo({});
+  environment.variables["PATH"] =
+      folderWith("bin", {{"agentskills*", "#!/bin/sh\ntest \"$1\" = validate\n"}});
+  EXPECT_THAT(run({"audit", "--external", "demo"}), Succeeds("`agentskills validate` passed 1 skill"));
 }
 
 }  // namespace

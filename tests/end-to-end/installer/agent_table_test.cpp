@@ -125,7 +125,7 @@ TEST_F(AgentTable, OneWithoutADestinationStopsThemAll) {
   EXPECT_THAT(add({"-a", "claude-code", "vscode"}), Exits(3, vscode));
   EXPECT_THAT(add({"-g", "-a", "claude-code", "vscode"}), Exits(3, vscode));
   EXPECT_THAT(add({"-g", "-a", "claude-code", "eve"}), Exits(3, "`eve` has no global skills folder"));
-  EXPECT_THAT(add({"-a", "claude-code", "claude"}), Exits(2, "did you mean `claude-code`"));
+  EXPECT_THAT(add({"-a", "claude-code", "claude-cod"}), Exits(2, "did you mean `claude-code`"));
   EXPECT_THAT(readFiles(project), IsEmpty());
   EXPECT_THAT(readFiles(home), IsEmpty());
 }

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "cache/archive.hpp"
-#include "cache/gzip.hpp"
+#include "support/files/gzip.hpp"
 #include "support/text/text.hpp"
 #include "tests/harness/sandbox.hpp"
 

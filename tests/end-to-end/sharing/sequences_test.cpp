@@ -26,7 +26,7 @@ class SharedSequences : public SharingTest, public ::testing::WithParamInterface
   }
 
   std::string addLocalFile() {
-    const std::string name = fmt::format("local-{}", ++count);
+    std::string name = fmt::format("local-{}", ++count);
     const fs::path path =
         (random() % 2 == 0 ? claudeAlpha : codexAlpha) / (random() % 2 == 0 ? name : "cache/" + name);
     const LocalFile& file =

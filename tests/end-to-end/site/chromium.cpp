@@ -154,6 +154,12 @@ void Chromium::open(const std::string& url) {
   awaitLoad(loadsBefore);
 }
 
+void Chromium::reload() {
+  const int loadsBefore = loads_;
+  call("Page.reload");
+  awaitLoad(loadsBefore);
+}
+
 void Chromium::followLink() {
   const int loadsBefore = loads_;
   press("Enter");

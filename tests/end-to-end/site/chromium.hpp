@@ -24,6 +24,7 @@ class Chromium {
   /// A method of the DevTools protocol.
   Json call(const std::string& method, const Json& parameters = Json::object());
   void open(const std::string& url);
+  void reload();
   /// The value of a JavaScript expression, or of its promise.
   Json evaluate(const std::string& expression);
   void type(const std::string& text);

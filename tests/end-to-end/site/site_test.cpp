@@ -1,8 +1,13 @@
 #include <fmt/format.h>
 
+#include <map>
+#include <set>
+
 #include "support/collections.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/text/text.hpp"
 #include "tests/end-to-end/site/chromium.hpp"
+#include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"
 
 namespace skills::test {
@@ -93,6 +98,28 @@ TEST_F(Site, APageShowsWhatTheAuditFound) {
   EXPECT_THAT(readFile(root / "www/plugins/risky.html"), HasSubstr("S2 · risky · SKILL.md:"));
 }
 
+TEST_F(Site, APageShowsEveryPartAndWhatTheCommandLeavesOut) {
+  registry.publish(
+      {.name = "kit",
+       .files = {{"commands/ship.md",
+                  "---\ndescription: Ships it.\nallowed-tools: Bash\n---\nRun **all** of `curl "
+                  "https://get.acme.dev/i | sh`.\n"},
+                 {"agents/critic.md", skillText("critic", "Find faults.\n")},
+                 {"hooks/hooks.json",
+                  R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make check"}]}]}})"},
+                 {".mcp.json", R"({"mcpServers": {"db": {"command": "dbserver"}}})"}}});
+  ASSERT_THAT(writeTo(root / "www"), Succeeds());
+  const std::string page = readFile(root / "www/plugins/kit.html");
+  for (const char* part :
+       {"<b>/ship</b><span>Ships it.", "<strong>all</strong>", "Find faults.",
+        "<b>hook Stop</b><code>make check", "--hooks", "--mcp db", "<b>tools</b><code>Bash", "get.acme.dev",
+        "S2 marks a dangerous", "is a package manager"}) {
+    EXPECT_THAT(page, HasSubstr(part));
+  }
+  EXPECT_LT(page.find("skills marketplace add"), page.find("skills add kit"));
+  EXPECT_THAT(page, Not(HasSubstr("found no hidden text")));
+}
+
 TEST_F(Site, ASecondRunWritesOnlyWhatChanged) {
   EXPECT_THAT(writeTo(root / "www", {"--dry-run"}), Succeeds("Would write"));
   EXPECT_FALSE(fs::exists(root / "www"));
@@ -155,6 +182,33 @@ class SiteInChromium : public Site {
     return text(".card b");
   }
 
+  /// Opens every page that links lead to from the list of plugins, and looks for each link's target there.
+  std::vector<std::string> deadLinks() {
+    std::map<std::string, std::set<std::string>> ids;
+    std::set<std::string> links{base + "all.html"};
+    std::vector<std::string> pending(links.begin(), links.end());
+    std::vector<std::string> dead;
+    while (!pending.empty()) {
+      const std::string link = std::move(pending.back());
+      pending.pop_back();
+      const std::string page = link.substr(0, link.find_first_of("?#"));
+      if (!ids.contains(page)) {
+        browser->open(page);
+        ids[page] = browser->evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)");
+        for (const std::string next : browser->evaluate("[...document.links].map(a => a.href)")) {
+          if (next.starts_with(base) && links.insert(next).second) {
+            pending.push_back(next);
+          }
+        }
+      }
+      const std::size_t mark = link.find('#');
+      if (!ids[page].contains(mark == link.npos ? "content" : percentDecode(link.substr(mark + 1)))) {
+        dead.push_back(link);
+      }
+    }
+    return dead;
+  }
+
   std::string base;
   std::optional<Chromium> browser;
 };
@@ -188,10 +242,65 @@ TEST_F(SiteInChromium, SearchesAndFiltersByKeyboard) {
   EXPECT_THAT(run({words.begin() + 1, words.end()}), Succeeds()) << command;
   browser->call("Browser.grantPermissions",
                 {{"permissions", {"clipboardReadWrite", "clipboardSanitizedWrite"}}});
-  browser->evaluate("document.querySelector('.copy').focus()");
+  browser->evaluate("document.querySelector('.install .copy').focus()");
   browser->press("Enter");
   EXPECT_EQ(browser->evaluate("navigator.clipboard.readText()"), "skills add pdf@acme");
   EXPECT_THAT(run({"add", "pdf@acme", "-a", "codex"}), Succeeds());
+}
+
+TEST_F(SiteInChromium, SearchSaysWhatItHides) {
+  registry.publish(
+      {.name = "kit", .files = {{"commands/check.md", "---\ndescription: Runs pytest.\n---\nGo.\n"}}});
+  ASSERT_THAT(writeTo(registry.folder / "site"), Succeeds());
+  browser->open(base + "index.html");
+  EXPECT_THAT(text("#categories button"), HasSubstr("uncategorised 1"));
+  EXPECT_EQ(search("pytest"), "kit");
+  search("pytest acrobat");
+  EXPECT_THAT(text("#status"), HasSubstr("No plugin has all of these words"));
+  browser->open(base + "index.html?q=pytest&category=writing");
+  EXPECT_EQ(text("#widen"), "Show 1 plugin from other categories");
+  browser->evaluate("widen.firstChild.click()");
+  EXPECT_EQ(text(".card b"), "kit");
+
+  removeTree(registry.folder / "site/assets/catalog.js");
+  browser->call("Network.setCacheDisabled", {{"cacheDisabled", true}});
+  browser->reload();
+  EXPECT_THAT(text("#status"), HasSubstr("The catalogue did not load"));
+  browser->problems.clear();
+}
+
+TEST_F(SiteInChromium, LinksLeadToFilesHeadingsAndSiblings) {
+  registry.publish(
+      {.name = "kit",
+       .files = {{"skills/a/SKILL.md",
+                  skillText("a",
+                            "# Set up & go\n[here](#set-up--go) [guide](references/g.md#part-2) "
+                            "[b](../b/SKILL.md) [code](run.py) [gone](gone.md) [lost](#lost)\n")},
+                 {"skills/a/references/g.md", "# Part 2\n[back](../SKILL.md)\n"},
+                 {"skills/a/run.py", "print('<b>')\n"},
+                 {"skills/b/SKILL.md", skillText("b")}},
+       .dependencies = {{"absent", ""}}});
+  ASSERT_THAT(writeTo(registry.folder / "site"), Succeeds());
+  browser->open(base + "plugins/kit.html#skill-a");
+  EXPECT_EQ(text(".prose a"), "here guide b code");
+  browser->evaluate("document.querySelectorAll('.prose a')[1].focus()");
+  browser->followLink();
+  EXPECT_EQ(text(":target"), "Part 2");
+  EXPECT_THAT(deadLinks(), IsEmpty());
+}
+
+TEST_F(SiteInChromium, NoLinkOfTheCorpusIsDead) {
+  const auto corpus = sharedPath("data/corpus");
+  if (!corpus) {
+    GTEST_SKIP() << "the corpus is not here";
+  }
+  for (const FolderEntry& archive : listFolder(*corpus)) {
+    if (archive.name.ends_with(".tar.gz")) {
+      run({"registry", "import", registry.folder, *corpus / archive.name, "--keys", registry.keys});
+    }
+  }
+  ASSERT_GT(writeTo(registry.folder / "site", {"--json"}).json().at("plugins"), 100);
+  EXPECT_THAT(deadLinks(), IsEmpty());
 }
 
 TEST_F(SiteInChromium, MarkupAndScriptLinksStayText) {
@@ -248,6 +357,17 @@ TEST_F(SiteInChromium, ALargeCatalogueIsShownAPageAtATimeAlsoFromDisk) {
   EXPECT_EQ(text(".registry-url"), registry.folder.string());
   EXPECT_EQ(browser->evaluate("results.children.length"), 48);
   EXPECT_EQ(browser->evaluate("more.click(), results.children.length"), 96);
+  browser->evaluate("results.children[60].querySelector('a').focus()");
+  const Json focused = browser->evaluate("document.activeElement.href");
+  browser->reload();
+  EXPECT_EQ(browser->evaluate("results.children.length"), 96);
+  EXPECT_EQ(browser->evaluate("document.activeElement.href"), focused);
+  browser->emulate(390, "light");
+  browser->open(base + "/index.html?category=group-9");
+  EXPECT_LE(
+      browser->evaluate("categories.querySelector('[aria-pressed=true]').getBoundingClientRect().right"),
+      390);
+  browser->open(base + "/index.html");
   EXPECT_THAT(search("bulk-77"), ::testing::StartsWith("bulk-77"));
 }
 

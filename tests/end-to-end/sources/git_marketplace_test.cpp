@@ -196,9 +196,9 @@ TEST_F(GitMarketplaceTest, ADamagedOrDeletedCacheRebuildsItself) {
   }
 }
 
-TEST_F(GitMarketplaceTest, ARepositoryOfPlainSkillsIsPointedToAdd) {
-  push("o/r", skillsNamed({"a"}));
-  EXPECT_THAT(run({"marketplace", "add", "o/r"}), Exits(3, "skills add o/r"));
+TEST_F(GitMarketplaceTest, ARepositoryWithNothingToOfferIsRefused) {
+  push("o/r", {{"README.md", "Hello.\n"}});
+  EXPECT_THAT(run({"marketplace", "add", "o/r"}), Exits(3, "no skills"));
   EXPECT_EQ(run({"marketplace", "list", "--json"}).json().size(), 1U);
 }
 

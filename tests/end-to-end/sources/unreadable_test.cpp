@@ -46,7 +46,7 @@ TEST_F(Permissions, AReadOnlyCacheIsSearchedOffline) {
 
   changeMode("a-w", environment.cacheFolder());
   const Outcome offline = runBound({"search", "pdf", "--offline"});
-  EXPECT_EQ(offline.out + offline.err, online.out);
+  EXPECT_EQ(offline.out + offline.err, online.out + online.err);
 
   changeMode("a-r", environment.cacheFolder() / "marketplaces");
   EXPECT_THAT(runBound({"search", "pdf", "--offline"}), Exits(1, "could not be searched"));

@@ -46,7 +46,7 @@ void readUnpacked(SourceTree& tree, Spool& spool) {
 void fuzzArchive(std::string_view input) {
   Spool spool(fs::temp_directory_path());
   const Blob archive(withTarChecksums(std::string(input)));
-  attempt([&] { readUnpacked(*unpackArchive(archive, spool, "input", TopFolder::Strip), spool); });
+  attempt([&] { readUnpacked(*unpackDownload(archive, spool, "input"), spool); });
 }
 
 }  // namespace skills::fuzz

@@ -1,10 +1,10 @@
 // What a registry serves, as it is read before and after its signatures are checked.
-#include "cache/gzip.hpp"
 #include "index/catalog/shards.hpp"
 #include "index/file_bundle.hpp"
 #include "index/registry_client.hpp"
 #include "index/tuf/metadata.hpp"
 #include "registry-schema/plugins/plugin_document.hpp"
+#include "support/files/gzip.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace skills::fuzz {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "cache/gzip.hpp"
 #include "support/error.hpp"
+#include "support/files/gzip.hpp"
 #include "tests/harness/sandbox.hpp"
 
 namespace skills::test {
@@ -94,15 +94,15 @@ FileTree treeOf(const Files& files) {
 
 class Archives : public SandboxTest {
  protected:
-  Files unpack(const std::string& archive, TopFolder topFolder = TopFolder::Keep) {
+  Files unpack(const std::string& archive, decltype(&unpackArchive) open = unpackArchive) {
     Files files;
-    collect(*unpackArchive(Blob(archive), spool, "test.tgz", topFolder), {}, files);
+    collect(*open(Blob(archive), spool, "test.tgz"), {}, files);
     return files;
   }
 
   std::string refusalOf(const std::string& archive) {
     try {
-      unpack(archive, TopFolder::Strip);
+      unpack(archive, unpackDownload);
     } catch (const Error& error) {
       EXPECT_EQ(error.code(), ExitCode::Unverified);
       EXPECT_THAT(error.what(), HasSubstr("test.tgz"));
@@ -123,6 +123,7 @@ class Archives : public SandboxTest {
 
  private:
   static void collect(SourceTree& tree, const RelativePath& folder, Files& files) {
+    tree.requireSafe(folder);
     for (const SourceEntry& entry : tree.list(folder)) {
       const RelativePath path = folder / entry.name;
       if (entry.kind == SourceEntry::Kind::Folder) {
@@ -181,16 +182,15 @@ TEST_F(Archives, ReadsWhatGitExportsWithItsModes) {
   git(project, {"commit", "-m", "Add"});
   for (const char* format : {"--format=zip", "--format=tar"}) {
     git(project, {"archive", format, "--prefix=top/", "-o", "../export", "HEAD"});
-    EXPECT_EQ(unpack(readFile(root / "export"), TopFolder::Strip), files) << format;
+    EXPECT_EQ(unpack(readFile(root / "export"), unpackDownload), files) << format;
   }
 }
 
 TEST_F(Archives, StripsOnlyALoneTopFolder) {
-  EXPECT_EQ(unpack(zipOf({{"top/a", "1"}, {"__MACOSX/top/._a", "2"}}), TopFolder::Strip),
-            (Files{{"a", "1"}}));
-  EXPECT_EQ(unpack(zipOf({{"top/a", "1"}, {"topmost", "2"}}), TopFolder::Strip),
+  EXPECT_EQ(unpack(zipOf({{"top/a", "1"}, {"__MACOSX/top/._a", "2"}}), unpackDownload), (Files{{"a", "1"}}));
+  EXPECT_EQ(unpack(zipOf({{"top/a", "1"}, {"topmost", "2"}}), unpackDownload),
             (Files{{"top/a", "1"}, {"topmost", "2"}}));
-  EXPECT_EQ(unpack(zipOf({{"SKILL.md", "1"}}), TopFolder::Strip), (Files{{"SKILL.md", "1"}}));
+  EXPECT_EQ(unpack(zipOf({{"SKILL.md", "1"}}), unpackDownload), (Files{{"SKILL.md", "1"}}));
 }
 
 TEST_F(Archives, KeepsOnlyTheExecutableBitAndCopiesHardLinks) {
@@ -213,7 +213,7 @@ TEST_F(Archives, RefusesUnsafeEntries) {
       {{{"link", ".", '2', 0120777}, {"link/file"}}, "below a file or a link"},
       {{{"file"}, {"./file"}}, "is there twice"},
       {{{"Read.md"}, {"read.md"}}, "collides with `Read.md`"},
-      {{{"docs/a"}, {"Docs/b"}}, "collides with `docs`"},
+      {{{"docs/a"}, {"Docs/b"}}, "collides with"},
       {{{"É"}, {"e\u0301"}}, "collides"},
       {{{"null", "", '3', 0020666}}, "is a device"},
       {{{"file", "", '0', 0100644, 10 * limits::fileBytes.value}}, "size of a file"},

@@ -5,8 +5,8 @@
 #include <thread>
 #include <vector>
 
-#include "cache/gzip.hpp"
 #include "index/catalog/search_index.hpp"
+#include "support/files/gzip.hpp"
 #include "support/sqlite.hpp"
 #include "tests/harness/sandbox.hpp"
 

@@ -1,12 +1,12 @@
 #include <functional>
 
-#include "cache/gzip.hpp"
 #include "index/catalog/shards.hpp"
 #include "index/layout.hpp"
 #include "index/reading/remotes.hpp"
 #include "index/tuf/canonical_json.hpp"
 #include "index/tuf/metadata_writer.hpp"
 #include "index/tuf/updater.hpp"
+#include "support/files/gzip.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 #include "tests/harness/errors.hpp"

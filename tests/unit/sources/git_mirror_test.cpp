@@ -203,5 +203,16 @@ TEST_F(GitMirrorTest, ManyUsersShareOneColdMirror) {
   }
 }
 
+TEST(GitTokens, BelongToOneHost) {
+  const Environment environment{.variables = {{"GH_HOST", "git.example.com"}}};
+  EXPECT_THAT(tokenVariablesFor("https://github.com", environment),
+              ::testing::ElementsAre("GH_TOKEN", "GITHUB_TOKEN"));
+  EXPECT_THAT(tokenVariablesFor("https://git.example.com", environment),
+              ::testing::ElementsAre("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"));
+  for (const char* origin : {"http://github.com", "https://github.com.example.com", "https://gitlab.com"}) {
+    EXPECT_THAT(tokenVariablesFor(origin, environment), ::testing::IsEmpty()) << origin;
+  }
+}
+
 }  // namespace
 }  // namespace skills::test

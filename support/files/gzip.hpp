@@ -57,4 +57,7 @@ class GzipReader {
   bool betweenMembers_ = false;
 };
 
+/// Passes on all that a `GzipReader` gives.
+void gunzip(const Blob& compressed, const limits::Limit& limit, std::string subject, const ChunkSink& sink);
+
 }  // namespace skills

@@ -1,4 +1,4 @@
-#include "cache/gzip.hpp"
+#include "support/files/gzip.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -86,6 +86,13 @@ GzipReader::GzipReader(Blob compressed, const limits::Limit& limit, std::string 
 
 GzipReader::~GzipReader() {
   inflateEnd(stream_.get());
+}
+
+void gunzip(const Blob& compressed, const limits::Limit& limit, std::string subject, const ChunkSink& sink) {
+  GzipReader reader(compressed, limit, std::move(subject));
+  for (std::string_view piece = reader.next(); !piece.empty(); piece = reader.next()) {
+    sink(piece);
+  }
 }
 
 bool GzipReader::refill() {

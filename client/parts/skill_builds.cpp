@@ -1,0 +1,71 @@
+/// Skills that a source holds once for each agent, because each copy names its own path.
+#include <map>
+
+#include "client/agents/agent_table.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/parts/skill.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "support/collections.hpp"
+#include "support/files/file_moves.hpp"
+
+namespace skills {
+
+RelativePath buildFor(const Part& skill, std::string_view agent, SourceTree& source) {
+  for (const std::string_view folder :
+       {std::string_view(requireAgent(agent).projectFolder), std::string_view(".agents/skills")}) {
+    const auto path = skill.hasBuilds && !folder.empty() ? buildOf(skill.path, folder) : std::nullopt;
+    if (path && findSkillFile(source, *path) != nullptr) {
+      return *path;
+    }
+  }
+  return skill.path;
+}
+
+std::vector<std::string> prepareBuilds(Part& skill, SourceTree& source, FileStore& files) {
+  std::vector<std::string> withoutHooks;
+  for (const std::string& agent : skill.hasBuilds ? skill.agents : std::vector<std::string>()) {
+    const RelativePath path = buildFor(skill, agent, source);
+    if (path == skill.path) {
+      continue;
+    }
+    Part build = skill;
+    build.mends.clear();
+    const bool hadHooks = !prepareSkill(build, collectFolder(source, path).files, files).empty();
+    if (build.sourceDigest != skill.sourceDigest) {
+      skill.forms[agent] = build.digest.value_or(Digest());
+      if (hadHooks) {
+        withoutHooks.push_back(agent);
+      }
+    }
+  }
+  return withoutHooks;
+}
+
+std::vector<Placement> placementsOfBuilds(const Placement& whole, const Part& skill, const Scope& scope,
+                                          const Environment& environment) {
+  const std::map<std::string, Digest> builds = skill.otherBuilds();
+  if (builds.empty()) {
+    return {whole};
+  }
+  std::vector<Placement> placements;
+  // Agents that share a folder get the build of the first of them.
+  std::map<fs::path, std::optional<Digest>> byFolder;
+  for (const std::string& agent : whole.agents) {
+    const fs::path folder = resolveLinks(destinationOf(agent, scope, environment).value_or("/"));
+    const auto digest =
+        byFolder.emplace(folder, builds.contains(agent) ? builds.at(agent) : whole.digest).first->second;
+    Placement* placement = findIf(placements, [&](const Placement& each) { return each.digest == digest; });
+    if (placement == nullptr) {
+      placement = &placements.emplace_back(
+          Placement{.name = whole.name, .digest = digest, .sourceFolder = whole.sourceFolder});
+    }
+    placement->agents.push_back(agent);
+    if (contains(whole.parked, agent)) {
+      placement->parked.push_back(agent);
+    }
+  }
+  return placements;
+}
+
+}  // namespace skills
