@@ -51,7 +51,8 @@ void addRemoteSettings(GitCall& call, const Environment& environment) {
     call.settings.emplace_back(fmt::format("credential.{}.helper", remote.login->origin), loginHelper);
   }
   if (const auto address = Url::parseHttp(remote.url);
-      address && !remote.isOwnHost && netrcDefaultsFor(environment.home() / ".netrc", address->hostName())) {
+      address && !remote.isOwnHost &&
+      netrcDefaultsFor(environment.absolutePath("HOME").value_or("/") / ".netrc", address->hostName())) {
     // Git has no switch for .netrc, but libcurl passes over it once it is given a user, even an empty one.
     call.settings.emplace_back("http.emptyAuth", "true");
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "cache/git_remote.hpp"
@@ -31,15 +32,13 @@ class SubmoduleView : public TreeView {
  public:
   SubmoduleView(const std::shared_ptr<GitTree>& tree, Source source, OpenRepository open)
       : TreeView(tree), commit_(tree), source_(std::move(source)), open_(std::move(open)) {
-    const std::map<std::string, std::string> settings = tree->submoduleSettings();
-    for (const auto& [key, value] : settings) {
-      const auto setting = [&, section = key.substr(0, key.rfind('.') + 1)](const char* name) {
-        return settings.contains(section + name) ? settings.at(section + name) : "";
-      };
-      const auto path = key.ends_with(".path") ? RelativePath::parse(value) : std::nullopt;
-      if (path && tree->submodules().contains(*path) && !setting("url").empty() &&
-          setting("update") != "none") {
-        mounts_[*path].url = setting("url");
+    try {
+      findMounts(tree->submoduleSettings());
+    } catch (const Error& error) {
+      // A cache that lacks .gitmodules still serves all that lies outside the submodules.
+      failure_ = error;
+      for (const auto& [path, commit] : tree->submodules()) {
+        mounts_[path];
       }
     }
     for (const auto& [path, mount] : mounts_) {
@@ -91,6 +90,20 @@ class SubmoduleView : public TreeView {
     std::shared_ptr<SourceTree> tree;
   };
 
+  void findMounts(const std::map<std::string, std::string>& settings) {
+    for (const auto& [key, value] : settings) {
+      const std::string section = key.substr(0, key.rfind('.') + 1);
+      const auto setting = [&](const char* name) {
+        return settings.contains(section + name) ? settings.at(section + name) : "";
+      };
+      const auto path = key.ends_with(".path") ? RelativePath::parse(value) : std::nullopt;
+      if (path && commit_->submodules().contains(*path) && !setting("url").empty() &&
+          setting("update") != "none") {
+        mounts_[*path].url = setting("url");
+      }
+    }
+  }
+
   std::pair<SourceTree&, RelativePath> holderOf(const RelativePath& path) {
     for (RelativePath folder = path; !folder.empty(); folder = folder.parent()) {
       if (const auto found = mounts_.find(folder); found != mounts_.end()) {
@@ -105,6 +118,9 @@ class SubmoduleView : public TreeView {
 
   std::shared_ptr<SourceTree> openSubmodule(const RelativePath& path, const std::string& url) const {
     try {
+      if (failure_) {
+        throw Error(*failure_);
+      }
       // A repository elsewhere must not be able to name one on this machine.
       if (!isGitUrl(url) || (url.starts_with("file:") && !source_.location.starts_with("file:"))) {
         throw Error(ExitCode::Refused,
@@ -125,6 +141,7 @@ class SubmoduleView : public TreeView {
   std::shared_ptr<GitTree> commit_;
   Source source_;
   OpenRepository open_;
+  std::optional<Error> failure_;
   std::map<RelativePath, Mount> mounts_;
   /// Of the folders that hold one.
   std::map<RelativePath, std::vector<SourceEntry>> listings_;

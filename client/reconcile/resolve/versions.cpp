@@ -9,6 +9,7 @@
 #include "client/reconcile/releases.hpp"
 #include "client/resolver/resolver.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
+#include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
@@ -99,9 +100,17 @@ class Resolution {
 
   std::vector<Candidate> offerTags(const std::string& id, const Selection& selection) {
     std::vector<Candidate> candidates;
+    // An update would rather stay than go back to an older tag.
+    const LockedPlugin* installed = moving.contains(id) && !selection.isAdded ? target.find(id) : nullptr;
     for (const Release& release : selection.source.kind->hasVersions
                                       ? std::span(session.sources().taggedReleases(selection.source))
                                       : std::span<const Release>()) {
+      if (installed != nullptr &&
+          Version::parse(release.pin.version) < Version::parse(installed->pin.version)) {
+        candidates.push_back({installed->pin.version, needsOf(installed->dependencies)});
+        offered[id].push_back(nullptr);
+        installed = nullptr;
+      }
       const auto findNeeds = [this, id, selection, &release, position = offered[id].size()] {
         const ResolvedPlugin* resolved = offered[id][position] = &offers.of(id, selection, release);
         return needsOf(resolved->dependencies.value_or(std::vector<Dependency>()));
@@ -174,8 +183,11 @@ const ResolvedPlugin& Offers::of(const std::string& id, const Selection& selecti
 
 std::string Offers::knownNameOf(Dependency dependency) {
   const Source source = sourceOf(dependency);
-  if (target_.find(pluginId(dependency)) == nullptr && session_.sources().marketplaceOf(source) != nullptr) {
-    dependency.name = session_.sources().currentName(source);
+  try {
+    dependency.name = target_.find(pluginId(dependency)) == nullptr ? session_.sources().currentName(source)
+                                                                    : dependency.name;
+  } catch (const Error&) {
+    return dependency.name;  // The resolver meets the same failure, if this version is tried.
   }
   const auto* moved =
       findIf(target_.newIds, [&](const auto& each) { return each.second == pluginId(dependency); });

@@ -146,7 +146,10 @@ class ManifestReader : public MarketplaceReader {
   std::optional<MarketplaceEntry> localEntryIn(const Package& package, const std::string& name) {
     if (!restored_ || restored_->package.tree != package.tree || restored_->package.base != package.base) {
       auto manifest = readMarketplace(*package.tree, package.base);
-      restored_ = {package, manifest ? std::move(*manifest) : impliedMarketplace(package)};
+      if (!manifest && package.release.source.location == copies_.source().location) {
+        manifest = impliedMarketplace(package);
+      }
+      restored_ = {package, std::move(manifest).value_or(MarketplaceManifest())};
     }
     const MarketplaceEntry* entry = restored_->find(name);
     const bool isLocal =

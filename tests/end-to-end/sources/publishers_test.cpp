@@ -139,8 +139,11 @@ TEST_F(PublishersTest, APluginsRangeIsMetByItsTags) {
   release("3.1.0");
   ASSERT_THAT(run({"update", "-y"}), Succeeds());
   EXPECT_EQ(installed(), skillsNamed({"kit"}) + skillsNamed({"vault"}, "2.1.4"));
+  git(remoteFolder("o/shop"), {"tag", "-d", "vault--v2.1.4"});
+  ASSERT_THAT(run({"update", "-y"}), Succeeds());
+  EXPECT_EQ(installed(), skillsNamed({"kit"}) + skillsNamed({"vault"}, "2.1.4")) << "it never goes back";
   ASSERT_THAT(run({"remove", "kit", "-y"}), Succeeds());
-  EXPECT_THAT(add({"vault@^4"}), Exits(3, "2.1.4"));
+  EXPECT_THAT(add({"vault@^4"}), Exits(3, "available: 3.1.0, 3.0.0, 2.1.0"));
   ASSERT_THAT(add({"vault@~2.0"}), Succeeds());
   ASSERT_THAT(run({"update", "-y"}), Succeeds());
   EXPECT_EQ(installed(), skillsNamed({"vault"}, "2.0.0"));
