@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 # -O3 takes much longer to compile, and this program waits on the disk and the network.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build")
-project(skills VERSION 0.1.0 DESCRIPTION "A package manager for Agent Skills" LANGUAGES CXX)
+project(skills VERSION 0.2.0 DESCRIPTION "A package manager for Agent Skills" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +20,10 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 option(BUILD_TESTING "Build the tests and the mock registry" ON)
 
+if(WIN32)
+  enable_language(RC)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
@@ -30,7 +34,9 @@ add_subdirectory(registry-schema)
 add_subdirectory(cache)
 add_subdirectory(index)
 add_subdirectory(client)
-include(cmake/Packaging.cmake)
+if(NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
+  include(cmake/Packaging.cmake)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -11,6 +11,7 @@
 
 #include "support/files/gzip.hpp"
 #include "support/limits.hpp"
+#include "support/platform.hpp"
 #include "support/process/library_function.hpp"
 #include "support/text/text.hpp"
 #include "support/text/utf8_locale.hpp"
@@ -28,10 +29,15 @@ std::string textOf(const char* text) {
   return text == nullptr ? "" : text;
 }
 
+/// A name must give the same digest on every system.
+std::string nameOf(const char* name) {
+  return platform.decomposesArchiveNames ? composed(textOf(name)) : textOf(name);
+}
+
 }  // namespace
 
 class LibArchive {
-  SharedLibrary library_{{"libarchive.so.13", "libarchive.13.dylib"}, "libarchive13"};
+  SharedLibrary library_{"libarchive"};
 
  public:
   SKILLS_LIBRARY_FUNCTION(create, archive_read_new);
@@ -39,6 +45,7 @@ class LibArchive {
   SKILLS_LIBRARY_FUNCTION(supportTar, archive_read_support_format_tar);
   SKILLS_LIBRARY_FUNCTION(supportZip, archive_read_support_format_zip_seekable);
   SKILLS_LIBRARY_FUNCTION(setSeekCallback, archive_read_set_seek_callback);
+  SKILLS_LIBRARY_FUNCTION(setOptions, archive_read_set_options);
   SKILLS_LIBRARY_FUNCTION(open, archive_read_open);
   SKILLS_LIBRARY_FUNCTION(nextHeader, archive_read_next_header);
   SKILLS_LIBRARY_FUNCTION(readData, archive_read_data);
@@ -90,6 +97,10 @@ class ArchiveReader::Implementation {
     } else {
       check(library_.supportTar(handle_.get()));
     }
+    if (platform.hasWindowsPaths) {
+      // There, a name that states no encoding would be read in that of the user's language.
+      check(library_.setOptions(handle_.get(), "hdrcharset=UTF-8"));
+    }
     check(library_.open(handle_.get(), this, nullptr, readCallback, nullptr));
   }
 
@@ -119,15 +130,15 @@ class ArchiveReader::Implementation {
   ArchiveEntry describe(archive_entry* header) const {
     using enum ArchiveEntry::Kind;
     const auto mode = library_.mode(header);
-    ArchiveEntry entry{.path = textOf(library_.pathname(header)),
+    ArchiveEntry entry{.path = nameOf(library_.pathname(header)),
                        .size = static_cast<std::uint64_t>(library_.size(header)),
                        .executable = (mode & 0100U) != 0};
     if (const char* original = library_.hardlink(header)) {
       entry.kind = HardLink;
-      entry.target = original;
+      entry.target = nameOf(original);
     } else if ((mode & AE_IFMT) == AE_IFLNK) {
       entry.kind = Link;
-      entry.target = textOf(library_.symlink(header));
+      entry.target = nameOf(library_.symlink(header));
     } else if ((mode & AE_IFMT) != AE_IFREG) {
       entry.kind = (mode & AE_IFMT) == AE_IFDIR ? Folder : Special;
     }

@@ -58,7 +58,7 @@ Time committerDate(std::string_view commit) {
 
 }  // namespace
 
-GitMirror::GitMirror(fs::path folder, GitRemote remote, Environment environment)
+GitMirror::GitMirror(Path folder, GitRemote remote, Environment environment)
     : folder_(std::move(folder)),
       repository_(folder_ / "repository"),
       remote_(std::move(remote)),
@@ -204,7 +204,7 @@ std::vector<std::string> GitMirror::refNames() const {
   return names;
 }
 
-fs::path GitMirror::memoryOf(const std::string& ref) const {
+Path GitMirror::memoryOf(const std::string& ref) const {
   return folder_ / "seen" / Digest::of(ref).hex();
 }
 

@@ -23,7 +23,7 @@ class GitMirror {
   /// The version of a mirror's layout. Make it part of the folder's key, so that no other version reads it.
   static constexpr std::string_view layout = "mirror-1";
 
-  GitMirror(fs::path folder, GitRemote remote, Environment environment);
+  GitMirror(Path folder, GitRemote remote, Environment environment);
 
   const GitRemote& remote() const { return remote_; }
   bool isEmpty() const;
@@ -61,10 +61,10 @@ class GitMirror {
   void listRefs(const std::vector<std::string>& arguments);
   void listBranchesAndTags();
   std::optional<GitCommit> findCommit(const std::string& revision);
-  fs::path memoryOf(const std::string& ref) const;
+  Path memoryOf(const std::string& ref) const;
 
-  fs::path folder_;
-  fs::path repository_;
+  Path folder_;
+  Path repository_;
   GitRemote remote_;
   /// As `remote_`, or with a login or its SSH address once that has proved to be the way in.
   GitRemote route_;

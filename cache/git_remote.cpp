@@ -52,7 +52,7 @@ void addRemoteSettings(GitCall& call, const Environment& environment) {
   }
   if (const auto address = Url::parseHttp(remote.url);
       address && !remote.isOwnHost &&
-      netrcDefaultsFor(environment.absolutePath("HOME").value_or("/") / ".netrc", address->hostName())) {
+      netrcDefaultsFor(environment.namedHome().value_or("/") / ".netrc", address->hostName())) {
     // Git has no switch for .netrc, but libcurl passes over it once it is given a user, even an empty one.
     call.settings.emplace_back("http.emptyAuth", "true");
   }
@@ -75,7 +75,7 @@ void addRemoteSettings(GitCall& call, const Environment& environment) {
 }
 
 /// Settings travel in the environment, after the user's own, so that no file ever holds a credential.
-Environment environmentFor(const fs::path& repository, Environment environment, const GitCall& call) {
+Environment environmentFor(const Path& repository, Environment environment, const GitCall& call) {
   auto& variables = environment.variables;
   for (const char* name : repositoryVariables) {
     variables.erase(name);
@@ -156,7 +156,7 @@ bool isGitObjectId(std::string_view text) {
   return text.size() == 40 && text.find_first_not_of("0123456789abcdefABCDEF") == npos;
 }
 
-ProcessResult runGit(const fs::path& repository, const Environment& environment, GitCall call) {
+ProcessResult runGit(const Path& repository, const Environment& environment, GitCall call) {
   ProcessRequest request{.arguments = {"git"}, .input = std::move(call.input), .onOutput = call.onOutput};
   append(request.arguments, call.arguments);
   if (call.remote != nullptr) {

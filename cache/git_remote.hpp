@@ -56,7 +56,7 @@ struct GitCall {
 };
 
 /// Runs the `git` program on a bare repository, with the user's own configuration but no hook or prompt.
-ProcessResult runGit(const fs::path& repository, const Environment& environment, GitCall call);
+ProcessResult runGit(const Path& repository, const Environment& environment, GitCall call);
 
 /// Whether git failed because the server wants credentials, or hides the repository without them.
 bool wasDeniedAccess(const ProcessResult& result);

@@ -47,7 +47,7 @@ bool isOurName(std::string_view name) {
 }
 
 /// Only what the store made is found, so nothing else in the cache folder is ever counted or removed.
-std::map<std::string, CacheItem> itemsOnDisk(const fs::path& cacheFolder) {
+std::map<std::string, CacheItem> itemsOnDisk(const Path& cacheFolder) {
   std::map<std::string, CacheItem> items;
   for (const std::string area : {"objects", "partial", "git", "marketplaces"}) {
     for (const FolderEntry& entry : listFolder(cacheFolder / area)) {
@@ -67,12 +67,12 @@ std::map<std::string, CacheItem> itemsOnDisk(const fs::path& cacheFolder) {
 
 }  // namespace
 
-fs::path lockFileIn(const fs::path& cacheFolder, std::string_view path) {
+Path lockFileIn(const Path& cacheFolder, std::string_view path) {
   return cacheFolder / "locks" / replaceAll(path, "/", "-");
 }
 
 void CacheLedger::transact(const std::function<void(Database&)>& work) {
-  const fs::path file = folder_ / "ledger.db";
+  const Path file = folder_ / "ledger.db";
   // One process at a time, so that a damaged file is never replaced under another.
   const FileLock lock = FileLock::acquire(lockFileIn(folder_, "ledger"), FileLock::Mode::Exclusive);
   const auto attempt = [&] {

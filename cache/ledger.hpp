@@ -12,13 +12,13 @@ namespace skills {
 class Database;
 
 /// The file whose lock guards `path` of the cache, such as "git/KEY".
-fs::path lockFileIn(const fs::path& cacheFolder, std::string_view path);
+Path lockFileIn(const Path& cacheFolder, std::string_view path);
 
 /// Knows the label, size and last use of each item, in SQLite. The disk is the truth: a ledger that is
 /// missing or damaged is rebuilt from it.
 class CacheLedger {
  public:
-  explicit CacheLedger(fs::path cacheFolder) : folder_(std::move(cacheFolder)) {}
+  explicit CacheLedger(Path cacheFolder) : folder_(std::move(cacheFolder)) {}
 
   /// An empty label keeps the recorded one. Returns the size of the whole cache.
   std::uint64_t record(const std::vector<CacheItem>& items);
@@ -29,7 +29,7 @@ class CacheLedger {
   void transact(const std::function<void(Database&)>& work);
   std::vector<CacheItem> reconcile(Database& database) const;
 
-  fs::path folder_;
+  Path folder_;
 };
 
 }  // namespace skills

@@ -33,7 +33,7 @@ Blob blobOf(std::shared_ptr<const File> file, std::uint64_t size,
 }
 
 /// Empty for what cannot be read, which includes an object that another process has just pruned.
-std::optional<Blob> readObject(const fs::path& path) {
+std::optional<Blob> readObject(const Path& path) {
   if (statusOf(path).kind != FileKind::File) {
     return std::nullopt;
   }
@@ -71,7 +71,7 @@ void PartialObject::restart() {
   size_ = 0;
 }
 
-CacheStore::CacheStore(fs::path cacheFolder, std::uint64_t maxBytes)
+CacheStore::CacheStore(Path cacheFolder, std::uint64_t maxBytes)
     : folder_(std::move(cacheFolder)), maxBytes_(maxBytes) {}
 
 CacheStore::~CacheStore() {
@@ -83,7 +83,7 @@ CacheStore::~CacheStore() {
 }
 
 std::optional<Blob> CacheStore::find(const Digest& digest) {
-  const fs::path file = folder_ / objectPath(digest);
+  const Path file = folder_ / objectPath(digest);
   auto content = readObject(file);
   if (content && content->digest() == digest) {
     noteUse(objectPath(digest), "", content->size());
@@ -124,7 +124,7 @@ std::optional<Blob> CacheStore::finish(PartialObject& partial, std::string_view 
     return std::nullopt;
   }
   // No sync: an object that a power cut damages fails its check on use.
-  const fs::path written = partial.file_.path();
+  const Path written = partial.file_.path();
   partial.file_.close();
   try {
     createFolders(folder_ / "objects");
@@ -140,11 +140,11 @@ std::optional<Blob> CacheStore::finish(PartialObject& partial, std::string_view 
   return blobOf(std::move(partial.reader_), partial.size_, partial.expected_);
 }
 
-fs::path CacheStore::lockFileOf(std::string_view path) const {
+Path CacheStore::lockFileOf(std::string_view path) const {
   return lockFileIn(folder_, path);
 }
 
-fs::path CacheStore::useFolder(std::string_view folder, std::string_view label) {
+Path CacheStore::useFolder(std::string_view folder, std::string_view label) {
   // A read-only cache takes no lock, and still serves what it holds.
   if (!used_.contains(std::string(folder)) && !isReadOnlyFolder(folder_ / "locks")) {
     claims_.push_back(FileLock::acquire(lockFileOf(folder), FileLock::Mode::Shared));
@@ -209,7 +209,7 @@ std::vector<CacheItem> CacheStore::damagedItems() {
 }
 
 bool CacheStore::remove(const CacheItem& item) {
-  fs::path doomed = folder_ / item.path;
+  Path doomed = folder_ / item.path;
   if (item.kind() == CacheItem::Kind::Folder) {
     const auto lock = FileLock::tryAcquire(lockFileOf(item.path), FileLock::Mode::Exclusive);
     if (!lock) {
@@ -218,7 +218,7 @@ bool CacheStore::remove(const CacheItem& item) {
     if (statusOf(doomed).exists()) {
       // Moved aside first, so that a process stopped here leaves no half of a git mirror in service.
       createFolders(folder_ / "partial");
-      const fs::path aside = folder_ / "partial" / randomHex(12);
+      const Path aside = folder_ / "partial" / randomHex(12);
       renamePath(std::exchange(doomed, aside), aside);
     } else {
       return true;

@@ -39,7 +39,7 @@ class PartialObject {
 /// free.
 class CacheStore {
  public:
-  explicit CacheStore(fs::path cacheFolder, std::uint64_t maxBytes = defaultCacheBytes);
+  explicit CacheStore(Path cacheFolder, std::uint64_t maxBytes = defaultCacheBytes);
   CacheStore(const CacheStore&) = delete;
   CacheStore& operator=(const CacheStore&) = delete;
   /// Writes this process's uses to the ledger in one transaction, and prunes if the cache has grown too
@@ -58,7 +58,7 @@ class CacheStore {
 
   /// Claims `folder`, such as "git/KEY" or "marketplaces/KEY", and returns its path, which is not created. It
   /// is safe from pruning while this store lives, and is measured when the store goes.
-  fs::path useFolder(std::string_view folder, std::string_view label);
+  Path useFolder(std::string_view folder, std::string_view label);
 
   /// Most recently used first.
   std::vector<CacheItem> items();
@@ -71,12 +71,12 @@ class CacheStore {
 
  private:
   PartialObject beginPrivately(const Digest& digest) const;
-  fs::path lockFileOf(std::string_view path) const;
+  Path lockFileOf(std::string_view path) const;
   void noteUse(std::string path, std::string_view label, std::uint64_t size);
   void recordUses();
   void pruneToFit();
 
-  fs::path folder_;
+  Path folder_;
   std::uint64_t maxBytes_;
   std::map<std::string, CacheItem> used_;
   std::vector<FileLock> claims_;

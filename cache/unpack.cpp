@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -31,20 +30,6 @@ constexpr const char* linkLeaves = "is a link that leaves the archive";
 
 std::string collisionWith(std::string_view other) {
   return fmt::format("collides with `{}` on a disk that ignores case", printableLine(other));
-}
-
-/// What a disk that ignores case and Unicode form takes a name to be.
-std::string caseBlindName(std::string_view name) {
-  if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) {
-    return lowerAscii(name);
-  }
-  utf8proc_uint8_t* folded = nullptr;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()),
-                                 static_cast<utf8proc_ssize_t>(name.size()), &folded,
-                                 static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, std::free);
-  return size < 0 ? std::string(name)
-                  : std::string(reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size));
 }
 
 /// Gives each path one meaning on every disk, and keeps their number and length within the limits.

@@ -1,10 +1,10 @@
 #include <exception>
-#include <filesystem>
 #include <new>
 
 #include "client/commands/command.hpp"
 #include "client/ui/terminal.hpp"
 #include "support/process/console.hpp"
+#include "support/process/system.hpp"
 
 namespace skills {
 namespace {
@@ -15,8 +15,6 @@ Error currentFailure() {
     throw;
   } catch (const Error& failure) {
     return failure;
-  } catch (const std::filesystem::filesystem_error& failure) {
-    return systemError("use", failure.path1(), failure.code().value());
   } catch (const std::bad_alloc&) {
     return {ExitCode::Failed, "out of memory", "free some memory, then try again"};
   } catch (const std::exception& failure) {
@@ -47,9 +45,9 @@ ExitCode run(const std::vector<std::string>& words, const Environment& environme
 
 int main(int count, char** words) {
   using namespace skills;
-  protectStandardStreams();
+  prepareStandardStreams();
   try {
-    return static_cast<int>(run({words + 1, words + count}, Environment::ofThisProcess()));
+    return static_cast<int>(run(os::argumentsOf(count, words), Environment::ofThisProcess()));
   } catch (const std::exception&) {
     // Reading the environment fails if the working folder is gone.
     Terminal terminal(Environment{});

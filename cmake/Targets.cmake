@@ -11,35 +11,23 @@ if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # file-by-file build has these warnings whole.
   target_compile_options(skills_options INTERFACE -Wno-shadow -Wshadow=local -Wno-subobject-linkage)
 endif()
-target_link_libraries(skills_options INTERFACE nlohmann_json::nlohmann_json)
+target_link_libraries(skills_options INTERFACE external::json skills_fmt)
 
-# Loading the shared C++ runtime takes a third of the program's start. A release links it in, and so cannot use
-# the shared fmt and toml++. The libraries that get security fixes stay shared.
-add_library(skills_toml INTERFACE)
-if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(WIN32)
+  target_compile_options(skills_options INTERFACE -Wa,-mbig-obj)
+  target_compile_definitions(skills_options INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX NOGDI)
+  # The stack is as large as on Linux, where the limits on nesting were measured.
+  target_link_options(skills_options INTERFACE -static -Wl,--stack,8388608)
+elseif(APPLE)
+  set(SKILLS_PROGRAM_LINK_OPTIONS -Wl,-rpath,@executable_path)
+elseif(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CROSSCOMPILING)
+  # Loading the shared C++ runtime takes a third of the program's start. The libraries that get security fixes stay
+  # shared.
   set(SKILLS_PROGRAM_LINK_OPTIONS -static-libstdc++ -static-libgcc)
-  target_include_directories(skills_toml SYSTEM INTERFACE
-                             $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
-  # What fmt leaves to its library differs from one major version to the next.
-  if(fmt_VERSION MATCHES "^9\\.")
-    add_library(skills_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/fmt_once.cpp")
-    target_include_directories(skills_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-    target_link_libraries(skills_options INTERFACE skills_fmt)
-  else()
-    target_link_libraries(skills_options INTERFACE fmt::fmt-header-only)
-  endif()
-  # Each shared library adds to the start, and this one is little more than Unicode's tables.
-  find_library(UTF8PROC_ARCHIVE libutf8proc.a HINTS ${UTF8PROC_LIBRARY_DIRS})
-  if(UTF8PROC_ARCHIVE)
-    set_target_properties(PkgConfig::UTF8PROC PROPERTIES INTERFACE_LINK_LIBRARIES "${UTF8PROC_ARCHIVE}")
-  endif()
-else()
-  target_link_libraries(skills_options INTERFACE fmt::fmt)
-  target_link_libraries(skills_toml INTERFACE tomlplusplus::tomlplusplus)
 endif()
 
 # A change to a low library links some forty programs again, which takes the default linker most of a minute.
-if(NOT CMAKE_UNITY_BUILD AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld=")
+if(NOT CMAKE_UNITY_BUILD AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld=")
   include(CheckLinkerFlag)
   check_linker_flag(CXX -fuse-ld=mold SKILLS_HAS_MOLD)
   target_link_options(skills_options INTERFACE $<$<BOOL:${SKILLS_HAS_MOLD}>:-fuse-ld=mold>)

@@ -1,3 +1,3 @@
 skills_library(skills_index PUBLIC skills_cache PRIVATE OpenSSL::Crypto SQLite::SQLite3 ZLIB::ZLIB
-               PkgConfig::MD4C PkgConfig::UTF8PROC)
+               external::md4c external::utf8proc)
 include(site/Assets.cmake)

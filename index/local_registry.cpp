@@ -15,8 +15,8 @@ namespace skills {
 namespace {
 
 /// Hashes the file, and leaves it where it is.
-Blob readArchive(const fs::path& folder, const ArchiveReference& archive, std::string_view label) {
-  const fs::path path = folder / layout::archivePath(archive.digest);
+Blob readArchive(const Path& folder, const ArchiveReference& archive, std::string_view label) {
+  const Path path = folder / layout::archivePath(archive.digest);
   if (!statusOfTarget(path).exists()) {
     throw Error(ExitCode::Unverified, fmt::format("the archive of {} is missing: {}", label, path.string()),
                 "restore it from a backup or a mirror");
@@ -30,8 +30,7 @@ Blob readArchive(const fs::path& folder, const ArchiveReference& archive, std::s
 }
 
 /// Returns the earliest expiry of the roles that sign the documents.
-Time verifyPlugins(FolderRegistry& registry, const fs::path& folder, RegistryReport& report,
-                   Reporter& reporter) {
+Time verifyPlugins(FolderRegistry& registry, const Path& folder, RegistryReport& report, Reporter& reporter) {
   const std::uint64_t expected = layout::pluginCount(registry.trust().snapshot());
   std::set<Digest> checked;
   return registry.visitTargets(layout::pluginsRole, [&](const std::string& target,
@@ -69,12 +68,12 @@ RoleSummary summaryOfRole(const std::string& role, Time expires, const tuf::Sign
 
 }  // namespace
 
-RegistryIdentity identifyRegistry(const fs::path& folder) {
+RegistryIdentity identifyRegistry(const Path& folder) {
   const RegistryRoot root = parseRegistryRoot(readFirstRoot(folder), (folder / layout::firstRoot).string());
   return {root.registryName, root.fingerprint};
 }
 
-void forEachPublishedPlugin(const fs::path& folder, Time now,
+void forEachPublishedPlugin(const Path& folder, Time now,
                             const std::function<void(const PluginDocument&)>& visit) {
   FolderRegistry registry(folder, now);
   registry.visitTargets(layout::pluginsRole, [&](const std::string& target, const tuf::FileFacts& facts) {
@@ -82,13 +81,13 @@ void forEachPublishedPlugin(const fs::path& folder, Time now,
   });
 }
 
-std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const ArchiveReference& archive,
+std::shared_ptr<SourceTree> openPublishedArchive(const Path& folder, const ArchiveReference& archive,
                                                  Spool& spool) {
   const std::string label = archive.digest.text();
   return unpackArchive(readArchive(folder, archive, label), spool, label);
 }
 
-RegistryReport verifyRegistry(const fs::path& folder, Time now, Reporter& reporter) {
+RegistryReport verifyRegistry(const Path& folder, Time now, Reporter& reporter) {
   RegistryReport report{identifyRegistry(folder)};
   FolderRegistry registry(folder, now);
   tuf::Updater& updater = registry.updater();

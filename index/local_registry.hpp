@@ -16,14 +16,14 @@ struct RegistryIdentity {
   Digest fingerprint;  ///< Of `1.root.json`.
 };
 
-RegistryIdentity identifyRegistry(const fs::path& folder);
+RegistryIdentity identifyRegistry(const Path& folder);
 
 /// Verifies the metadata from the first root on, and visits each plugin, in no useful order.
-void forEachPublishedPlugin(const fs::path& folder, Time now,
+void forEachPublishedPlugin(const Path& folder, Time now,
                             const std::function<void(const PluginDocument&)>& visit);
 
 /// Checks an archive of the registry, then unpacks it.
-std::shared_ptr<SourceTree> openPublishedArchive(const fs::path& folder, const ArchiveReference& archive,
+std::shared_ptr<SourceTree> openPublishedArchive(const Path& folder, const ArchiveReference& archive,
                                                  Spool& spool);
 
 struct RoleSummary {
@@ -44,6 +44,6 @@ struct RegistryReport {
 
 /// Checks every signature, document, shard and archive as a client would. Throws `Unverified` at the first
 /// fault.
-RegistryReport verifyRegistry(const fs::path& folder, Time now, Reporter& reporter);
+RegistryReport verifyRegistry(const Path& folder, Time now, Reporter& reporter);
 
 }  // namespace skills

@@ -80,7 +80,7 @@ struct Publisher::State {
   std::map<std::string, PluginDocument> changed;
   std::set<std::string> newPlugins;
   /// Those that were not there before. They go again if nothing comes to name them.
-  std::vector<fs::path> newArchives;
+  std::vector<Path> newArchives;
 };
 
 bool Publisher::State::amend(const std::string& name, const std::string& version,
@@ -117,9 +117,8 @@ Publisher::Publisher(PublisherOptions options, Reporter& reporter)
 }
 
 Publisher::~Publisher() {
-  for (const fs::path& archive : state_->newArchives) {
-    std::error_code harmless;
-    fs::remove(archive, harmless);
+  for (const Path& archive : state_->newArchives) {
+    tryRemoveFile(archive);
   }
 }
 
@@ -159,16 +158,16 @@ ArchiveReference Publisher::addArchive(const FileTree& files) {
   if (options.dryRun) {
     return measureArchive(files, [](std::string_view) {});
   }
-  const fs::path incoming = options.folder / publisherFolder / "incoming";
+  const Path incoming = options.folder / publisherFolder / "incoming";
   removeTree(incoming);
   File file = File::createNew(incoming);
   const ArchiveReference archive = measureArchive(files, [&](std::string_view chunk) { file.write(chunk); });
   file.close();
   limits::enforce(limits::archiveBytes, archive.size, "the plugin", ExitCode::Refused);
 
-  const fs::path path = options.folder / layout::archivePath(archive.digest);
+  const Path path = options.folder / layout::archivePath(archive.digest);
   if (!statusOf(path).exists()) {
-    createFolders(path.parent_path());
+    createFolders(path.parent());
     state_->newArchives.push_back(path);
   }
   renamePath(incoming, path);

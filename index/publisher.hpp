@@ -12,11 +12,11 @@
 namespace skills {
 
 /// Gives the passphrase of an encrypted key file.
-using PassphraseSource = std::function<std::string(const fs::path& keyFile)>;
+using PassphraseSource = std::function<std::string(const Path& keyFile)>;
 
 struct PublisherOptions {
-  fs::path folder;  ///< What is served.
-  fs::path keys;    ///< Never inside `folder`.
+  Path folder;  ///< What is served.
+  Path keys;    ///< Never inside `folder`.
   PassphraseSource passphrase;
   /// Encrypts the keys that are made from now on. Empty leaves them plain.
   std::string newKeyPassphrase;

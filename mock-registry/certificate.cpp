@@ -31,7 +31,7 @@ void addExtension(X509* certificate, int kind, const char* value) {
 
 }  // namespace
 
-void writeLoopbackCertificate(const fs::path& certificateFile, const fs::path& keyFile) {
+void writeLoopbackCertificate(const Path& certificateFile, const Path& keyFile) {
   const auto key = own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
   const auto certificate = own(X509_new(), X509_free);
   X509_set_version(certificate.get(), X509_VERSION_3);
@@ -50,9 +50,10 @@ void writeLoopbackCertificate(const fs::path& certificateFile, const fs::path& k
   addExtension(certificate.get(), NID_basic_constraints, "critical,CA:TRUE");
   X509_sign(certificate.get(), key.get(), EVP_sha256());
 
-  PEM_write_bio_X509(own(BIO_new_file(certificateFile.c_str(), "w"), BIO_free).get(), certificate.get());
-  PEM_write_bio_PrivateKey(own(BIO_new_file(keyFile.c_str(), "w"), BIO_free).get(), key.get(), nullptr,
-                           nullptr, 0, nullptr, nullptr);
+  PEM_write_bio_X509(own(BIO_new_file(certificateFile.string().c_str(), "w"), BIO_free).get(),
+                     certificate.get());
+  PEM_write_bio_PrivateKey(own(BIO_new_file(keyFile.string().c_str(), "w"), BIO_free).get(), key.get(),
+                           nullptr, nullptr, 0, nullptr, nullptr);
 }
 
 }  // namespace skills::mock

@@ -6,6 +6,6 @@ namespace skills::mock {
 
 /// Makes a new key, and a self-signed certificate for 127.0.0.1 and localhost that lasts a week, as PEM
 /// files.
-void writeLoopbackCertificate(const fs::path& certificateFile, const fs::path& keyFile);
+void writeLoopbackCertificate(const Path& certificateFile, const Path& keyFile);
 
 }  // namespace skills::mock

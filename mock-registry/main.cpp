@@ -23,7 +23,7 @@ trust, and then a line for each request. A fault applies to the paths that conta
 KIND is corrupt, cut-short, stall, crawl, endless, fail, or redirect (in a loop).)";
 
 struct Settings {
-  fs::path folder;
+  Path folder;
   ServerOptions options;
   std::chrono::milliseconds latency{};
   std::vector<Fault> faults;

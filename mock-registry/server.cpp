@@ -16,6 +16,7 @@
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/files/relative_path.hpp"
+#include "support/process/environment.hpp"
 #include "support/text/text.hpp"
 
 namespace skills::mock {
@@ -71,7 +72,7 @@ struct Answer {
   }
 };
 
-Answer answerFromFile(const fs::path& folder, std::string_view path) {
+Answer answerFromFile(const Path& folder, std::string_view path) {
   auto relative = RelativePath::parse(path.substr(std::min<std::size_t>(1, path.size())));
   if (relative && path.ends_with('/')) {
     relative = *relative / "index.html";
@@ -109,13 +110,15 @@ std::string contentTypeOf(std::string_view path) {
 
 class Server::Implementation {
  public:
-  Implementation(fs::path folder, ServerOptions options)
+  Implementation(Path folder, ServerOptions options)
       : folder_(std::move(folder)), options_(std::move(options)) {
     if (options_.tls) {
-      const fs::path keyFile =
-          secrets_.emplace(fs::temp_directory_path(), "mock-registry-").path() / "key.pem";
+      const Path keyFile =
+          secrets_.emplace(Environment::ofThisProcess().temporaryFolder(), "mock-registry-").path() /
+          "key.pem";
       writeLoopbackCertificate(certificateFile(), keyFile);
-      http_ = std::make_unique<httplib::SSLServer>(certificateFile().c_str(), keyFile.c_str());
+      http_ =
+          std::make_unique<httplib::SSLServer>(certificateFile().string().c_str(), keyFile.string().c_str());
     } else {
       http_ = std::make_unique<httplib::Server>();
     }
@@ -143,7 +146,7 @@ class Server::Implementation {
   std::string url() const {
     return fmt::format("{}://{}:{}", options_.tls ? "https" : "http", loopback, port_);
   }
-  fs::path certificateFile() const { return secrets_ ? secrets_->path() / "certificate.pem" : fs::path(); }
+  Path certificateFile() const { return secrets_ ? secrets_->path() / "certificate.pem" : Path(); }
 
   template <typename Action>
   auto locked(Action action) -> decltype(action()) {
@@ -161,7 +164,7 @@ class Server::Implementation {
     socket_t listener = -1;
     http_->set_socket_options([&listener](socket_t socket) {
       const int yes = 1;
-      ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+      ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, reinterpret_cast<const char*>(&yes), sizeof yes);
       listener = socket;
     });
     port_ = options_.port == 0 ? http_->bind_to_any_port(loopback)
@@ -266,7 +269,7 @@ class Server::Implementation {
     return !bytes.empty() && sink.write(bytes.data(), bytes.size()) && (!crawls || pause(100ms));
   }
 
-  fs::path folder_;
+  Path folder_;
   ServerOptions options_;
   std::optional<TemporaryFolder> secrets_;
   std::unique_ptr<httplib::Server> http_;
@@ -277,7 +280,7 @@ class Server::Implementation {
   std::thread thread_;
 };
 
-Server::Server(fs::path folder, ServerOptions options)
+Server::Server(Path folder, ServerOptions options)
     : implementation_(std::make_unique<Implementation>(std::move(folder), std::move(options))) {}
 
 Server::~Server() = default;
@@ -286,7 +289,7 @@ std::string Server::url() const {
   return implementation_->url();
 }
 
-fs::path Server::certificateFile() const {
+Path Server::certificateFile() const {
   return implementation_->certificateFile();
 }
 

@@ -61,7 +61,7 @@ struct ServerOptions {
 /// Serves a folder on 127.0.0.1 from threads of its own, until destruction. Files are read on each request.
 class Server {
  public:
-  explicit Server(fs::path folder, ServerOptions options = {});
+  explicit Server(Path folder, ServerOptions options = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
@@ -69,7 +69,7 @@ class Server {
   /// "http://127.0.0.1:PORT", or https.
   std::string url() const;
   /// With `tls`: the certificate to trust, through the variable SSL_CERT_FILE.
-  fs::path certificateFile() const;
+  Path certificateFile() const;
 
   /// Delays every reply.
   void setLatency(std::chrono::milliseconds latency);

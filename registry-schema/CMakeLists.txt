@@ -1,1 +1,1 @@
-skills_library(skills_schema PUBLIC skills_support PRIVATE PkgConfig::YAML PkgConfig::UTF8PROC)
+skills_library(skills_schema PUBLIC skills_support PRIVATE external::yaml external::utf8proc)

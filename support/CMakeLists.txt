@@ -1,3 +1,15 @@
-skills_library(skills_support PRIVATE OpenSSL::Crypto SQLite::SQLite3 Threads::Threads ZLIB::ZLIB Iconv::Iconv
-               PkgConfig::URIPARSER PkgConfig::UTF8PROC ${CMAKE_DL_LIBS})
+if(WIN32)
+  set(system_folder windows)
+  set(system_libraries advapi32 bcrypt shell32 userenv)
+else()
+  set(system_folder unix)
+  set(system_libraries ${CMAKE_DL_LIBS})
+endif()
+
+skills_library(skills_support FOLDERS files http json process text ${system_folder}
+               PRIVATE OpenSSL::Crypto SQLite::SQLite3 Threads::Threads ZLIB::ZLIB Iconv::Iconv external::uriparser
+                       external::utf8proc ${system_libraries} ${SKILLS_LINKED_LIBRARIES})
+file(GLOB top_sources CONFIGURE_DEPENDS *.cpp)
+target_sources(skills_support PRIVATE ${top_sources})
 target_include_directories(skills_support SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_compile_definitions(skills_support PUBLIC SKILLS_LINKS_LIBRARIES=$<BOOL:${SKILLS_LINKED_LIBRARIES}>)

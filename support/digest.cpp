@@ -3,12 +3,10 @@
 // The EVP interface loads providers and configuration first, which takes longer than a small command.
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
-#include <sys/random.h>
 
 #include <algorithm>
-#include <cerrno>
 
-#include "support/error.hpp"
+#include "support/process/system.hpp"
 
 namespace skills {
 namespace {
@@ -103,13 +101,8 @@ std::optional<std::string> fromHex(std::string_view hex) {
 }
 
 std::string randomHex(std::size_t byteCount) {
-  constexpr std::size_t mostPerCall = 256;
   std::string bytes(byteCount, '\0');
-  for (std::size_t at = 0; at < byteCount; at += mostPerCall) {
-    if (::getentropy(&bytes[at], std::min(mostPerCall, byteCount - at)) != 0) {
-      throw systemError("read", "the system's random numbers", errno);
-    }
-  }
+  os::fillWithRandomBytes(bytes);
   return toHex(bytes);
 }
 

@@ -19,13 +19,14 @@ const char* hintFor(int errorNumber) {
     case EROFS:
       return "the filesystem is read-only: choose another place";
     case ENOSPC:
-    case EDQUOT:
       return "free some disk space, then try again";
     case EFBIG:
       return "raise the limit on file size (`ulimit -f`), then try again";
     case EMFILE:
     case ENFILE:
       return "raise the limit on open files (`ulimit -n`), then try again";
+    case EBUSY:
+      return "close the program that is using it, such as an editor, an agent or a terminal, then try again";
     case ENOENT:
       return "check the path";
     case ENOTDIR:
@@ -51,10 +52,14 @@ Error Error::within(std::string_view context) const {
   return {code_, fmt::format("{}: {}", context, what()), hint_};
 }
 
-Error systemError(std::string_view action, const std::filesystem::path& path, int errorNumber) {
-  const std::string cause =
-      fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(errorNumber));
-  return {ExitCode::Failed, printableLine(cause), hintFor(errorNumber)};
+Error systemError(std::string_view action, const Path& path, std::error_code failure) {
+  const std::string cause = fmt::format("cannot {} {}: {}", action, path.string(), failure.message());
+  return {ExitCode::Failed, printableLine(cause),
+          hintFor(failure.category() == std::generic_category() ? failure.value() : 0)};
+}
+
+Error systemError(std::string_view action, const Path& path, int errorNumber) {
+  return systemError(action, path, {errorNumber, std::generic_category()});
 }
 
 }  // namespace skills

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
+
+#include "support/files/path.hpp"
 
 namespace skills {
 
@@ -33,6 +35,7 @@ class Error : public std::runtime_error {
 };
 
 /// "cannot `action` `path`: reason", with a hint that fits the reason (permissions, a full disk, ...).
-Error systemError(std::string_view action, const std::filesystem::path& path, int errorNumber);
+Error systemError(std::string_view action, const Path& path, std::error_code failure);
+Error systemError(std::string_view action, const Path& path, int errorNumber);
 
 }  // namespace skills

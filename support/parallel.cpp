@@ -28,7 +28,7 @@ void forEachInParallel(std::size_t count, std::size_t threads, const std::functi
       std::call_once(failedOnce, [&] { failure = std::current_exception(); });
     }
   };
-  std::vector<std::jthread> helpers;
+  std::vector<std::thread> helpers;
   try {
     while (helpers.size() + 1 < std::min(count, threads)) {
       helpers.emplace_back(work);
@@ -37,7 +37,7 @@ void forEachInParallel(std::size_t count, std::size_t threads, const std::functi
     // The system has no more threads to give, so those that run do all the work.
   }
   work();
-  helpers.clear();
+  std::ranges::for_each(helpers, &std::thread::join);
   if (failure) {
     std::rethrow_exception(failure);
   }

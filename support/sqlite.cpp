@@ -122,14 +122,15 @@ void Database::Closer::operator()(sqlite3* connection) const {
   sqlite3_close_v2(connection);
 }
 
-Database::Database(const fs::path& file, Access access) {
+Database::Database(const Path& file, Access access) {
   if (access == Access::ReadWrite) {
-    createFolders(file.parent_path());
+    createFolders(file.parent());
   }
   const int flags = access == Access::ReadWrite ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
                                                 : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
-  const std::string name =
-      access == Access::Frozen ? "file:" + percentEncode(file.string()) + "?immutable=1" : file.string();
+  const std::string name = access == Access::Frozen
+                               ? "file:" + percentEncode(nameForLibraries(file)) + "?immutable=1"
+                               : nameForLibraries(file);
   sqlite3* connection = nullptr;
   const int status = sqlite3_open_v2(name.c_str(), &connection, flags, nullptr);
   connection_.reset(connection);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "support/error.hpp"
+#include "support/files/path.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -68,7 +68,7 @@ class Database {
   enum class Access { ReadOnly, ReadWrite, Frozen };
 
   /// `ReadWrite` creates the file and its parents. Journal mode and syncing are left to the owner.
-  Database(const std::filesystem::path& file, Access access);
+  Database(const Path& file, Access access);
 
   /// Runs the steps that `PRAGMA user_version` has not seen yet, in one transaction; step N makes version
   /// N + 1. A file of a newer version is refused and left untouched.

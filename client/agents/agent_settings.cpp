@@ -14,7 +14,7 @@
 namespace skills {
 
 struct AgentSettings::Layer {
-  fs::path file;
+  Path file;
   Json document = Json::object();
 };
 
@@ -88,7 +88,7 @@ AgentSettings::~AgentSettings() = default;
 void AgentSettings::read(const Setting& place, const Environment& environment) {
   if (place.file.extension() == ".jsonc") {
     Setting plain = place;
-    plain.file.replace_extension(".json");
+    plain.file = plain.file.withExtension(".json");
     read(plain, environment);
   }
   try {
@@ -142,7 +142,7 @@ const Json& AgentSettings::valueAt(const std::vector<std::string>& keys) const {
 }
 
 std::optional<AgentSettings::Switched> AgentSettings::switchOf(const std::string& name,
-                                                               const fs::path& skillFile) const {
+                                                               const Path& skillFile) const {
   Rule last;
   const auto consider = [&](const std::map<std::string, Rule>& rules, const std::string& key) {
     if (const auto rule = rules.find(key); rule != rules.end() && rule->second.position > last.position) {
@@ -170,7 +170,7 @@ bool trustsProject(std::string_view agentKey, const Scope& project, const Enviro
   if (agentKey != "github-copilot" || !place) {
     return true;
   }
-  place->file.replace_filename("config.json");
+  place->file = place->file.parent() / "config.json";
   const Json config = grantsIn(place);
   return std::ranges::any_of(memberAt(config, {"trustedFolders"}), [&](const Json& folder) {
     return folder.is_string() && isWithin(project.root, realPath(folder.get<std::string>()));

@@ -29,11 +29,11 @@ class AgentSettings {
   const Json& value(const std::string& key) const { return valueAt({key}); }
 
   struct Switched {
-    fs::path file;
+    Path file;
     bool manualOnly = false;
   };
   /// Which file turns a skill off, if any. `name` is the skill as the agent lists it.
-  std::optional<Switched> switchOf(const std::string& name, const fs::path& skillFile) const;
+  std::optional<Switched> switchOf(const std::string& name, const Path& skillFile) const;
 
   /// A sentence for each file that does not count.
   const std::vector<std::string>& notes() const { return notes_; }

@@ -8,6 +8,7 @@
 #include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/platform.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
 
@@ -146,7 +147,13 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
 
 std::vector<Agent> readTable() {
   const JsonOrigin origin{"agents.json"};
-  const Json document = parseJson(embedded::agentRows(), origin);
+  Json document = parseJson(embedded::agentRows(), origin);
+  for (Json& row : document) {
+    for (const Json& change : row.value(std::string(platform.name), Json::array())) {
+      row = parseJson(
+          replaceAll(row.dump(), change.at(0).get<std::string>(), change.at(1).get<std::string>()), origin);
+    }
+  }
   return mapped(JsonReader(document, origin).members(),
                 [](const auto& row) { return readAgent(row.first, row.second); });
 }
@@ -163,7 +170,7 @@ std::optional<Setting> AgentFiles::locate(const Scope& scope, const Environment&
     return std::nullopt;
   }
   if (orJsonc && statusOfTarget(setting.file.string() + "c").exists()) {
-    setting.file += "c";
+    setting.file = setting.file.string() + "c";
   }
   return setting;
 }
@@ -232,7 +239,7 @@ std::vector<std::string> agentNames(const std::vector<std::string>& keys) {
   return names;
 }
 
-fs::path expandAgentPath(std::string_view path, const Environment& environment) {
+Path expandAgentPath(std::string_view path, const Environment& environment) {
   return expandPath(path, environment).value();
 }
 

@@ -11,7 +11,8 @@
 #include "support/process/environment.hpp"
 
 /// All that is known of each agent: the rows of agents.json. A path there starts with "/", "~" or
-/// "${VARIABLE:-~/default}", or else lies in the project.
+/// "${VARIABLE:-~/default}", or else lies in the project. A row's "macos" and "windows" list pairs of a text
+/// in the row and what takes its place there.
 namespace skills {
 
 /// A skills folder that an agent reads.
@@ -173,6 +174,6 @@ std::vector<std::string> agentNames(const std::vector<std::string>& keys);
 constexpr std::string_view eveSubagentPrefix = "eve:";
 
 /// A path of the table that does not lie in a project.
-fs::path expandAgentPath(std::string_view path, const Environment& environment);
+Path expandAgentPath(std::string_view path, const Environment& environment);
 
 }  // namespace skills

@@ -10,7 +10,7 @@
 namespace skills {
 namespace {
 
-fs::path globalDestination(const Agent& agent, const fs::path& home, const Environment& environment) {
+Path globalDestination(const Agent& agent, const Path& home, const Environment& environment) {
   const auto atHome = [&](std::string_view path) { return home / path.substr(2); };
   if (agent.globalPrefix.empty()) {
     return atHome(agent.globalFolder);
@@ -28,20 +28,20 @@ fs::path globalDestination(const Agent& agent, const fs::path& home, const Envir
 
 }  // namespace
 
-std::vector<fs::path> foldersUpToGitRoot(const fs::path& folder) {
-  std::vector<fs::path> chain{realPath(folder)};
+std::vector<Path> foldersUpToGitRoot(const Path& folder) {
+  std::vector<Path> chain{realPath(folder)};
   while (!statusOf(chain.back() / ".git").exists()) {
-    if (!chain.back().has_relative_path()) {
+    if (!chain.back().isBelowRoot()) {
       return {chain.front()};
     }
-    chain.push_back(chain.back().parent_path());
+    chain.push_back(chain.back().parent());
   }
   return chain;
 }
 
 std::optional<Scope> findProjectScope(const Environment& environment) {
-  std::optional<fs::path> nearest;
-  for (fs::path folder = realPath(environment.workingFolder);; folder = folder.parent_path()) {
+  std::optional<Path> nearest;
+  for (Path folder = realPath(environment.workingFolder);; folder = folder.parent()) {
     const auto holds = [&](const char* name) { return statusOf(folder / name).exists(); };
     if (holds(".git")) {
       return Scope{Scope::Kind::Project, nearest.value_or(folder)};
@@ -49,7 +49,7 @@ std::optional<Scope> findProjectScope(const Environment& environment) {
     if (!nearest && (holds("skills.json") || holds("skills-lock.json"))) {
       nearest = folder;
     }
-    if (!folder.has_relative_path()) {
+    if (!folder.isBelowRoot()) {
       return std::nullopt;
     }
   }
@@ -70,12 +70,11 @@ Scope globalScope(const Environment& environment) {
   return {Scope::Kind::Global, realPath(environment.home())};
 }
 
-Scope directoryScope(const Environment& environment, const fs::path& folder) {
+Scope directoryScope(const Environment& environment, const Path& folder) {
   return {Scope::Kind::Directory, resolveLinks(environment.resolve(folder))};
 }
 
-std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope,
-                                      const Environment& environment) {
+std::optional<Path> destinationOf(std::string_view key, const Scope& scope, const Environment& environment) {
   const Agent& agent = requireAgent(key);
   if (scope.kind == Scope::Kind::Directory) {
     return scope.root;
@@ -92,8 +91,8 @@ std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope,
   return scope.root / agent.projectFolder;
 }
 
-fs::path requireDestination(std::string_view key, const Scope& scope, const Environment& environment) {
-  if (std::optional<fs::path> destination = destinationOf(key, scope, environment)) {
+Path requireDestination(std::string_view key, const Scope& scope, const Environment& environment) {
+  if (std::optional<Path> destination = destinationOf(key, scope, environment)) {
     return *destination;
   }
   if (requireAgent(key).projectFolder.empty()) {
@@ -105,7 +104,7 @@ fs::path requireDestination(std::string_view key, const Scope& scope, const Envi
               "install for it in a project, without `-g`");
 }
 
-fs::path parkingFolderOf(const fs::path& skillsFolder) {
+Path parkingFolderOf(const Path& skillsFolder) {
   return skillsFolder.string() + ".disabled";
 }
 

@@ -15,22 +15,21 @@ namespace skills {
 /// The scopes, where each agent takes skills in them, and which agents are in use.
 
 /// From `folder` up to the git root. Outside git, that folder alone.
-std::vector<fs::path> foldersUpToGitRoot(const fs::path& folder);
+std::vector<Path> foldersUpToGitRoot(const Path& folder);
 /// The nearest folder, from the working folder up to the git root, that holds a manifest or a lock of
 /// `npx skills`; else the git root. Empty outside git.
 std::optional<Scope> findProjectScope(const Environment& environment);
 /// Throws a `Usage` error outside git.
 Scope requireProjectScope(const Environment& environment);
 Scope globalScope(const Environment& environment);
-Scope directoryScope(const Environment& environment, const fs::path& folder);
+Scope directoryScope(const Environment& environment, const Path& folder);
 
 /// The agent's skills folder, with links unresolved. Empty if it has none in that kind of scope.
-std::optional<fs::path> destinationOf(std::string_view key, const Scope& scope,
-                                      const Environment& environment);
+std::optional<Path> destinationOf(std::string_view key, const Scope& scope, const Environment& environment);
 /// Throws a `Refused` error where `destinationOf` is empty.
-fs::path requireDestination(std::string_view key, const Scope& scope, const Environment& environment);
+Path requireDestination(std::string_view key, const Scope& scope, const Environment& environment);
 /// Where the disabled skills of a skills folder wait: beside it, out of the agents' sight.
-fs::path parkingFolderOf(const fs::path& skillsFolder);
+Path parkingFolderOf(const Path& skillsFolder);
 
 /// Whether this machine, or the project, shows signs of the agent.
 bool isAgentDetected(const Agent& agent, const Scope& scope, const Environment& environment);

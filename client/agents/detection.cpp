@@ -11,7 +11,7 @@
 namespace skills {
 namespace {
 
-bool dependsOnPackage(const fs::path& project, std::string_view package) {
+bool dependsOnPackage(const Path& project, std::string_view package) {
   const JsonOrigin origin{"package.json"};
   const auto bytes = readFileIfExists(project / origin.name, limits::manifestBytes.value);
   try {
@@ -26,11 +26,11 @@ bool dependsOnPackage(const fs::path& project, std::string_view package) {
   }
 }
 
-bool holds(std::string_view condition, const fs::path& project, const Environment& environment) {
+bool holds(std::string_view condition, const Path& project, const Environment& environment) {
   if (condition.starts_with("npm:")) {
     return dependsOnPackage(project, condition.substr(4));
   }
-  const std::optional<fs::path> path = expandPath(condition, environment);
+  const std::optional<Path> path = expandPath(condition, environment);
   try {
     return path && statusOfTarget(project / *path).exists();
   } catch (const Error&) {
@@ -76,7 +76,7 @@ std::string agentNamed(std::string_view value) {
 }  // namespace
 
 bool isAgentDetected(const Agent& agent, const Scope& scope, const Environment& environment) {
-  const fs::path& project = scope.kind == Scope::Kind::Project ? scope.root : environment.workingFolder;
+  const Path& project = scope.kind == Scope::Kind::Project ? scope.root : environment.workingFolder;
   const auto allHold = [&](std::string_view conditions) {
     return std::ranges::all_of(split(conditions, '&'), [&](std::string_view condition) {
       return holds(condition, project, environment);
@@ -106,8 +106,7 @@ std::optional<std::string> hostAgent(const Environment& environment) {
           findIf(markers, [&](const Names& names) { return environment.get(names.first).has_value(); })) {
     return std::string(marker->second);
   }
-  std::error_code unreadable;
-  return fs::exists("/opt/.devin", unreadable) ? std::optional<std::string>("universal") : std::nullopt;
+  return isReachable("/opt/.devin") ? std::optional<std::string>("universal") : std::nullopt;
 }
 
 std::vector<std::string> agentsForHost(const Scope& scope, const Environment& environment) {

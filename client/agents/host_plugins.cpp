@@ -12,9 +12,9 @@ namespace skills {
 namespace {
 
 Json readHostRecords(std::string_view name, const Environment& environment) {
-  const fs::path folder =
+  const Path folder =
       environment.absolutePath("CLAUDE_CODE_PLUGIN_CACHE_DIR")
-          .value_or(requireDestination("claude-code", globalScope(environment), environment).parent_path() /
+          .value_or(requireDestination("claude-code", globalScope(environment), environment).parent() /
                     "plugins");
   return readSettingsFile({.file = folder / name});
 }
@@ -55,7 +55,7 @@ class HostPluginFinder {
     });
   }
 
-  void addFolder(const fs::path& folder, bool global) {
+  void addFolder(const Path& folder, bool global) {
     noteFailure(environment_.display(folder), [&] {
       const auto tree = openFolderTree(folder, spool_);
       const Plugin plugin = readPlugin(*tree, {}).value_or(Plugin());
@@ -145,18 +145,17 @@ std::vector<HostInstall> hostInstalls(const Environment& environment) {
   return installs;
 }
 
-std::vector<HostPlugin> findHostPlugins(const std::vector<std::pair<fs::path, bool>>& skillsFolders,
+std::vector<HostPlugin> findHostPlugins(const std::vector<std::pair<Path, bool>>& skillsFolders,
                                         const Scope& project, const AgentSettings& settings,
                                         const Environment& environment, std::vector<std::string>& notes) {
   HostPluginFinder finder(settings, environment, notes);
   finder.addInstalled(project);
   const bool isTrusted = trustsProject("claude-code", project, environment);
   for (const auto& [folder, global] : skillsFolders) {
-    const bool isAtStart = folder.parent_path().parent_path() == realPath(environment.workingFolder);
+    const bool isAtStart = folder.parent().parent() == realPath(environment.workingFolder);
     std::vector<std::string> waiting;
     for (const FolderEntry& entry : listFolder(folder)) {
-      std::error_code ignored;
-      if (!fs::exists(folder / entry.name / claudeManifestPath, ignored)) {
+      if (!isReachable(folder / entry.name / claudeManifestPath)) {
         continue;
       }
       if (global || (isTrusted && isAtStart)) {

@@ -14,15 +14,15 @@ namespace skills {
 struct HostMarketplace {
   std::string name;
   std::string source;  ///< As `marketplace add` takes it. Empty for a kind that it does not.
-  fs::path copy;
+  Path copy;
 };
 
 /// One entry of `installed_plugins.json`.
 struct HostInstall {
   std::string name;
   std::string marketplace;
-  fs::path folder;
-  fs::path project;  ///< Empty for all projects.
+  Path folder;
+  Path project;  ///< Empty for all projects.
 };
 
 /// These two throw if the file is there and cannot be read.
@@ -31,7 +31,7 @@ std::vector<HostInstall> hostInstalls(const Environment& environment);
 
 struct HostPlugin {
   std::string id;  ///< "pdf@acme", or "pdf@skills-dir" for one that lies in a skills folder.
-  fs::path folder;
+  Path folder;
   bool global = false;
   Plugin contents;
   std::vector<PartText> parts;
@@ -45,7 +45,7 @@ struct HostPlugin {
 
 /// What `/plugin` installed for this project, then the plugins in `skillsFolders`, each of which is marked as
 /// global or not. Adds a sentence to `notes` for what cannot be read.
-std::vector<HostPlugin> findHostPlugins(const std::vector<std::pair<fs::path, bool>>& skillsFolders,
+std::vector<HostPlugin> findHostPlugins(const std::vector<std::pair<Path, bool>>& skillsFolders,
                                         const Scope& project, const AgentSettings& settings,
                                         const Environment& environment, std::vector<std::string>& notes);
 

@@ -26,8 +26,8 @@ class SkillJudge {
   /// Empty for a file that this agent has already seen by another path.
   std::optional<SeenSkill> judge(const SkillOnDisk& found, bool global) {
     const SkillFacts& facts = *found.facts;
-    const fs::path folder = found.file.parent_path();
-    const std::string name = agent_.listedName(printableLine(folder.filename().string()), facts.name);
+    const Path folder = found.file.parent();
+    const std::string name = agent_.listedName(printableLine(folder.fileName()), facts.name);
     SeenSkill skill{.name = found.plugin == nullptr
                                 ? name
                                 : printableLine(found.plugin->contents.manifest.name) + ":" + name,
@@ -57,8 +57,8 @@ class SkillJudge {
 
  private:
   std::string refusalOf(const SkillOnDisk& found) const {
-    if (found.file.filename() != skillFileName) {
-      return fmt::format("its file is named {}, not {}", found.file.filename().string(), skillFileName);
+    if (found.file.fileName() != skillFileName) {
+      return fmt::format("its file is named {}, not {}", found.file.fileName(), skillFileName);
     }
     if (found.isLink && agent_.skipsLinkedFiles) {
       return "its SKILL.md is a link; link the folder instead";
@@ -103,13 +103,13 @@ class SkillJudge {
   }
 
   std::string limitOf(const SeenSkill& skill, const SkillFacts& facts) const {
-    if (const fs::path& first = winners_.at(skill.name); first != skill.path) {
+    if (const Path& first = winners_.at(skill.name); first != skill.path) {
       return "listed as well as " + printableLine(environment_.display(first));
     }
     if (agent_.honoursTriggers && !facts.triggers.empty()) {
       return "only on the words: " + join(facts.triggers, ", ");
     }
-    if (agent_.wantsNameOfFolder && skill.name != skill.path.filename()) {
+    if (agent_.wantsNameOfFolder && skill.name != skill.path.fileName()) {
       return "the agent's documentation wants the name to equal the folder";
     }
     if (agent_.advisedTokens > 0 && skill.bodyTokens > agent_.advisedTokens) {
@@ -122,7 +122,7 @@ class SkillJudge {
   const AgentSettings& settings_;
   const Environment& environment_;
   std::set<std::string> seenFiles_;
-  std::map<std::string, fs::path> winners_;
+  std::map<std::string, Path> winners_;
 };
 
 void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& environment) {
@@ -132,9 +132,8 @@ void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& 
       continue;
     }
     for (const SeenSkill& skill : view.skills) {
-      const fs::path command = commands->file / (skill.name + ".md");
-      std::error_code ignored;
-      if (skill.loads() && fs::exists(command, ignored)) {
+      const Path command = commands->file / (skill.name + ".md");
+      if (skill.loads() && isReachable(command)) {
         view.hiddenCommands.push_back({.name = skill.name,
                                        .path = command,
                                        .global = scope.kind == Scope::Kind::Global,
@@ -147,7 +146,7 @@ void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& 
   }
 }
 
-SeenSkill promptAt(const fs::path& file, std::string name, bool global) {
+SeenSkill promptAt(const Path& file, std::string name, bool global) {
   SeenSkill prompt{.name = std::move(name), .path = file, .global = global};
   try {
     const std::string text = readFile(file, limits::skillDocumentBytes.value);
@@ -166,22 +165,13 @@ SeenSkill promptAt(const fs::path& file, std::string name, bool global) {
 
 void findLoosePrompts(AgentView& view, const PromptFolder& kind, const std::string& lead,
                       const Environment& environment) {
-  const fs::path extension = fs::path(kind.file).extension();
+  const std::string extension = Path(kind.file).extension();
   for (const Scope& scope : scopesAround(environment)) {
     // A command that an agent takes as a skill is counted as one.
     const auto place = extension.empty() ? std::nullopt : kind.folder.locate(scope, environment);
-    std::set<fs::path> files;
-    std::error_code failure;
-    for (fs::recursive_directory_iterator entry(place ? place->file : "", failure), end;
-         !failure && entry != end; entry.increment(failure)) {
-      if (entry->path().extension() == extension) {
-        files.insert(entry->path());
-      }
-    }
-    for (const fs::path& file : files) {
-      const std::string call =
-          file.lexically_relative(place.value_or(Setting()).file).replace_extension().generic_string();
-      if (!contains(mapped(view.hiddenCommands, &SeenSkill::path), file)) {
+    for (const Path& file : place ? filesBelow(place->file) : std::vector<Path>()) {
+      const std::string call = file.relativeTo(place.value_or(Setting()).file).withExtension("");
+      if (file.extension() == extension && !contains(mapped(view.hiddenCommands, &SeenSkill::path), file)) {
         view.prompts.push_back(
             promptAt(file, printableLine(lead + replaceAll(call, "/", ":")), scope.isGlobal()));
       }
@@ -252,7 +242,7 @@ std::vector<AgentFolder> skillsFoldersOf(std::string_view agentKey, const AgentS
   if (agent.reads.empty()) {
     return destinationsAround(agentKey, environment);
   }
-  const std::vector<fs::path> chain = foldersUpToGitRoot(environment.workingFolder);
+  const std::vector<Path> chain = foldersUpToGitRoot(environment.workingFolder);
   std::vector<AgentFolder> folders;
   for (const ReadFolder& read : agent.reads) {
     if (environment.get(read.unlessVariable) || settings.value(read.unlessSetting) == true) {
@@ -261,7 +251,7 @@ std::vector<AgentFolder> skillsFoldersOf(std::string_view agentKey, const AgentS
     if (read.base == ReadFolder::Base::Machine) {
       folders.push_back({expandAgentPath(read.path, environment), true, read.hidden});
     }
-    for (const fs::path& base : chain) {
+    for (const Path& base : chain) {
       if (read.base == ReadFolder::Base::Parents ||
           (read.base == ReadFolder::Base::Root && base == chain.back()) ||
           (read.base == ReadFolder::Base::WorkingFolder && base == chain.front())) {
@@ -299,7 +289,7 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey) {
       }
     }
   };
-  std::vector<std::pair<fs::path, bool>> readable;
+  std::vector<std::pair<Path, bool>> readable;
   for (const AgentFolder& folder : skillsFoldersOf(agentKey, settings, environment_)) {
     if (statusOfTarget(folder.path).kind != FileKind::Folder || contains(view.folders, folder.path)) {
       continue;

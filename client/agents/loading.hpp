@@ -24,7 +24,7 @@ constexpr std::size_t estimateTokens(std::string_view text) {
 }
 
 struct AgentFolder {
-  fs::path path;
+  Path path;
   bool global = false;
   bool hidden = false;  ///< See `ReadFolder`.
 };
@@ -53,8 +53,8 @@ struct SkillFacts {
 };
 
 struct SkillOnDisk {
-  fs::path file;      ///< As the agent finds it. Its name may be in the wrong case.
-  fs::path realFile;  ///< With links resolved.
+  Path file;      ///< As the agent finds it. Its name may be in the wrong case.
+  Path realFile;  ///< With links resolved.
   bool isLink = false;
   const HostPlugin* plugin = nullptr;
   const SkillFacts* facts = nullptr;
@@ -64,21 +64,21 @@ struct SkillOnDisk {
 class SkillWalker {
  public:
   /// In byte order of their paths. The facts live as long as the walker.
-  std::vector<SkillOnDisk> skillsIn(const fs::path& folder, const Agent& agent, bool hidden);
+  std::vector<SkillOnDisk> skillsIn(const Path& folder, const Agent& agent, bool hidden);
   std::vector<SkillOnDisk> skillsOf(const HostPlugin& plugin);
 
  private:
   struct Walk;
-  void visitChildren(Walk& walk, const fs::path& folder, const fs::path& real, std::size_t depth);
-  const std::vector<FolderEntry>& entriesOf(const fs::path& realFolder);
-  std::optional<SkillOnDisk> skillAt(const fs::path& folder, const fs::path& real);
+  void visitChildren(Walk& walk, const Path& folder, const Path& real, std::size_t depth);
+  const std::vector<FolderEntry>& entriesOf(const Path& realFolder);
+  std::optional<SkillOnDisk> skillAt(const Path& folder, const Path& real);
 
   std::map<std::string, std::vector<FolderEntry>> listings_;
   std::map<std::string, SkillFacts> facts_;
 };
 
 /// Whether Codex's `agents/openai.yaml` in this skill forbids implicit calls.
-bool policyForbidsImplicitCalls(const fs::path& skillFolder);
+bool policyForbidsImplicitCalls(const Path& skillFolder);
 
 /// A SKILL.md in a folder that an agent reads, and what the agent makes of it.
 struct SeenSkill {
@@ -93,13 +93,13 @@ struct SeenSkill {
   /// As this agent lists it. This and the other texts are printable lines.
   std::string name;
   std::string description;
-  fs::path path;        ///< The skill's folder, as the agent finds it.
+  Path path;            ///< The skill's folder, as the agent finds it.
   bool global = false;  ///< False in a project's folder.
   Status status = Status::Loaded;
   /// Why it does not load, or what limits it.
   std::string reason;
   /// The skill of the same name that wins over this one.
-  fs::path shadowedBy;
+  Path shadowedBy;
   /// Estimates: what every session pays for its entry in the list, and what using it adds.
   std::size_t listTokens = 0;
   std::size_t bodyTokens = 0;
@@ -113,7 +113,7 @@ std::string_view describe(SeenSkill::Status status);
 struct AgentView {
   std::string agent;
   /// Those of the skills folders that it reads which exist, the winning ones first.
-  std::vector<fs::path> folders;
+  std::vector<Path> folders;
   /// In order of name.
   std::vector<SeenSkill> skills;
   /// The commands and subagents that it loads, named as in "command /review".

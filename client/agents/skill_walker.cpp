@@ -7,7 +7,7 @@
 namespace skills {
 namespace {
 
-SkillFacts readFacts(const fs::path& file) {
+SkillFacts readFacts(const Path& file) {
   SkillDocument document;
   try {
     document = parseSkillDocument(readFile(file, limits::skillDocumentBytes.value));
@@ -40,8 +40,8 @@ struct SkillWalker::Walk {
   std::vector<SkillOnDisk> found;
 };
 
-std::vector<SkillOnDisk> SkillWalker::skillsIn(const fs::path& folder, const Agent& agent, bool hidden) {
-  const fs::path real = realPath(folder);
+std::vector<SkillOnDisk> SkillWalker::skillsIn(const Path& folder, const Agent& agent, bool hidden) {
+  const Path real = realPath(folder);
   Walk walk{agent, hidden, {real.string()}, {}};
   visitChildren(walk, folder, real, 1);
   return std::move(walk.found);
@@ -52,7 +52,7 @@ std::vector<SkillOnDisk> SkillWalker::skillsOf(const HostPlugin& plugin) {
                                        ? std::vector<SkillOnDisk>()
                                        : skillsIn(plugin.folder / "skills", {}, false);
   for (const RelativePath& path : plugin.contents.manifest.skills) {
-    const fs::path folder = path.empty() ? plugin.folder : plugin.folder / path.text();
+    const Path folder = path.empty() ? plugin.folder : plugin.folder / path.text();
     const auto skill = skillAt(folder, realPath(folder));
     append(found, skill ? std::vector{*skill} : skillsIn(folder, {}, false));
   }
@@ -62,13 +62,13 @@ std::vector<SkillOnDisk> SkillWalker::skillsOf(const HostPlugin& plugin) {
   return found;
 }
 
-void SkillWalker::visitChildren(Walk& walk, const fs::path& folder, const fs::path& real, std::size_t depth) {
+void SkillWalker::visitChildren(Walk& walk, const Path& folder, const Path& real, std::size_t depth) {
   for (const FolderEntry& entry : entriesOf(real)) {
     if (entry.kind == FileKind::File || (entry.name.starts_with('.') && !walk.hidden)) {
       continue;
     }
-    const fs::path child = folder / entry.name;
-    const fs::path realChild = entry.kind == FileKind::Link ? realPath(real / entry.name) : real / entry.name;
+    const Path child = folder / entry.name;
+    const Path realChild = entry.kind == FileKind::Link ? realPath(real / entry.name) : real / entry.name;
     const auto skill = skillAt(child, realChild);
     if (skill) {
       walk.found.push_back(*skill);
@@ -80,7 +80,7 @@ void SkillWalker::visitChildren(Walk& walk, const fs::path& folder, const fs::pa
   }
 }
 
-const std::vector<FolderEntry>& SkillWalker::entriesOf(const fs::path& realFolder) {
+const std::vector<FolderEntry>& SkillWalker::entriesOf(const Path& realFolder) {
   const auto [listing, isNew] = listings_.try_emplace(realFolder.string());
   if (isNew) {
     try {
@@ -93,7 +93,7 @@ const std::vector<FolderEntry>& SkillWalker::entriesOf(const fs::path& realFolde
   return listing->second;
 }
 
-std::optional<SkillOnDisk> SkillWalker::skillAt(const fs::path& folder, const fs::path& real) {
+std::optional<SkillOnDisk> SkillWalker::skillAt(const Path& folder, const Path& real) {
   const auto& entries = entriesOf(real);
   const FolderEntry* entry =
       findIf(entries, [](const FolderEntry& each) { return each.name == skillFileName; });
@@ -106,7 +106,7 @@ std::optional<SkillOnDisk> SkillWalker::skillAt(const fs::path& folder, const fs
       (isLink ? statusOfTarget(real / entry->name).kind : entry->kind) != FileKind::File) {
     return std::nullopt;
   }
-  const fs::path realFile = isLink ? realPath(real / entry->name) : real / entry->name;
+  const Path realFile = isLink ? realPath(real / entry->name) : real / entry->name;
   const auto [facts, isNew] = facts_.try_emplace(realFile.string());
   if (isNew) {
     facts->second = readFacts(realFile);
@@ -115,7 +115,7 @@ std::optional<SkillOnDisk> SkillWalker::skillAt(const fs::path& folder, const fs
       .file = folder / entry->name, .realFile = realFile, .isLink = isLink, .facts = &facts->second};
 }
 
-bool policyForbidsImplicitCalls(const fs::path& skillFolder) {
+bool policyForbidsImplicitCalls(const Path& skillFolder) {
   try {
     const auto text =
         readFileIfExists(skillFolder / "agents" / "openai.yaml", limits::frontmatterBytes.value);

@@ -35,7 +35,7 @@ std::string manifestAbove(const SkillPlace& place) {
           inside && resolveLinks(place.tree, *inside).isFile()) {
         return readManifestBytes(place.tree, resolveLinks(place.tree, *inside).path);
       }
-      if (const fs::path file = (place.onDisk.value_or("") / path).lexically_normal();
+      if (const Path file = (place.onDisk.value_or("") / path).normal();
           place.onDisk && statusOfTarget(file).kind == FileKind::File) {
         return readFile(file, limits::manifestBytes.value);
       }
@@ -118,12 +118,12 @@ class PathAuditor {
   PathAuditor(const AuditOptions& options, const Environment& environment, Spool& spool)
       : options_(options), environment_(environment), spool_(spool) {}
 
-  void add(const fs::path& root) {
+  void add(const Path& root) {
     try {
       const auto tree = openFolderTree(root, spool_);
       std::vector<RelativePath> folders = skillFoldersOf(*tree);
-      const std::vector<fs::path> linked =
-          findSkillFile(*tree, {}) == nullptr ? linkedSkillsIn(root) : std::vector<fs::path>();
+      const std::vector<Path> linked =
+          findSkillFile(*tree, {}) == nullptr ? linkedSkillsIn(root) : std::vector<Path>();
       const std::vector<SkillAudit> plugins = scanPlugins(*tree, root, folders);
       if (folders.empty() && linked.empty() && plugins.empty()) {
         folders.emplace_back();
@@ -138,9 +138,9 @@ class PathAuditor {
       for (const SkillAudit& plugin : plugins) {
         dropIgnored(audits_.emplace_back(plugin), options_);
       }
-      std::ranges::for_each(linked, [this](const fs::path& link) { add(link); });
+      std::ranges::for_each(linked, [this](const Path& link) { add(link); });
     } catch (const Error& error) {
-      const std::string name = printableLine(root.filename().string());
+      const std::string name = printableLine(root.fileName());
       audits_.push_back({name, root, {unreadable(name, error)}});
     }
   }
@@ -148,7 +148,7 @@ class PathAuditor {
   std::vector<SkillAudit> take() { return std::move(audits_); }
 
  private:
-  static std::vector<SkillAudit> scanPlugins(SourceTree& tree, const fs::path& root,
+  static std::vector<SkillAudit> scanPlugins(SourceTree& tree, const Path& root,
                                              const std::vector<RelativePath>& skills) {
     struct Faults : Reporter {
       std::vector<Finding> findings;
@@ -165,14 +165,14 @@ class PathAuditor {
       }
     }
     if (!faults.findings.empty()) {
-      audits.push_back({printableLine(root.filename().string()), root, std::move(faults.findings), true});
+      audits.push_back({printableLine(root.fileName()), root, std::move(faults.findings), true});
     }
     return audits;
   }
 
   /// An agent's skills folder often holds only links to skills that are kept elsewhere.
-  static std::vector<fs::path> linkedSkillsIn(const fs::path& folder) {
-    std::vector<fs::path> links;
+  static std::vector<Path> linkedSkillsIn(const Path& folder) {
+    std::vector<Path> links;
     for (const auto& [name, kind] : listFolder(folder)) {
       if (kind == FileKind::Link && statusOfTarget(folder / name / skillFileName).kind == FileKind::File) {
         links.push_back(folder / name);
@@ -181,10 +181,10 @@ class PathAuditor {
     return links;
   }
 
-  void addSkill(SourceTree& tree, const RelativePath& folder, const fs::path& onDisk,
+  void addSkill(SourceTree& tree, const RelativePath& folder, const Path& onDisk,
                 std::vector<RelativePath> inner) {
     if (seen_.insert(realPath(onDisk)).second) {
-      const std::string name = printableLine(onDisk.filename().string());
+      const std::string name = printableLine(onDisk.fileName());
       audits_.push_back(runChecks({tree, folder, name, onDisk, std::move(inner)}, options_, environment_));
     }
   }
@@ -192,18 +192,18 @@ class PathAuditor {
   const AuditOptions& options_;
   const Environment& environment_;
   Spool& spool_;
-  std::set<fs::path> seen_;
+  std::set<Path> seen_;
   std::vector<SkillAudit> audits_;
 };
 
-fs::path folderToAudit(const fs::path& given, const Environment& environment) {
-  fs::path path = environment.resolve(given);
+Path folderToAudit(const Path& given, const Environment& environment) {
+  Path path = environment.resolve(given);
   const FileKind kind = statusOfTarget(path).kind;
   if (kind == FileKind::Folder) {
     return path;
   }
-  if (kind == FileKind::File && equalsIgnoringCase(path.filename().string(), skillFileName)) {
-    return path.parent_path();
+  if (kind == FileKind::File && equalsIgnoringCase(path.fileName(), skillFileName)) {
+    return path.parent();
   }
   throw Error(
       ExitCode::Usage,
@@ -222,10 +222,10 @@ std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel le
   return count;
 }
 
-std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,
+std::vector<SkillAudit> auditPaths(const std::vector<Path>& paths, const AuditOptions& options,
                                    const Environment& environment, Spool& spool) {
   audit::PathAuditor auditor(options, environment, spool);
-  for (const fs::path& path : paths) {
+  for (const Path& path : paths) {
     auditor.add(audit::folderToAudit(path, environment));
   }
   return auditor.take();

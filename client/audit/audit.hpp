@@ -100,14 +100,14 @@ struct AuditOptions {
   bool requireChangelog = false;
   bool external = false;  ///< Runs G1 and G2.
   /// Where else related skills may be, besides beside the skill and in `$HERMES_HOME/skills`.
-  std::vector<fs::path> skillsRoots;
+  std::vector<Path> skillsRoots;
   /// The ids of the checks whose findings are dropped.
   std::set<std::string> ignored;
 };
 
 struct SkillAudit {
   std::string skill;
-  fs::path folder;
+  Path folder;
   /// In the order of their ids, then of their places.
   std::vector<Finding> findings;
   /// It is about a plugin's parts other than skills, and `skill` is the plugin's name.
@@ -123,7 +123,7 @@ std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel le
 /// Runs every check on each skill in and below `paths`, and scans the other parts of the plugins there. It
 /// writes nothing there, and runs none of their code. Throws a `Usage` error for a path that does not exist;
 /// any other trouble is a finding.
-std::vector<SkillAudit> auditPaths(const std::vector<fs::path>& paths, const AuditOptions& options,
+std::vector<SkillAudit> auditPaths(const std::vector<Path>& paths, const AuditOptions& options,
                                    const Environment& environment, Spool& spool);
 /// The same for the skill in `folder` of a tree, such as a plugin that is about to be published. `name` is
 /// the folder that it installs as.

@@ -48,8 +48,7 @@ bool Subject::has(const RelativePath& path) const {
 
 bool Subject::reaches(const std::string& path) const {
   if (place.onDisk) {
-    std::error_code unreadable;
-    return fs::exists((*place.onDisk / path).lexically_normal(), unreadable);
+    return isReachable((*place.onDisk / path).normal());
   }
   const auto target = place.folder.resolve(path);
   return target && leadsSomewhere(place.tree, *target);
@@ -103,7 +102,7 @@ void Subject::report(const char* id, FindingLevel level, const RelativePath& fil
   }
 }
 
-fs::path hermesHome(const Environment& environment) {
+Path hermesHome(const Environment& environment) {
   const auto chosen = environment.get("HERMES_HOME");
   return chosen ? environment.resolve(*chosen) : environment.home() / ".hermes";
 }

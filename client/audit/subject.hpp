@@ -20,7 +20,7 @@ struct SkillPlace {
   RelativePath folder;
   std::string name;
   /// Lets the checks look beyond the tree, and hand the folder to other programs.
-  std::optional<fs::path> onDisk;
+  std::optional<Path> onDisk;
   /// Skills inside this one that get an audit of their own, from `folder`.
   std::vector<RelativePath> innerSkills;
 };
@@ -85,6 +85,6 @@ void checkClaims(Subject& subject);        ///< D1
 void checkOutsideGates(Subject& subject);  ///< G1, G2
 
 /// `$HERMES_HOME`, or where Hermes is by default.
-fs::path hermesHome(const Environment& environment);
+Path hermesHome(const Environment& environment);
 
 }  // namespace skills::audit

@@ -121,8 +121,7 @@ class Browser {
   void draw() {
     const BrowseLayout layout = layoutFor(screen_.size());
     const Scope& scope = list_.scope();
-    view_.scope =
-        scope.isGlobal() ? "global" : fmt::format("{} {}", scope.kindName(), scope.root.filename().string());
+    view_.scope = scope.isGlobal() ? "global" : fmt::format("{} {}", scope.kindName(), scope.root.fileName());
     view_.installedCount = list_.installedCount();
     view_.outdatedCount = list_.outdatedCount();
     view_.firstShown = scrollToShow(view_.firstShown, view_.cursor, layout.list.size.rows);

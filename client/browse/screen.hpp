@@ -11,8 +11,6 @@
 #include "support/process/console.hpp"
 #include "support/process/environment.hpp"
 
-struct screen;
-
 namespace skills {
 
 struct Cell {
@@ -39,7 +37,8 @@ struct Frame {
   void fill(const Area& area, const std::vector<StyledText>& lines, std::size_t first = 0);
 };
 
-/// The whole terminal, through ncurses. It is put back as it was on destruction, and on a fatal signal.
+/// The whole terminal, drawn with escape sequences. It is put back as it was on destruction, and on a fatal
+/// signal.
 class Screen {
  public:
   explicit Screen(const Environment& environment);
@@ -53,9 +52,8 @@ class Screen {
   std::optional<Key> readKey(std::optional<std::chrono::milliseconds> patience = std::nullopt);
 
  private:
-  TerminalGuard guard_;
-  ::screen* screen_ = nullptr;
-  bool colour_ = false;
+  bool colour_;
+  RawInput input_;
 };
 
 /// For as long as it lives, all that `terminal` would print or ask appears on the screen instead.

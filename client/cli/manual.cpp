@@ -150,9 +150,8 @@ void writeConventions(ManualWriter& writer, const Command& program) {
   writer.heading(1, "Environment");
   writer.definitions(
       "Variable",
-      {{"SKILLS_HOME",
-        "Keeps the config, cache and state folders here, in place of the XDG folders named `skills`"},
-       {"SKILLS_POLICY", "A policy file to obey, besides /etc/skills/policy.json"},
+      {{"SKILLS_HOME", "Keeps the config, cache and state folders here, in place of the system's usual ones"},
+       {"SKILLS_POLICY", "A policy file to obey, besides the machine's"},
        {"SKILLS_KEY_PASSPHRASE", "The passphrase of a registry's keys, where there is no terminal to ask on"},
        {"SKILLS_HTTP_TIMEOUT", "How many seconds a reply may stall"},
        {"SKILLS_CLONE_TIMEOUT_MS", "How many milliseconds a git fetch may take"},

@@ -28,7 +28,7 @@ bool takeFlag(Words& words, const Words& spellings) {
 }
 
 void enterFolder(const std::string& name, Environment& environment) {
-  const fs::path folder = realPath(environment.workingFolder / name);
+  const Path folder = realPath(environment.workingFolder / name);
   if (name.empty() || statusOf(folder).kind != FileKind::Folder) {
     throw Error(ExitCode::Usage,
                 name.empty() ? "-C needs a folder" : fmt::format("-C: there is no folder {}", name),

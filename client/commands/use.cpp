@@ -12,6 +12,8 @@
 #include "registry-schema/skill_edits.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
+#include "support/files/file_moves.hpp"
+#include "support/platform.hpp"
 #include "support/process/process.hpp"
 
 namespace skills {
@@ -21,8 +23,6 @@ using Launcher = std::pair<std::string_view, std::string_view>;
 /// An agent, and its program that takes a prompt as the one argument.
 constexpr std::array<Launcher, 3> launchers{
     {{"claude-code", "claude"}, {"codex", "codex"}, {"sarvam-code", "sarvam-code"}}};
-/// Linux takes no longer argument.
-constexpr std::size_t longestArgument = 128 * 1024 - 1;
 
 Package openNewest(UserSession& session, const Source& source) {
   const Release* release = newestAllowed(session, source);
@@ -72,11 +72,11 @@ FileTree readSkill(UserSession& session, const Package& package, const FoundSkil
 }
 
 /// The folder outlives this process, since the agent reads it later.
-fs::path writeSupportingFiles(const FileTree& files, const SkillName& name, const Environment& environment) {
-  const fs::path folder =
-      environment.absolutePath("TMPDIR").value_or("/tmp") / ("skills-use-" + randomHex(8));
+Path writeSupportingFiles(const FileTree& files, const SkillName& name, const Environment& environment) {
+  const Path folder = environment.temporaryFolder() / ("skills-use-" + randomHex(8));
+  requireStorableNames(files, folder / name.text());
   createFolders(folder);
-  fs::permissions(folder, fs::perms::owner_all);
+  makePrivate(folder);
   writeTree(files, folder / name.text());
   return folder / name.text();
 }
@@ -121,7 +121,7 @@ ExitCode runUse(UserSession& session, const Arguments& arguments) {
     presentFile(session.terminal, prompt);
     return ExitCode::Success;
   }
-  if (prompt.size() > longestArgument) {
+  if (prompt.size() > platform.longestArgument) {
     throw Error(ExitCode::Refused,
                 fmt::format("{} is too long to pass to {} as an argument", skill.name, program),
                 "install it with `skills add`");

@@ -18,7 +18,7 @@ struct ScopeExam {
   /// The agents that are detected, or that something is installed for.
   std::vector<std::string> agentsInUse;
   /// Real paths of the skill folders that hold exactly what the records say.
-  std::set<fs::path> intact;
+  std::set<Path> intact;
   /// The plugins of the lock that this machine has yet to install.
   std::vector<std::string> awaitingInstall;
 
@@ -50,7 +50,7 @@ FileTree definitionAsFile(const Part* part);
 std::string describeEdits(const PlaceReport& place, const Environment& environment);
 
 /// The content of a plain file that holds only a path, as git leaves a link under `core.symlinks=false`.
-std::optional<std::string> pathHeldBy(const fs::path& file);
+std::optional<std::string> pathHeldBy(const Path& file);
 
 /// What the records or the lock list, against the disk. Fills in `intact`.
 void checkRecord(ScopeExam& exam, const LockedPlugin& plugin);

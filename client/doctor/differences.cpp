@@ -156,7 +156,7 @@ FileTree definitionAsFile(const Part* part) {
 std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Named>& selected) {
   std::vector<PartDifference> differences;
   FileStore fetched;
-  std::set<fs::path> seen;
+  std::set<Path> seen;
   for (const Named& named : selected) {
     for (const Part& part : named.plugin->parts) {
       for (const PlaceReport& place :
@@ -170,13 +170,13 @@ std::vector<PartDifference> findEdits(Workspace& workspace, const std::vector<Na
                                                     workspace.session().environment.display(place.path)));
         }
         if (place.state == PlaceReport::State::Edited && seen.insert(realPath(place.path)).second) {
-          const fs::path folder =
-              statusOfTarget(place.path).kind == FileKind::Folder ? place.path : place.path.parent_path();
+          const Path folder =
+              statusOfTarget(place.path).kind == FileKind::Folder ? place.path : place.path.parent();
           FileTree installed = installedFiles(workspace, *named.plugin, part, place.base, fetched);
           addIfDifferent(
               differences, named, part,
-              {named.plugin->id, folder.lexically_relative(workspace.scope().root).string(),
-               std::move(installed), workspace.installer().filesAt(place.path, fetched, place.base)});
+              {named.plugin->id, folder.relativeTo(workspace.scope().root).string(), std::move(installed),
+               workspace.installer().filesAt(place.path, fetched, place.base)});
         }
       }
     }

@@ -21,7 +21,7 @@ namespace skills {
 
 struct HealthIssue {
   std::string kind;
-  fs::path path;
+  Path path;
   std::string message;
   /// The next step, as a sentence without its full stop.
   std::string hint;
@@ -75,7 +75,7 @@ Diagnosis diagnose(Session& session);
 
 struct Mismatch {
   std::string plugin;
-  fs::path path;
+  Path path;
   std::string message;
   /// It is about local files, which no command takes away.
   bool isAddition = false;

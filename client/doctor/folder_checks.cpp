@@ -15,10 +15,10 @@
 namespace skills {
 namespace {
 
-std::vector<fs::path> skillsFoldersIn(const ScopeExam& exam) {
+std::vector<Path> skillsFoldersIn(const ScopeExam& exam) {
   const Scope& scope = exam.workspace.scope();
   const bool global = scope.isGlobal();
-  std::vector<fs::path> folders;
+  std::vector<Path> folders;
   for (const Agent& agent : agentTable()) {
     // A project's plain `skills` folder more often holds sources than what one agent has installed.
     const bool telling =
@@ -62,11 +62,11 @@ class FolderCheck {
   explicit FolderCheck(ScopeExam& exam) : exam_(exam) {}
 
   void run() {
-    for (const fs::path& folder : skillsFoldersIn(exam_)) {
+    for (const Path& folder : skillsFoldersIn(exam_)) {
       guarded(folder, [&] { checkSkillsFolder(folder); });
     }
     for (const auto& entry : copies_) {
-      const std::vector<fs::path>& copies = entry.second;
+      const std::vector<Path>& copies = entry.second;
       guarded(copies.front(), [&] {
         checkReferences(copies.front());
         compareCopies(copies);
@@ -77,7 +77,7 @@ class FolderCheck {
  private:
   /// One unreadable folder must not hide the state of the others.
   template <typename Check>
-  void guarded(const fs::path& path, Check check) {
+  void guarded(const Path& path, Check check) {
     try {
       check();
     } catch (const Error& error) {
@@ -86,7 +86,7 @@ class FolderCheck {
   }
 
   /// False if `path` is a link that no longer works.
-  bool checkLink(const fs::path& path) {
+  bool checkLink(const Path& path) {
     if (statusOf(path).kind == FileKind::Link && !statusOfTarget(path).exists()) {
       exam_.diagnosis.addFinding({issue::danglingLink, path,
                                   fmt::format("it links to {}, which is not there", readLink(path)),
@@ -103,13 +103,13 @@ class FolderCheck {
     return true;
   }
 
-  void checkSkillsFolder(const fs::path& folder) {
-    if (!checkLink(folder.parent_path()) || !checkLink(folder) ||
+  void checkSkillsFolder(const Path& folder) {
+    if (!checkLink(folder.parent()) || !checkLink(folder) ||
         statusOfTarget(folder).kind != FileKind::Folder || !seen_.insert(realPath(folder)).second) {
       return;
     }
     for (const FolderEntry& entry : listFolder(folder)) {
-      const fs::path skill = folder / entry.name;
+      const Path skill = folder / entry.name;
       if (entry.name.starts_with('.')) {
         continue;
       }
@@ -123,16 +123,16 @@ class FolderCheck {
     }
   }
 
-  void compareCopies(const std::vector<fs::path>& copies) {
-    const auto isIntact = [&](const fs::path& copy) { return exam_.intact.contains(realPath(copy)); };
+  void compareCopies(const std::vector<Path>& copies) {
+    const auto isIntact = [&](const Path& copy) { return exam_.intact.contains(realPath(copy)); };
     if (copies.size() < 2 || std::ranges::all_of(copies, isIntact)) {
       return;
     }
-    const fs::path* intact = findIf(copies, isIntact);
-    const fs::path& model = intact == nullptr ? copies.front() : *intact;
+    const Path* intact = findIf(copies, isIntact);
+    const Path& model = intact == nullptr ? copies.front() : *intact;
     Installer& installer = exam_.workspace.installer();
     const FileTree modelFiles = installer.filesAt(model);
-    for (const fs::path& copy : copies) {
+    for (const Path& copy : copies) {
       if (const auto file =
               copy == model ? std::nullopt : firstDifference(modelFiles, installer.filesAt(copy))) {
         exam_.diagnosis.addFinding(
@@ -145,8 +145,8 @@ class FolderCheck {
     }
   }
 
-  void checkReferences(const fs::path& skill) {
-    const fs::path file = skill / skillFileName;
+  void checkReferences(const Path& skill) {
+    const Path file = skill / skillFileName;
     const std::string text = decodeText(readFile(file, limits::skillDocumentBytes.value)).utf8;
     if (text.find(std::string(pluginRootMention) + "/") != std::string::npos &&
         text.find("> As installed") == std::string::npos && !statusOf(skill / ".claude-plugin").exists()) {
@@ -171,24 +171,22 @@ class FolderCheck {
     }
   }
 
-  static bool leadsNowhere(const fs::path& skill, const std::string& target) {
+  static bool leadsNowhere(const Path& skill, const std::string& target) {
     // Without a dot or a slash it is a placeholder, as in "[title](url)".
     const bool isRelativePath = target.find_first_of("./") != std::string::npos && !target.starts_with('/') &&
                                 target.find_first_of("${<*~:") == std::string::npos;
-    std::error_code ignored;
-    return isRelativePath && !fs::exists(skill / target, ignored) &&
-           !fs::exists(skill / percentDecode(target), ignored);
+    return isRelativePath && !isReachable(skill / target) && !isReachable(skill / percentDecode(target));
   }
 
   ScopeExam& exam_;
-  std::set<fs::path> seen_;
+  std::set<Path> seen_;
   /// By folder name, each real folder once.
-  std::map<std::string, std::vector<fs::path>> copies_;
+  std::map<std::string, std::vector<Path>> copies_;
 };
 
 }  // namespace
 
-std::optional<std::string> pathHeldBy(const fs::path& file) {
+std::optional<std::string> pathHeldBy(const Path& file) {
   std::string text;
   try {
     const FileStatus status = statusOf(file);
@@ -201,10 +199,9 @@ std::optional<std::string> pathHeldBy(const fs::path& file) {
   if (text.empty() || printableLine(text) != text) {
     return std::nullopt;
   }
-  std::error_code ignored;
   const bool isPath = text.starts_with("../") || text.starts_with("./") || text.starts_with("..\\") ||
-                      (text.starts_with('/') && text.find(' ') == std::string::npos) ||
-                      fs::exists(file.parent_path() / text, ignored);
+                      (Path(text).isAbsolute() && text.find(' ') == std::string::npos) ||
+                      isReachable(file.parent() / text);
   return isPath ? std::optional(text) : std::nullopt;
 }
 

@@ -22,7 +22,7 @@ class LoadingCheck {
 
   void add(const AgentView& view) {
     const auto own = destinationsAround(view.agent, environment_);
-    const auto concerns = [&](const fs::path& skill) {
+    const auto concerns = [&](const Path& skill) {
       return contains(agentsInUse_, view.agent) || std::ranges::any_of(own, [&](const AgentFolder& folder) {
                return isWithin(skill, folder.path);
              });
@@ -68,15 +68,15 @@ class LoadingCheck {
     const auto sameName = std::ranges::equal_range(view.skills, skill.name, {}, &SeenSkill::name);
     return std::ranges::any_of(sameName, [&](const SeenSkill& other) {
       return &other < &skill && other.global == skill.global &&
-             other.path.filename() == skill.path.filename();
+             other.path.fileName() == skill.path.fileName();
     });
   }
 
   const Environment& environment_;
   const std::vector<std::string>& agentsInUse_;
   /// By folder and reason.
-  std::map<std::pair<fs::path, std::string>, Refusal> refusals_;
-  std::map<std::pair<fs::path, std::string>, std::vector<std::string>> shadows_;
+  std::map<std::pair<Path, std::string>, Refusal> refusals_;
+  std::map<std::pair<Path, std::string>, std::vector<std::string>> shadows_;
 };
 
 /// The names of the plugin's loaded parts that the agent also has without the plugin's name.

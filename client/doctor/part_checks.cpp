@@ -10,7 +10,7 @@
 namespace skills {
 namespace {
 
-fs::path firstPlaceOf(ScopeExam& exam, const LockedPlugin& plugin, const Part& part) {
+Path firstPlaceOf(ScopeExam& exam, const LockedPlugin& plugin, const Part& part) {
   const std::vector<PlaceReport> places = exam.workspace.inspect(plugin, part);
   return places.empty() ? exam.workspace.scope().root : places.front().path;
 }
@@ -23,7 +23,7 @@ void checkFrontmatter(ScopeExam& exam, const LockedPlugin& plugin, const Part& p
     return;
   }
   for (const PlaceReport& place : exam.workspace.inspect(plugin, part)) {
-    const fs::path file = part.isSkill() ? place.path / skillFileName : place.path;
+    const Path file = part.isSkill() ? place.path / skillFileName : place.path;
     if (place.state != PlaceReport::State::Intact || place.isLink ||
         statusOfTarget(file).kind != FileKind::File) {
       continue;
@@ -53,7 +53,7 @@ void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
       plugin.agents.empty()) {
     return;
   }
-  const fs::path place =
+  const Path place =
       plugin.parts.empty() ? exam.workspace.scope().root : firstPlaceOf(exam, plugin, plugin.parts.front());
   Selection again{.key = plugin.id,
                   .source = plugin.source,

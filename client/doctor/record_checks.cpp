@@ -45,7 +45,7 @@ class RecordCheck {
   }
 
  private:
-  void addFault(const char* kind, const fs::path& path, std::string message) {
+  void addFault(const char* kind, const Path& path, std::string message) {
     if (kind == std::string_view(issue::missing) && exam_.workspace.state().unrecorded.contains(plugin_.id) &&
         !exam_.workspace.state().behind.contains(plugin_.id) && !statusOf(path).exists()) {
       addOnce(exam_.awaitingInstall, plugin_.id);
@@ -120,7 +120,7 @@ class RecordCheck {
 };
 
 /// Where to point at for a fault of the plugin as a whole.
-fs::path placeOf(Workspace& workspace, const LockedPlugin& plugin) {
+Path placeOf(Workspace& workspace, const LockedPlugin& plugin) {
   const auto places = plugin.skills().empty() ? std::vector<PlaceReport>()
                                               : workspace.inspect(plugin, plugin.skills().front());
   return places.empty() ? workspace.scope().root : places.front().path;
@@ -136,7 +136,7 @@ void checkRecord(ScopeExam& exam, const LockedPlugin& plugin) {
                      installed.revision(), plugin.revision()),
          exam.command("update") + " brings them along, and merges your edits"});
   }
-  for (const fs::path& file : filesMarkedByPatch(exam.workspace, plugin)) {
+  for (const Path& file : filesMarkedByPatch(exam.workspace, plugin)) {
     exam.diagnosis.addFinding(
         {issue::conflictMarkers, file, fmt::format("the patch of {} puts conflict markers here", plugin.id),
          "merge those lines by hand, then run " + exam.command("patch " + shellQuote(plugin.id))});

@@ -23,7 +23,7 @@ class PastSession : public Session {
     offline = workspace.session().offline;
     useScope(workspace.files());
     // The global files may be links into a repository of dotfiles.
-    const fs::path folder = realPath(workspace.files().folder() / lockFileName).parent_path();
+    const Path folder = realPath(workspace.files().folder() / lockFileName).parent();
     const auto top = askGit(folder, environment, {"rev-parse", "--show-toplevel"});
     const auto commit =
         askGit(folder, environment,
@@ -35,7 +35,7 @@ class PastSession : public Session {
                   top ? "check the name; a shallow clone must fetch that commit first"
                       : "commit skills.lock to one, to compare its revisions");
     }
-    top_ = trim(*top);
+    top_ = realPath(trim(*top));
     commit_ = trim(*commit);
   }
 
@@ -45,7 +45,7 @@ class PastSession : public Session {
     return askGit(top_, environment, {"cat-file", "blob", objectAt(scopeFiles().folder() / path)});
   }
 
-  std::shared_ptr<SourceTree> openFolder(const fs::path& folder) override {
+  std::shared_ptr<SourceTree> openFolder(const Path& folder) override {
     auto archive = isWithin(realPath(folder), top_)
                        ? askGit(top_, environment, {"archive", "--format=tar", objectAt(folder)})
                        : std::nullopt;
@@ -54,12 +54,12 @@ class PastSession : public Session {
   }
 
  private:
-  std::string objectAt(const fs::path& path) const {
-    const std::string inner = realPath(path).lexically_relative(top_).generic_string();
+  std::string objectAt(const Path& path) const {
+    const std::string inner = realPath(path).relativeTo(top_).string();
     return commit_ + ":" + (inner == "." ? "" : inner);
   }
 
-  fs::path top_;
+  Path top_;
   std::string commit_;
 };
 

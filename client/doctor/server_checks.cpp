@@ -86,7 +86,7 @@ class ServerCheck {
   /// What the files cannot show: a server that is not written yet, and variables that are only inherited.
   void checkRecorded(const LockedPlugin& plugin, const Part& server) {
     const McpServer definition = readDefinition(server);
-    const fs::path lock = scope_.root / lockFileName;
+    const Path lock = scope_.root / lockFileName;
     const bool isLoose = !looseAgents(plugin, server.agents).empty();
     if (!definition.problem.empty() && isLoose) {
       exam_.diagnosis.addFinding(
@@ -109,7 +109,7 @@ class ServerCheck {
   }
 
  private:
-  void checkProgram(const fs::path& file, const std::string& name, const Json& entry) {
+  void checkProgram(const Path& file, const std::string& name, const Json& entry) {
     if (const std::string program = programOf(entry); !program.empty() && !isRunnable(program, entry)) {
       exam_.diagnosis.addFinding(
           {issue::missingProgram, file,
@@ -118,8 +118,7 @@ class ServerCheck {
     }
   }
 
-  void checkEntry(const std::string& agentKey, const fs::path& file, const std::string& name,
-                  const Json& entry) {
+  void checkEntry(const std::string& agentKey, const Path& file, const std::string& name, const Json& entry) {
     configured_.emplace(name, file);
     checkProgram(file, name, entry);
     checkVariables(file, name, variablesOf(entry));
@@ -135,13 +134,11 @@ class ServerCheck {
       return findProgram(program, exam_.environment()).has_value();
     }
     const Json& folder = memberAt(entry, {"cwd"});
-    std::error_code ignored;
-    return fs::is_regular_file(scope_.root / (folder.is_string() ? folder.get<std::string>() : "") / program,
-                               ignored);
+    return kindIfReachable(scope_.root / (folder.is_string() ? folder.get<std::string>() : "") / program) ==
+           FileKind::File;
   }
 
-  void checkVariables(const fs::path& file, const std::string& server,
-                      const std::vector<std::string>& names) {
+  void checkVariables(const Path& file, const std::string& server, const std::vector<std::string>& names) {
     for (const std::string& name : names) {
       if (!exam_.environment().get(name) && unset_.emplace(server, name).second) {
         exam_.diagnosis.addNotice(
@@ -154,9 +151,9 @@ class ServerCheck {
 
   ScopeExam& exam_;
   const Scope& scope_;
-  std::set<fs::path> files_;
+  std::set<Path> files_;
   /// Each server's name, and the first file that has it.
-  std::map<std::string, fs::path> configured_;
+  std::map<std::string, Path> configured_;
   std::set<std::pair<std::string, std::string>> unset_;
 };
 

@@ -32,7 +32,7 @@ void comparePlace(const LockedPlugin& plugin, const PlaceReport& place, const En
   }
 }
 
-void compareAccess(Workspace& workspace, const LockedPlugin& plugin, const std::map<Digest, fs::path>& intact,
+void compareAccess(Workspace& workspace, const LockedPlugin& plugin, const std::map<Digest, Path>& intact,
                    Verification& result) {
   try {
     requireAccessAsLocked(plugin, [&](const Digest& digest) {
@@ -49,7 +49,7 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
   const Installation installation = workspace.layOut(plugin);
   const Environment& environment = workspace.session().environment;
   PlaceInspector inspector(workspace, plugin);
-  std::map<Digest, fs::path> intact;
+  std::map<Digest, Path> intact;
   for (const Placement& placement : installation.placements) {
     for (const PlaceReport& place : inspector.inspect(installation, placement)) {
       comparePlace(plugin, place, environment, result);
@@ -62,7 +62,7 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
   if (workspace.state().unrecorded.contains(plugin.id)) {
     compareAccess(workspace, plugin, intact, result);
   }
-  for (const fs::path& file : filesMarkedByPatch(workspace, plugin)) {
+  for (const Path& file : filesMarkedByPatch(workspace, plugin)) {
     result.mismatches.push_back({plugin.id, file, "has conflict markers, which its patch holds too"});
   }
   for (const Setting& setting : installation.settings) {

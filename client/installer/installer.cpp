@@ -100,7 +100,7 @@ void Installer::assume(const std::vector<Installation>& plugins, const std::vect
     if (const Installation* plugin = records.find(id)) {
       for (const Located& item : layout.locate(*plugin)) {
         for (const Place& place : item.places) {
-          forgotten.insert(place.real.native());
+          forgotten.insert(place.real.string());
         }
       }
       records.erase(id);
@@ -113,7 +113,7 @@ void Installer::assume(const std::vector<Installation>& plugins, const std::vect
       }
       const Located item = layout.locate(plugin, placement);
       for (const Place& place : item.places) {
-        forgotten.erase(place.real.native());
+        forgotten.erase(place.real.string());
         if (holdsItsSource(item, place)) {
           records.marks.emplace(PathMark::OwnSource, place.real);
         }
@@ -139,7 +139,7 @@ void Installer::hint(const Digest& version, CheckoutHints hints) {
   parts_->context.checkoutHints[version] = std::move(hints);
 }
 
-void Installer::assumeVersion(const fs::path& place, const Digest& version) {
+void Installer::assumeVersion(const Path& place, const Digest& version) {
   parts_->context.records.versions[resolveLinks(place)] = version;
 }
 
@@ -147,12 +147,12 @@ std::optional<FileTree> Installer::keptFiles(const Digest& digest) {
   return parts_->context.kept.read(digest, parts_->context.spool);
 }
 
-FileTree Installer::filesAt(const fs::path& place, const FileStore& fetched, std::optional<Digest> base) {
+FileTree Installer::filesAt(const Path& place, const FileStore& fetched, std::optional<Digest> base) {
   Survey survey(parts_->context);
   survey.useStore(fetched);
-  const fs::path real = realPath(place);
+  const Path real = realPath(place);
   const auto& versions = parts_->context.records.versions;
-  if (const auto seen = versions.find(real.native()); !base && seen != versions.end()) {
+  if (const auto seen = versions.find(real.string()); !base && seen != versions.end()) {
     base = seen->second;
   }
   return survey.filesOf(base ? survey.scanCopy(real, *base) : survey.scan(real));

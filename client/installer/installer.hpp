@@ -43,12 +43,12 @@ class Installer {
   void hint(const Digest& version, CheckoutHints hints);
 
   /// Says that the files at a place started from `version`, as when git has brought them along with a lock.
-  void assumeVersion(const fs::path& place, const Digest& version);
+  void assumeVersion(const Path& place, const Digest& version);
 
   /// An installed version, from its packed copy in the state folder.
   std::optional<FileTree> keptFiles(const Digest& digest);
   /// The regular files that are now at a place, through a link too, less those that are known to be local.
-  FileTree filesAt(const fs::path& place, const FileStore& fetched = {}, std::optional<Digest> base = {});
+  FileTree filesAt(const Path& place, const FileStore& fetched = {}, std::optional<Digest> base = {});
 
   /// Throws `Refused` for an agent with no destination. What troubles one plugin alone is in the plan.
   Plan plan(const Wanted& wanted, const FileStore& files);

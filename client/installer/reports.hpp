@@ -28,7 +28,7 @@ struct PlaceReport {
     Source,  ///< The folder that the skill was added from, which is the user's to change.
   };
 
-  fs::path path;
+  Path path;
   std::vector<std::string> agents;
   State state = State::Intact;
   bool isLink = false;
@@ -64,13 +64,13 @@ struct HistoryEntry {
   /// The number of the transaction that this one reversed.
   std::optional<std::int64_t> undoes;
   bool undone = false;
-  std::vector<fs::path> paths;
+  std::vector<Path> paths;
   std::vector<Backup> backups;
 };
 
 /// The user's own work that one transaction displaced.
 struct BackupFolder {
-  fs::path path;
+  Path path;
   Time time;
   std::uint64_t bytes = 0;
 };

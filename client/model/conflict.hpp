@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
+
+#include "support/files/path.hpp"
 
 namespace skills {
 
@@ -18,7 +19,7 @@ struct LineRange {
 
 struct EditConflict {
   /// The edited file.
-  std::filesystem::path path;
+  Path path;
   /// Such as "changed both here and upstream".
   std::string reason;
   /// In the edited file. Empty if the conflict is about the file as a whole.

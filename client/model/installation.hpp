@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -11,6 +10,7 @@
 
 #include "client/model/conflict.hpp"
 #include "support/files/file_tree.hpp"
+#include "support/files/path.hpp"
 
 namespace skills {
 
@@ -23,7 +23,7 @@ struct Setting {
   };
 
   std::string label;  ///< Such as "MCP server github".
-  std::filesystem::path file;
+  Path file;
   Syntax syntax = Syntax::PlainJson;
   Shape shape = Shape::Member;
   std::vector<std::string> keys;
@@ -54,7 +54,7 @@ struct Placement {
   /// A skill's folder, or a label such as "command /review".
   std::string name;
   /// Empty for a skill, which goes into the skills folder of each of its agents.
-  fs::path path;
+  Path path;
   bool isFolder = true;  ///< A single file is a tree of one entry, named as the file.
   /// The tree digest before any edit. Unknown only for a skill that another tool put there, or a live link.
   std::optional<Digest> digest;
@@ -63,19 +63,19 @@ struct Placement {
   /// Agents whose copy is parked beside the skills folder, where no agent loads it.
   std::vector<std::string> parked;
   /// Makes each destination a link to this working copy, which for a single file is a file.
-  std::optional<fs::path> liveFolder;
+  std::optional<Path> liveFolder;
   /// Where a part other than a skill lies while it is switched off. Else empty.
-  fs::path parkedAt;
+  Path parkedAt;
 
   // These three are never recorded.
   /// Where the files were read from, if that is a folder: one that is its own destination is left whole.
-  std::optional<fs::path> sourceFolder;
+  std::optional<Path> sourceFolder;
   Edits edits = Edits::Keep;
   std::vector<MovedFiles> moved;
 
   bool isSkill() const { return path.empty(); }
   /// Tells it from the plugin's other placements.
-  const std::string& key() const { return isSkill() ? name : path.native(); }
+  const std::string& key() const { return isSkill() ? name : path.string(); }
 
   bool operator==(const Placement&) const = default;
 };
@@ -128,7 +128,7 @@ using FileLookup = std::function<std::shared_ptr<const FileTree>(const Digest&)>
 
 /// A whole file that changes with the plugins, such as the manifest or a lock.
 struct DocumentChange {
-  fs::path path;
+  Path path;
   std::optional<std::string> content;  ///< Empty removes the file.
 };
 

@@ -97,15 +97,15 @@ std::optional<PluginLayout> parseLayout(std::string_view word) {
   return std::nullopt;
 }
 
-std::string portablePath(const fs::path& path, const fs::path& projectRoot) {
+std::string portablePath(const Path& path, const Path& projectRoot) {
   if (projectRoot.empty()) {
     return path.string();
   }
-  const std::string relative = path.lexically_relative(projectRoot).generic_string();
+  const std::string relative = path.relativeTo(projectRoot).string();
   return relative == "." || relative == ".." || relative.starts_with("../") ? relative : "./" + relative;
 }
 
-std::string pluginId(const Source& source, std::string_view nameInSource, const fs::path& projectRoot) {
+std::string pluginId(const Source& source, std::string_view nameInSource, const Path& projectRoot) {
   const std::string identity =
       source.kind->local ? portablePath(source.location, projectRoot) : source.identity();
   return nameInSource.empty() ? identity : identity + "::" + std::string(nameInSource);

@@ -109,10 +109,10 @@ void carryApprovals(const LockedPlugin& recorded, LockedPlugin& locked);
 std::string consentOf(const LockedPlugin& plugin);
 
 /// A path as a project stores it: relative to `projectRoot`. Pass an empty root outside a project.
-std::string portablePath(const fs::path& path, const fs::path& projectRoot);
+std::string portablePath(const Path& path, const Path& projectRoot);
 
 /// "pdf@acme", "owner/repo", "./tools/skills", or "owner/repo::plugin".
-std::string pluginId(const Source& source, std::string_view nameInSource, const fs::path& projectRoot);
+std::string pluginId(const Source& source, std::string_view nameInSource, const Path& projectRoot);
 /// The id of the plugin that meets `dependency`.
 std::string pluginId(const Dependency& dependency);
 

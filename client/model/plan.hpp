@@ -36,7 +36,7 @@ struct PlannedPlace {
   enum class Action { Keep, Copy, Link, Remove, LeaveSource };
 
   /// The skill's own folder, as its first agent names it.
-  fs::path path;
+  Path path;
   /// Who reads it.
   std::vector<std::string> agents;
   Action action = Action::Keep;
@@ -48,7 +48,7 @@ struct PlannedPlace {
 /// A placement or a setting.
 struct PlannedPart {
   std::string name;  ///< A skill's folder, or a label.
-  fs::path path;     ///< Empty for a skill.
+  Path path;         ///< Empty for a skill.
   PartChange change = PartChange::Unchanged;
   std::vector<PlannedPlace> places;  ///< Empty for a setting.
   /// Paths in it that are executable and were not in the installed version.
@@ -73,7 +73,7 @@ struct PlannedPlugin {
   /// Those of installed versions that would tell local files from edits. The plan can do without them.
   std::set<Digest> wished;
   /// Files that get conflict markers.
-  std::vector<fs::path> marked;
+  std::vector<Path> marked;
   /// Why it could not be planned, such as a folder that cannot be read.
   std::optional<Error> failure;
 
@@ -116,7 +116,7 @@ struct HeldBackPlugin {
 
 /// Work of the user's that the plan displaces. It goes to a backup.
 struct OccupiedPlace {
-  fs::path path;
+  Path path;
   /// Completes "`path` ...": "was edited", "was not installed by skills".
   std::string reason;
   bool needsConsent = false;
@@ -128,7 +128,7 @@ struct Clash {
   std::string newcomer;
   /// The owner's placement or setting, and the agents that it has there.
   std::string name;
-  fs::path path;
+  Path path;
   std::vector<std::string> agents;
   bool isSkill = false;
 };
@@ -148,7 +148,7 @@ struct Plan {
   std::vector<std::string> caveats;
   std::vector<std::string> warnings;
   /// The documents that will really change. For an undo, every path that changes.
-  std::vector<fs::path> documents;
+  std::vector<Path> documents;
   /// False if nothing changes that the user would see. Applying it may still bring the records up to date.
   bool changesAnything = false;
 
@@ -177,8 +177,8 @@ class AdmittedPlan {
 };
 
 struct Backup {
-  fs::path original;
-  fs::path keptAt;
+  Path original;
+  Path keptAt;
 };
 
 struct Applied {

@@ -46,7 +46,7 @@ void Records::erase(const std::string& id) {
 }
 
 std::string settingIdentity(const Setting& setting) {
-  return fmt::format("{}\n{}\n{}", setting.file.native(), join(setting.keys, "\n"),
+  return fmt::format("{}\n{}\n{}", setting.file.string(), join(setting.keys, "\n"),
                      setting.shape == Setting::Shape::Element ? setting.value : "");
 }
 

@@ -35,7 +35,7 @@ struct Records {
   /// Stores it without the members that are never recorded.
   void put(const Installation& plugin);
   void erase(const std::string& id);
-  bool isMarked(PathMark mark, const fs::path& path) const { return marks.contains({mark, path.native()}); }
+  bool isMarked(PathMark mark, const Path& path) const { return marks.contains({mark, path.string()}); }
 
   bool operator==(const Records&) const = default;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
+
+#include "support/files/path.hpp"
 
 namespace skills {
 
@@ -11,14 +12,14 @@ struct Scope {
 
   Kind kind = Kind::Project;
   /// The project's root, the home folder or the `--dir` folder, with its links resolved.
-  std::filesystem::path root;
+  Path root;
 
   /// "project", "global" or "directory".
   std::string kindName() const { return isProject() ? "project" : isGlobal() ? "global" : "directory"; }
   bool isProject() const { return kind == Kind::Project; }
   bool isGlobal() const { return kind == Kind::Global; }
   /// What stored paths are relative to. Empty outside a project, where they are absolute.
-  std::filesystem::path projectRoot() const { return isProject() ? root : std::filesystem::path(); }
+  Path projectRoot() const { return isProject() ? root : Path(); }
 
   bool operator==(const Scope&) const = default;
 };

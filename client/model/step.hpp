@@ -41,15 +41,15 @@ enum class StepKind { Folder, File, Copy, Link, Removal, Settings, Document, Rec
 struct Step {
   StepKind kind = StepKind::Removal;
   /// With the links of its parents resolved.
-  fs::path path;
+  Path path;
   Occupant before;
   /// For `Folder`; for `File` and `Document`, one entry.
   std::shared_ptr<const FileTree> files;
   /// For `Folder` and `Copy`: more entries to take in as they are, by their path in it.
-  std::map<std::string, fs::path> carried;
+  std::map<std::string, Path> carried;
   /// For `Copy`, and for a `Link` that cannot be made: what to copy.
-  fs::path origin;
-  std::set<fs::path> leftOutOfOrigin;
+  Path origin;
+  std::set<Path> leftOutOfOrigin;
   std::string linkTarget;
   std::vector<KeyChange> keys;
 };
@@ -57,8 +57,8 @@ struct Step {
 /// The copy in one folder goes on in another, with its local files. An empty `to` means that it ends, though
 /// something else takes its place.
 struct FolderMove {
-  fs::path from;
-  fs::path to;
+  Path from;
+  Path to;
 };
 
 }  // namespace skills

@@ -221,7 +221,7 @@ class Files : public PartKind {
     Placement placement{.name = label(part), .digest = part.agreedDigest ? part.agreedDigest : part.digest};
     if (plugin.link && plugin.isIntact()) {
       placement.digest.reset();
-      placement.liveFolder = environment.resolve(fs::path(plugin.source.location) / part.path.text());
+      placement.liveFolder = environment.resolve(Path(plugin.source.location) / part.path.text());
     }
     for (const std::string& agent : agentsOf(plugin, part)) {
       placement.path = requireDestination(agent, scope, environment) / part.name;

@@ -69,10 +69,10 @@ std::string variablesFor(const std::string& name, const Scope& scope) {
   if (!scope.isProject()) {
     return fmt::format(R"(export CLAUDE_PROJECT_DIR="$PWD" CLAUDE_PLUGIN_ROOT="$HOME"/{}; )", shared);
   }
-  const fs::path top = foldersUpToGitRoot(scope.root).back();
+  const Path top = foldersUpToGitRoot(scope.root).back();
   return fmt::format(
       R"sh(export CLAUDE_PROJECT_DIR="$(git rev-parse --show-toplevel)"{}; export CLAUDE_PLUGIN_ROOT="$CLAUDE_PROJECT_DIR"/{}; )sh",
-      top == scope.root ? "" : "/" + shellQuote(scope.root.lexically_relative(top).string()), shared);
+      top == scope.root ? "" : "/" + shellQuote(scope.root.relativeTo(top).string()), shared);
 }
 
 bool isThereAlready(const Setting& setting) {

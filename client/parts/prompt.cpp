@@ -129,7 +129,7 @@ class Prompts : public PartKind {
                           .digest = form == part.forms.end() ? part.digest : form->second};
       if (isOwnFormat && plugin.link && !part.path.empty()) {
         placement.digest.reset();
-        placement.liveFolder = environment.resolve(fs::path(plugin.source.location) / part.path.text());
+        placement.liveFolder = environment.resolve(Path(plugin.source.location) / part.path.text());
       }
       if (contains(part.disabled, agent)) {
         placement.parkedAt = parkingFolderOf(place->file) / file;

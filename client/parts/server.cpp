@@ -192,7 +192,7 @@ class ServerReader {
   }
 
   void warnOfLosses(const McpServer& server, const std::string& agentKey, const McpDialect& dialect,
-                    const fs::path& file) {
+                    const Path& file) {
     if (!server.workingFolder.empty() && !dialect.takesWorkingFolder) {
       reading_.warnings.push_back(
           fmt::format("{} cannot start {} in a folder of its own", agentKey, server.name));
@@ -207,7 +207,7 @@ class ServerReader {
     if (scope_.isProject() && !dialect.hides.empty() && !statusOf(file).exists() &&
         statusOf(scope_.root / dialect.hides).exists()) {
       addOnce(reading_.warnings, fmt::format("{} ignores {} once {} exists: move its servers there", agentKey,
-                                             dialect.hides, file.filename().string()));
+                                             dialect.hides, file.fileName()));
     }
   }
 

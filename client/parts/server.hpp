@@ -55,7 +55,7 @@ std::string describeServer(const McpServer& server);
 std::string describeServer(const Part& server);
 
 /// Where a plugin's files go for the servers that need them.
-fs::path serverFilesFolder(const LockedPlugin& plugin, const Scope& scope);
+Path serverFilesFolder(const LockedPlugin& plugin, const Scope& scope);
 
 /// The server with this machine's folders in place of `${PLUGIN_ROOT}` and its kin. Other references stay.
 McpServer withFolders(McpServer server, const LockedPlugin& plugin, const Scope& scope,

@@ -141,7 +141,7 @@ class EntryWriter {
 
 }  // namespace
 
-fs::path serverFilesFolder(const LockedPlugin& plugin, const Scope& scope) {
+Path serverFilesFolder(const LockedPlugin& plugin, const Scope& scope) {
   return scope.root / ".agents" / "mcp" / folderNameOf(plugin);
 }
 

@@ -236,7 +236,7 @@ class Skills : public PartKind {
     sortAgents(placement.agents);
     if (plugin.source.kind->linkable) {
       (plugin.link ? placement.liveFolder : placement.sourceFolder) =
-          environment.resolve(fs::path(plugin.source.location) / skill.path.text());
+          environment.resolve(Path(plugin.source.location) / skill.path.text());
     }
     append(installation.placements, placementsOfBuilds(placement, skill, scope, environment));
     for (const std::string& agent : skill.disabled) {

@@ -50,9 +50,9 @@ std::vector<Placement> placementsOfBuilds(const Placement& whole, const Part& sk
   }
   std::vector<Placement> placements;
   // Agents that share a folder get the build of the first of them.
-  std::map<fs::path, std::optional<Digest>> byFolder;
+  std::map<Path, std::optional<Digest>> byFolder;
   for (const std::string& agent : whole.agents) {
-    const fs::path folder = resolveLinks(destinationOf(agent, scope, environment).value_or("/"));
+    const Path folder = resolveLinks(destinationOf(agent, scope, environment).value_or("/"));
     const auto digest =
         byFolder.emplace(folder, builds.contains(agent) ? builds.at(agent) : whole.digest).first->second;
     Placement* placement = findIf(placements, [&](const Placement& each) { return each.digest == digest; });

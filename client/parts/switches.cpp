@@ -20,9 +20,9 @@ std::string listedNameOf(const Part& skill, const Agent& agent) {
 }
 
 /// The real paths of the folders that an agent reads in this scope.
-std::vector<fs::path> foldersReadBy(std::string_view agentKey, const Scope& scope,
-                                    const Environment& environment) {
-  std::vector<fs::path> folders;
+std::vector<Path> foldersReadBy(std::string_view agentKey, const Scope& scope,
+                                const Environment& environment) {
+  std::vector<Path> folders;
   if (const auto destination = destinationOf(agentKey, scope, environment)) {
     folders.push_back(realPath(*destination));
   }
@@ -47,9 +47,8 @@ Json ruleFor(const LockedPlugin& plugin, const Part& skill, std::string_view age
   if (scope.isGlobal()) {
     return {{"name", listedNameOf(skill, requireAgent(agentKey))}, {"enabled", false}};
   }
-  const fs::path folder = plugin.link
-                              ? realPath(fs::path(plugin.source.location) / skill.path.text())
-                              : realPath(requireDestination(agentKey, scope, environment)) / skill.name;
+  const Path folder = plugin.link ? realPath(Path(plugin.source.location) / skill.path.text())
+                                  : realPath(requireDestination(agentKey, scope, environment)) / skill.name;
   return {{"path", (folder / skillFileName).string()}, {"enabled", false}};
 }
 
@@ -154,7 +153,7 @@ void requireSwitchable(const Part& skill, const Scope& scope, const Environment&
     if (requireAgent(agentKey).offSwitch || deprived.empty()) {
       continue;
     }
-    const fs::path folder = requireDestination(deprived.front(), scope, environment) / skill.name;
+    const Path folder = requireDestination(deprived.front(), scope, environment) / skill.name;
     throw Error(
         ExitCode::Refused,
         fmt::format("{} has no switch, so {} is off for it only while {} is parked, and {} reads that too",

@@ -83,12 +83,12 @@ void printAgentView(Terminal& terminal, const Environment& environment, const Ag
 }
 
 /// For each place of a recorded skill in the scopes that an agent reads, its row.
-std::map<fs::path, Json> recordedRows(UserSession& session) {
-  std::map<fs::path, Json> rows;
+std::map<Path, Json> recordedRows(UserSession& session) {
+  std::map<Path, Json> rows;
   for (const Scope& scope : scopesAround(session.environment)) {
     const Workspace workspace(session, scope, Installer::Access::Read, Workspace::Conflicts::Accept);
     for (const InventoryRow& row : takeInventory(workspace)) {
-      for (const fs::path& place : row.plugin == nullptr ? std::vector<fs::path>() : row.places) {
+      for (const Path& place : row.plugin == nullptr ? std::vector<Path>() : row.places) {
         rows[realPath(place)] = skillRowToJson(row, scope);
       }
     }
@@ -108,7 +108,7 @@ std::map<fs::path, Json> recordedRows(UserSession& session) {
 
 ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents, bool globalOnly) {
   const Scope global = globalScope(session.environment);
-  const auto recorded = session.terminal.wantsJson() ? recordedRows(session) : std::map<fs::path, Json>();
+  const auto recorded = session.terminal.wantsJson() ? recordedRows(session) : std::map<Path, Json>();
   AgentSurvey survey(session.environment);
   std::vector<Error> failures;
   Json rows = Json::array();

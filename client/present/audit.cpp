@@ -7,6 +7,7 @@
 #include "client/present/reports.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "support/platform.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -21,10 +22,11 @@ Json textObject(std::string_view text) {
   return {{"text", text}};
 }
 
-std::string addressOf(const fs::path& file, const fs::path& workingFolder) {
+std::string addressOf(const Path& file, const Path& workingFolder) {
   const bool isBelow = isWithin(file, workingFolder);
-  const fs::path path = isBelow ? file.lexically_relative(workingFolder) : file;
-  return (isBelow ? "" : "file://") + replaceAll(percentEncode(path.string()), "%2F", "/");
+  const Path path = isBelow ? file.relativeTo(workingFolder) : file;
+  const std::string encoded = replaceAll(percentEncode(path.string()), "%2F", "/");
+  return isBelow ? encoded : fileUrlOf(platform.hasWindowsPaths ? replaceAll(encoded, "%3A", ":") : encoded);
 }
 
 Json sarifResult(const Finding& finding, const std::string& address) {
@@ -131,8 +133,8 @@ void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audit
   terminal.json(report);
 }
 
-void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits,
-                         const fs::path& workingFolder, std::string_view programVersion) {
+void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits, const Path& workingFolder,
+                         std::string_view programVersion) {
   Json run;
   run["tool"]["driver"] = {{"name", "skills"}, {"version", programVersion}};
   for (const Check& rule : allChecks()) {

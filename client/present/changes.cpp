@@ -67,7 +67,7 @@ Json plansToJson(const std::vector<Reconciled>& results, bool dryRun) {
   return json;
 }
 
-Json pathsJson(const std::vector<fs::path>& paths) {
+Json pathsJson(const std::vector<Path>& paths) {
   return std::vector<std::string>(paths.begin(), paths.end());
 }
 
@@ -115,7 +115,7 @@ ExitCode presentChanges(UserSession& session, const std::vector<Reconciled>& res
     for (const PlannedPlugin& plugin : result.plan.plugins) {
       if (!plugin.marked.empty()) {
         const auto files =
-            mapped(plugin.marked, [&](const fs::path& file) { return session.environment.display(file); });
+            mapped(plugin.marked, [&](const Path& file) { return session.environment.display(file); });
         failures.emplace_back(
             ExitCode::Refused, fmt::format("{} now has conflict markers in {}", plugin.id, join(files, ", ")),
             fmt::format("agents would load them, so merge those lines by hand {}, or run `skills undo`",

@@ -60,8 +60,7 @@ void printPlugins(Terminal& terminal, Workspace& workspace, const std::vector<In
   Table others{.indent = 2};
   for (const InventoryRow& row : rows) {
     if (row.plugin == nullptr) {
-      const auto places =
-          mapped(row.places, [&](const fs::path& place) { return environment.display(place); });
+      const auto places = mapped(row.places, [&](const Path& place) { return environment.display(place); });
       others.rows.push_back({row.name, styled(Style::Faint, join(places, ", "))});
     }
   }
@@ -130,7 +129,7 @@ Json skillRowToJson(const InventoryRow& row, const Scope& scope) {
       plugin == nullptr || plugin->owner == Owner::OtherTool ? "" : std::string(describe(plugin->trust)));
   json["managed"] = plugin != nullptr && plugin->owner != Owner::OtherTool;
   Json& destinations = json["destinations"] = Json::array();
-  for (const fs::path& place : row.places) {
+  for (const Path& place : row.places) {
     destinations.push_back(place.string());
   }
   return json;

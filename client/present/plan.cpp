@@ -164,7 +164,7 @@ class PluginPrinter {
                            : place.isLink                        ? "linked in"
                                                                  : "into";
         const std::string text =
-            fmt::format("{} {}", verb, session_.environment.display(place.path.parent_path()));
+            fmt::format("{} {}", verb, session_.environment.display(place.path.parent()));
         auto* destination = findIf(destinations, [&](const auto& each) { return each.first == text; });
         if (destination == nullptr) {
           destination = &destinations.emplace_back(text, std::vector<std::string>());
@@ -279,14 +279,13 @@ void printChange(UserSession& session, const Plan& plan) {
     terminal.print(styled(
         Style::Faint,
         "Recorded in " +
-            join(mapped(plan.documents, [&](const fs::path& path) { return environment.display(path); }),
-                 ", ")));
+            join(mapped(plan.documents, [&](const Path& path) { return environment.display(path); }), ", ")));
   }
 }
 
 void printUndo(Terminal& terminal, const Plan& plan, const Environment& environment) {
   terminal.print(styled(Style::Strong, plan.summary));
-  for (const fs::path& path : plan.documents) {
+  for (const Path& path : plan.documents) {
     terminal.print("  " + environment.display(path));
   }
   for (const OccupiedPlace& place : plan.occupied) {

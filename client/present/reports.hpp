@@ -45,7 +45,7 @@ void presentAudit(Terminal& terminal, const Environment& environment, const std:
                   const AuditOptions& options, bool verbose, bool passed);
 void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audits);
 /// SARIF 2.1.0. Files below `workingFolder` get relative addresses, which code hosts match to a checkout.
-void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits,
-                         const fs::path& workingFolder, std::string_view programVersion);
+void presentAuditAsSarif(Terminal& terminal, const std::vector<SkillAudit>& audits, const Path& workingFolder,
+                         std::string_view programVersion);
 
 }  // namespace skills

@@ -37,7 +37,7 @@ void presentConfigChange(Terminal& terminal, std::string_view key, const ConfigV
 struct AgentRow {
   const Agent* agent;
   bool detected;
-  std::optional<fs::path> globalFolder;
+  std::optional<Path> globalFolder;
 };
 
 void presentAgents(Terminal& terminal, Environment environment, const std::vector<AgentRow>& rows);

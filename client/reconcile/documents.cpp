@@ -99,7 +99,7 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
   }
   listMarketplaces(workspace, locked, edit);
 
-  const fs::path& folder = workspace.files().folder();
+  const Path& folder = workspace.files().folder();
   // A link into dotfiles must not be left to dangle.
   const auto isLinked = [&](std::string_view name) {
     return workspace.scope().isGlobal() && statusOf(folder / name).kind == FileKind::Link;

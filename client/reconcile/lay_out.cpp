@@ -47,7 +47,7 @@ void noteRenamedPlaces(const Workspace& workspace, const LockedPlugin& before, c
     const auto to = from.empty() ? from : workspace.layOut(after, part).placements;
     for (std::size_t index = 0; from.size() == to.size() && index < to.size(); ++index) {
       const auto within = [](const Placement& each) {
-        return each.isFolder ? RelativePath() : RelativePath::require(each.path.filename().string());
+        return each.isFolder ? RelativePath() : RelativePath::require(each.path.fileName());
       };
       auto* placement =
           findIf(installation.placements, [&](const Placement& one) { return one.key() == to[index].key(); });

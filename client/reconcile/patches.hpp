@@ -36,7 +36,7 @@ PatchedRelease patchRelease(Workspace& workspace, Package package, const Selecti
                             const LockedPlugin& installed, bool isNewer, const ConflictRule& rule);
 
 /// The installed files into which the plugin's patch puts conflict markers.
-std::vector<fs::path> filesMarkedByPatch(Workspace& workspace, const LockedPlugin& plugin);
+std::vector<Path> filesMarkedByPatch(Workspace& workspace, const LockedPlugin& plugin);
 
 /// The release that `plugin` pins, narrowed to that plugin, and without its patch.
 Package openUnpatched(Session& session, const LockedPlugin& plugin);

@@ -102,7 +102,7 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
     complete(planned, workspace, target);
     if (planned.after && planned.changes()) {
       noteUnaskedHooks(*planned.after, files, planned);
-      append(planned.marked, planned.edits == Edits::Keep ? std::vector<fs::path>()
+      append(planned.marked, planned.edits == Edits::Keep ? std::vector<Path>()
                                                           : filesMarkedByPatch(workspace, *planned.after));
     }
     if (planned.after && planned.changes() && target.changes.at(planned.id).edits != Edits::Keep) {

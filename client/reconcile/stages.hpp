@@ -32,7 +32,7 @@ struct ResolvedPlugin {
 
 /// Puts what the request keeps in the target, and finds one exact release for each plugin that must be read.
 /// The plugins of `heldBack` stay at their versions, and their selections are passed over.
-std::vector<ResolvedPlugin> resolve(Session& session, const fs::path& projectRoot, const Request& request,
+std::vector<ResolvedPlugin> resolve(Session& session, const Path& projectRoot, const Request& request,
                                     const std::set<std::string>& heldBack, Target& target);
 
 /// Reads the resolved releases into the target.

@@ -14,8 +14,8 @@ namespace skills {
 namespace {
 
 /// What a file of the project holds once the plan is applied.
-std::optional<std::string> textAfter(const Plan& plan, const fs::path& file) {
-  const fs::path real = resolveLinks(file);
+std::optional<std::string> textAfter(const Plan& plan, const Path& file) {
+  const Path real = resolveLinks(file);
   const Step* step = findIf(plan.steps, [&](const Step& each) { return each.path == real; });
   return step != nullptr && step->kind != StepKind::Copy
              ? std::nullopt
@@ -24,7 +24,7 @@ std::optional<std::string> textAfter(const Plan& plan, const fs::path& file) {
 
 /// What the scope had before. A clone's records can lack what its lock had.
 std::vector<LockedPlugin> formerPlugins(Session& session, const Scope& scope, const Plan& plan) {
-  const fs::path root = scope.projectRoot();
+  const Path root = scope.projectRoot();
   std::vector<LockedPlugin> plugins;
   for (const Installation& record : plan.records.plugins) {
     plugins.push_back(pluginFromProvenance(record.id, record.provenance, root));

@@ -1,1 +1,1 @@
-skills_library(skills_settings PUBLIC skills_model PRIVATE skills_toml)
+skills_library(skills_settings PUBLIC skills_model PRIVATE external::toml)

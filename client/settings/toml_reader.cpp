@@ -1,5 +1,9 @@
 // toml++ is slow to compile, so this file holds its one use.
 #include <fmt/format.h>
+// Some malformed files break its assertions on the way to a proper error. With NDEBUG, Clang would assume
+// them true.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <sstream>

@@ -1,1 +1,1 @@
-skills_library(skills_sources PUBLIC skills_model skills_index skills_starter PRIVATE OpenSSL::Crypto PkgConfig::UTF8PROC)
+skills_library(skills_sources PUBLIC skills_model skills_index skills_starter PRIVATE OpenSSL::Crypto external::utf8proc)

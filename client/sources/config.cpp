@@ -93,7 +93,7 @@ void storeMarketplaces(Json& document, const Config& before, const Config& after
 
 }  // namespace
 
-fs::path configFile(const Environment& environment) {
+Path configFile(const Environment& environment) {
   return environment.configFolder() / "config.json";
 }
 

@@ -21,7 +21,7 @@ struct Config {
   std::uint64_t cacheBytes = 1ULL << 30;
 };
 
-fs::path configFile(const Environment& environment);
+Path configFile(const Environment& environment);
 /// The defaults if there is no file. A damaged or newer file is an error, never read as empty. So is a
 /// mistyped key, unless the file is read in order to repair the setting that `repairing` names.
 Config loadConfig(const Environment& environment, const std::string& repairing = {});

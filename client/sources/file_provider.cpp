@@ -75,12 +75,12 @@ std::shared_ptr<SourceTree> openSingleFile(const Blob& content, const std::strin
 }
 
 std::string nameOfSingleFile(std::string_view path) {
-  fs::path file = path;
-  if (equalsIgnoringCase(file.filename().string(), skillFileName)) {
-    return printableLine(file.parent_path().filename().string());
+  Path file = path;
+  if (equalsIgnoringCase(file.fileName(), skillFileName)) {
+    return printableLine(file.parent().fileName());
   }
   file = file.stem();
-  return printableLine((file.extension() == ".tar" ? file.stem() : file).string());
+  return printableLine(file.extension() == ".tar" ? file.stem() : file.string());
 }
 
 Digest pinnedDigest(const Pin& pin, const std::string& shownName) {

@@ -13,23 +13,22 @@ class FolderProvider : public Provider {
   explicit FolderProvider(SourceContext& context) : context_(context) {}
 
   std::vector<Release> releases(const Source& source) override {
-    const fs::path folder = source.location;
+    const Path folder = source.location;
     if (!treeOf(folder)) {
       throw missing(folder);
     }
-    Release release{
-        .source = source, .name = printableLine(folder.filename().string()), .trust = Trust::Local};
+    Release release{.source = source, .name = printableLine(folder.fileName()), .trust = Trust::Local};
     release.source.kind = &folderKind;
     return {release};
   }
 
   Package open(const Release& release) override {
-    const fs::path folder = release.source.location;
+    const Path folder = release.source.location;
     return {.release = release, .tree = treeOf(folder), .folder = folder};
   }
 
  private:
-  std::shared_ptr<SourceTree> treeOf(const fs::path& folder) {
+  std::shared_ptr<SourceTree> treeOf(const Path& folder) {
     std::shared_ptr<SourceTree>& tree = trees_[folder];
     if (!tree && context_.options.openFolder) {
       tree = context_.options.openFolder(folder);
@@ -39,20 +38,20 @@ class FolderProvider : public Provider {
     return tree;
   }
 
-  Error missing(const fs::path& path) const {
+  Error missing(const Path& path) const {
     std::vector<std::string> siblings;
-    if (statusOfTarget(path.parent_path()).kind == FileKind::Folder) {
-      for (const FolderEntry& entry : listFolder(path.parent_path())) {
+    if (statusOfTarget(path.parent()).kind == FileKind::Folder) {
+      for (const FolderEntry& entry : listFolder(path.parent())) {
         siblings.push_back(entry.name);
       }
     }
     return {ExitCode::Refused,
             fmt::format("there is no folder or file {}", context_.environment.display(path)),
-            didYouMean(path.filename().string(), siblings) + "check the path"};
+            didYouMean(path.fileName(), siblings) + "check the path"};
   }
 
   SourceContext& context_;
-  std::map<fs::path, std::shared_ptr<SourceTree>> trees_;
+  std::map<Path, std::shared_ptr<SourceTree>> trees_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace skills {
 namespace {
 
-std::string absoluteIfLocal(const std::string& location, const fs::path& folder) {
+std::string absoluteIfLocal(const std::string& location, const Path& folder) {
   const bool isRelative =
       location == "." || location == ".." || location.starts_with("./") || location.starts_with("../");
   return isRelative ? Environment{.workingFolder = folder}.resolve(location).string() : location;
@@ -50,7 +50,7 @@ void leaveManifestFile(Source& source, Reporter& reporter) {
   }
 }
 
-void requireUsableLocation(const JsonReader& value, const fs::path& folder) {
+void requireUsableLocation(const JsonReader& value, const Path& folder) {
   const std::string text = value.string();
   Source source;
   try {
@@ -138,7 +138,7 @@ bool mayBeRegistry(const std::string& location) {
          (source.kind == &webKind && !namesArchiveOrMarkdown(location));
 }
 
-MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder) {
+MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const Path& folder) {
   if (!isMarketplaceName(name) || name == starterMarketplace) {
     value.fail("has a name that a marketplace cannot have");
   }

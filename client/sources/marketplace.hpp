@@ -46,7 +46,7 @@ std::string parseMarketplaceLocation(const std::string& text, const Environment&
 bool mayBeRegistry(const std::string& location);
 
 /// Reads `{source, fingerprint?, mirrors?, tokenEnv?}`. Relative folders start at `folder`.
-MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const fs::path& folder);
+MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const Path& folder);
 /// Writes that shape into `value`, and keeps its other keys.
 void writeMarketplaceSpec(const MarketplaceSpec& spec, Json& value);
 

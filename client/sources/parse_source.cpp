@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +12,7 @@
 #include "registry-schema/version.hpp"
 #include "support/files/relative_path.hpp"
 #include "support/http/http.hpp"
+#include "support/platform.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -37,7 +39,8 @@ bool isPlainWord(std::string_view word) {
          });
 }
 
-bool isLocalPath(std::string_view text) {
+bool isLocalPath(std::string_view typed) {
+  const std::string text = platform.hasWindowsPaths ? replaceAll(typed, "\\", "/") : std::string(typed);
   const bool hasDrive = text.size() > 2 && std::isalpha(static_cast<unsigned char>(text[0])) != 0 &&
                         text[1] == ':' && (text[2] == '\\' || text[2] == '/');
   return text == "." || text == ".." || text.starts_with('/') || text.starts_with("./") ||
@@ -45,7 +48,7 @@ bool isLocalPath(std::string_view text) {
 }
 
 Source localSource(std::string_view text, const Environment& environment) {
-  const fs::path path = text.starts_with("~/") ? environment.home() / text.substr(2) : fs::path(text);
+  const Path path = Path(text).string().starts_with("~/") ? environment.home() / text.substr(2) : Path(text);
   return {.kind = namesArchiveOrMarkdown(text) ? &fileKind : &folderKind,
           .location = environment.resolve(path).string()};
 }
@@ -286,7 +289,10 @@ Source parseSource(std::string_view text, const Environment& environment) {
     rejectNotion();
   }
   if (startsLikeUrl(text)) {
-    const auto url = Url::parse(text);
+    // As for git, the drive in file://C:/a is no host.
+    const bool hasDrive =
+        platform.hasWindowsPaths && text.starts_with("file://") && Path(text.substr(7)).isAbsolute();
+    const auto url = Url::parse(hasDrive ? fileUrlOf(text.substr(7)) : std::string(text));
     if (!url) {
       reject(fmt::format("`{}` is not a valid URL", displayUrl(text)),
              "check its host and port; in a password, write / as %2F, ? as %3F and # as %23");
@@ -311,11 +317,11 @@ Source parseSource(std::string_view text, const Environment& environment) {
   return isFile ? localSource(text, environment) : parsePluginName(text);
 }
 
-Source parseStoredSource(std::string_view text, const fs::path& folder) {
+Source parseStoredSource(std::string_view text, const Path& folder) {
   return parseSource(text, Environment{.workingFolder = folder});
 }
 
-std::pair<Source, std::string> parsePluginId(std::string_view id, const fs::path& projectRoot) {
+std::pair<Source, std::string> parsePluginId(std::string_view id, const Path& projectRoot) {
   std::string plugin;
   const std::size_t separator = id.rfind("::");
   // An IPv6 address holds "::" too, but a bracket follows it.
@@ -337,7 +343,7 @@ Source sourceOf(const Dependency& dependency) {
           .range = dependency.range};
 }
 
-Source folderSource(const fs::path& folder) {
+Source folderSource(const Path& folder) {
   return {.kind = &folderKind, .location = folder.string()};
 }
 

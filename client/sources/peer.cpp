@@ -119,7 +119,7 @@ void listHashedFiles(SourceTree& tree, const RelativePath& folder, const Install
 
 }  // namespace
 
-PeerSource peerSourceOf(const LockedPlugin& plugin, const fs::path& projectRoot) {
+PeerSource peerSourceOf(const LockedPlugin& plugin, const Path& projectRoot) {
   const Source& source = plugin.source;
   if (source.kind == &gitKind) {
     return gitSource(source.location, !projectRoot.empty());
@@ -149,7 +149,7 @@ Source parseGitAddress(const std::string& url, const std::string& ref) {
   return source;
 }
 
-Source sourceOfPeerEntry(const JsonReader& entry, const fs::path& root, const Environment& environment) {
+Source sourceOfPeerEntry(const JsonReader& entry, const Path& root, const Environment& environment) {
   const std::string type = entry.at("sourceType").string();
   const std::string source = entry.at("source").string();
   const std::string ref = entry.stringOr("ref", entry.stringOr("pinnedRef"));
@@ -160,8 +160,7 @@ Source sourceOfPeerEntry(const JsonReader& entry, const fs::path& root, const En
     return parseGitAddress(entry.stringOr("sourceUrl", source), ref);
   }
   if (type == "local" || type == "node_modules") {
-    const fs::path folder =
-        type == "local" ? root / source : root / type / RelativePath::require(source).text();
+    const Path folder = type == "local" ? root / source : root / type / RelativePath::require(source).text();
     return {.kind = &folderKind, .location = environment.resolve(folder).string()};
   }
   if (type != "well-known") {

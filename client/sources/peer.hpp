@@ -22,10 +22,10 @@ struct PeerSource {
 };
 
 /// Pass an empty `projectRoot` outside a project.
-PeerSource peerSourceOf(const LockedPlugin& plugin, const fs::path& projectRoot);
+PeerSource peerSourceOf(const LockedPlugin& plugin, const Path& projectRoot);
 
 /// The source of an entry in that tool's lock. `root` is the project's or the home folder.
-Source sourceOfPeerEntry(const JsonReader& entry, const fs::path& root, const Environment& environment);
+Source sourceOfPeerEntry(const JsonReader& entry, const Path& root, const Environment& environment);
 
 /// For an address that another tool recorded as git's, whatever it looks like.
 Source parseGitAddress(const std::string& url, const std::string& ref);

@@ -73,8 +73,8 @@ class SourceContext {
 };
 
 /// A folder of the cache for `subject`, below `kind`.
-fs::path cacheFolderFor(SourceContext& context, std::string_view kind, std::string_view subject,
-                        std::string_view label);
+Path cacheFolderFor(SourceContext& context, std::string_view kind, std::string_view subject,
+                    std::string_view label);
 
 /// These serve sources that are one file, on disk or downloaded: an archive or a lone SKILL.md.
 bool isArchiveOrSkill(const Blob& content);

@@ -26,16 +26,16 @@ extern const SourceKind webKind;   ///< A well-known index or a direct download.
 /// Throws a `Usage` error for text that is no source. Touches neither disk nor network.
 Source parseSource(std::string_view text, const Environment& environment);
 /// For `text()` that was stored in a file: a relative path starts at `folder`, and no variable has a say.
-Source parseStoredSource(std::string_view text, const fs::path& folder);
+Source parseStoredSource(std::string_view text, const Path& folder);
 
 /// The source and the name in it that a plugin's id stands for.
-std::pair<Source, std::string> parsePluginId(std::string_view id, const fs::path& projectRoot);
+std::pair<Source, std::string> parsePluginId(std::string_view id, const Path& projectRoot);
 
 /// Whether a ref can only be a range of versions, such as "^1.2", to be met by a tag.
 bool isRangeRef(std::string_view ref);
 
 Source sourceOf(const Dependency& dependency);
-Source folderSource(const fs::path& folder);
+Source folderSource(const Path& folder);
 
 /// One version of what a source offers. Making one fetches as little as the kind of source allows.
 struct Release {
@@ -59,7 +59,7 @@ struct Package {
   /// Set for a plugin that a marketplace or registry names.
   std::optional<Plugin> plugin;
   /// The folder on disk that is the root of `tree`, if it is one.
-  std::optional<fs::path> folder;
+  std::optional<Path> folder;
   /// Set where the source itself lists and names its skills, as a well-known index does.
   std::optional<std::vector<FoundSkill>> listedSkills;
   /// Where its marketplace lets it take dependencies from. Absent for a source that has no such list.

@@ -57,8 +57,8 @@ void SourceContext::permit(const std::string& location, Trust trust) const {
   }
 }
 
-fs::path cacheFolderFor(SourceContext& context, std::string_view kind, std::string_view subject,
-                        std::string_view label) {
+Path cacheFolderFor(SourceContext& context, std::string_view kind, std::string_view subject,
+                    std::string_view label) {
   constexpr std::size_t keyLength = 24;
   return context.store().useFolder(fmt::format("{}/{}", kind, Digest::of(subject).hex().substr(0, keyLength)),
                                    label);

@@ -54,7 +54,7 @@ class Sources {
     /// marketplace's `source`, or "starter". A git marketplace's entry that points elsewhere is asked too.
     std::function<void(const std::string& location, Trust trust)> permit;
     /// Stands in for reading a folder as it lies on the disk. Gives null if there is no such folder.
-    std::function<std::shared_ptr<SourceTree>(const fs::path&)> openFolder;
+    std::function<std::shared_ptr<SourceTree>(const Path&)> openFolder;
     /// Whether the user, and not a cloned project, led to this URL's host. Null says so of all.
     std::function<bool(const std::string& url)> isOwnHost;
   };

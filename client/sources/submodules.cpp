@@ -17,7 +17,7 @@ namespace {
 /// As git resolves "../other.git": from the repository's own address, taken as a folder.
 std::string absoluteSubmoduleUrl(std::string parent, std::string_view url) {
   if (!url.starts_with("./") && !url.starts_with("../")) {
-    return (url.starts_with('/') ? "file://" : "") + std::string(url);
+    return Path(url).isAbsolute() ? fileUrlOf(url) : std::string(url);
   }
   parent += '/';
   for (; url.starts_with("./") || url.starts_with("../"); url.remove_prefix(url.find('/') + 1)) {

@@ -83,7 +83,7 @@ class WebProvider : public Provider {
 
   Blob current(const Source& source) {
     const std::string shownName = displayUrl(source.location);
-    const fs::path memory = cacheFolderFor(context_, "web", source.location, shownName) / "last-digest";
+    const Path memory = cacheFolderFor(context_, "web", source.location, shownName) / "last-digest";
     if (context_.options.offline) {
       const auto digest = Digest::parse(readFileIfExists(memory).value_or(""));
       if (const auto content = digest ? cached(*digest) : std::nullopt) {

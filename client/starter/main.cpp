@@ -8,6 +8,7 @@
 #include "index/file_bundle.hpp"
 #include "index/publisher.hpp"
 #include "support/error.hpp"
+#include "support/process/system.hpp"
 
 namespace skills {
 namespace {
@@ -21,12 +22,12 @@ class StrictReporter : public Reporter {
   void warn(std::string_view message) override { throw Error(ExitCode::Failed, std::string(message)); }
 };
 
-void publishPlugins(const fs::path& plugins, const PublisherOptions& options, Spool& spool) {
+void publishPlugins(const Path& plugins, const PublisherOptions& options, Spool& spool) {
   StrictReporter reporter;
   Publisher publisher(options, reporter);
   for (const FolderEntry& name : listFolder(plugins)) {
     for (const FolderEntry& version : listFolder(plugins / name.name)) {
-      const fs::path folder = plugins / name.name / version.name;
+      const Path folder = plugins / name.name / version.name;
       const auto tree = openFolderTree(folder, spool);
       const auto plugin = readPlugin(*tree, {});
       if (!plugin || plugin->manifest.name != name.name || plugin->manifest.version != version.name) {
@@ -39,19 +40,19 @@ void publishPlugins(const fs::path& plugins, const PublisherOptions& options, Sp
 }
 
 /// What clients read, by path.
-std::map<std::string, std::string> servedFiles(const fs::path& registry) {
+std::map<std::string, std::string> servedFiles(const Path& registry) {
   std::map<std::string, std::string> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(registry)) {
-    const std::string path = entry.path().lexically_relative(registry).generic_string();
-    if (entry.is_regular_file() && !path.starts_with('.')) {
-      files[path] = readFile(entry.path());
+  for (const Path& file : filesBelow(registry)) {
+    const std::string path = file.relativeTo(registry).string();
+    if (!path.starts_with('.')) {
+      files[path] = readFile(file);
     }
   }
   return files;
 }
 
-void makeStarter(const fs::path& plugins, const fs::path& bundle) {
-  const TemporaryFolder scratch(bundle.parent_path());
+void makeStarter(const Path& plugins, const Path& bundle) {
+  const TemporaryFolder scratch(bundle.parent());
   Spool spool(scratch.path());
   const PublisherOptions options{.folder = scratch.path() / "registry",
                                  .keys = scratch.path() / "keys",
@@ -72,7 +73,8 @@ int main(int count, char** arguments) {
     return 2;
   }
   try {
-    skills::makeStarter(std::filesystem::absolute(arguments[1]), std::filesystem::absolute(arguments[2]));
+    const auto paths = skills::os::argumentsOf(count, arguments);
+    skills::makeStarter(skills::realPath(paths[0]), skills::realPath(paths[1]));
     return 0;
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "make-starter: %s\n", failure.what());

@@ -19,6 +19,17 @@ constexpr char32_t control(char letter) {
   return static_cast<char32_t>(letter - 'a' + 1);
 }
 
+/// What a table of pairs gives for `code`, or `Other`.
+template <typename Table, typename Code>
+Key::Kind lookUpKey(const Table& table, const Code& code) {
+  for (const auto& [known, kind] : table) {
+    if (known == code) {
+      return kind;
+    }
+  }
+  return Key::Kind::Other;
+}
+
 Key readEscapeSequence(RawInput& input) {
   using enum Key::Kind;
   const auto opener = input.read(pauseBetweenKeys);
@@ -41,6 +52,8 @@ Key readEscapeSequence(RawInput& input) {
                                                                                 {"Z", BackTab},
                                                                                 {"1~", Home},
                                                                                 {"4~", End},
+                                                                                {"7~", Home},
+                                                                                {"8~", End},
                                                                                 {"5~", PageUp},
                                                                                 {"6~", PageDown}});
   return {lookUpKey(known, sequence)};
@@ -78,9 +91,13 @@ Key keyOfCharacter(char32_t character) {
 }
 
 Key readKey(RawInput& input) {
-  const auto first = input.read();
+  return readKeyWithin(input, std::nullopt).value_or(Key{});
+}
+
+std::optional<Key> readKeyWithin(RawInput& input, std::optional<std::chrono::milliseconds> patience) {
+  const auto first = input.read(patience);
   if (!first) {
-    return {Key::Kind::Other};
+    return std::nullopt;
   }
   if (first == '\x1b') {
     return readEscapeSequence(input);

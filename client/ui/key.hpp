@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 
 namespace skills {
@@ -35,21 +37,12 @@ struct Key {
   std::string text;
 };
 
-/// What a table of pairs gives for `code`, or `Other`.
-template <typename Table, typename Code>
-Key::Kind lookUpKey(const Table& table, const Code& code) {
-  for (const auto& [known, kind] : table) {
-    if (known == code) {
-      return kind;
-    }
-  }
-  return Key::Kind::Other;
-}
-
 /// The key that typing this character or control character stands for.
 Key keyOfCharacter(char32_t character);
 /// Waits for one key, decoding UTF-8 and the escape sequences of arrows and their like.
 Key readKey(RawInput& input);
+/// Empty when the time is up or the window changed size.
+std::optional<Key> readKeyWithin(RawInput& input, std::optional<std::chrono::milliseconds> patience);
 /// Applies a key that types or erases. False for any other.
 bool editLine(std::string& line, const Key& key);
 /// Applies a key that moves through a list of `count` rows. False for any other.

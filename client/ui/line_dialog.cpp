@@ -63,7 +63,7 @@ void LineDialog::showStatus(const StyledText& line) {
 
 std::string LineDialog::readLine(const StyledText& prompt, Echo echo) {
   redraw({});
-  RawInput input;
+  RawInput input({});
   write(prompt.render(abilities_.colour));
   std::string line;
   for (Key key = readKey(input); key.kind != Key::Kind::Enter; key = readKey(input)) {
@@ -102,7 +102,7 @@ std::string LineDialog::askSecret(std::string_view prompt) {
 }
 
 void LineDialog::run(Picker& picker) {
-  RawInput input;
+  RawInput input({});
   const HiddenCursor cursor(abilities_.redraw);
   try {
     while (!picker.done()) {

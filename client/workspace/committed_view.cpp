@@ -10,6 +10,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/files/tree_views.hpp"
+#include "support/platform.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
 
@@ -18,7 +19,7 @@ namespace {
 
 class CommittedView : public TreeView {
  public:
-  CommittedView(const fs::path& folder, const Environment& environment, Spool& spool, Reporter& reporter)
+  CommittedView(const Path& folder, const Environment& environment, Spool& spool, Reporter& reporter)
       : TreeView(openFolderTree(folder, spool)),
         folder_(folder),
         environment_(environment),
@@ -42,7 +43,8 @@ class CommittedView : public TreeView {
   }
 
   TreeFile read(const RelativePath& path) override {
-    const TreeFile file = viewed().read(path);
+    TreeFile file = viewed().read(path);
+    file.executable = file.executable || executables_.contains(path.text());
     const TreeFile plain = withLineEndings(file, "\n");
     return plain == file || keepsCarriageReturns(path) ? file : plain;
   }
@@ -94,6 +96,19 @@ class CommittedView : public TreeView {
     return paths;
   }
 
+  /// Where files have no executable bit, git's index still has it.
+  std::set<std::string> listExecutables() const {
+    std::set<std::string> paths;
+    for (const std::string& row : platform.hasExecutableBit
+                                      ? std::vector<std::string>()
+                                      : askGitForList(folder_, environment_, {"ls-files", "-z", "--stage"})) {
+      if (row.starts_with("100755")) {
+        paths.insert(row.substr(row.find('\t') + 1));
+      }
+    }
+    return paths;
+  }
+
   bool keepsCarriageReturns(const RelativePath& path) {
     if (!normalised_) {
       normalised_ = listNormalised();
@@ -101,18 +116,19 @@ class CommittedView : public TreeView {
     return !normalised_->contains(path.text());
   }
 
-  fs::path folder_;
+  Path folder_;
   const Environment& environment_;
   Reporter& reporter_;
   std::set<RelativePath> ignored_ = listIgnored();
+  std::set<std::string> executables_ = listExecutables();
   std::optional<std::set<std::string>> normalised_;
   std::map<RelativePath, std::vector<SourceEntry>> listings_;
 };
 
 }  // namespace
 
-std::shared_ptr<SourceTree> openAsCommitted(const fs::path& folder, const Environment& environment,
-                                            Spool& spool, Reporter& reporter) {
+std::shared_ptr<SourceTree> openAsCommitted(const Path& folder, const Environment& environment, Spool& spool,
+                                            Reporter& reporter) {
   return std::make_shared<CommittedView>(folder, environment, spool, reporter);
 }
 

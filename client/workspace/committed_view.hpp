@@ -11,7 +11,7 @@ namespace skills {
 /// A folder of the project as every clone will have it, so that one lock fits them all. Its skills and
 /// plugins lack what git ignores, which is reported, and its text has the line endings that git stores. The
 /// references must outlive the tree.
-std::shared_ptr<SourceTree> openAsCommitted(const fs::path& folder, const Environment& environment,
-                                            Spool& spool, Reporter& reporter);
+std::shared_ptr<SourceTree> openAsCommitted(const Path& folder, const Environment& environment, Spool& spool,
+                                            Reporter& reporter);
 
 }  // namespace skills

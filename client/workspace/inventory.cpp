@@ -13,8 +13,8 @@ namespace skills {
 namespace {
 
 /// Empty if `folder` is no skill.
-std::string nameOfSkillAt(const fs::path& folder) {
-  const fs::path file = folder / skillFileName;
+std::string nameOfSkillAt(const Path& folder) {
+  const Path file = folder / skillFileName;
   if (statusOfTarget(file).kind != FileKind::File) {
     return {};
   }
@@ -24,16 +24,15 @@ std::string nameOfSkillAt(const fs::path& folder) {
   } catch (const Error&) {
     // It is listed by its folder, and `doctor` says what is wrong with it.
   }
-  return name.empty() ? printableLine(folder.filename().string()) : name;
+  return name.empty() ? printableLine(folder.fileName()) : name;
 }
 
 /// Each skills folder of the scope, with the agents that have it as their destination.
-std::map<fs::path, std::vector<std::string>> skillsFoldersOf(const Scope& scope,
-                                                             const Environment& environment) {
+std::map<Path, std::vector<std::string>> skillsFoldersOf(const Scope& scope, const Environment& environment) {
   if (scope.kind == Scope::Kind::Directory) {
     return {{scope.root, {}}};
   }
-  std::map<fs::path, std::vector<std::string>> folders;
+  std::map<Path, std::vector<std::string>> folders;
   for (const Agent& agent : agentTable()) {
     if (const auto folder = destinationOf(agent.key, scope, environment)) {
       folders[*folder].emplace_back(agent.key);
@@ -61,7 +60,7 @@ void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) 
     }
   }
   for (const InventoryRow& row : rows) {
-    for (const fs::path& place : row.places) {
+    for (const Path& place : row.places) {
       recorded.insert(place.string());
     }
   }
@@ -69,7 +68,7 @@ void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) 
   for (const auto& [folder, agents] : skillsFoldersOf(workspace.scope(), workspace.session().environment)) {
     std::optional<std::vector<std::string>> readers;
     for (const FolderEntry& entry : listFolder(folder)) {
-      const fs::path place = folder / entry.name;
+      const Path place = folder / entry.name;
       const std::string name = recorded.contains(place.string()) ? "" : nameOfSkillAt(place);
       // A folder that is linked to another shows our skills a second time.
       if (name.empty() || recorded.contains(realPath(place).string())) {
@@ -90,8 +89,8 @@ void addUnrecorded(const Workspace& workspace, std::vector<InventoryRow>& rows) 
 
 }  // namespace
 
-std::optional<fs::path> placeInsidePlugin(const Workspace& workspace, const LockedPlugin& plugin,
-                                          const Part& skill) {
+std::optional<Path> placeInsidePlugin(const Workspace& workspace, const LockedPlugin& plugin,
+                                      const Part& skill) {
   const Part* files = plugin.files();
   for (const std::string& agent : skill.agents) {
     if (loadsIntact(plugin, agent) && files != nullptr && skill.path.isWithin(files->path)) {
@@ -104,7 +103,7 @@ std::optional<fs::path> placeInsidePlugin(const Workspace& workspace, const Lock
 
 std::vector<InventoryRow> takeInventory(const Workspace& workspace) {
   const Scope& scope = workspace.scope();
-  std::map<std::vector<std::string>, std::vector<fs::path>> foldersOf;
+  std::map<std::vector<std::string>, std::vector<Path>> foldersOf;
   if (scope.kind == Scope::Kind::Directory) {
     foldersOf[{}] = {scope.root};
   }
@@ -121,7 +120,7 @@ std::vector<InventoryRow> takeInventory(const Workspace& workspace) {
       if (const auto inside = placeInsidePlugin(workspace, plugin, skill)) {
         row.places.push_back(*inside);
       }
-      for (const fs::path& folder : folders->second) {
+      for (const Path& folder : folders->second) {
         row.places.push_back(folder / skill.name);
       }
       rows.push_back(std::move(row));

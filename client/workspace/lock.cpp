@@ -1,6 +1,7 @@
 #include "client/workspace/lock.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -32,7 +33,7 @@ Trust readTrust(const JsonReader& value) {
   return static_cast<Trust>(found - trustLevels.begin());
 }
 
-Json sourceToJson(const Source& source, const fs::path& projectRoot) {
+Json sourceToJson(const Source& source, const Path& projectRoot) {
   Json json = Json::object();
   json["type"] = source.kind->name;
   json["location"] = source.kind->local ? portablePath(source.location, projectRoot) : source.location;
@@ -43,7 +44,7 @@ Json sourceToJson(const Source& source, const fs::path& projectRoot) {
   return json;
 }
 
-Source readSource(const JsonReader& json, const fs::path& projectRoot) {
+Source readSource(const JsonReader& json, const Path& projectRoot) {
   Source source{.kind = findSourceKind(json.at("type").string()),
                 .location = json.at("location").string(),
                 .marketplace = json.stringOr("marketplace"),
@@ -54,7 +55,7 @@ Source readSource(const JsonReader& json, const fs::path& projectRoot) {
     json.at("type").fail("is no kind of source that this version knows");
   }
   if (source.kind->local && !projectRoot.empty()) {
-    if (fs::path(source.location).is_absolute()) {
+    if (Path(source.location).isAbsolute()) {
       json.at("location").fail("is an absolute path, outside the project");
     }
     source.location = Environment{.workingFolder = projectRoot}.resolve(source.location).string();
@@ -95,7 +96,7 @@ void readReviewMembers(const JsonReader& json, LockedPlugin& plugin) {
   }
 }
 
-LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, const fs::path& projectRoot) {
+LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, const Path& projectRoot) {
   LockedPlugin plugin{.id = id,
                       .name = json.at("name").string(),
                       .source = readSource(json.at("source"), projectRoot),
@@ -129,7 +130,7 @@ LockedPlugin readLockedPlugin(const std::string& id, const JsonReader& json, con
 }
 
 /// A plugin as an entry of the lock: nothing in it depends on the machine or the time.
-Json pluginToLockEntry(const LockedPlugin& plugin, const fs::path& projectRoot) {
+Json pluginToLockEntry(const LockedPlugin& plugin, const Path& projectRoot) {
   Json json = Json::object();
   // Growing an ordered object copies its members, and the skills can be many.
   json.get_ref<Json::object_t&>().reserve(24);
@@ -168,8 +169,7 @@ Json pluginToLockEntry(const LockedPlugin& plugin, const fs::path& projectRoot) 
 }
 
 /// Checks every value, since a lock arrives in cloned repositories.
-LockedPlugin pluginFromLockEntry(const std::string& id, const JsonReader& entry,
-                                 const fs::path& projectRoot) {
+LockedPlugin pluginFromLockEntry(const std::string& id, const JsonReader& entry, const Path& projectRoot) {
   LockedPlugin plugin = readLockedPlugin(id, entry, projectRoot);
   for (const auto& [folder, skill] : entry.membersAt("skills")) {
     // Records may hold another tool's skill without a digest, but a lock must pin each.
@@ -218,7 +218,7 @@ std::vector<LockedPlugin> parsePlugins(std::string_view text, const ScopeFiles& 
 
 }  // namespace
 
-std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& projectRoot) {
+std::string pluginToProvenance(const LockedPlugin& plugin, const Path& projectRoot) {
   Json json = pluginToLockEntry(plugin, projectRoot);
   json["formatVersion"] = needsSecondFormat(plugin) ? newestFormat : 1;
   setIfTrue(json, "copy", plugin.copy);
@@ -240,7 +240,7 @@ std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& proje
 }
 
 LockedPlugin pluginFromProvenance(const std::string& id, std::string_view provenance,
-                                  const fs::path& projectRoot) {
+                                  const Path& projectRoot) {
   const JsonOrigin origin{.name = "the record of " + id, .hint = "run `skills doctor`"};
   const Json document = parseJson(provenance, origin);
   const JsonReader json(document, origin);

@@ -24,8 +24,8 @@ Lock parseLock(std::string_view text, const ScopeFiles& files);
 std::string formatLock(std::vector<const LockedPlugin*> plugins, const ScopeFiles& files);
 
 /// A lock entry plus what holds for this machine only, as the installer's records keep it.
-std::string pluginToProvenance(const LockedPlugin& plugin, const fs::path& projectRoot);
+std::string pluginToProvenance(const LockedPlugin& plugin, const Path& projectRoot);
 LockedPlugin pluginFromProvenance(const std::string& id, std::string_view provenance,
-                                  const fs::path& projectRoot);
+                                  const Path& projectRoot);
 
 }  // namespace skills

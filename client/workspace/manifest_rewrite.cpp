@@ -172,7 +172,7 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
   }
   for (MarketplaceSpec spec : edit.addedMarketplaces) {
     spec.tokenEnv.clear();
-    if (fs::path(spec.source).is_absolute()) {
+    if (Path(spec.source).isAbsolute()) {
       spec.source = portablePath(spec.source, files_.projectRoot());
     }
     spec.source = files_.withoutHome(spec.source);

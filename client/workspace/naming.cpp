@@ -31,7 +31,7 @@ std::vector<Named> pluginsFromSource(const Workspace& workspace, const std::stri
       return plugin.source.identity() == source.identity();
     }
     // Only the remote can tell where a branch's name ends in "tree/fix/one/skills", so the two are joined.
-    const auto refAndPath = [](const Source& each) { return fs::path(each.ref) / each.subpath / ""; };
+    const auto refAndPath = [](const Source& each) { return Path(each.ref) / each.subpath / ""; };
     return plugin.source.location == source.location &&
            (source.subpath.empty() || source.subpath == plugin.source.subpath ||
             refAndPath(source) == refAndPath(plugin.source));

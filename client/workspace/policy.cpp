@@ -1,14 +1,17 @@
 #include "client/workspace/policy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
+#include "support/platform.hpp"
 #include "support/text/glob.hpp"
 #include "support/text/text.hpp"
+#include "support/text/variables.hpp"
 
 namespace skills {
 namespace {
@@ -50,7 +53,7 @@ bool matchesSourcePattern(std::string_view pattern, std::string_view location) {
 
 Policy Policy::ofMachine(const Environment& environment) {
   Policy policy;
-  const auto addFile = [&](const fs::path& file) {
+  const auto addFile = [&](const Path& file) {
     const JsonOrigin origin{.name = file.string(), .hint = "ask whoever keeps this policy to correct it"};
     const Json document = parseEditedJson(readFile(file, limits::manifestBytes.value), origin);
     const JsonReader rules(document, origin);
@@ -59,7 +62,8 @@ Policy Policy::ofMachine(const Environment& environment) {
     }
     policy.add(rules, file.string());
   };
-  if (const fs::path system = "/etc/skills/policy.json"; statusOf(system).exists()) {
+  if (const Path system = expandPath(platform.machinePolicy, environment).value();
+      statusOf(system).exists()) {
     addFile(system);
   }
   if (const auto named = environment.get("SKILLS_POLICY")) {

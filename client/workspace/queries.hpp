@@ -42,12 +42,12 @@ struct InventoryRow {
   const Part* skill = nullptr;
   std::vector<std::string> agents;
   /// The skill's folder in each of its destinations.
-  std::vector<fs::path> places;
+  std::vector<Path> places;
 };
 
 /// The skill's folder within its intact plugin, if an agent has it there.
-std::optional<fs::path> placeInsidePlugin(const Workspace& workspace, const LockedPlugin& plugin,
-                                          const Part& skill);
+std::optional<Path> placeInsidePlugin(const Workspace& workspace, const LockedPlugin& plugin,
+                                      const Part& skill);
 
 /// The workspace's skills plugin by plugin, then the others in its agents' folders. Reads no file of ours.
 std::vector<InventoryRow> takeInventory(const Workspace& workspace);

@@ -14,18 +14,18 @@ namespace {
 
 std::string withFolderReplaced(const std::string& source, const std::string& folder,
                                const std::string& replacement) {
-  for (const std::string scheme : {"", "file://"}) {
-    const std::size_t end = scheme.size() + folder.size();
-    if (source.starts_with(scheme + folder) &&
-        (end == source.size() || source.find_first_of("/:#", end) == end)) {
-      return scheme + replacement + source.substr(end);
+  for (const auto& [from, to] :
+       {std::pair(folder, replacement), {fileUrlOf(folder), fileUrlOf(replacement)}}) {
+    const std::size_t end = from.size();
+    if (source.starts_with(from) && (end == source.size() || source.find_first_of("/:#", end) == end)) {
+      return to + source.substr(end);
     }
   }
   return source;
 }
 
 /// Other tools also have files of that name.
-bool isOurManifest(const fs::path& file) {
+bool isOurManifest(const Path& file) {
   if (statusOfTarget(file).kind != FileKind::File) {
     return false;
   }
@@ -33,7 +33,7 @@ bool isOurManifest(const fs::path& file) {
     const auto hasPlugins = [](const Json& json) {
       return json.contains("plugins") && json.at("plugins").is_object();
     };
-    return statusOf(file.parent_path() / lockFileName).exists() ||
+    return statusOf(file.parent() / lockFileName).exists() ||
            hasPlugins(parseEditedJson(readFile(file), {file.string()}));
   } catch (const Error&) {
     return true;  // Opening it says what is wrong.
@@ -76,18 +76,18 @@ std::string ScopeFiles::withHome(const std::string& source) const {
 
 std::vector<Scope> projectsBelow(const Environment& environment) {
   const auto isHidden = [](std::string_view name) { return name.starts_with('.') || name == "node_modules"; };
-  std::set<fs::path> roots;
+  std::set<Path> roots;
   for (const std::string& file :
        askGitForList(environment.workingFolder, environment,
                      {"ls-files", "-z", "--cached", "--others", "--exclude-standard",
                       "--exclude=node_modules/", "--", "*/" + std::string(manifestFileName)})) {
     if (std::ranges::none_of(split(file, '/'), isHidden) && isOurManifest(environment.workingFolder / file)) {
-      roots.insert(realPath((environment.workingFolder / file).parent_path()));
+      roots.insert(realPath((environment.workingFolder / file).parent()));
     }
   }
   std::vector<Scope> scopes;
   scopes.reserve(roots.size());
-  for (const fs::path& root : roots) {
+  for (const Path& root : roots) {
     scopes.push_back({Scope::Kind::Project, root});
   }
   return scopes;

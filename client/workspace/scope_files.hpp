@@ -15,16 +15,16 @@ class ScopeFiles {
  public:
   /// For a scope that has none.
   ScopeFiles() = default;
-  explicit ScopeFiles(const fs::path& projectRoot) : folder_(projectRoot), projectRoot_(projectRoot) {}
+  explicit ScopeFiles(const Path& projectRoot) : folder_(projectRoot), projectRoot_(projectRoot) {}
   /// `recordedIds` settle what "~" stands for where the home folder is reached through a link.
   ScopeFiles(const Scope& scope, const Environment& environment, std::vector<std::string> recordedIds);
 
   bool exist() const { return !folder_.empty(); }
   bool areGlobal() const { return !homes_.empty(); }
   /// The project's root, or the config folder.
-  const fs::path& folder() const { return folder_; }
+  const Path& folder() const { return folder_; }
   /// What paths are relative to. Empty outside a project.
-  const fs::path& projectRoot() const { return projectRoot_; }
+  const Path& projectRoot() const { return projectRoot_; }
   /// A file's name for a message.
   std::string shown(std::string_view name) const;
 
@@ -33,8 +33,8 @@ class ScopeFiles {
   std::string withHome(const std::string& source) const;
 
  private:
-  fs::path folder_;
-  fs::path projectRoot_;
+  Path folder_;
+  Path projectRoot_;
   /// As the environment names it, and with its links resolved.
   std::vector<std::string> homes_;
   std::vector<std::string> recordedIds_;

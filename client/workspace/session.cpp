@@ -46,13 +46,13 @@ std::optional<std::string> Session::readPatch(const RelativePath& path) {
   return bytes ? std::optional(replaceAll(decodeText(*bytes).utf8, "\r\n", "\n")) : std::nullopt;
 }
 
-std::shared_ptr<SourceTree> Session::openFolder(const fs::path& folder) {
+std::shared_ptr<SourceTree> Session::openFolder(const Path& folder) {
   if (statusOfTarget(folder).kind != FileKind::Folder) {
     return nullptr;
   }
-  const fs::path& root = scopeFiles().projectRoot();
+  const Path& root = scopeFiles().projectRoot();
   const bool travelsByGit = !root.empty() && isWithin(folder, foldersUpToGitRoot(root).back()) &&
-                            !contains(folder.lexically_relative(root), "node_modules");
+                            !contains(folder.relativeTo(root).parts(), "node_modules");
   return travelsByGit ? openAsCommitted(folder, environment, spool, user) : openFolderTree(folder, spool);
 }
 
@@ -107,7 +107,7 @@ Sources& Session::sources() {
     options.permit = [this](const std::string& location, Trust trust) {
       policy().permit(location, trust, environment);
     };
-    options.openFolder = [this](const fs::path& folder) { return openFolder(folder); };
+    options.openFolder = [this](const Path& folder) { return openFolder(folder); };
     if (!scopeFiles().projectRoot().empty()) {
       const std::vector<std::string> own = ownAddresses();
       // A filter is called from several threads, so it reads nothing itself.

@@ -60,7 +60,7 @@ class Session {
   /// These two say what the scope's files and the folders on this machine hold.
   virtual std::optional<std::string> readScopeFile(std::string_view path);
   /// Null if there is no such folder.
-  virtual std::shared_ptr<SourceTree> openFolder(const fs::path& folder);
+  virtual std::shared_ptr<SourceTree> openFolder(const Path& folder);
 
  private:
   /// What the user typed or configured, as opposed to what a project names.

@@ -277,7 +277,7 @@ class StateReader {
   bool refusesConflicts_;
   Installer& installer_ = workspace_.installer();
   const ScopeFiles& files_ = workspace_.files();
-  const fs::path& root_ = workspace_.projectRoot();
+  const Path& root_ = workspace_.projectRoot();
   State state_;
   std::optional<std::set<std::string>> lockedKeys_;
   std::vector<Installation> assumed_;

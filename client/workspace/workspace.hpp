@@ -60,7 +60,7 @@ class Workspace {
   Installer& installer() { return installer_; }
   const Scope& scope() const { return installer_.scope(); }
   /// Empty outside project scope.
-  const fs::path& projectRoot() const { return files_.projectRoot(); }
+  const Path& projectRoot() const { return files_.projectRoot(); }
   const ScopeFiles& files() const { return files_; }
 
   /// As it was read. After a change, open the scope anew.

@@ -26,8 +26,8 @@ constexpr std::string_view firstSchema = R"(
 
 /// In a read-only folder SQLite cannot make the log that it wants even for reading. With no log, the file
 /// is complete.
-Database::Access accessTo(const fs::path& file) {
-  const bool isFrozen = isReadOnlyFolder(file.parent_path()) && !statusOf(file.string() + "-wal").exists();
+Database::Access accessTo(const Path& file) {
+  const bool isFrozen = isReadOnlyFolder(file.parent()) && !statusOf(file.string() + "-wal").exists();
   return isFrozen ? Database::Access::Frozen : Database::Access::ReadWrite;
 }
 

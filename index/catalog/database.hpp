@@ -27,7 +27,7 @@ class CatalogDatabase {
   /// Sorts after every text that starts with `prefix`.
   static std::string afterPrefix(std::string_view prefix) { return std::string(prefix) + "\U0010FFFF"; }
 
-  explicit CatalogDatabase(fs::path file) : file_(std::move(file)) {}
+  explicit CatalogDatabase(Path file) : file_(std::move(file)) {}
 
   /// Opens the file, and makes its tables if it is new.
   Database& connection();
@@ -37,7 +37,7 @@ class CatalogDatabase {
   void discard();
 
  private:
-  fs::path file_;
+  Path file_;
   std::optional<Database> connection_;
 };
 

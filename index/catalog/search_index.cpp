@@ -76,8 +76,7 @@ std::vector<SearchHit> scoreCandidates(Database& catalog, const std::vector<Sear
 
 }  // namespace
 
-SearchIndex::SearchIndex(std::filesystem::path file)
-    : database_(std::make_unique<CatalogDatabase>(std::move(file))) {}
+SearchIndex::SearchIndex(Path file) : database_(std::make_unique<CatalogDatabase>(std::move(file))) {}
 SearchIndex::SearchIndex(SearchIndex&&) noexcept = default;
 SearchIndex& SearchIndex::operator=(SearchIndex&&) noexcept = default;
 SearchIndex::~SearchIndex() = default;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -11,6 +10,7 @@
 
 #include "index/catalog/entry.hpp"
 #include "index/catalog/shards.hpp"
+#include "support/files/path.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {
@@ -42,7 +42,7 @@ class CatalogDatabase;
 class SearchIndex {
  public:
   /// Opened on first use. The empty path gives an index in memory.
-  explicit SearchIndex(std::filesystem::path file);
+  explicit SearchIndex(Path file);
   SearchIndex(SearchIndex&&) noexcept;
   SearchIndex& operator=(SearchIndex&&) noexcept;
   ~SearchIndex();

@@ -23,7 +23,7 @@ void requireSensible(const NewRegistry& registry) {
   }
 }
 
-void requireNoRegistry(const fs::path& folder) {
+void requireNoRegistry(const Path& folder) {
   if (statusOf(folder / layout::firstRoot).exists()) {
     throw Error(ExitCode::Refused, fmt::format("{} holds a registry already", folder.string()),
                 "add to it with `skills registry publish`, or choose another folder");

@@ -6,6 +6,7 @@
 
 #include "index/layout.hpp"
 #include "support/collections.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -83,8 +84,7 @@ tuf::SigningKey KeyFolder::create(const std::string& role) {
   const std::string fileName = fmt::format("{}-{:.8}.pem", role, key.id());
   if (!options_.dryRun) {
     if (!createFolders(options_.keys).empty()) {
-      std::error_code unsupported;
-      fs::permissions(options_.keys, fs::perms::owner_all, unsupported);
+      makePrivate(options_.keys);
     }
     replaceFile(options_.keys / fileName, key.pem(options_.newKeyPassphrase), Durability::Synced, 0600);
   }
@@ -106,7 +106,7 @@ void KeyFolder::retire(const std::string& role, const tuf::Signers& before, cons
 
 void KeyFolder::recordRegistry(const Digest& fingerprint) const {
   if (!options_.dryRun) {
-    const fs::path file = options_.keys / fingerprintsFile;
+    const Path file = options_.keys / fingerprintsFile;
     replaceFile(file, readFileIfExists(file).value_or("") + fingerprint.hex() + "\n", Durability::Synced);
   }
 }
@@ -128,13 +128,13 @@ const std::optional<tuf::SigningKey>& KeyFolder::keyIn(const std::string& fileNa
                               : keys_.emplace(fileName, read(options_.keys / fileName)).first->second;
 }
 
-std::optional<tuf::SigningKey> KeyFolder::read(const fs::path& file) {
+std::optional<tuf::SigningKey> KeyFolder::read(const Path& file) {
   const std::string pem = readFile(file, maxKeyBytes);
   if (pem.find("BEGIN PUBLIC KEY") != std::string::npos) {
     return std::nullopt;
   }
-  if ((statusOfTarget(file).mode & 0077U) != 0) {
-    reporter_.warn(fmt::format("other users can read a key: run `chmod 600 {}`", shellQuote(file.string())));
+  if (const auto command = commandToMakePrivate(file)) {
+    reporter_.warn(fmt::format("other users can read a key: run `{}`", *command));
   }
   if (pem.find("BEGIN ENCRYPTED PRIVATE KEY") == std::string::npos) {
     auto key = tuf::SigningKey::fromPem(pem);

@@ -38,7 +38,7 @@ class KeyFolder {
 
  private:
   const std::optional<tuf::SigningKey>& keyIn(const std::string& fileName);
-  std::optional<tuf::SigningKey> read(const fs::path& file);
+  std::optional<tuf::SigningKey> read(const Path& file);
 
   const PublisherOptions& options_;
   Reporter& reporter_;

@@ -6,8 +6,8 @@ namespace skills {
 namespace {
 
 /// Holds a timestamp that waits for a root, under that root's version.
-const fs::path& stagedFolder() {
-  static const fs::path folder = fs::path(publisherFolder) / "staged";
+const Path& stagedFolder() {
+  static const Path folder = Path(publisherFolder) / "staged";
   return folder;
 }
 
@@ -67,7 +67,7 @@ void OwnedRegistry::replaceRootAndTimestamp(const Publication& publication, cons
 
 void OwnedRegistry::finishInterruptedRotation() const {
   for (const FolderEntry& entry : listFolder(options_.folder / stagedFolder())) {
-    const fs::path staged = options_.folder / stagedFolder() / entry.name;
+    const Path staged = options_.folder / stagedFolder() / entry.name;
     const auto version = static_cast<std::int64_t>(parseUnsigned(entry.name).value_or(0));
     if (statusOf(options_.folder / layout::metadataPath(tuf::rootRole, version)).exists()) {
       renamePath(staged, options_.folder / layout::timestampFile);

@@ -10,7 +10,7 @@
 namespace skills {
 namespace {
 
-fs::path pendingFile(const PublisherOptions& options) {
+Path pendingFile(const PublisherOptions& options) {
   return options.folder / publisherFolder / "pending.root.json";
 }
 
@@ -73,7 +73,7 @@ void makeLive(OwnedRegistry& registry, const tuf::Root& before, const tuf::Root&
 }  // namespace
 
 std::optional<tuf::Root> readPendingRoot(OwnedRegistry& registry) {
-  const fs::path file = pendingFile(registry.options());
+  const Path file = pendingFile(registry.options());
   auto bytes = readFileIfExists(file, tuf::maxRootBytes);
   if (!bytes) {
     return std::nullopt;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t supersededFormat = 1;
 
-fs::path listsFolder(const PublisherOptions& options) {
+Path listsFolder(const PublisherOptions& options) {
   return options.folder / publisherFolder / "superseded";
 }
 
@@ -22,7 +22,7 @@ bool isInUse(const tuf::Trust& trust, const std::string& role, std::int64_t vers
 }
 
 /// The list lies in the served folder, so it is not trusted to name what may go.
-void pruneList(const JsonReader& list, const fs::path& folder, FolderRegistry& registry) {
+void pruneList(const JsonReader& list, const Path& folder, FolderRegistry& registry) {
   for (const auto& [role, version] : list.membersAt("roles")) {
     if (!isInUse(registry.trust(), role, version.integer())) {
       removeTree(folder / layout::metadataPath(role, version.integer()));
@@ -59,7 +59,7 @@ void recordSuperseded(const PublisherOptions& options, std::int64_t snapshotVers
 
 void pruneSuperseded(const PublisherOptions& options, FolderRegistry& registry) {
   for (const FolderEntry& entry : listFolder(listsFolder(options))) {
-    const fs::path file = listsFolder(options) / entry.name;
+    const Path file = listsFolder(options) / entry.name;
     const std::string bytes = readFile(file);
     // A crash can leave a temporary or an empty file.
     if (!entry.name.starts_with('.') && !bytes.empty()) {

@@ -13,7 +13,7 @@ namespace {
 /// A file that a server lacks may yet arrive; one that the registry's own folder lacks is damage.
 class OwnFolder final : public tuf::Remote {
  public:
-  explicit OwnFolder(const fs::path& folder) : files_(folderRemote(folder)) {}
+  explicit OwnFolder(const Path& folder) : files_(folderRemote(folder)) {}
 
   std::vector<tuf::RemoteFile> fetchAll(const std::vector<tuf::RemoteRequest>& requests) override {
     std::vector<tuf::RemoteFile> answers = files_->fetchAll(requests);
@@ -32,7 +32,7 @@ class OwnFolder final : public tuf::Remote {
 
 }  // namespace
 
-std::string readFirstRoot(const fs::path& folder) {
+std::string readFirstRoot(const Path& folder) {
   auto bytes = readFileIfExists(folder / layout::firstRoot, tuf::maxRootBytes);
   if (!bytes) {
     throw Error(
@@ -44,8 +44,7 @@ std::string readFirstRoot(const fs::path& folder) {
   return std::move(*bytes);
 }
 
-FolderRegistry::FolderRegistry(const fs::path& folder, Time now)
-    : remote_(std::make_unique<OwnFolder>(folder)) {
+FolderRegistry::FolderRegistry(const Path& folder, Time now) : remote_(std::make_unique<OwnFolder>(folder)) {
   std::string root = readFirstRoot(folder);
   fingerprint_ = Digest::of(root);
   updater_ = std::make_unique<tuf::Updater>(std::move(root), *remote_, nothingKept_,

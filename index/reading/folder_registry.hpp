@@ -9,12 +9,12 @@
 namespace skills {
 
 /// Throws `Refused` if `folder` holds no registry.
-std::string readFirstRoot(const fs::path& folder);
+std::string readFirstRoot(const Path& folder);
 
 /// A registry in a folder, verified from its first root on, as it stood when this was made.
 class FolderRegistry {
  public:
-  FolderRegistry(const fs::path& folder, Time now);
+  FolderRegistry(const Path& folder, Time now);
 
   const Digest& fingerprint() const { return fingerprint_; }
   tuf::Updater& updater() { return *updater_; }

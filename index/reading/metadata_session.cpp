@@ -144,7 +144,7 @@ void MetadataSession::cache(const std::string& path, const std::string& bytes) {
   }
 }
 
-const fs::path& MetadataSession::cacheFolder() {
+const Path& MetadataSession::cacheFolder() {
   if (cacheFolder_.empty()) {
     cacheFolder_ = context_.store.useFolder("marketplaces/signed-" + address_.fingerprint.hex().substr(0, 32),
                                             "the signed index of " + address_.name);

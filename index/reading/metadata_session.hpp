@@ -30,7 +30,7 @@ class MetadataSession final : private tuf::MetadataStore {
   std::optional<std::string> load(const std::string& role) override;
   void save(const std::string& role, const std::string& bytes) override;
   std::string* topLevel(const std::string& role);
-  const fs::path& cacheFolder();
+  const Path& cacheFolder();
 
   void refresh();
   void refreshFromOneMirror();
@@ -41,7 +41,7 @@ class MetadataSession final : private tuf::MetadataStore {
   const RegistryContext& context_;
   Mirrors& mirrors_;
   std::optional<TrustRecords> records_;
-  fs::path cacheFolder_;
+  Path cacheFolder_;
   std::optional<TrustedMetadata> recorded_;
   TrustedMetadata working_;
   std::optional<tuf::Updater> updater_;

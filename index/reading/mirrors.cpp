@@ -10,7 +10,7 @@
 namespace skills {
 namespace {
 
-fs::path folderOf(std::string_view location) {
+Path folderOf(std::string_view location) {
   constexpr std::string_view fileScheme = "file://";
   return location.starts_with(fileScheme) ? percentDecode(location.substr(fileScheme.size()))
                                           : std::string(location);

@@ -53,7 +53,7 @@ class LocalRemote : public tuf::Remote {
 
 class FolderRemote final : public LocalRemote {
  public:
-  explicit FolderRemote(fs::path folder) : folder_(std::move(folder)) {}
+  explicit FolderRemote(Path folder) : folder_(std::move(folder)) {}
 
  private:
   bool read(const RelativePath& path, const RemoteRequest& request, const ChunkSink& sink) override {
@@ -69,7 +69,7 @@ class FolderRemote final : public LocalRemote {
 
   std::string describe(const RelativePath& path) const override { return (folder_ / path.text()).string(); }
 
-  fs::path folder_;
+  Path folder_;
 };
 
 class BundleRemote final : public LocalRemote {
@@ -138,7 +138,7 @@ class HttpRemote final : public tuf::Remote {
 
 }  // namespace
 
-std::unique_ptr<tuf::Remote> folderRemote(fs::path folder) {
+std::unique_ptr<tuf::Remote> folderRemote(Path folder) {
   return std::make_unique<FolderRemote>(std::move(folder));
 }
 

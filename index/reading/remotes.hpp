@@ -11,7 +11,7 @@ namespace skills {
 
 class HttpClient;
 
-std::unique_ptr<tuf::Remote> folderRemote(fs::path folder);
+std::unique_ptr<tuf::Remote> folderRemote(Path folder);
 /// `bundle` is a packed `FileBundle`. It must outlive the remote, as must `http`.
 std::unique_ptr<tuf::Remote> bundleRemote(std::string_view bundle);
 std::unique_ptr<tuf::Remote> httpRemote(HttpClient& http, std::string url, std::string token);

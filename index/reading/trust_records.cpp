@@ -19,7 +19,7 @@ constexpr const char* metadataFile = "metadata";
 constexpr const char* checkedFile = "checked";
 constexpr const char* digestEntry = "sha256";
 
-FileLock lockRecords(const fs::path& folder) {
+FileLock lockRecords(const Path& folder) {
   return FileLock::acquire(folder / "lock", FileLock::Mode::Exclusive);
 }
 
@@ -28,7 +28,7 @@ std::string checksumOf(const TrustedMetadata& metadata) {
   return Digest::of(metadata.root + metadata.timestamp + metadata.snapshot).hex();
 }
 
-std::optional<TrustedMetadata> unpackMetadata(std::string_view bytes, const fs::path& file) {
+std::optional<TrustedMetadata> unpackMetadata(std::string_view bytes, const Path& file) {
   FileBundle files = unpackBundle(bytes, file.string()).value_or(FileBundle());
   TrustedMetadata metadata{std::string(files[tuf::rootRole]), std::string(files[tuf::timestampRole]),
                            std::string(files[tuf::snapshotRole])};
@@ -65,13 +65,13 @@ TrustRecords::TrustRecords(const Environment& environment, const Digest& fingerp
     : folder_(environment.stateFolder() / "registries" / fingerprint.hex()) {}
 
 std::optional<TrustedMetadata> TrustRecords::load(Reporter& reporter) const {
-  const fs::path file = folder_ / metadataFile;
+  const Path file = folder_ / metadataFile;
   const auto bytes = readFileIfExists(file);
   auto metadata = bytes ? unpackMetadata(*bytes, file) : std::nullopt;
   if (bytes && !metadata) {
     const FileLock lock = lockRecords(folder_);
     if (readFileIfExists(file) == bytes) {
-      const fs::path aside = folder_ / fmt::format("{}.damaged-{}", metadataFile, randomHex(4));
+      const Path aside = folder_ / fmt::format("{}.damaged-{}", metadataFile, randomHex(4));
       renamePath(file, aside);
       reporter.warn(
           fmt::format("a registry's trusted metadata was damaged, and is now in {}; starting again from "
@@ -83,7 +83,7 @@ std::optional<TrustedMetadata> TrustRecords::load(Reporter& reporter) const {
 }
 
 void TrustRecords::save(const TrustedMetadata& metadata, const std::optional<TrustedMetadata>& loaded) const {
-  const fs::path file = folder_ / metadataFile;
+  const Path file = folder_ / metadataFile;
   const FileLock lock = lockRecords(folder_);
   const auto present = unpackMetadata(readFileIfExists(file).value_or(""), file);
   if (present && present != loaded && versionsOf(*present) >= versionsOf(metadata)) {
@@ -107,7 +107,7 @@ void TrustRecords::markChecked(Time now) const {
 
 std::vector<Revocation> TrustRecords::revocations(std::string_view plugin) const {
   std::vector<Revocation> known;
-  const fs::path file = revocationsFile(plugin);
+  const Path file = revocationsFile(plugin);
   const auto bytes = isRegistryName(plugin) ? readFileIfExists(file) : std::nullopt;
   if (!bytes) {
     return known;
@@ -146,7 +146,7 @@ void TrustRecords::mergeRevocations(PluginDocument& document) const {
   }
 }
 
-fs::path TrustRecords::revocationsFile(std::string_view plugin) const {
+Path TrustRecords::revocationsFile(std::string_view plugin) const {
   return folder_ / "revoked" / fmt::format("{}.json", plugin);
 }
 

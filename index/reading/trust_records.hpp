@@ -49,9 +49,9 @@ class TrustRecords {
   void mergeRevocations(PluginDocument& document) const;
 
  private:
-  fs::path revocationsFile(std::string_view plugin) const;
+  Path revocationsFile(std::string_view plugin) const;
 
-  fs::path folder_;
+  Path folder_;
 };
 
 }  // namespace skills

@@ -22,8 +22,8 @@ std::string_view siteIcon();
 namespace {
 
 std::optional<std::string> pathToRegistry(const SiteOptions& options) {
-  const fs::path registry = realPath(options.registry);
-  const fs::path output = realPath(options.output);
+  const Path registry = realPath(options.registry);
+  const Path output = realPath(options.output);
   if (!isWithin(output, registry)) {
     return std::nullopt;
   }
@@ -33,7 +33,7 @@ std::optional<std::string> pathToRegistry(const SiteOptions& options) {
                   "give --out the registry's folder itself, or a new folder");
     }
   }
-  return registry.lexically_relative(output).string() + '/';
+  return registry.relativeTo(output).string() + '/';
 }
 
 CatalogEntry searchEntryOf(const PluginListing& listing, const PublishedVersion& version, SourceTree& files) {

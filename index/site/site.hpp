@@ -10,12 +10,12 @@
 namespace skills {
 
 struct SiteOptions {
-  fs::path registry;
-  fs::path output;
+  Path registry;
+  Path output;
   /// Where clients reach the registry. It may be empty if `output` is inside `registry`.
   std::string url;
   /// For archives too large to unpack in memory.
-  fs::path scratchFolder;
+  Path scratchFolder;
   Time now;
   bool dryRun = false;
   SiteAudit audit;

@@ -14,7 +14,7 @@ constexpr const char* siteMarkerName = ".skills-site.json";
 
 }  // namespace
 
-SiteFolder::SiteFolder(fs::path folder, bool dryRun) : folder_(std::move(folder)), dryRun_(dryRun) {
+SiteFolder::SiteFolder(Path folder, bool dryRun) : folder_(std::move(folder)), dryRun_(dryRun) {
   if (const FileKind kind = statusOfTarget(folder_).kind;
       kind != FileKind::Missing && kind != FileKind::Folder) {
     throw Error(ExitCode::Refused, fmt::format("{} is not a folder", folder_.string()),

@@ -12,7 +12,7 @@ namespace skills {
 class SiteFolder {
  public:
   /// Refuses a folder in which the site would replace files that are not its own.
-  SiteFolder(fs::path folder, bool dryRun);
+  SiteFolder(Path folder, bool dryRun);
 
   /// Leaves a file that already has this content untouched, so that an upload sends only what changed.
   void write(const std::string& path, std::string_view content);
@@ -23,7 +23,7 @@ class SiteFolder {
   std::size_t removed() const { return removed_; }
 
  private:
-  fs::path folder_;
+  Path folder_;
   bool dryRun_;
   std::set<std::string> current_;
   std::size_t written_ = 0;

@@ -52,7 +52,7 @@ std::string Blob::bytes() const {
   return all;
 }
 
-Spool::Spool(fs::path overflowFolder) : overflowFolder_(std::move(overflowFolder)) {}
+Spool::Spool(Path overflowFolder) : overflowFolder_(std::move(overflowFolder)) {}
 
 void Spool::Writer::write(std::string_view chunk) {
   size_ += chunk.size();
@@ -85,7 +85,7 @@ Blob Spool::Writer::finish() {
   return Blob(std::move(pending_));
 }
 
-Blob Spool::addFile(const fs::path& path) {
+Blob Spool::addFile(const Path& path) {
   Writer writer(*this);
   File::openToRead(path).readAll([&](std::string_view chunk) { writer.write(chunk); });
   return writer.finish();

@@ -40,7 +40,7 @@ class Blob {
 class Spool {
  public:
   /// `overflowFolder` is only created if it is needed.
-  explicit Spool(fs::path overflowFolder);
+  explicit Spool(Path overflowFolder);
 
   /// Takes bytes that are pushed to it. Only one writer of a spool may be open at a time.
   class Writer {
@@ -57,10 +57,10 @@ class Spool {
     std::optional<std::uint64_t> overflowOffset_;
   };
 
-  Blob addFile(const fs::path& path);
+  Blob addFile(const Path& path);
 
  private:
-  fs::path overflowFolder_;
+  Path overflowFolder_;
   std::shared_ptr<File> overflow_;
   std::uint64_t overflowSize_ = 0;
   std::uint64_t memoryUsed_ = 0;

@@ -1,29 +1,22 @@
 #include "support/files/file_lock.hpp"
 
-#include <sys/file.h>
-
-#include <cerrno>
-
 #include "support/error.hpp"
+#include "support/files/system_calls.hpp"
 
 namespace skills {
 namespace {
 
-File openLockFile(const fs::path& path) {
-  createFolders(path.parent_path());
+File openLockFile(const Path& path) {
+  createFolders(path.parent());
   return File::openToAppend(path);
 }
 
-bool take(const File& file, FileLock::Mode mode, int flags) {
-  while (::flock(file.descriptor(), (mode == FileLock::Mode::Shared ? LOCK_SH : LOCK_EX) | flags) != 0) {
-    if (errno == EWOULDBLOCK) {
-      return false;
-    }
-    if (errno != EINTR) {
-      throw systemError("lock", file.path(), errno);
-    }
+bool take(const File& file, FileLock::Mode mode, bool waits) {
+  const os::Failure failure = os::lock(file.handle(), mode == FileLock::Mode::Exclusive, waits);
+  if (failure && failure != std::errc::operation_would_block) {
+    throw systemError("lock", file.path(), failure);
   }
-  return true;
+  return !failure;
 }
 
 /// A lock on a file that its last holder removed keeps nobody out.
@@ -33,7 +26,7 @@ bool isStillNamed(const File& file) {
 
 }  // namespace
 
-FileLock FileLock::acquire(const fs::path& path, Mode mode, const std::function<void()>& onWait) {
+FileLock FileLock::acquire(const Path& path, Mode mode, const std::function<void()>& onWait) {
   if (auto lock = tryAcquire(path, mode)) {
     return std::move(*lock);
   }
@@ -42,15 +35,15 @@ FileLock FileLock::acquire(const fs::path& path, Mode mode, const std::function<
   }
   while (true) {
     File file = openLockFile(path);
-    if (take(file, mode, 0) && isStillNamed(file)) {
+    if (take(file, mode, true) && isStillNamed(file)) {
       return FileLock(std::move(file));
     }
   }
 }
 
-std::optional<FileLock> FileLock::tryAcquire(const fs::path& path, Mode mode) {
+std::optional<FileLock> FileLock::tryAcquire(const Path& path, Mode mode) {
   File file = openLockFile(path);
-  if (take(file, mode, LOCK_NB) && isStillNamed(file)) {
+  if (take(file, mode, false) && isStillNamed(file)) {
     return FileLock(std::move(file));
   }
   return std::nullopt;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 
 #include "support/files/files.hpp"
+#include "support/files/path.hpp"
 
 namespace skills {
 
@@ -14,8 +14,8 @@ class FileLock {
   enum class Mode { Shared, Exclusive };
 
   /// Creates the file and its parents. Calls `onWait` once if another process holds the lock.
-  static FileLock acquire(const fs::path& path, Mode mode, const std::function<void()>& onWait = {});
-  static std::optional<FileLock> tryAcquire(const fs::path& path, Mode mode);
+  static FileLock acquire(const Path& path, Mode mode, const std::function<void()>& onWait = {});
+  static std::optional<FileLock> tryAcquire(const Path& path, Mode mode);
 
  private:
   explicit FileLock(File file) : file_(std::move(file)) {}

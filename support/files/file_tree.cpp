@@ -1,6 +1,12 @@
 #include "support/files/file_tree.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
+
+#include "support/error.hpp"
+#include "support/platform.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 
@@ -52,7 +58,33 @@ FileTree subtree(const FileTree& files, const RelativePath& folder) {
   return below;
 }
 
-void writeTree(const FileTree& files, const fs::path& folder) {
+void requireStorableNames(const FileTree& files, const Path& folder) {
+  const auto refuse = [&](const Path& path, const std::string& reason) {
+    throw Error(ExitCode::Refused, printableLine(fmt::format("cannot write {}: {}", path.string(), reason)),
+                "ask the source's author to rename it; `skills audit` lists such names");
+  };
+  const auto checkName = [&](const Path& path) {
+    if (const auto problem = platform.hasWindowsPaths ? windowsNameProblem(path.fileName()) : std::nullopt) {
+      refuse(path, "Windows cannot hold this name, since " + *problem);
+    }
+  };
+  if (!platform.ignoresCase) {
+    return;
+  }
+  checkName(folder);
+  std::map<std::string, RelativePath> seen;
+  for (const auto& file : files) {
+    for (RelativePath path = file.first; !path.empty(); path = path.parent()) {
+      checkName(folder / path.text());
+      if (const RelativePath& first = seen.try_emplace(caseBlindName(path.text()), path).first->second;
+          first != path) {
+        refuse(folder / path.text(), fmt::format("this system takes it and {} for one name", first.text()));
+      }
+    }
+  }
+}
+
+void writeTree(const FileTree& files, const Path& folder) {
   createFolders(folder);
   std::set<RelativePath> madeFolders{RelativePath()};
   for (const auto& [path, file] : files) {

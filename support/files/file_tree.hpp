@@ -38,7 +38,9 @@ std::uint64_t treeSize(const FileTree& files);
 const TreeFile* findFile(const FileTree& files, std::string_view path);
 /// The files below `folder`, with paths relative to it.
 FileTree subtree(const FileTree& files, const RelativePath& folder);
+/// Throws if this platform cannot hold one of the names in `folder`, or would take two of them for one.
+void requireStorableNames(const FileTree& files, const Path& folder);
 /// Writes the files into `folder`, which is created and must not hold any of them yet. Does not sync.
-void writeTree(const FileTree& files, const fs::path& folder);
+void writeTree(const FileTree& files, const Path& folder);
 
 }  // namespace skills

@@ -1,22 +1,16 @@
 #include "support/files/files.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <climits>
-#include <cstdlib>
 #include <limits>
-#include <memory>
 #include <utility>
 
 #include "support/digest.hpp"
 #include "support/error.hpp"
+#include "support/files/file_moves.hpp"
+#include "support/files/system_calls.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -24,87 +18,47 @@ namespace {
 
 constexpr std::size_t chunkBytes = 64 << 10;
 
-bool meansAbsent(int errorNumber) {
-  return errorNumber == ENOENT || errorNumber == ENOTDIR;
-}
-
-FileKind kindOfMode(mode_t mode) {
-  if (S_ISREG(mode)) {
-    return FileKind::File;
-  }
-  if (S_ISDIR(mode)) {
-    return FileKind::Folder;
-  }
-  return S_ISLNK(mode) ? FileKind::Link : FileKind::Other;
-}
-
-std::int64_t nanoseconds(const timespec& time) {
-  // Unsigned, so that a date centuries away wraps instead of overflowing.
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U + time.tv_nsec);
-}
-
-FileStatus describe(const struct stat& raw) {
-  return {.kind = kindOfMode(raw.st_mode),
-          .mode = raw.st_mode & 07777U,
-          .size = static_cast<std::uint64_t>(raw.st_size),
-          .changeTimeNs = nanoseconds(raw.st_ctim),
-          .modifyTimeNs = nanoseconds(raw.st_mtim),
-          .device = raw.st_dev,
-          .inode = raw.st_ino};
-}
-
-FileStatus statusWith(const fs::path& path, int flags) {
-  struct stat raw {};
-  if (::fstatat(AT_FDCWD, path.c_str(), &raw, flags) == 0) {
-    return describe(raw);
-  }
-  if (meansAbsent(errno) || errno == ELOOP || errno == ENAMETOOLONG) {
-    return {};
-  }
-  throw systemError("inspect", path, errno);
-}
-
-int openOrThrow(const fs::path& path, int flags, std::uint32_t mode, std::string_view action) {
-  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode);
-  if (descriptor < 0) {
-    throw systemError(action, path, errno);
-  }
-  return descriptor;
-}
-
-fs::path folderOf(const fs::path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
-}
-
-void syncWith(int (*synchronise)(int), const fs::path& path) {
-  const int descriptor = openOrThrow(path, O_RDONLY, 0, "sync");
-  const int failure = synchronise(descriptor) == 0 ? 0 : errno;
-  ::close(descriptor);
-  // Some network and virtual filesystems have nothing to sync.
-  if (failure != 0 && failure != EINVAL && failure != ENOSYS) {
-    throw systemError("sync", path, failure);
+void check(os::Failure failure, std::string_view action, const Path& path) {
+  if (failure) {
+    throw systemError(action, path, failure);
   }
 }
 
-void createFoldersInto(const fs::path& folder, std::vector<fs::path>& made) {
-  int failure = ::mkdir(folder.c_str(), 0777) == 0 ? 0 : errno;
-  if (failure == ENOENT && folder.has_relative_path() && folder.has_parent_path()) {
-    createFoldersInto(folder.parent_path(), made);
-    failure = ::mkdir(folder.c_str(), 0777) == 0 ? 0 : errno;
+bool leadsNowhere(os::Failure failure) {
+  return os::meansAbsent(failure) || failure == std::errc::too_many_symbolic_link_levels;
+}
+
+FileStatus statusWith(const Path& path, os::Links links) {
+  FileStatus status;
+  if (const os::Failure failure = os::inspect(path, links, status);
+      failure && !leadsNowhere(failure) && failure != std::errc::filename_too_long) {
+    throw systemError("inspect", path, failure);
   }
-  if (failure == 0) {
+  return status;
+}
+
+FileHandle openHandle(const Path& path, os::Opening opening, std::uint32_t mode, std::string_view action) {
+  FileHandle handle = noFileHandle;
+  check(os::open(path, opening, mode, handle), action, path);
+  return handle;
+}
+
+void createFoldersInto(const Path& folder, std::vector<Path>& made) {
+  os::Failure failure = os::makeFolder(folder, 0777);
+  if (failure == std::errc::no_such_file_or_directory && folder.isBelowRoot() && !folder.parent().empty()) {
+    createFoldersInto(folder.parent(), made);
+    failure = os::makeFolder(folder, 0777);
+  }
+  if (!failure) {
     made.push_back(folder);
   } else if (statusOfTarget(folder).kind != FileKind::Folder) {
     throw systemError("create the folder", folder, failure);
   }
 }
 
-void removeEntry(const fs::path& path, FileKind kind) {
+void removeEntry(const Path& path, FileKind kind) {
   if (kind == FileKind::Folder) {
-    // A read-only folder would keep its entries. If this fails, so will the removal, with the reason.
-    if (::access(path.c_str(), R_OK | W_OK | X_OK) != 0) {
-      ::chmod(path.c_str(), 0700);
-    }
+    os::openUpFolder(path);
     std::exception_ptr failure;
     for (const FolderEntry& entry : listFolder(path)) {
       try {
@@ -117,96 +71,98 @@ void removeEntry(const fs::path& path, FileKind kind) {
       std::rethrow_exception(failure);
     }
   }
-  if (::unlinkat(AT_FDCWD, path.c_str(), kind == FileKind::Folder ? AT_REMOVEDIR : 0) != 0 &&
-      !meansAbsent(errno)) {
-    throw systemError("remove", path, errno);
+  if (const os::Failure failure = os::remove(path, kind); !os::meansAbsent(failure)) {
+    check(failure, "remove", path);
   }
 }
 
 }  // namespace
 
-FileStatus statusOf(const fs::path& path) {
-  return statusWith(path, AT_SYMLINK_NOFOLLOW);
+FileStatus statusOf(const Path& path) {
+  return statusWith(path, os::Links::Keep);
 }
 
-FileStatus statusOfTarget(const fs::path& path) {
-  return statusWith(path, 0);
+FileStatus statusOfTarget(const Path& path) {
+  return statusWith(path, os::Links::Follow);
 }
 
-fs::path realPath(const fs::path& path) {
-  std::array<char, PATH_MAX> resolved;
-  if (::realpath(path.empty() ? "." : path.c_str(), resolved.data()) != nullptr) {
-    return resolved.data();
-  }
-  if ((!meansAbsent(errno) && errno != ELOOP) || !path.has_relative_path() || path == ".") {
-    throw systemError("resolve", path, errno);
-  }
-  const fs::path parent = realPath(path.parent_path());
-  if (path.filename() == "..") {
-    return parent.parent_path();
-  }
-  return path.has_filename() && path.filename() != "." ? parent / path.filename() : parent;
+FileKind kindIfReachable(const Path& path) {
+  FileStatus status;
+  return os::inspect(path, os::Links::Follow, status) ? FileKind::Missing : status.kind;
 }
 
-bool isWithin(const fs::path& path, const fs::path& folder) {
-  const auto rest = std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first;
-  return rest == folder.end() || rest->empty();  // A trailing slash is an empty last part.
+Path realPath(const Path& path) {
+  Path real;
+  const os::Failure failure = os::resolve(path.empty() ? "." : path, real);
+  if (!failure) {
+    return real;
+  }
+  if (path.isAbsolute() && !path.isBelowRoot() && leadsNowhere(failure)) {
+    return path;  // A drive that is not there.
+  }
+  if (!leadsNowhere(failure) || !path.isBelowRoot() || path == ".") {
+    throw systemError("resolve", path, failure);
+  }
+  return (realPath(path.parent()) / path.fileName()).normal();
 }
 
-std::string readLink(const fs::path& path) {
-  std::array<char, PATH_MAX> target;
-  const ssize_t length = ::readlink(path.c_str(), target.data(), target.size());
-  if (length < 0) {
-    throw systemError("read the link", path, errno);
-  }
-  return {target.data(), static_cast<std::size_t>(length)};
+std::string readLink(const Path& path) {
+  std::string target;
+  check(os::readLink(path, target), "read the link", path);
+  return target;
 }
 
-std::vector<FolderEntry> listFolder(const fs::path& folder) {
-  const auto closeStream = [](DIR* stream) { ::closedir(stream); };
-  const std::unique_ptr<DIR, decltype(closeStream)> stream(::opendir(folder.c_str()), closeStream);
-  if (!stream) {
-    if (meansAbsent(errno) || errno == ELOOP) {
-      return {};
-    }
-    throw systemError("list", folder, errno);
-  }
+std::vector<FolderEntry> listFolder(const Path& folder) {
   std::vector<FolderEntry> entries;
-  errno = 0;
-  while (const dirent* entry = ::readdir(stream.get())) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") {
-      entries.push_back({std::string(name), entry->d_type == DT_UNKNOWN ? statusOf(folder / name).kind
-                                                                        : kindOfMode(DTTOIF(entry->d_type))});
-    }
-    errno = 0;
+  if (const os::Failure failure = os::list(folder, entries); !leadsNowhere(failure)) {
+    check(failure, "list", folder);
   }
-  if (errno != 0) {
-    throw systemError("list", folder, errno);
+  for (FolderEntry& entry : entries) {
+    entry.kind = entry.kind == FileKind::Missing ? statusOf(folder / entry.name).kind : entry.kind;
   }
   std::ranges::sort(entries, {}, &FolderEntry::name);
   return entries;
 }
 
-File::File(int descriptor, fs::path path) : descriptor_(descriptor), path_(std::move(path)) {}
+std::vector<FolderEntry> listFolderIfReadable(const Path& folder) {
+  try {
+    return listFolder(folder);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::vector<Path> filesBelow(const Path& folder) {
+  std::vector<Path> files;
+  for (const FolderEntry& entry : listFolderIfReadable(folder)) {
+    if (entry.kind == FileKind::Folder) {
+      std::ranges::move(filesBelow(folder / entry.name), std::back_inserter(files));
+    } else {
+      files.push_back(folder / entry.name);
+    }
+  }
+  return files;
+}
+
+File::File(FileHandle handle, Path path) : handle_(handle), path_(std::move(path)) {}
 
 File::File(File&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+    : handle_(std::exchange(other.handle_, noFileHandle)), path_(std::move(other.path_)) {}
 
 File& File::operator=(File&& other) noexcept {
-  std::swap(descriptor_, other.descriptor_);
+  std::swap(handle_, other.handle_);
   std::swap(path_, other.path_);
   return *this;
 }
 
 File::~File() {
-  if (descriptor_ >= 0) {
-    ::close(descriptor_);
+  if (handle_ != noFileHandle) {
+    os::close(handle_);
   }
 }
 
-File File::openToRead(const fs::path& path) {
-  File file(openOrThrow(path, O_RDONLY | O_NONBLOCK, 0, "read"), path);
+File File::openToRead(const Path& path) {
+  File file(openHandle(path, os::Opening::Read, 0, "read"), path);
   if (const FileKind kind = file.status().kind; kind != FileKind::File) {
     throw Error(ExitCode::Failed,
                 fmt::format("cannot read {}: it is {}", path.string(),
@@ -216,58 +172,39 @@ File File::openToRead(const fs::path& path) {
   return file;
 }
 
-File File::createNew(const fs::path& path, std::uint32_t mode) {
-  return {openOrThrow(path, O_RDWR | O_CREAT | O_EXCL, mode, "create"), path};
+File File::createNew(const Path& path, std::uint32_t mode) {
+  return {openHandle(path, os::Opening::CreateNew, mode, "create"), path};
 }
 
-File File::openToAppend(const fs::path& path) {
-  return {openOrThrow(path, O_RDWR | O_CREAT | O_APPEND, 0666, "write"), path};
+File File::openToAppend(const Path& path) {
+  return {openHandle(path, os::Opening::Append, 0666, "write"), path};
 }
 
-File File::createUnnamed(const fs::path& folder) {
-  const fs::path path = folder / (".unnamed-" + randomHex(8));
-  if (const int descriptor = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600); descriptor >= 0) {
-    return {descriptor, path};
-  }
-  File file = createNew(path, 0600);  // Not every filesystem has O_TMPFILE.
-  ::unlink(path.c_str());
-  return file;
+File File::createUnnamed(const Path& folder) {
+  const Path path = folder / (".unnamed-" + randomHex(8));
+  return {openHandle(path, os::Opening::CreateUnnamed, 0600, "create"), path};
 }
 
 FileStatus File::status() const {
-  struct stat raw {};
-  if (::fstat(descriptor_, &raw) != 0) {
-    throw systemError("inspect", path_, errno);
-  }
-  return describe(raw);
+  FileStatus status;
+  check(os::inspect(handle_, status), "inspect", path_);
+  return status;
 }
 
 void File::write(std::string_view data) {
-  while (!data.empty()) {
-    const ssize_t written = ::write(descriptor_, data.data(), data.size());
-    if (written >= 0) {
-      data.remove_prefix(written);
-    } else if (errno != EINTR) {
-      throw systemError("write", path_, errno);
-    }
-  }
+  check(os::write(handle_, data), "write", path_);
 }
 
 void File::read(std::uint64_t offset, std::uint64_t length, const ChunkSink& sink) const {
   std::array<char, chunkBytes> buffer;
-  while (length > 0) {
-    const ssize_t count = ::pread(descriptor_, buffer.data(), std::min<std::uint64_t>(length, buffer.size()),
-                                  static_cast<off_t>(offset));
+  for (std::size_t count = 0; length > 0; offset += count, length -= count) {
+    check(os::read(handle_, offset, std::span(buffer).first(std::min<std::uint64_t>(length, chunkBytes)),
+                   count),
+          "read", path_);
     if (count == 0) {
       return;
     }
-    if (count > 0) {
-      sink({buffer.data(), static_cast<std::size_t>(count)});
-      offset += count;
-      length -= count;
-    } else if (errno != EINTR) {
-      throw systemError("read", path_, errno);
-    }
+    sink({buffer.data(), count});
   }
 }
 
@@ -276,25 +213,22 @@ void File::readAll(const ChunkSink& sink) const {
 }
 
 void File::truncate(std::uint64_t size) {
-  if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0 ||
-      ::lseek(descriptor_, static_cast<off_t>(size), SEEK_SET) < 0) {
-    throw systemError("truncate", path_, errno);
-  }
+  check(os::truncate(handle_, size), "truncate", path_);
 }
 
 void File::sync() {
-  if (::fdatasync(descriptor_) != 0 && errno != EINVAL) {
-    throw systemError("sync", path_, errno);
+  if (const os::Failure failure = os::sync(handle_); !os::meansUnsupported(failure)) {
+    check(failure, "sync", path_);
   }
 }
 
 void File::close() {
-  if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
-    throw systemError("write", path_, errno);
+  if (handle_ != noFileHandle) {
+    check(os::close(std::exchange(handle_, noFileHandle)), "write", path_);
   }
 }
 
-std::string readFile(const fs::path& path, std::uint64_t maxBytes) {
+std::string readFile(const Path& path, std::uint64_t maxBytes) {
   const auto requireFits = [&](std::uint64_t size) {
     if (size > maxBytes) {
       throw Error(
@@ -315,8 +249,11 @@ std::string readFile(const fs::path& path, std::uint64_t maxBytes) {
   return content;
 }
 
-std::optional<std::string> readFileIfExists(const fs::path& path, std::uint64_t maxBytes) {
-  const auto absent = [&] { return ::access(path.c_str(), F_OK) != 0 && meansAbsent(errno); };
+std::optional<std::string> readFileIfExists(const Path& path, std::uint64_t maxBytes) {
+  const auto absent = [&] {
+    FileStatus status;
+    return os::meansAbsent(os::inspect(path, os::Links::Follow, status));
+  };
   if (absent()) {
     return std::nullopt;
   }
@@ -330,10 +267,10 @@ std::optional<std::string> readFileIfExists(const fs::path& path, std::uint64_t 
   }
 }
 
-void replaceFile(const fs::path& path, std::string_view content, Durability durability, std::uint32_t mode) {
-  const fs::path folder = folderOf(path);
+void replaceFile(const Path& path, std::string_view content, Durability durability, std::uint32_t mode) {
+  const Path folder = path.parent().empty() ? "." : path.parent();
   createFolders(folder);
-  const fs::path neighbour = folder / fmt::format(".{:.100}.{}.tmp", path.filename().string(), randomHex(6));
+  const Path neighbour = folder / fmt::format(".{:.100}.{}.tmp", path.fileName(), randomHex(6));
   try {
     File file = File::createNew(neighbour, mode);
     file.write(content);
@@ -343,36 +280,27 @@ void replaceFile(const fs::path& path, std::string_view content, Durability dura
     file.close();
     renamePath(neighbour, path);
   } catch (const Error& error) {
-    ::unlink(neighbour.c_str());
+    os::remove(neighbour, FileKind::File);
     throw error.within("cannot save " + path.string());
   }
   if (durability == Durability::Synced) {
-    syncWith(::fsync, folder);
+    syncFolder(folder);
   }
 }
 
-std::vector<fs::path> createFolders(const fs::path& folder) {
-  std::vector<fs::path> made;
+std::vector<Path> createFolders(const Path& folder) {
+  std::vector<Path> made;
   if (!folder.empty()) {
     createFoldersInto(folder, made);
   }
   return made;
 }
 
-void createLink(const fs::path& link, std::string_view target) {
-  if (::symlink(std::string(target).c_str(), link.c_str()) != 0) {
-    throw systemError("create the link", link, errno);
-  }
+void createLink(const Path& link, std::string_view target) {
+  check(os::makeLink(link, target), "create the link", link);
 }
 
-void renamePath(const fs::path& from, const fs::path& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) {
-    const int failure = errno;
-    throw systemError(fmt::format("move {} to", from.string()), to, failure);
-  }
-}
-
-std::uint64_t sizeOnDisk(const fs::path& path) {
+std::uint64_t sizeOnDisk(const Path& path) {
   const FileStatus status = statusOf(path);
   if (status.kind != FileKind::Folder) {
     return status.size;
@@ -384,26 +312,31 @@ std::uint64_t sizeOnDisk(const fs::path& path) {
   return total;
 }
 
-void removeTree(const fs::path& path) {
+void removeTree(const Path& path) {
   if (const FileStatus status = statusOf(path); status.exists()) {
     removeEntry(path, status.kind);
   }
 }
 
-bool removeFolderIfEmpty(const fs::path& folder) {
-  return ::rmdir(folder.c_str()) == 0;
+bool tryRemoveFile(const Path& file) {
+  return !os::remove(file, FileKind::File);
 }
 
-void syncFilesystem(const fs::path& path) {
-  syncWith(::syncfs, path);
+bool removeFolderIfEmpty(const Path& folder) {
+  return !os::remove(folder, FileKind::Folder);
 }
 
-TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix)
+void syncFilesystem(const Path& path) {
+  // Some network and virtual filesystems have nothing to sync.
+  if (const os::Failure failure = os::syncFilesystem(path); !os::meansUnsupported(failure)) {
+    check(failure, "sync", path);
+  }
+}
+
+TemporaryFolder::TemporaryFolder(const Path& parent, std::string_view prefix)
     : path_(parent / (std::string(prefix) + randomHex(6))) {
   createFolders(parent);
-  if (::mkdir(path_.c_str(), 0700) != 0) {
-    throw systemError("create the folder", path_, errno);
-  }
+  check(os::makeFolder(path_, 0700), "create the folder", path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

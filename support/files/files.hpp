@@ -2,18 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/files/files.hpp"
+#include "support/files/path.hpp"
 
 namespace skills {
-
-namespace fs = std::filesystem;
 
 using ChunkSink = std::function<void(std::string_view)>;
 
@@ -33,35 +30,48 @@ struct FileStatus {
 };
 
 /// Describes a link itself.
-FileStatus statusOf(const fs::path& path);
+FileStatus statusOf(const Path& path);
 /// Describes what a link leads to; `Missing` if it dangles or loops.
-FileStatus statusOfTarget(const fs::path& path);
+FileStatus statusOfTarget(const Path& path);
+/// What a link leads to, or `Missing` for whatever cannot be inspected. For a glance that must not fail.
+FileKind kindIfReachable(const Path& path);
+inline bool isReachable(const Path& path) {
+  return kindIfReachable(path) != FileKind::Missing;
+}
 /// Resolves every link in the part of `path` that exists.
-fs::path realPath(const fs::path& path);
-/// By the paths' text alone. True for `folder` itself too.
-bool isWithin(const fs::path& path, const fs::path& folder);
-std::string readLink(const fs::path& path);
+Path realPath(const Path& path);
+/// The path as a C library should be given it, which on Windows lifts the limit on its length.
+std::string nameForLibraries(const Path& path);
+std::string readLink(const Path& path);
 
 struct FolderEntry {
   std::string name;
   FileKind kind = FileKind::Missing;
 };
 /// In byte order. Empty if the folder is missing.
-std::vector<FolderEntry> listFolder(const fs::path& folder);
+std::vector<FolderEntry> listFolder(const Path& folder);
+std::vector<FolderEntry> listFolderIfReadable(const Path& folder);
+/// All but the folders, at any depth that can be read. Never follows a link.
+std::vector<Path> filesBelow(const Path& folder);
 /// Of a file, or of all that a folder holds. Never follows a link.
-std::uint64_t sizeOnDisk(const fs::path& path);
+std::uint64_t sizeOnDisk(const Path& path);
+
+/// A descriptor, or a handle of Windows.
+using FileHandle = std::intptr_t;
+constexpr FileHandle noFileHandle = -1;
 
 /// An open file.
 class File {
  public:
   /// Refuses anything but a regular file, so that a pipe or a device cannot hang the reader.
-  static File openToRead(const fs::path& path);
-  /// Fails if anything, a link included, is already there. The umask applies to `mode`.
-  static File createNew(const fs::path& path, std::uint32_t mode = 0666);
+  static File openToRead(const Path& path);
+  /// Fails if anything, a link included, is already there. The umask applies to `mode`. On Windows, a mode
+  /// that gives others nothing becomes an access list, and any other is ignored.
+  static File createNew(const Path& path, std::uint32_t mode = 0666);
   /// Creates the file if it is missing.
-  static File openToAppend(const fs::path& path);
+  static File openToAppend(const Path& path);
   /// A file with no name, which goes when it is closed.
-  static File createUnnamed(const fs::path& folder);
+  static File createUnnamed(const Path& folder);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -77,47 +87,48 @@ class File {
   /// Reports the write errors that some filesystems only show on closing.
   void close();
 
-  int descriptor() const { return descriptor_; }
-  const fs::path& path() const { return path_; }
+  FileHandle handle() const { return handle_; }
+  const Path& path() const { return path_; }
 
  private:
-  File(int descriptor, fs::path path);
-  int descriptor_ = -1;
-  fs::path path_;
+  File(FileHandle handle, Path path);
+  FileHandle handle_ = noFileHandle;
+  Path path_;
 };
 
 constexpr std::uint64_t defaultReadLimit = 64ULL << 20;
 
-std::string readFile(const fs::path& path, std::uint64_t maxBytes = defaultReadLimit);
-std::optional<std::string> readFileIfExists(const fs::path& path, std::uint64_t maxBytes = defaultReadLimit);
+std::string readFile(const Path& path, std::uint64_t maxBytes = defaultReadLimit);
+std::optional<std::string> readFileIfExists(const Path& path, std::uint64_t maxBytes = defaultReadLimit);
 
 enum class Durability { Unsynced, Synced };
 /// Writes a neighbour and renames it, so that readers see the old file or the new. Creates missing parents.
-void replaceFile(const fs::path& path, std::string_view content, Durability durability = Durability::Unsynced,
+void replaceFile(const Path& path, std::string_view content, Durability durability = Durability::Unsynced,
                  std::uint32_t mode = 0666);
 
 /// Returns the folders that it had to make, outermost first.
-std::vector<fs::path> createFolders(const fs::path& folder);
-void createLink(const fs::path& link, std::string_view target);
-void renamePath(const fs::path& from, const fs::path& to);
+std::vector<Path> createFolders(const Path& folder);
+void createLink(const Path& link, std::string_view target);
+void renamePath(const Path& from, const Path& to);
 /// Never follows a link. A missing path is no error. Removes all that it can before it reports a failure.
-void removeTree(const fs::path& path);
-bool removeFolderIfEmpty(const fs::path& folder);
+void removeTree(const Path& path);
+bool tryRemoveFile(const Path& file);
+bool removeFolderIfEmpty(const Path& folder);
 /// Makes everything written so far to the filesystem that holds `path` durable.
-void syncFilesystem(const fs::path& path);
+void syncFilesystem(const Path& path);
 
 /// A new private folder, removed with its contents on destruction.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(const fs::path& parent, std::string_view prefix = "tmp-");
+  explicit TemporaryFolder(const Path& parent, std::string_view prefix = "tmp-");
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
-  const fs::path& path() const { return path_; }
+  const Path& path() const { return path_; }
 
  private:
-  fs::path path_;
+  Path path_;
 };
 
 }  // namespace skills

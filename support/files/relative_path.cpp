@@ -97,4 +97,20 @@ RelativePath RelativePath::relativeTo(const RelativePath& folder) const {
   return folder.empty() ? *this : RelativePath(text_.substr(std::min(text_.size(), folder.text_.size() + 1)));
 }
 
+std::optional<std::string> windowsNameProblem(std::string_view name) {
+  if (const std::size_t at = name.find_first_of("<>:\"|?*"); at != name.npos) {
+    return fmt::format("it holds `{}`", name[at]);
+  }
+  if ((name.ends_with('.') && name != "." && name != "..") || name.ends_with(' ')) {
+    return name.ends_with('.') ? "it ends in a dot" : "it ends in a space";
+  }
+  const std::string stem = lowerAscii(trim(name.substr(0, name.find('.'))));
+  const bool isPort = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) &&
+                      stem[3] >= '1' && stem[3] <= '9';
+  if (isPort || stem == "con" || stem == "prn" || stem == "aux" || stem == "nul") {
+    return fmt::format("`{}` is the name of a device", stem);
+  }
+  return std::nullopt;
+}
+
 }  // namespace skills

@@ -43,4 +43,7 @@ class RelativePath {
   std::string text_;
 };
 
+/// Why Windows cannot give a file or a folder this name, as in "it ends in a dot". Empty if it can.
+std::optional<std::string> windowsNameProblem(std::string_view name);
+
 }  // namespace skills

@@ -8,6 +8,7 @@
 #include "support/error.hpp"
 #include "support/files/unread_file.hpp"
 #include "support/limits.hpp"
+#include "support/process/environment.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -19,7 +20,7 @@ Error notInSource(std::string_view kind, const RelativePath& path) {
   return {ExitCode::Failed, fmt::format("the source has no {} `{}`", kind, path.text()), "check the path"};
 }
 
-std::vector<FolderEntry> listSourceFolder(const fs::path& folder) {
+std::vector<FolderEntry> listSourceFolder(const Path& folder) {
   try {
     return listFolder(folder);
   } catch (const Error& error) {
@@ -29,7 +30,7 @@ std::vector<FolderEntry> listSourceFolder(const fs::path& folder) {
 
 class FolderTree : public SourceTree {
  public:
-  FolderTree(fs::path root, Spool& spool) : root_(std::move(root)), spool_(spool) {}
+  FolderTree(Path root, Spool& spool) : root_(std::move(root)), spool_(spool) {}
 
   const std::vector<SourceEntry>& list(const RelativePath& folder) override {
     return listing(folder).entries;
@@ -53,11 +54,11 @@ class FolderTree : public SourceTree {
 
   std::string linkTarget(const RelativePath& link) override {
     std::string target = readLink(root_ / link.text());
-    if (target.starts_with('/')) {
-      const fs::path normal = fs::path(target).lexically_normal();
-      for (const fs::path& root : {fs::absolute(root_).lexically_normal(), realPath(root_)}) {
+    if (Path(target).isAbsolute()) {
+      const Path normal = Path(target).normal();
+      for (const Path& root : {Environment::ofThisProcess().resolve(root_), realPath(root_)}) {
         if (isWithin(normal, root)) {
-          return normal.lexically_relative(root / link.parent().text()).string();
+          return normal.relativeTo(root / link.parent().text()).string();
         }
       }
     }
@@ -84,7 +85,7 @@ class FolderTree : public SourceTree {
     if (is(Kind::Folder, folder)) {
       std::vector<FolderEntry> entries = listSourceFolder(root_ / folder.text());
       entryCount_ += entries.size();
-      limits::enforce(limits::sourceEntries, entryCount_, root_.native());
+      limits::enforce(limits::sourceEntries, entryCount_, root_.string());
       for (FolderEntry& entry : entries) {
         if (entry.kind == FileKind::Other || entry.kind == FileKind::Missing ||
             !RelativePath::parse(entry.name)) {
@@ -100,7 +101,7 @@ class FolderTree : public SourceTree {
     return listings_.emplace(folder, std::move(result)).first->second;
   }
 
-  fs::path root_;
+  Path root_;
   Spool& spool_;
   std::map<RelativePath, Listing> listings_;
   FileTree files_;
@@ -170,7 +171,7 @@ const SourceEntry* SourceTree::find(const RelativePath& path) {
   return found != entries.end() && found->name == name ? &*found : nullptr;
 }
 
-std::shared_ptr<SourceTree> openFolderTree(const fs::path& root, Spool& spool) {
+std::shared_ptr<SourceTree> openFolderTree(const Path& root, Spool& spool) {
   return std::make_shared<FolderTree>(root, spool);
 }
 

@@ -52,7 +52,7 @@ class SourceTree {
 
 /// A folder on disk. An absolute link that stays inside `root` is reported as a relative one.
 /// `spool` must outlive the tree.
-std::shared_ptr<SourceTree> openFolderTree(const fs::path& root, Spool& spool);
+std::shared_ptr<SourceTree> openFolderTree(const Path& root, Spool& spool);
 /// Files that are already at hand, and links as path and target.
 std::shared_ptr<SourceTree> openMemoryTree(FileTree files, std::map<RelativePath, std::string> links = {});
 

@@ -7,6 +7,8 @@
 #include <new>
 
 #include "support/error.hpp"
+#include "support/files/files.hpp"
+#include "support/platform.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -14,6 +16,8 @@ namespace {
 
 constexpr std::chrono::seconds defaultPatience{20};
 constexpr long keptConnections = 64;
+/// CURLOPT_QUICK_EXIT, which the headers of libcurl before 7.87 lack.
+constexpr auto quickExit = static_cast<CURLoption>(322);
 
 std::optional<std::string> firstOf(const Environment& environment,
                                    std::initializer_list<std::string_view> names) {
@@ -43,7 +47,7 @@ std::chrono::seconds patienceOf(const Environment& environment) {
 Curl::Curl() {
   if (const CURLcode code = globalInit(CURL_GLOBAL_DEFAULT); code != CURLE_OK) {
     throw Error(ExitCode::Failed, fmt::format("cannot start libcurl: {}", easyStrerror(code)),
-                "reinstall libcurl4");
+                "reinstall libcurl");
   }
 }
 
@@ -77,10 +81,8 @@ CurlExchange::CurlExchange(const CurlSession& session, const Url& url)
   set(CURLOPT_USERAGENT, "skills");
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(std::chrono::milliseconds(session.patience).count() / 2));
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-#if LIBCURL_VERSION_NUM >= 0x075700
   // Else giving up on a name server waits for it all the same.
-  setIfSupported(CURLOPT_QUICK_EXIT, 1L);
-#endif
+  setIfSupported(quickExit, 1L);
   chooseProxy(url);
   if (url.secure()) {
     // Waits to learn from the handshake whether one HTTP/2 connection can carry every transfer.
@@ -116,8 +118,15 @@ void CurlExchange::chooseProxy(const Url& url) {
 
 void CurlExchange::chooseCertificates() {
   // The curl program reads these variables; the library does not.
-  const auto bundle = firstOf(session_.environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"});
+  auto bundle = firstOf(session_.environment, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"});
   const auto folder = session_.environment.get("SSL_CERT_DIR");
+  const char* builtIn = session_.curl.versionInfo(CURLVERSION_NOW)->cainfo;
+  if (!bundle && builtIn == nullptr) {
+    const auto found = std::ranges::find_if(platform.certificateBundles, isReachable);
+    bundle = found == platform.certificateBundles.end() ? bundle : std::string(*found);
+  }
+  // As in browsers, a list of revocations that cannot be had fails no connection on Windows.
+  setIfSupported(CURLOPT_SSL_OPTIONS, static_cast<long>(CURLSSLOPT_REVOKE_BEST_EFFORT));
   if (bundle) {
     set(CURLOPT_CAINFO, bundle->c_str());
     setIfSupported(CURLOPT_PROXY_CAINFO, bundle->c_str());
@@ -126,7 +135,7 @@ void CurlExchange::chooseCertificates() {
     set(CURLOPT_CAPATH, folder->c_str());
     setIfSupported(CURLOPT_PROXY_CAPATH, folder->c_str());
   }
-  if (!bundle && !folder && session_.curl.versionInfo(CURLVERSION_NOW)->cainfo != nullptr) {
+  if (!bundle && !folder && builtIn != nullptr) {
     // The system's folder repeats its bundle, and while one is set libcurl parses the bundle for each
     // connection.
     setIfSupported(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
@@ -153,13 +162,13 @@ void CurlExchange::addHeader(const std::string& name, const std::string& value) 
 
 void CurlExchange::useNetrc(const Url& url) {
   auto file = session_.environment.absolutePath("NETRC");
-  if (const auto home = session_.environment.absolutePath("HOME"); !file && home) {
+  if (const auto home = session_.environment.namedHome(); !file && home) {
     file = *home / ".netrc";
   }
   const bool isStranger = session_.isOwnHost && !session_.isOwnHost(url.origin());
   if (file && !(isStranger && netrcDefaultsFor(*file, url.hostName()))) {
     set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
-    set(CURLOPT_NETRC_FILE, file->c_str());
+    set(CURLOPT_NETRC_FILE, file->string().c_str());
   }
 }
 

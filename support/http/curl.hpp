@@ -15,7 +15,7 @@ namespace skills {
 
 /// The functions that we use of libcurl, which is loaded when this is made.
 class Curl {
-  SharedLibrary library_{{"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib"}, "libcurl4"};
+  SharedLibrary library_{"libcurl"};
 
  public:
   Curl();

@@ -121,7 +121,7 @@ class Batch {
 
 }  // namespace
 
-bool netrcDefaultsFor(const fs::path& file, std::string_view host) {
+bool netrcDefaultsFor(const Path& file, std::string_view host) {
   std::istringstream words(statusOfTarget(file).kind == FileKind::File ? readFile(file) : "");
   for (std::string word, value; words >> word;) {
     word = lowerAscii(word);

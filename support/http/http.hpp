@@ -85,7 +85,7 @@ class HttpClient {
 };
 
 /// Whether libcurl would answer for `host` with the `default` entry of this .netrc file.
-bool netrcDefaultsFor(const fs::path& file, std::string_view host);
+bool netrcDefaultsFor(const Path& file, std::string_view host);
 
 bool isHttpUrl(std::string_view text);
 /// For messages: printable, and without user, password, query or fragment, where secrets travel.

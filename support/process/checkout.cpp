@@ -6,7 +6,7 @@
 
 namespace skills {
 
-std::optional<std::string> askGit(const fs::path& folder, Environment environment,
+std::optional<std::string> askGit(const Path& folder, Environment environment,
                                   const std::vector<std::string>& arguments, std::string input) {
   if (!findProgram("git", environment) || statusOfTarget(folder).kind != FileKind::Folder) {
     return std::nullopt;
@@ -23,7 +23,7 @@ std::optional<std::string> askGit(const fs::path& folder, Environment environmen
   return result.exitCode == 0 ? std::optional(std::move(result.output)) : std::nullopt;
 }
 
-std::vector<std::string> askGitForList(const fs::path& folder, const Environment& environment,
+std::vector<std::string> askGitForList(const Path& folder, const Environment& environment,
                                        const std::vector<std::string>& arguments, std::string input) {
   const std::string output = askGit(folder, environment, arguments, std::move(input)).value_or("");
   auto items = mapped(split(output, '\0'), [](std::string_view item) { return std::string(item); });
@@ -31,17 +31,17 @@ std::vector<std::string> askGitForList(const fs::path& folder, const Environment
   return items;
 }
 
-std::map<fs::path, bool> trackedFiles(const fs::path& place, const Environment& environment) {
-  std::map<fs::path, bool> files;
+std::map<Path, bool> trackedFiles(const Path& place, const Environment& environment) {
+  std::map<Path, bool> files;
   for (const std::string& row :
-       askGitForList(place.parent_path(), environment,
-                     {"--literal-pathspecs", "ls-files", "-z", "--stage", "--", place.filename()})) {
-    files[place.parent_path() / row.substr(row.find('\t') + 1)] = row.starts_with("100755");
+       askGitForList(place.parent(), environment,
+                     {"--literal-pathspecs", "ls-files", "-z", "--stage", "--", place.fileName()})) {
+    files[place.parent() / row.substr(row.find('\t') + 1)] = row.starts_with("100755");
   }
   return files;
 }
 
-std::vector<std::string> ignoredAmong(const fs::path& folder, const std::vector<std::string>& paths,
+std::vector<std::string> ignoredAmong(const Path& folder, const std::vector<std::string>& paths,
                                       const Environment& environment) {
   // With "./" in front, no name reads as a pattern's magic.
   const auto dotted = mapped(paths, [](const std::string& path) { return "./" + path; });

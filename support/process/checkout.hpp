@@ -13,16 +13,16 @@
 namespace skills {
 
 /// What git prints when it is run in `folder`. Empty if it fails.
-std::optional<std::string> askGit(const fs::path& folder, Environment environment,
+std::optional<std::string> askGit(const Path& folder, Environment environment,
                                   const std::vector<std::string>& arguments, std::string input = {});
 /// The same for a command that was given `-z`.
-std::vector<std::string> askGitForList(const fs::path& folder, const Environment& environment,
+std::vector<std::string> askGitForList(const Path& folder, const Environment& environment,
                                        const std::vector<std::string>& arguments, std::string input = {});
 
 /// The files that git tracks at or below `place`, and whether it has each as executable.
-std::map<fs::path, bool> trackedFiles(const fs::path& place, const Environment& environment);
+std::map<Path, bool> trackedFiles(const Path& place, const Environment& environment);
 /// Those of `paths`, which start at `folder` and need not exist, that git ignores.
-std::vector<std::string> ignoredAmong(const fs::path& folder, const std::vector<std::string>& paths,
+std::vector<std::string> ignoredAmong(const Path& folder, const std::vector<std::string>& paths,
                                       const Environment& environment);
 
 }  // namespace skills

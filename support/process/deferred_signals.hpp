@@ -1,6 +1,6 @@
 #pragma once
 
-#include <csignal>
+#include <memory>
 
 namespace skills {
 
@@ -16,7 +16,8 @@ class DeferredSignals {
   void throwIfPending() const;
 
  private:
-  sigset_t previous_{};
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace skills

@@ -1,44 +1,42 @@
 #include "support/process/environment.hpp"
 
-#include <pwd.h>
-#include <unistd.h>
+#include <algorithm>
 
 #include "support/error.hpp"
-#include "support/files/files.hpp"
+#include "support/platform.hpp"
+#include "support/process/system.hpp"
 #include "support/text/text.hpp"
+#include "support/text/variables.hpp"
 
 namespace skills {
 namespace {
 
-fs::path tidy(const fs::path& path) {
-  fs::path normal = path.lexically_normal();
-  return normal.has_filename() || !normal.has_relative_path() ? normal : normal.parent_path();
-}
-
-fs::path ownFolder(const Environment& environment, const char* part, const char* variable,
-                   const char* underHome) {
-  if (const auto root = environment.get("SKILLS_HOME")) {
-    return environment.resolve(*root) / part;
-  }
-  if (const auto base = environment.absolutePath(variable)) {
-    return *base / "skills";
-  }
-  return environment.home() / underHome / "skills";
+Path ownFolder(const Environment& environment, const char* part, std::string_view pattern) {
+  const auto root = environment.get("SKILLS_HOME");
+  return root ? environment.resolve(*root) / part : expandPath(pattern, environment).value();
 }
 
 }  // namespace
 
+bool VariableOrder::operator()(std::string_view left, std::string_view right) const {
+  if (!platform.hasWindowsPaths) {
+    return left < right;
+  }
+  // In capitals, which is also the order in which Windows wants a child's variables.
+  const auto capital = [](char letter) {
+    return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+  };
+  return std::ranges::lexicographical_compare(left, right, {}, capital, capital);
+}
+
 Environment Environment::ofThisProcess() {
   Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (const auto equals = text.find('='); equals != std::string_view::npos) {
+  for (const std::string& text : os::variablesOfThisProcess()) {
+    if (const auto equals = text.find('=', 1); equals != std::string::npos) {
       environment.variables.emplace(text.substr(0, equals), text.substr(equals + 1));
     }
   }
-  std::error_code failure;
-  environment.workingFolder = fs::current_path(failure);
-  if (failure) {
+  if (const std::error_code failure = os::findWorkingFolder(environment.workingFolder)) {
     throw Error(ExitCode::Failed, "cannot find the working folder: " + failure.message(),
                 "change to a folder that exists");
   }
@@ -53,53 +51,60 @@ std::optional<std::string> Environment::get(std::string_view name) const {
   return std::string(trim(found->second));
 }
 
-std::optional<fs::path> Environment::absolutePath(std::string_view name) const {
+std::optional<Path> Environment::absolutePath(std::string_view name) const {
   const auto value = get(name);
-  if (!value || !value->starts_with('/')) {
+  if (!value || !Path(*value).isAbsolute()) {
     return std::nullopt;
   }
-  return tidy(*value);
+  return Path(*value).normal();
 }
 
-fs::path Environment::resolve(const fs::path& path) const {
-  return tidy(workingFolder / path);
+Path Environment::resolve(const Path& path) const {
+  return (workingFolder / path).normal();
 }
 
-std::string Environment::display(const fs::path& path) const {
-  const auto homeFolder = absolutePath("HOME");
-  const bool inHome = homeFolder && homeFolder->has_relative_path() && isWithin(path, *homeFolder);
+std::string Environment::display(const Path& path) const {
+  const auto homeFolder = namedHome();
+  const bool inHome = homeFolder && homeFolder->isBelowRoot() && isWithin(path, *homeFolder);
   // From the home folder or above it, "~/…" says more than a relative path.
   const bool aboveHome = inHome && isWithin(*homeFolder, workingFolder);
-  if (!aboveHome && workingFolder.has_relative_path() && isWithin(path, workingFolder)) {
-    return path.lexically_relative(workingFolder).string();
+  if (!aboveHome && workingFolder.isBelowRoot() && isWithin(path, workingFolder)) {
+    return path.relativeTo(workingFolder).string();
   }
   if (inHome) {
-    return tidy("~" / path.lexically_relative(*homeFolder)).string();
+    return ("~" / path.relativeTo(*homeFolder)).normal().string();
   }
   return path.string();
 }
 
-fs::path Environment::home() const {
-  if (auto folder = absolutePath("HOME")) {
-    return std::move(*folder);
+std::optional<Path> Environment::namedHome() const {
+  return absolutePath(platform.homeVariable);
+}
+
+Path Environment::home() const {
+  Path folder = namedHome().value_or("");
+  folder = folder.empty() ? os::homeOfThisUser().normal() : folder;
+  if (!folder.isAbsolute()) {
+    throw Error(ExitCode::Failed, "cannot find the home folder",
+                "set " + std::string(platform.homeVariable) + " to an absolute path");
   }
-  const passwd* user = ::getpwuid(::getuid());
-  if (user == nullptr || user->pw_dir == nullptr || user->pw_dir[0] != '/') {
-    throw Error(ExitCode::Failed, "cannot find the home folder", "set HOME to an absolute path");
-  }
-  return tidy(user->pw_dir);
+  return folder;
 }
 
-fs::path Environment::configFolder() const {
-  return ownFolder(*this, "config", "XDG_CONFIG_HOME", ".config");
+Path Environment::temporaryFolder() const {
+  return expandPath(platform.temporaryFolder, *this).value();
 }
 
-fs::path Environment::cacheFolder() const {
-  return ownFolder(*this, "cache", "XDG_CACHE_HOME", ".cache");
+Path Environment::configFolder() const {
+  return ownFolder(*this, "config", platform.configFolder);
 }
 
-fs::path Environment::stateFolder() const {
-  return ownFolder(*this, "state", "XDG_STATE_HOME", ".local/state");
+Path Environment::cacheFolder() const {
+  return ownFolder(*this, "cache", platform.cacheFolder);
+}
+
+Path Environment::stateFolder() const {
+  return ownFolder(*this, "state", platform.stateFolder);
 }
 
 }  // namespace skills

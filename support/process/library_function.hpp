@@ -6,5 +6,5 @@
 /// the type that the library's own header gives it.
 // NOLINTBEGIN(bugprone-macro-parentheses): `member` is a name being declared.
 #define SKILLS_LIBRARY_FUNCTION(member, symbol) \
-  decltype(&::symbol) member = library_.function<decltype(::symbol)>(#symbol)
+  decltype(&::symbol) member = library_.function<decltype(::symbol)>(#symbol, [](auto) { return &::symbol; })
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,211 +1,24 @@
 #include "support/process/process.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <array>
-#include <cerrno>
-#include <csignal>
-#include <utility>
 
 #include "support/error.hpp"
+#include "support/platform.hpp"
+#include "support/process/system.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-constexpr std::size_t mostErrorBytes = 4 << 20;
-constexpr int quietMilliseconds = 100;
-
-class Pipe {
- public:
-  enum End { Read, Write };
-
-  Pipe() {
-    if (::pipe2(ends_.data(), O_CLOEXEC) != 0) {
-      throw systemError("create", "a pipe", errno);
+std::optional<Path> programAt(const Path& path) {
+  for (const std::string_view ending : platform.programEndings) {
+    const bool hasEnding = lowerAscii(path.fileName()).ends_with(ending);
+    if (Path file = hasEnding ? path : Path(path.string() + std::string(ending));
+        kindIfReachable(file) == FileKind::File && os::mayRun(file)) {
+      return file;
     }
   }
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
-  ~Pipe() {
-    close(Read);
-    close(Write);
-  }
-
-  int operator[](End end) const { return ends_[end]; }
-  void close(End end) {
-    if (ends_[end] >= 0) {
-      ::close(std::exchange(ends_[end], -1));
-    }
-  }
-
- private:
-  std::array<int, 2> ends_{};
-};
-
-struct Streams {
-  Pipe input;
-  Pipe output;
-  Pipe errors;
-};
-
-std::vector<char*> pointersTo(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) {
-    pointers.push_back(word.data());
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-pid_t spawn(const fs::path& program, const ProcessRequest& request, const Streams& streams) {
-  std::vector<std::string> arguments = request.arguments;
-  std::vector<std::string> variables;
-  variables.reserve(request.environment.variables.size());
-  for (const auto& [name, value] : request.environment.variables) {
-    variables.push_back(fmt::format("{}={}", name, value));
-  }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (!request.inheritStreams) {
-    posix_spawn_file_actions_adddup2(&actions, streams.input[Pipe::Read], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, streams.output[Pipe::Write], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, streams.errors[Pipe::Write], STDERR_FILENO);
-  }
-  if (!request.environment.workingFolder.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, request.environment.workingFolder.c_str());
-  }
-  // The child should not inherit the signals that this program ignores or blocks.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGPIPE);
-  sigaddset(&signals, SIGXFSZ);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                            (request.detachFromTerminal ? POSIX_SPAWN_SETSID : 0));
-  pid_t id = 0;
-  const int failure = ::posix_spawn(&id, program.c_str(), &actions, &attributes, pointersTo(arguments).data(),
-                                    pointersTo(variables).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    throw systemError("start", program, failure);
-  }
-  return id;
-}
-
-/// A started process, which never outlives this object.
-class Child {
- public:
-  Child(pid_t id, bool leadsGroup) : id_(id), leadsGroup_(leadsGroup) {}
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child() {
-    kill();
-    wait();
-  }
-
-  bool hasEnded() { return reap(WNOHANG); }
-  void kill() const {
-    if (!ended_) {
-      ::kill(leadsGroup_ ? -id_ : id_, SIGKILL);
-    }
-  }
-  int wait() {
-    while (!reap(0)) {
-    }
-    return WIFSIGNALED(status_) ? 128 + WTERMSIG(status_) : WEXITSTATUS(status_);
-  }
-
- private:
-  bool reap(int flags) {
-    if (!ended_) {
-      const pid_t result = ::waitpid(id_, &status_, flags);
-      ended_ = result == id_ || (result < 0 && errno != EINTR);
-    }
-    return ended_;
-  }
-
-  pid_t id_;
-  bool leadsGroup_;
-  bool ended_ = false;
-  int status_ = 0;
-};
-
-void drain(Pipe& pipe, const ChunkSink& sink) {
-  std::array<char, 64 << 10> buffer;
-  const ssize_t count = ::read(pipe[Pipe::Read], buffer.data(), buffer.size());
-  if (count > 0) {
-    sink({buffer.data(), static_cast<std::size_t>(count)});
-  } else if (count == 0 || errno != EINTR) {
-    pipe.close(Pipe::Read);
-  }
-}
-
-/// Feeds and drains the child until it is done with its output. False if the deadline came first.
-bool exchange(Child& child, Streams& streams, const ProcessRequest& request, Clock::time_point deadline,
-              ProcessResult& result) {
-  const ChunkSink keepOutput = [&](std::string_view chunk) { result.output += chunk; };
-  const ChunkSink keepErrors = [&](std::string_view chunk) {
-    result.errors += chunk.substr(0, mostErrorBytes - result.errors.size());
-  };
-  std::string_view input = request.input;
-  bool ended = false;
-  while (streams.output[Pipe::Read] >= 0 || streams.errors[Pipe::Read] >= 0) {
-    if (input.empty()) {
-      streams.input.close(Pipe::Write);
-    }
-    if (Clock::now() >= deadline) {
-      return false;
-    }
-    std::array<pollfd, 3> watched{{{streams.input[Pipe::Write], POLLOUT, 0},
-                                   {streams.output[Pipe::Read], POLLIN, 0},
-                                   {streams.errors[Pipe::Read], POLLIN, 0}}};
-    // A daemon that the child left behind, such as an ssh control master, may hold the pipes for ever.
-    if (::poll(watched.data(), watched.size(), ended ? 0 : quietMilliseconds) == 0) {
-      if (ended) {
-        break;
-      }
-      ended = child.hasEnded();
-    }
-    if (watched[0].revents != 0) {
-      input.remove_prefix(std::max<ssize_t>(0, ::write(watched[0].fd, input.data(), input.size())));
-    }
-    if (watched[1].revents != 0) {
-      drain(streams.output, request.onOutput ? request.onOutput : keepOutput);
-    }
-    if (watched[2].revents != 0) {
-      drain(streams.errors, keepErrors);
-    }
-  }
-  streams.input.close(Pipe::Write);
-  return true;
-}
-
-bool endsBefore(Child& child, Clock::time_point deadline) {
-  for (useconds_t pause = 50; !child.hasEnded(); pause = std::min<useconds_t>(2 * pause, 20'000)) {
-    if (Clock::now() >= deadline) {
-      return false;
-    }
-    ::usleep(pause);
-  }
-  return true;
-}
-
-bool isProgram(const fs::path& path) {
-  return ::access(path.c_str(), X_OK) == 0 && statusOfTarget(path).kind == FileKind::File;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -217,34 +30,18 @@ ProcessResult runProcess(const ProcessRequest& request) {
     throw Error(ExitCode::Failed, fmt::format("cannot find the program `{}`", name),
                 fmt::format("install {}, or add its folder to PATH", name));
   }
-  Streams streams;
-  Child child(spawn(*program, request, streams), request.detachFromTerminal);
-  // The input's reading end stays open here, so that writing to a child that has gone raises no SIGPIPE.
-  ::fcntl(streams.input[Pipe::Write], F_SETFL, O_NONBLOCK);
-  streams.output.close(Pipe::Write);
-  streams.errors.close(Pipe::Write);
-
-  const auto deadline = request.timeout ? Clock::now() + *request.timeout : Clock::time_point::max();
-  ProcessResult result;
-  result.timedOut = !exchange(child, streams, request, deadline, result) ||
-                    (request.timeout && !endsBefore(child, deadline));
-  if (result.timedOut) {
-    child.kill();
-  }
-  result.exitCode = child.wait();
-  return result;
+  return os::run(*program, request);
 }
 
-std::optional<fs::path> findProgram(std::string_view name, const Environment& environment) {
-  if (name.find('/') != std::string_view::npos) {
-    const fs::path path = environment.workingFolder / name;
-    return isProgram(path) ? std::optional(path) : std::nullopt;
+std::optional<Path> findProgram(std::string_view name, const Environment& environment) {
+  if (!Path(name).parent().empty()) {
+    return programAt(environment.workingFolder / name);
   }
   const std::string searchPath = environment.get("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
-  for (const std::string_view folder : split(searchPath, ':')) {
+  for (const Path folder : split(searchPath, platform.searchPathSeparator)) {
     // A relative entry would run a program out of whatever checkout is the working folder.
-    if (const fs::path path = fs::path(folder) / name; folder.starts_with('/') && isProgram(path)) {
-      return path;
+    if (auto program = folder.isAbsolute() ? programAt(folder / name) : std::nullopt) {
+      return program;
     }
   }
   return std::nullopt;

@@ -25,15 +25,17 @@ struct ProcessRequest {
   bool inheritStreams = false;
 };
 
+constexpr std::size_t mostErrorBytes = 4 << 20;
+
 struct ProcessResult {
   int exitCode = 0;  ///< 128 plus the signal, if one ended the child.
   bool timedOut = false;
   std::string output;
-  std::string errors;
+  std::string errors;  ///< Cut to `mostErrorBytes`.
 };
 
 /// Throws only if the program cannot be started.
 ProcessResult runProcess(const ProcessRequest& request);
-std::optional<fs::path> findProgram(std::string_view name, const Environment& environment);
+std::optional<Path> findProgram(std::string_view name, const Environment& environment);
 
 }  // namespace skills

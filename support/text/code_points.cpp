@@ -1,7 +1,10 @@
 // The part of text.hpp that reads code points, and decides which may reach a terminal.
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 
 #include "support/text/text.hpp"
 
@@ -38,6 +41,16 @@ bool steersTerminal(char32_t codePoint) {
          isIn(0x2028, 0x202E) || isIn(0x2066, 0x2069) || isIn(0xE0000, 0xE007F);
 }
 
+std::string normalised(std::string_view text, int options) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                 static_cast<utf8proc_ssize_t>(text.size()), &result,
+                                 static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, std::free);
+  return size < 0 ? std::string(text)
+                  : std::string(reinterpret_cast<const char*>(result), static_cast<std::size_t>(size));
+}
+
 }  // namespace
 
 char32_t nextCodePoint(std::string_view text, std::size_t& position) {
@@ -69,6 +82,15 @@ void appendUtf8(std::string& text, char32_t codePoint) {
   const utf8proc_ssize_t length =
       utf8proc_encode_char(static_cast<utf8proc_int32_t>(isValid ? codePoint : replacement), bytes.data());
   text.append(reinterpret_cast<const char*>(bytes.data()), length);
+}
+
+std::string composed(std::string_view text) {
+  return normalised(text, UTF8PROC_COMPOSE | UTF8PROC_STABLE);
+}
+
+std::string caseBlindName(std::string_view name) {
+  const bool isAscii = std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
+  return isAscii ? lowerAscii(name) : normalised(name, UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
 }
 
 std::size_t countCodePoints(std::string_view text) {

@@ -25,6 +25,11 @@ char32_t nextCodePoint(std::string_view text, std::size_t& position);
 void appendUtf8(std::string& text, char32_t codePoint);
 std::size_t countCodePoints(std::string_view text);
 
+/// In Unicode's form NFC. Malformed text stays as it is.
+std::string composed(std::string_view text);
+/// What a disk that ignores case and Unicode form takes a name to be.
+std::string caseBlindName(std::string_view name);
+
 enum class Encoding { Utf8, Utf8WithBom, Utf16, Windows1252 };
 struct DecodedText {
   std::string utf8;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clocale>
+#include <memory>
 
 namespace skills {
 
@@ -13,8 +13,8 @@ class ScopedUtf8Locale {
   ~ScopedUtf8Locale();
 
  private:
-  locale_t utf8_{};
-  locale_t previous_{};
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace skills

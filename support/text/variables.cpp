@@ -35,7 +35,7 @@ std::string replaceVariables(std::string_view text,
   }
 }
 
-std::optional<std::filesystem::path> expandPath(std::string_view pattern, const Environment& environment) {
+std::optional<Path> expandPath(std::string_view pattern, const Environment& environment) {
   bool complete = true;
   const std::string expanded = replaceVariables(pattern, [&](const VariableUse& variable) {
     const auto value = environment.absolutePath(variable.name);
@@ -45,8 +45,7 @@ std::optional<std::filesystem::path> expandPath(std::string_view pattern, const 
   if (!complete) {
     return std::nullopt;
   }
-  // A variable that holds "/" leaves two slashes.
-  return expandHome(std::string_view(expanded).substr(expanded.starts_with("//") ? 1 : 0), environment);
+  return expandHome(expanded, environment);
 }
 
 }  // namespace skills

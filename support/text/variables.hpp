@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "support/files/path.hpp"
 #include "support/process/environment.hpp"
 
 namespace skills {
@@ -23,6 +23,6 @@ std::string replaceVariables(std::string_view text,
 
 /// Fills in the variables and the leading "~" of a path such as "${CODEX_HOME:-~/.codex}/skills". A variable
 /// counts only if it holds an absolute path. Empty if one with no fallback does not.
-std::optional<std::filesystem::path> expandPath(std::string_view pattern, const Environment& environment);
+std::optional<Path> expandPath(std::string_view pattern, const Environment& environment);
 
 }  // namespace skills

@@ -43,23 +43,23 @@ CommandLine readCommandLine(const std::vector<std::string>& arguments) {
 /// The suite reads what is trusted from ROLE.json.
 class RoleFiles final : public tuf::MetadataStore {
  public:
-  explicit RoleFiles(fs::path folder) : folder_(std::move(folder)) {}
+  explicit RoleFiles(Path folder) : folder_(std::move(folder)) {}
 
   std::optional<std::string> load(const std::string& role) override { return readFileIfExists(fileOf(role)); }
   void save(const std::string& role, const std::string& bytes) override { replaceFile(fileOf(role), bytes); }
 
  private:
-  fs::path fileOf(const std::string& role) const { return folder_ / (percentEncode(role) + ".json"); }
-  fs::path folder_;
+  Path fileOf(const std::string& role) const { return folder_ / (percentEncode(role) + ".json"); }
+  Path folder_;
 };
 
 void downloadTarget(tuf::Updater& updater, tuf::Remote& remote, const std::string& target,
-                    const fs::path& folder) {
+                    const Path& folder) {
   const auto facts = updater.findTarget(target);
   if (!facts) {
     throw Error(ExitCode::Refused, "there is no target " + target);
   }
-  const fs::path file = folder / ("target-" + percentEncode(target));
+  const Path file = folder / ("target-" + percentEncode(target));
   if (const auto present = readFileIfExists(file); present && facts->matches(*present)) {
     return;
   }

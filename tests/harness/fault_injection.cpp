@@ -1,12 +1,21 @@
 #include "tests/harness/fault_injection.hpp"
 
 #include "support/collections.hpp"
+#include "support/process/process.hpp"
 #include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 
 namespace skills::test {
 
 Outcome runUnderShim(const Sandbox& sandbox, const Fault& fault, const std::vector<std::string>& arguments) {
+  if (platform.name == "windows") {
+    ProcessRequest request{{builtProgram("skills-with-faults")},
+                           {sandbox.environment.variables, sandbox.project}};
+    append(request.arguments, arguments);
+    request.environment.variables["FAULT_KILL_AT"] = std::to_string(fault.at);
+    ProcessResult result = runProcess(request);
+    return {result.exitCode, std::move(result.output), std::move(result.errors)};
+  }
   removeTree(sandbox.root / "calls");
   // ASan refuses to start behind a preloaded library unless told otherwise.
   std::vector<std::string> command{

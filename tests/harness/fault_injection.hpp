@@ -7,7 +7,9 @@
 
 namespace skills::test {
 
-/// See tests/faults/fault_shim.cpp.
+constexpr int exitCodeOfKill = 137;
+
+/// See tests/faults/fault_shim.cpp. Windows has only the kind "kill", from tests/windows/injected_faults.cpp.
 struct Fault {
   std::string kind;
   std::size_t at = 0;

@@ -2,16 +2,16 @@
 
 namespace skills::test {
 
-fs::path sourceFolder() {
-  return SKILLS_SOURCE_FOLDER;
+Path sourceFolder() {
+  return realPath(SKILLS_SOURCE_FOLDER);
 }
 
-fs::path builtProgram(std::string_view name) {
-  return fs::path(SKILLS_PROGRAM_FOLDER) / name;
+Path builtProgram(std::string_view name) {
+  return realPath(SKILLS_PROGRAM_FOLDER) / name;
 }
 
-std::optional<fs::path> sharedPath(std::string_view path) {
-  const fs::path full = sourceFolder().parent_path() / "shared" / path;
+std::optional<Path> sharedPath(std::string_view path) {
+  const Path full = sourceFolder().parent() / "shared" / path;
   return statusOfTarget(full).exists() ? std::optional(realPath(full)) : std::nullopt;
 }
 

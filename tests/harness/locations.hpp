@@ -7,10 +7,10 @@
 
 namespace skills::test {
 
-fs::path sourceFolder();
+Path sourceFolder();
 /// A program of this build, such as "skills".
-fs::path builtProgram(std::string_view name);
+Path builtProgram(std::string_view name);
 /// A path under `../shared`, beside the checkout. Tests skip themselves when it is absent.
-std::optional<fs::path> sharedPath(std::string_view path);
+std::optional<Path> sharedPath(std::string_view path);
 
 }  // namespace skills::test

@@ -7,6 +7,7 @@
 
 #include "index/layout.hpp"
 #include "index/reading/folder_registry.hpp"
+#include "support/files/tree_views.hpp"
 #include "support/json/json.hpp"
 
 namespace skills::test {
@@ -27,7 +28,7 @@ std::string manifestOf(const TestPlugin& plugin) {
   return prettyJson(manifest);
 }
 
-Submission submissionOf(const TestPlugin& plugin, const fs::path& scratch) {
+Submission submissionOf(const TestPlugin& plugin, const Path& scratch) {
   Files files = plugin.files;
   if (files.empty()) {
     files[fmt::format("skills/{}/SKILL.md", plugin.name)] =
@@ -41,7 +42,11 @@ Submission submissionOf(const TestPlugin& plugin, const fs::path& scratch) {
   }
   Spool spool(scratch);
   Reporter silent;
-  const auto tree = openFolderTree(folder.path(), spool);
+  // On Windows, the folder has lost the executable bits.
+  const auto tree = withFilesConverted(openFolderTree(folder.path(), spool),
+                                       [&](const RelativePath& path, const TreeFile& file) {
+                                         return TreeFile{file.content, files.contains(path.text() + "*")};
+                                       });
   Submission submission = prepareSubmission(*tree, readPlugin(*tree, {}).value_or(Plugin()), silent);
   submission.release.date = plugin.date.value_or(Time());
   return submission;
@@ -95,7 +100,8 @@ mock::Server& RegistryBuilder::serve(const mock::ServerOptions& options) {
 }
 
 void RegistryBuilder::addTo(Sandbox& client, const std::vector<std::string>& moreArguments) const {
-  if (location().starts_with("https:")) {
+  // Wine checks no certificate unless it is given a file, and then it refuses every one.
+  if (location().starts_with("https:") && !isUnderWine()) {
     client.environment.variables["SSL_CERT_FILE"] = server_->certificateFile();
   }
   std::vector<std::string> arguments{"marketplace", "add", location(), "--fingerprint", fingerprint.hex()};
@@ -121,7 +127,7 @@ PluginDocument RegistryBuilder::document(const std::string& plugin) const {
   return std::move(*found);
 }
 
-fs::path RegistryBuilder::archivePath(const std::string& plugin, const std::string& version) const {
+Path RegistryBuilder::archivePath(const std::string& plugin, const std::string& version) const {
   const PluginDocument published = document(plugin);
   const PublishedVersion* release = published.find(version);
   if (release == nullptr) {

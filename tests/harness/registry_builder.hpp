@@ -44,11 +44,11 @@ class RegistryBuilder {
   std::string location() const;
   PublisherOptions publisherOptions() const;
   PluginDocument document(const std::string& plugin) const;
-  fs::path archivePath(const std::string& plugin, const std::string& version) const;
+  Path archivePath(const std::string& plugin, const std::string& version) const;
 
   const std::string name;
-  const fs::path folder;
-  const fs::path keys;
+  const Path folder;
+  const Path keys;
   const Digest fingerprint;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <stdexcept>
 
 #include "support/collections.hpp"
@@ -9,6 +10,10 @@
 #include "support/process/process.hpp"
 #include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
+
+std::ostream& skills::operator<<(std::ostream& stream, const Path& path) {
+  return stream << path.string();
+}
 
 namespace skills::test {
 namespace {
@@ -19,13 +24,13 @@ MATCHER_P2(EndsWithCodeAndText, code, text, fmt::format("exits with {} and print
   return arg.exitCode == code && (arg.out + arg.err).find(text) != std::string::npos;
 }
 
-void readFilesInto(Files& files, const fs::path& folder, const std::string& prefix) {
+void readFilesInto(Files& files, const Path& folder, const std::string& prefix) {
   const std::vector<FolderEntry> entries = listFolder(folder);
   if (entries.empty() && !prefix.empty()) {
     files[prefix] = "";
   }
   for (const auto& [name, kind] : entries) {
-    const fs::path path = folder / name;
+    const Path path = folder / name;
     if (name == ".git") {
       continue;
     }
@@ -40,9 +45,11 @@ void readFilesInto(Files& files, const fs::path& folder, const std::string& pref
   }
 }
 
-Environment isolatedEnvironment(const fs::path& root, const fs::path& home, const fs::path& project) {
+Environment isolatedEnvironment(const Path& root, const Path& home, const Path& project) {
   Environment environment{{{"HOME", home},
+                           {"USERPROFILE", home},
                            {"TMPDIR", root / "tmp"},
+                           {"TEMP", root / "tmp"},
                            {"GIT_AUTHOR_NAME", "Test"},
                            {"GIT_AUTHOR_EMAIL", "test@example.invalid"},
                            {"GIT_COMMITTER_NAME", "Test"},
@@ -84,17 +91,29 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
   return Exits(0, text);
 }
 
+bool isUnderWine() {
+  return platform.name == "windows" && Environment::ofThisProcess().get("WINEPREFIX");
+}
+
+Files asOnDisk(const Files& files) {
+  Files stored;
+  for (const auto& [name, content] : files) {
+    stored[platform.hasExecutableBit ? name : name.substr(0, name.rfind('*'))] = content;
+  }
+  return stored;
+}
+
 std::string skillText(const std::string& name, const std::string& body) {
   return fmt::format(
       "---\nname: {0}\ndescription: Does the {0} task. Use when the user asks for it.\n---\n{1}", name, body);
 }
 
-void writeFiles(const fs::path& folder, const Files& files) {
+void writeFiles(const Path& folder, const Files& files) {
   createFolders(folder);
   for (const auto& [name, content] : files) {
     const bool executable = name.ends_with('*');
-    const fs::path path = folder / name.substr(0, name.size() - (executable ? 1 : 0));
-    createFolders(path.parent_path());
+    const Path path = folder / name.substr(0, name.size() - (executable ? 1 : 0));
+    createFolders(path.parent());
     if (name.ends_with('/')) {
       continue;
     }
@@ -107,14 +126,20 @@ void writeFiles(const fs::path& folder, const Files& files) {
   }
 }
 
-Files readFiles(const fs::path& folder) {
+void setMode(const Path& path, std::uint32_t mode) {
+  if (platform.hasExecutableBit) {
+    std::filesystem::permissions(path.string(), static_cast<std::filesystem::perms>(mode));
+  }
+}
+
+Files readFiles(const Path& folder) {
   Files files;
   readFilesInto(files, folder, "");
   return files;
 }
 
 Sandbox::Sandbox()
-    : folder_(realPath(fs::temp_directory_path()), "skills-test-"),
+    : folder_(realPath(Environment::ofThisProcess().temporaryFolder()), "skills-test-"),
       root(folder_.path()),
       home(root / "home"),
       project(root / "project"),
@@ -127,13 +152,13 @@ Outcome Sandbox::run(const std::vector<std::string>& arguments) const {
   return runIn(project, arguments);
 }
 
-Outcome Sandbox::runIn(const fs::path& folder, const std::vector<std::string>& arguments) const {
+Outcome Sandbox::runIn(const Path& folder, const std::vector<std::string>& arguments) const {
   std::vector<std::string> command{builtProgram("skills")};
   append(command, arguments);
   return execute(folder, command);
 }
 
-Outcome Sandbox::execute(const fs::path& folder, const std::vector<std::string>& command) const {
+Outcome Sandbox::execute(const Path& folder, const std::vector<std::string>& command) const {
   ProcessResult result = runProcess({.arguments = command,
                                      .environment = {environment.variables, folder},
                                      .timeout = std::chrono::minutes(5),
@@ -141,7 +166,7 @@ Outcome Sandbox::execute(const fs::path& folder, const std::vector<std::string>&
   return {result.exitCode, std::move(result.output), std::move(result.errors)};
 }
 
-std::string Sandbox::git(const fs::path& folder, const std::vector<std::string>& arguments) const {
+std::string Sandbox::git(const Path& folder, const std::vector<std::string>& arguments) const {
   std::vector<std::string> command{"git"};
   append(command, arguments);
   const Outcome outcome = execute(folder, command);
@@ -151,19 +176,21 @@ std::string Sandbox::git(const fs::path& folder, const std::vector<std::string>&
   return std::string(trim(outcome.out));
 }
 
-fs::path Sandbox::newRepository(const std::string& name) const {
-  fs::path folder = root / name;
+Path Sandbox::newRepository(const std::string& name) const {
+  Path folder = root / name;
   // The least that git accepts. Writing it saves every test a process.
-  writeFiles(folder / ".git",
-             {{"HEAD", "ref: refs/heads/main\n"},
-              {"config", "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"},
-              {"objects/", ""},
-              {"refs/heads/", ""}});
+  writeFiles(
+      folder / ".git",
+      {{"HEAD", "ref: refs/heads/main\n"},
+       {"config", fmt::format("[core]\n\trepositoryformatversion = 0\n\tfilemode = {}\n\tbare = false\n",
+                              platform.hasExecutableBit)},
+       {"objects/", ""},
+       {"refs/heads/", ""}});
   return folder;
 }
 
-fs::path Sandbox::folderWith(const std::string& name, const Files& files) const {
-  fs::path folder = root / name;
+Path Sandbox::folderWith(const std::string& name, const Files& files) const {
+  Path folder = root / name;
   for (const FolderEntry& entry : listFolder(folder)) {
     if (entry.name != ".git") {
       removeTree(folder / entry.name);

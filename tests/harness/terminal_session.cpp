@@ -4,7 +4,6 @@
 
 #include <array>
 #include <chrono>
-#include <csignal>
 #include <stdexcept>
 #include <thread>
 
@@ -30,7 +29,7 @@ printf '\033]2;finished\007'
 sleep 120
 )";
 
-int numberIn(const fs::path& file) {
+int numberIn(const Path& file) {
   return std::stoi(readFile(file));
 }
 
@@ -94,7 +93,8 @@ void TerminalSession::resize(ConsoleSize size) const {
 }
 
 void TerminalSession::sendSignal(int signalNumber) const {
-  kill(numberIn(folder_.path() / "pid"), signalNumber);
+  sandbox_.execute(folder_.path(),
+                   {"sh", "-c", fmt::format("kill -{} {}", signalNumber, numberIn(folder_.path() / "pid"))});
 }
 
 std::string TerminalSession::screen() const {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "client/audit/paths.hpp"
@@ -32,8 +33,16 @@ void walk(Subject& subject, const RelativePath& folder, std::vector<RelativePath
         "B6", FindingLevel::Warning, folder.empty() ? subject.skillFile : folder, 0,
         fmt::format("{} is no regular file with a portable name, and would not be installed", quote(name)));
   }
+  std::map<std::string, std::string> namesSoFar;
   for (const SourceEntry& entry : place.tree.list(place.folder / folder)) {
     const RelativePath path = folder / entry.name;
+    if (const auto problem = windowsNameProblem(entry.name)) {
+      subject.report("B6", FindingLevel::Warning, path, 0, "Windows cannot hold this name: " + *problem);
+    }
+    if (const auto [first, isNew] = namesSoFar.try_emplace(caseBlindName(entry.name), entry.name); !isNew) {
+      subject.report("B6", FindingLevel::Warning, path, 0,
+                     fmt::format("Windows and macOS take this name and {} for one", quote(first->second)));
+    }
     if (isLitter(entry.name)) {
       litter.push_back(path);
     } else if (entry.kind == SourceEntry::Kind::Link) {
@@ -80,6 +89,10 @@ bool hasChangelog(const Subject& subject) {
 }  // namespace
 
 void checkFolder(Subject& subject) {
+  if (const auto problem = windowsNameProblem(subject.place.folder.fileName())) {
+    subject.report("B6", FindingLevel::Warning, 0,
+                   "Windows cannot hold the name of the skill's folder: " + *problem);
+  }
   std::vector<RelativePath> litter;
   walk(subject, {}, litter);
   const std::set<std::string> ignored = ignoredByGit(subject, litter);

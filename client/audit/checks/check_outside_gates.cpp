@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/audit/subject.hpp"
+#include "support/platform.hpp"
 
 namespace skills::audit {
 namespace {
@@ -24,14 +25,14 @@ void checkOutsideGates(Subject& subject) {
   if (!subject.options.external || !subject.place.onDisk) {
     return;
   }
-  const fs::path& folder = *subject.place.onDisk;
-  const fs::path hermes = hermesHome(subject.environment);
-  const fs::path script = hermes / "scripts/audit-skill.sh";
+  const Path& folder = *subject.place.onDisk;
+  const Path hermes = hermesHome(subject.environment);
+  const Path script = hermes / "scripts/audit-skill.sh";
   // The script knows the skills of Hermes by their path below its skills folder.
-  const fs::path argument =
-      isWithin(folder, hermes / "skills") ? folder.lexically_relative(hermes / "skills") : folder;
+  const Path argument = isWithin(folder, hermes / "skills") ? folder.relativeTo(hermes / "skills") : folder;
   std::vector<std::string> command{script, argument.string().starts_with('-') ? folder : argument};
-  if (const FileStatus status = statusOfTarget(script); status.exists() && !status.executable()) {
+  if (const FileStatus status = statusOfTarget(script);
+      status.exists() && platform.hasExecutableBit && !status.executable()) {
     command.insert(command.begin(), "bash");
   }
   runGate(subject, "G1", subject.environment.display(script), command);

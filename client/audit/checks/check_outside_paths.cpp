@@ -37,7 +37,7 @@ bool instructionLeaves(const Subject& subject, const RelativePath& file, const T
     return true;
   }
   // Elsewhere `../x` is as often about the user's project, unless it leads to something from here.
-  if (path.find_first_not_of("./") != path.npos && subject.reaches((fs::path(from.text()) / path).string())) {
+  if (path.find_first_not_of("./") != path.npos && subject.reaches((Path(from.text()) / path).string())) {
     return line.kind != TextLine::Kind::Code || hasExtension(path);
   }
   return line.kind != TextLine::Kind::Code && hasExtension(path) && !isIllustration(line, mention) &&

@@ -24,13 +24,12 @@ std::vector<std::string> relatedSkills(const SkillDocument& document) {
   return names;
 }
 
-bool isSkill(const fs::path& folder) {
-  std::error_code unreadable;
-  return fs::is_regular_file(folder / skillFileName, unreadable);
+bool isSkill(const Path& folder) {
+  return kindIfReachable(folder / skillFileName) == FileKind::File;
 }
 
 /// Empty if the skill in `folder` cannot be read.
-std::optional<bool> linksTo(const fs::path& folder, const std::string& name) {
+std::optional<bool> linksTo(const Path& folder, const std::string& name) {
   try {
     const auto bytes = readFileIfExists(folder / skillFileName, limits::skillDocumentBytes.value);
     return bytes && contains(relatedSkills(parseSkillDocument(*bytes)), name);
@@ -40,11 +39,11 @@ std::optional<bool> linksTo(const fs::path& folder, const std::string& name) {
 }
 
 /// The folders that may hold siblings. Hermes files its skills under categories.
-std::vector<fs::path> foldersToSearch(const Subject& subject, const fs::path& skillFolder) {
-  std::vector<fs::path> folders{skillFolder.parent_path()};
-  std::vector<fs::path> roots = subject.options.skillsRoots;
+std::vector<Path> foldersToSearch(const Subject& subject, const Path& skillFolder) {
+  std::vector<Path> folders{skillFolder.parent()};
+  std::vector<Path> roots = subject.options.skillsRoots;
   roots.push_back(hermesHome(subject.environment) / "skills");
-  for (const fs::path& root : roots) {
+  for (const Path& root : roots) {
     folders.push_back(root);
     for (const FolderEntry& entry : listFolder(root)) {
       if (entry.kind != FileKind::File && !isSkill(root / entry.name)) {
@@ -60,7 +59,7 @@ FindingLevel levelOfOneWayLink(const SkillDocument& silent) {
   return silent.frontmatter.find("metadata") == nullptr ? FindingLevel::Info : FindingLevel::Warning;
 }
 
-void checkLinksBack(Subject& subject, const std::string& name, const fs::path* parent, std::size_t line) {
+void checkLinksBack(Subject& subject, const std::string& name, const Path* parent, std::size_t line) {
   const auto linksBack = parent == nullptr ? std::nullopt : linksTo(*parent / name, subject.place.name);
   if (!linksBack) {
     subject.report(
@@ -73,8 +72,8 @@ void checkLinksBack(Subject& subject, const std::string& name, const fs::path* p
   }
 }
 
-void checkLinksFromNeighbours(Subject& subject, const fs::path& parent,
-                              const std::vector<std::string>& related, std::size_t line) {
+void checkLinksFromNeighbours(Subject& subject, const Path& parent, const std::vector<std::string>& related,
+                              std::size_t line) {
   for (const FolderEntry& entry : listFolder(parent)) {
     const auto links =
         contains(related, entry.name) ? false : linksTo(parent / entry.name, subject.place.name);
@@ -95,12 +94,10 @@ void checkSiblings(Subject& subject) {
   const std::vector<std::string> related = relatedSkills(subject.document);
   const std::size_t line = related.empty() ? 1 : relatedNode(subject.document)->line;
   const auto& onDisk = subject.place.onDisk;
-  const auto folders =
-      onDisk && !related.empty() ? foldersToSearch(subject, *onDisk) : std::vector<fs::path>();
+  const auto folders = onDisk && !related.empty() ? foldersToSearch(subject, *onDisk) : std::vector<Path>();
   for (const std::string& name : related) {
     const bool isName = SkillName::parse(name).has_value();
-    const fs::path* parent =
-        findIf(folders, [&](const fs::path& each) { return isName && isSkill(each / name); });
+    const Path* parent = findIf(folders, [&](const Path& each) { return isName && isSkill(each / name); });
     if (parent == nullptr && !(isName && subject.reaches(fmt::format("../{}/{}", name, skillFileName)))) {
       subject.report("A7", FindingLevel::Info, line,
                      fmt::format("the related skill {} is not present", quote(name)));
@@ -111,7 +108,7 @@ void checkSiblings(Subject& subject) {
   }
   // When a whole folder is audited, each neighbour's own audit shows its one-way links.
   if (subject.options.siblings && onDisk && subject.place.folder.empty()) {
-    checkLinksFromNeighbours(subject, onDisk->parent_path(), related, line);
+    checkLinksFromNeighbours(subject, onDisk->parent(), related, line);
   }
 }
 

@@ -50,7 +50,7 @@ ExitCode runAudit(UserSession& session, const Arguments& arguments) {
     throw Error(ExitCode::Usage, fmt::format("--json contradicts --format {}", format),
                 "leave out one of them");
   }
-  std::vector<fs::path> paths(arguments.values("PATH").begin(), arguments.values("PATH").end());
+  std::vector<Path> paths(arguments.values("PATH").begin(), arguments.values("PATH").end());
   if (paths.empty()) {
     paths.emplace_back(".");
   }

@@ -13,7 +13,7 @@
 namespace skills {
 namespace {
 
-using NewFiles = std::map<fs::path, std::string>;
+using NewFiles = std::map<Path, std::string>;
 
 constexpr std::string_view skillTemplate = R"(---
 name: {}
@@ -37,9 +37,9 @@ Name the mistakes that are easy to make here.
 )";
 
 /// The name that the Agent Skills specification allows, nearest to the folder's.
-std::string nameFor(const fs::path& folder) {
+std::string nameFor(const Path& folder) {
   constexpr std::size_t longestName = 64;
-  const std::string wanted = folder.filename().string();
+  const std::string wanted = folder.fileName();
   const auto name = SkillName::slug(replaceAll(replaceAll(wanted, "_", " "), ".", " "));
   if (!name || name->text().size() > longestName) {
     throw Error(
@@ -54,31 +54,29 @@ std::string skillTextFor(const std::string& name) {
 }
 
 /// A bare plugin.json or marketplace.json could be any program's.
-bool holdsAnyOf(const fs::path& folder, const std::vector<std::string_view>& places) {
+bool holdsAnyOf(const Path& folder, const std::vector<std::string_view>& places) {
   return std::ranges::any_of(places, [&](std::string_view place) {
     return place.starts_with('.') && statusOf(folder / place).exists();
   });
 }
 
 /// The plugin that a skill with a bare name is made in, if any.
-std::optional<fs::path> pluginAround(const Arguments& arguments, const Environment& environment) {
+std::optional<Path> pluginAround(const Arguments& arguments, const Environment& environment) {
   const std::string name = arguments.value("NAME").value_or(".");
   if (arguments.has("plugin") || name.starts_with('.') || name.starts_with('~') || contains(name, '/')) {
     return std::nullopt;
   }
-  const std::vector<fs::path> folders = foldersUpToGitRoot(environment.workingFolder);
-  const fs::path* root =
-      findIf(folders, [](const fs::path& each) { return holdsAnyOf(each, pluginManifestPlaces()); });
+  const std::vector<Path> folders = foldersUpToGitRoot(environment.workingFolder);
+  const Path* root =
+      findIf(folders, [](const Path& each) { return holdsAnyOf(each, pluginManifestPlaces()); });
   return root == nullptr ? std::nullopt : std::optional(*root);
 }
 
-NewFiles pluginFiles(const fs::path& folder, const std::string& name) {
+NewFiles pluginFiles(const Path& folder, const std::string& name) {
   const Json manifest = {
       {"name", name}, {"version", "0.1.0"}, {"description", "Say what this plugin is for."}};
   NewFiles files{{folder / pluginManifestPlaces().front(), prettyJson(manifest)}};
-  const auto hasMarketplace = [](const fs::path& each) {
-    return holdsAnyOf(each, marketplaceManifestPlaces());
-  };
+  const auto hasMarketplace = [](const Path& each) { return holdsAnyOf(each, marketplaceManifestPlaces()); };
   if (std::ranges::none_of(foldersUpToGitRoot(folder), hasMarketplace)) {
     const Json entry = {{"name", name}, {"source", "./"}};
     files.emplace(folder / marketplaceManifestPlaces().front(),
@@ -96,10 +94,10 @@ NewFiles pluginFiles(const fs::path& folder, const std::string& name) {
 
 void requireFree(const NewFiles& files, const Environment& environment) {
   for (const auto& [path, content] : files) {
-    for (const FolderEntry& entry : listFolder(path.parent_path())) {
-      if (equalsIgnoringCase(entry.name, path.filename().string())) {
+    for (const FolderEntry& entry : listFolder(path.parent())) {
+      if (equalsIgnoringCase(entry.name, path.fileName())) {
         throw Error(ExitCode::Refused,
-                    fmt::format("{} already exists", environment.display(path.parent_path() / entry.name)),
+                    fmt::format("{} already exists", environment.display(path.parent() / entry.name)),
                     "edit it, or give `skills init` another name");
       }
     }
@@ -108,9 +106,9 @@ void requireFree(const NewFiles& files, const Environment& environment) {
 
 ExitCode runInitSkill(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
-  const std::optional<fs::path> plugin = pluginAround(arguments, environment);
-  const fs::path given = arguments.value("NAME").value_or(".");
-  const fs::path folder = environment.resolve(plugin ? *plugin / "skills" / given : given);
+  const std::optional<Path> plugin = pluginAround(arguments, environment);
+  const Path given = arguments.value("NAME").value_or(".");
+  const Path folder = environment.resolve(plugin ? *plugin / "skills" / given : given);
   const std::string name = nameFor(folder);
   const NewFiles files = arguments.has("plugin") ? pluginFiles(folder, name)
                                                  : NewFiles{{folder / skillFileName, skillTextFor(name)}};
@@ -121,7 +119,7 @@ ExitCode runInitSkill(UserSession& session, const Arguments& arguments) {
     }
     presentCreated(session.terminal, environment.display(path), session.dryRun);
   }
-  if (!arguments.has("plugin") && name != folder.filename()) {
+  if (!arguments.has("plugin") && name != folder.fileName()) {
     session.terminal.warn(
         fmt::format("the skill is named {}, as a name holds only a-z, 0-9 and hyphens; some agents want its "
                     "folder named so too",

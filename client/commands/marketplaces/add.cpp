@@ -146,7 +146,7 @@ AddedMarketplace addMarketplace(const std::string& source, const std::optional<s
 /// One `add` for all projects, and one for each project that has plugins of its own.
 std::vector<std::string> commandsFor(const std::vector<HostInstall>& installs,
                                      const std::vector<AddedMarketplace>& added) {
-  std::map<fs::path, std::vector<std::string>> byProject;
+  std::map<Path, std::vector<std::string>> byProject;
   for (const HostInstall& install : installs) {
     if (findIf(added, [&](const AddedMarketplace& each) { return each.spec.name == install.marketplace; }) !=
             nullptr &&

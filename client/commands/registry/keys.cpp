@@ -31,7 +31,7 @@ ExitCode runRegistryInit(UserSession& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
-tuf::PublicKey readPublicKey(const fs::path& file, const Environment& environment) {
+tuf::PublicKey readPublicKey(const Path& file, const Environment& environment) {
   auto key = tuf::PublicKey::fromPem(readFile(file));
   if (!key) {
     throw Error(ExitCode::Refused,

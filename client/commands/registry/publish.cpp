@@ -8,7 +8,7 @@ namespace skills {
 namespace {
 
 /// A folder is a plugin, a collection of them, or one skill that becomes a plugin of its name.
-std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, UserSession& session) {
+std::vector<Plugin> pluginsIn(SourceTree& tree, const Path& folder, UserSession& session) {
   if (auto plugin = readPlugin(tree, {})) {
     return {std::move(*plugin)};
   }
@@ -17,7 +17,7 @@ std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, UserSess
     return plugins;
   }
   const std::vector<FoundSkill> skills =
-      discoverPluginSkills(tree, {}, {.rootName = folder.filename()}).skills;
+      discoverPluginSkills(tree, {}, {.rootName = folder.fileName()}).skills;
   if (skills.size() != 1 || !skills.front().path.empty()) {
     throw Error(ExitCode::Refused, fmt::format("{} holds no plugin", session.environment.display(folder)),
                 "add .claude-plugin/plugin.json with a name and a version; `skills init --plugin` makes one");
@@ -25,8 +25,8 @@ std::vector<Plugin> pluginsIn(SourceTree& tree, const fs::path& folder, UserSess
   return {Plugin{.manifest = {.name = skills.front().folder.text()}}};
 }
 
-void publishFolder(const fs::path& folder, Publisher& publisher, UserSession& session,
-                   const Arguments& arguments, std::vector<PublishedRow>& rows) {
+void publishFolder(const Path& folder, Publisher& publisher, UserSession& session, const Arguments& arguments,
+                   std::vector<PublishedRow>& rows) {
   const auto tree = openFolderTree(folder, session.spool);
   for (Plugin& plugin : pluginsIn(*tree, folder, session)) {
     plugin.manifest.version = arguments.value("version").value_or(plugin.manifest.version);
@@ -45,7 +45,7 @@ ExitCode runPublish(UserSession& session, const Arguments& arguments) {
   Publisher publisher(options, session.terminal);
   std::vector<PublishedRow> rows;
   for (const std::string& given : arguments.values("PLUGIN_DIR")) {
-    const fs::path folder = session.environment.resolve(given);
+    const Path folder = session.environment.resolve(given);
     if (statusOfTarget(folder).kind != FileKind::Folder) {
       throw Error(ExitCode::Refused, fmt::format("{} is not a folder", session.environment.display(folder)),
                   "name the folder of a plugin, which holds .claude-plugin/plugin.json");

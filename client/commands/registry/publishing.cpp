@@ -104,7 +104,7 @@ PublisherOptions publisherOptions(UserSession& session, const Arguments& argumen
                            .keys = session.environment.resolve(arguments.required("keys")),
                            .dryRun = session.dryRun,
                            .timestampLifetime = durationOption(arguments, "expires")};
-  options.passphrase = [&session](const fs::path& file) {
+  options.passphrase = [&session](const Path& file) {
     return askPassphrase(session, session.environment.display(file));
   };
   if (arguments.has("encrypt")) {
@@ -113,7 +113,7 @@ PublisherOptions publisherOptions(UserSession& session, const Arguments& argumen
   return options;
 }
 
-void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options,
+void requireNoRegistryIn(const Path& folder, const PublisherOptions& options,
                          const Environment& environment) {
   for (const auto& [inner, what] : {std::pair{options.keys, "keys"}, {options.folder, "registry"}}) {
     if (isWithin(realPath(inner), realPath(folder))) {

@@ -25,8 +25,7 @@ PublisherOptions publisherOptions(UserSession& session, const Arguments& argumen
 std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, std::string_view name);
 
 /// A release must not carry the registry or its keys. Throws `Refused` if `folder` holds either.
-void requireNoRegistryIn(const fs::path& folder, const PublisherOptions& options,
-                         const Environment& environment);
+void requireNoRegistryIn(const Path& folder, const PublisherOptions& options, const Environment& environment);
 /// Audits each skill, scans the other parts, and records the findings in the release. Throws `Refused` for
 /// hidden text and, if `strict`, for any error.
 void auditSubmission(Submission& submission, bool strict, UserSession& session);

@@ -14,7 +14,7 @@ std::chrono::seconds usualNotice(const std::string& role) {
   return std::chrono::days(role == tuf::timestampRole ? 7 : 60);
 }
 
-void requireFingerprint(const fs::path& folder, const std::string& given) {
+void requireFingerprint(const Path& folder, const std::string& given) {
   const auto expected = Digest::parse(given);
   if (!expected) {
     throw Error(ExitCode::Usage, fmt::format("`{}` is not a fingerprint", given),
@@ -28,7 +28,7 @@ void requireFingerprint(const fs::path& folder, const std::string& given) {
 }
 
 ExitCode runRegistryVerify(UserSession& session, const Arguments& arguments) {
-  const fs::path folder = session.environment.resolve(arguments.required("DIR"));
+  const Path folder = session.environment.resolve(arguments.required("DIR"));
   const auto notice = durationOption(arguments, "warn");
   if (const auto fingerprint = arguments.value("fingerprint")) {
     requireFingerprint(folder, *fingerprint);

@@ -75,7 +75,7 @@ std::string betweenMarkers(const std::string& mine, const std::string& theirs, s
 /// Merges a file that each side changed in its own way. Any of the three may be absent.
 class FileMerger {
  public:
-  FileMerger(fs::path path, const ConflictRule& rule, TreeMerge& merge)
+  FileMerger(Path path, const ConflictRule& rule, TreeMerge& merge)
       : path_(std::move(path)), rule_(rule), merge_(merge) {}
 
   /// Empty if the file goes, or conflicts.
@@ -127,7 +127,7 @@ class FileMerger {
     return chosen == nullptr ? std::nullopt : std::optional(*chosen);
   }
 
-  fs::path path_;
+  Path path_;
   const ConflictRule& rule_;
   TreeMerge& merge_;
 };
@@ -135,7 +135,7 @@ class FileMerger {
 }  // namespace
 
 TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream,
-                    const ConflictRule& rule, const fs::path& file) {
+                    const ConflictRule& rule, const Path& file) {
   const std::vector<std::string_view> baseLines = linesWithBreaks(base);
   Side ours(baseLines, local);
   Side theirs(baseLines, upstream);
@@ -191,7 +191,7 @@ bool collidesWith(const FileTree& files, std::string_view path) {
 }
 
 TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree& upstream,
-                     const fs::path& localFolder, const ConflictRule& rule) {
+                     const Path& localFolder, const ConflictRule& rule) {
   TreeMerge merge{.files = upstream};
   FileTree edits;
   for (const FileDifference& edit : compareTrees(base, local)) {

@@ -63,19 +63,19 @@ struct TextMerge {
 /// Applies both sides' changes to `base`, line by line. Changes conflict where they overlap and differ,
 /// unless `rule` settles that. It is told of `file`.
 TextMerge mergeText(std::string_view base, std::string_view local, std::string_view upstream,
-                    const ConflictRule& rule = {}, const fs::path& file = {});
+                    const ConflictRule& rule = {}, const Path& file = {});
 
 struct TreeMerge {
   /// Only meaningful without conflicts.
   FileTree files;
   std::vector<EditConflict> conflicts;
-  std::vector<fs::path> marked;
+  std::vector<Path> marked;
 };
 
 /// Carries what `local` changed in `base` over to `upstream`, whose line endings win. Conflicts are named as
 /// paths below `localFolder`.
 TreeMerge mergeTrees(const FileTree& base, const FileTree& local, const FileTree& upstream,
-                     const fs::path& localFolder, const ConflictRule& rule = {});
+                     const Path& localFolder, const ConflictRule& rule = {});
 
 /// Whether `path` cannot be added to `files`: it is there, a folder there, or below a file there.
 bool collidesWith(const FileTree& files, std::string_view path);

@@ -11,7 +11,7 @@
 
 namespace skills {
 
-std::optional<fs::path> Layout::destination(const std::string& pluginId, const std::string& agent) {
+std::optional<Path> Layout::destination(const std::string& pluginId, const std::string& agent) {
   if (const auto recorded = records_.destinations.find({pluginId, agent});
       recorded != records_.destinations.end()) {
     return recorded->second;
@@ -23,10 +23,10 @@ std::optional<fs::path> Layout::destination(const std::string& pluginId, const s
   return entry->second;
 }
 
-const fs::path& Layout::resolved(const fs::path& folder) {
-  const auto known = resolved_.find(folder.native());
+const Path& Layout::resolved(const Path& folder) {
+  const auto known = resolved_.find(folder.string());
   return known != resolved_.end() ? known->second
-                                  : resolved_.emplace(folder.native(), resolveLinks(folder)).first->second;
+                                  : resolved_.emplace(folder.string(), resolveLinks(folder)).first->second;
 }
 
 Located Layout::locate(const Installation& plugin, const Placement& placement) {
@@ -35,17 +35,17 @@ Located Layout::locate(const Installation& plugin, const Placement& placement) {
     item.sourceFolder = placement.liveFolder;
   }
   if (!placement.isSkill()) {
-    const auto realOf = [&](const fs::path& path) { return resolved(path.parent_path()) / path.filename(); };
+    const auto realOf = [&](const Path& path) { return resolved(path.parent()) / path.fileName(); };
     const bool parked = !placement.parkedAt.empty();
-    const fs::path& path = parked ? placement.parkedAt : placement.path;
+    const Path& path = parked ? placement.parkedAt : placement.path;
     item.places = {{path, realOf(path), realOf(placement.path), {}, parked}};
     return item;
   }
 
-  const auto placeIn = [&](const fs::path& folder, bool parked) -> Place& {
-    fs::path real = resolved(folder) / item.name;
+  const auto placeIn = [&](const Path& folder, bool parked) -> Place& {
+    Path real = resolved(folder) / item.name;
     Place* place =
-        findIf(item.places, [&](const Place& known) { return known.claim.native() == real.native(); });
+        findIf(item.places, [&](const Place& known) { return known.claim.string() == real.string(); });
     if (place == nullptr) {
       return item.places.emplace_back(Place{folder / item.name, real, real, {}, parked});
     }
@@ -58,14 +58,14 @@ Located Layout::locate(const Installation& plugin, const Placement& placement) {
     std::vector<std::string> agents = placement.agents;
     sortAgents(agents);
     for (const std::string& agent : agents) {
-      if (const std::optional<fs::path> folder = destination(plugin.id, agent)) {
+      if (const std::optional<Path> folder = destination(plugin.id, agent)) {
         placeIn(*folder, contains(placement.parked, agent)).agents.push_back(agent);
       }
     }
   }
   for (Place& place : item.places) {
     if (place.parked) {
-      const fs::path parking = parkingFolderOf(place.path.parent_path());
+      const Path parking = parkingFolderOf(place.path.parent());
       place.path = parking / item.name;
       place.real = resolved(parking) / item.name;
     }
@@ -84,12 +84,12 @@ std::vector<Located> Layout::locate(const Installation& plugin) {
   });
 }
 
-void requireInsideProject(const ScopeContext& context, const fs::path& path, const fs::path& real, bool force,
+void requireInsideProject(const ScopeContext& context, const Path& path, const Path& real, bool force,
                           Records& records) {
-  const fs::path& root = context.scope.root;
-  if (!context.scope.isProject() || path.native() == real.native() || !isWithin(path, root) ||
-      (isWithin(real, root) && !contains(real.lexically_relative(root), ".git")) ||
-      records.isMarked(PathMark::Approved, real.parent_path())) {
+  const Path& root = context.scope.root;
+  if (!context.scope.isProject() || path.string() == real.string() || !isWithin(path, root) ||
+      (isWithin(real, root) && !contains(real.relativeTo(root).parts(), ".git")) ||
+      records.isMarked(PathMark::Approved, real.parent())) {
     return;
   }
   if (!force) {
@@ -98,7 +98,7 @@ void requireInsideProject(const ScopeContext& context, const fs::path& path, con
                             real.string()),
                 "remove the link, or pass `--force` if you made it and want to write there");
   }
-  records.marks.emplace(PathMark::Approved, real.parent_path());
+  records.marks.emplace(PathMark::Approved, real.parent());
 }
 
 }  // namespace skills

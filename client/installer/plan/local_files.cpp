@@ -5,15 +5,13 @@ namespace skills {
 namespace {
 
 /// Empty if the copy that holds it ends.
-fs::path nextPlaceOf(const fs::path& entry, const std::vector<FolderMove>& moves) {
+Path nextPlaceOf(const Path& entry, const std::vector<FolderMove>& moves) {
   const FolderMove* move = findIf(moves, [&](const FolderMove& each) { return isWithin(entry, each.from); });
-  return move == nullptr    ? entry
-         : move->to.empty() ? fs::path()
-                            : move->to / entry.lexically_relative(move->from);
+  return move == nullptr ? entry : move->to.empty() ? Path() : move->to / entry.relativeTo(move->from);
 }
 
-bool handOn(const fs::path& entry, Plan& plan) {
-  const fs::path place = nextPlaceOf(entry, plan.moves);
+bool handOn(const Path& entry, Plan& plan) {
+  const Path place = nextPlaceOf(entry, plan.moves);
   Step* heir = findIf(plan.steps, [&](const Step& step) {
     return !place.empty() && isWithin(place, step.path) &&
            (step.kind == StepKind::Folder ||
@@ -22,7 +20,7 @@ bool handOn(const fs::path& entry, Plan& plan) {
   if (heir == nullptr) {
     return false;
   }
-  const std::string name = place.lexically_relative(heir->path).native();
+  const std::string name = place.relativeTo(heir->path).string();
   const bool isTaken =
       heir->files ? collidesWith(*heir->files, name) : statusOf(heir->origin / name).exists();
   return !isTaken && heir->carried.emplace(name, entry).second;

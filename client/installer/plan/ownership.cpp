@@ -27,7 +27,7 @@ Claims claimsOf(const ScopeContext& context, const Records& records) {
   for (const Installation& plugin : records.plugins) {
     for (const Located& item : layout.locate(plugin)) {
       for (const Place& place : item.places) {
-        claims[place.claim.native()].push_back(
+        claims[place.claim.string()].push_back(
             {{plugin.id, {}, item.name, place.path, place.agents, item.isSkill()}, place.real});
       }
     }
@@ -45,11 +45,11 @@ class OtherScopes {
   explicit OtherScopes(const ScopeContext& context) : context_(context) {}
 
   /// The root of another scope that records `key` at or in `path`.
-  std::optional<fs::path> holderOf(const fs::path& path, const std::string& key) {
-    if (folders_.insert(path.parent_path().native()).second) {
+  std::optional<Path> holderOf(const Path& path, const std::string& key) {
+    if (folders_.insert(path.parent().string()).second) {
       read(globalScope(context_.environment));
-      read({Scope::Kind::Directory, path.parent_path()});
-      for (fs::path folder = path.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+      read({Scope::Kind::Directory, path.parent()});
+      for (Path folder = path.parent(); folder.isBelowRoot(); folder = folder.parent()) {
         read({Scope::Kind::Project, folder});
       }
     }
@@ -74,8 +74,8 @@ class OtherScopes {
 
   const ScopeContext& context_;
   std::set<std::string> folders_;
-  std::set<std::pair<Scope::Kind, fs::path>> read_;
-  std::map<std::string, fs::path> holders_;
+  std::set<std::pair<Scope::Kind, Path>> read_;
+  std::map<std::string, Path> holders_;
 };
 
 }  // namespace
@@ -113,8 +113,8 @@ std::vector<Clash> findClashes(const ScopeContext& context, const Records& wante
 
 void spareOtherScopes(const ScopeContext& context, Plan& plan) {
   OtherScopes others(context);
-  const auto staysFor = [&](const fs::path& path, const std::string& key, bool removes) {
-    const std::optional<fs::path> holder = others.holderOf(path, key);
+  const auto staysFor = [&](const Path& path, const std::string& key, bool removes) {
+    const std::optional<Path> holder = others.holderOf(path, key);
     if (!holder || (!removes && plan.force)) {
       return false;
     }

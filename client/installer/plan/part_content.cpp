@@ -122,19 +122,18 @@ bool PartContent::mergeEditsOf(const PlaceFinding& finding, bool isFolder, const
   if (hasMoved && (compareTrees(base, local).empty() || filesMovedBy({.from = moved.to}, *files_).empty())) {
     return true;
   }
-  const fs::path folder = isFolder ? finding.place.path : finding.place.path.parent_path();
+  const Path folder = isFolder ? finding.place.path : finding.place.path.parent();
   TreeMerge merge = mergeTrees(base, local, *files_, folder, planning_.onConflict);
-  append(plugin_.marked, mapped(merge.marked, [&](const fs::path& file) {
-           const fs::path& place = item_.places.empty() ? finding.place.path : item_.places.front().path;
-           return !hasMoved ? file : item_.isFolder ? place / file.lexically_relative(folder) : place;
+  append(plugin_.marked, mapped(merge.marked, [&](const Path& file) {
+           const Path& place = item_.places.empty() ? finding.place.path : item_.places.front().path;
+           return !hasMoved ? file : item_.isFolder ? place / file.relativeTo(folder) : place;
          }));
   if (merge.conflicts.empty()) {
     files_ = std::make_shared<const FileTree>(std::move(merge.files));
     digest_ = treeDigest(*files_);
   }
   for (EditConflict& conflict : merge.conflicts) {
-    if (const auto path = RelativePath::parse(conflict.path.lexically_relative(folder).generic_string());
-        hasMoved && path) {
+    if (const auto path = RelativePath::parse(conflict.path.relativeTo(folder).string()); hasMoved && path) {
       conflict.path = folder / (moved.from / path->relativeTo(moved.to)).text();
     }
     plugin_.conflicts.push_back(std::move(conflict));

@@ -4,6 +4,7 @@
 
 #include "client/installer/plan/planning.hpp"
 #include "support/collections.hpp"
+#include "support/platform.hpp"
 
 namespace skills {
 namespace {
@@ -21,7 +22,7 @@ class PartPlanner {
         after_(after) {
     if (before != nullptr) {
       for (const Place& place : before->places) {
-        findings_.push_back(&planning.held.at(place.real.native()));
+        findings_.push_back(&planning.held.at(place.real.string()));
       }
     }
     if (after != nullptr) {
@@ -42,7 +43,7 @@ class PartPlanner {
     }
     for (const PlaceFinding* finding : findings_) {
       const Place& place = finding->place;
-      const auto isSamePlace = [&](const Place& other) { return other.real.native() == place.real.native(); };
+      const auto isSamePlace = [&](const Place& other) { return other.real.string() == place.real.string(); };
       if (after_ == nullptr || std::ranges::none_of(after_->places, isSamePlace)) {
         planned.places.push_back({place.path, place.agents, vacate(*finding), false, place.parked});
       }
@@ -59,9 +60,9 @@ class PartPlanner {
       const Place* heir = after_->linked && finding == findings_.front() && !after_->places.empty()
                               ? &after_->places.front()
                               : findIf(after_->places, [&](const Place& place) {
-                                  return place.claim.native() == finding->place.claim.native();
+                                  return place.claim.string() == finding->place.claim.string();
                                 });
-      if (heir != nullptr && heir->real.native() != finding->place.real.native() &&
+      if (heir != nullptr && heir->real.string() != finding->place.real.string() &&
           finding->entry->kind == FileKind::Folder) {
         moves.push_back({finding->place.real, heir->real});
       }
@@ -84,7 +85,7 @@ class PartPlanner {
         return path.empty() ? place.real : place.real / path.text();
       };
       for (const Place& place : holder->second->places) {
-        if (!planning_.wanted.contains(place.real.native())) {
+        if (!planning_.wanted.contains(place.real.string())) {
           moves.push_back({below(place, moved.from), below(*heir, moved.to)});
         }
       }
@@ -154,19 +155,18 @@ class PartPlanner {
   /// Empty if the place should be a real copy.
   std::optional<std::string> linkTargetFor(const Place& place) const {
     if (after_->liveFolder) {
-      // Within a project the link is relative, so that the project can move.
+      // Within a project the link is relative, so that the project can move. A junction is always absolute.
       const Scope& scope = planning_.context.scope;
-      const fs::path& folder = *after_->liveFolder;
-      return scope.isProject() && isWithin(folder, scope.root)
-                 ? folder.lexically_relative(place.real.parent_path())
+      const Path& folder = *after_->liveFolder;
+      return scope.isProject() && isWithin(folder, scope.root) && !platform.hasWindowsPaths
+                 ? folder.relativeTo(place.real.parent())
                  : folder;
     }
     const Place& first = after_->places.front();
-    if (!after_->linked || &place == &first ||
-        records_.isMarked(PathMark::NoLinks, place.real.parent_path())) {
+    if (!after_->linked || &place == &first || records_.isMarked(PathMark::NoLinks, place.real.parent())) {
       return std::nullopt;
     }
-    return first.real.lexically_relative(place.real.parent_path()).native();
+    return platform.hasWindowsPaths ? first.real : first.real.relativeTo(place.real.parent());
   }
 
   /// Whether a copy may stay although it is not exactly the content.
@@ -196,7 +196,7 @@ class PartPlanner {
     PlannedPlace planned{place.path, place.agents, Action::Keep, entry.kind == FileKind::Link, place.parked};
     if (isOwnSource(place, entry)) {
       records_.marks.emplace(PathMark::OwnSource, place.real);
-      records_.versions.erase(place.real.native());
+      records_.versions.erase(place.real.string());
       planned.action = Action::LeaveSource;
       return planned;
     }
@@ -217,11 +217,11 @@ class PartPlanner {
         !content.carriesEditsOf(*held)) {
       return Action::Keep;
     }
-    records_.versions.erase(place.real.native());
+    records_.versions.erase(place.real.string());
     if (entry.kind == FileKind::Link && readLink(place.real) == target) {
       return Action::Keep;
     }
-    const fs::path origin = after_->liveFolder ? fs::path() : after_->places.front().real;
+    const Path origin = after_->liveFolder ? Path() : after_->places.front().real;
     addStep(place, {.kind = StepKind::Link,
                     .origin = origin,
                     .leftOutOfOrigin = localsAt(origin),
@@ -229,8 +229,8 @@ class PartPlanner {
     return Action::Link;
   }
 
-  std::set<fs::path> localsAt(const fs::path& real) const {
-    std::set<fs::path> paths;
+  std::set<Path> localsAt(const Path& real) const {
+    std::set<Path> paths;
     for (const LocalEntry& local :
          real.empty() ? std::vector<LocalEntry>() : planning_.survey.scan(real).locals) {
       paths.insert(real / local.name);
@@ -290,16 +290,16 @@ class PartPlanner {
 
   void recordVersion(const Place& place, const std::optional<Digest>& version) {
     if (version) {
-      records_.versions[place.real.native()] = *version;
+      records_.versions[place.real.string()] = *version;
     }
   }
 
   Action vacate(const PlaceFinding& finding) {
-    const fs::path& real = finding.place.real;
-    if (planning_.wanted.contains(real.native())) {
+    const Path& real = finding.place.real;
+    if (planning_.wanted.contains(real.string())) {
       return Action::Remove;  // Its next owner replaces it, or another plugin still has it.
     }
-    records_.versions.erase(real.native());
+    records_.versions.erase(real.string());
     records_.marks.erase({PathMark::OwnSource, real});
     if (finding.condition == Condition::Source ||
         (after_ != nullptr && holdsItsSource(*after_, finding.place))) {
@@ -312,6 +312,9 @@ class PartPlanner {
   }
 
   void addStep(const Place& place, Step step) {
+    if (step.files) {
+      requireStorableNames(step.kind == StepKind::Folder ? *step.files : FileTree(), place.path);
+    }
     // An `add` that merges the edits still replaces what is in its way.
     const bool goesByPlugin =
         after_ == nullptr || (plugin_.edits == Edits::Replace && after_->edits == Edits::Merge);

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "registry-schema/skill_files.hpp"
+#include "support/platform.hpp"
 
 namespace skills {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 constexpr std::chrono::milliseconds settlingTime{20};
 
 /// A folder that the walk enters has no status.
-using EntryVisitor = std::function<void(const std::string& name, const fs::path& path, const FileStatus&)>;
+using EntryVisitor = std::function<void(const std::string& name, const Path& path, const FileStatus&)>;
 
 constexpr std::string_view pythonPackages = "__pypackages__";
 
@@ -23,28 +24,28 @@ class Walk {
   explicit Walk(EntryVisitor visit) : visit_(std::move(visit)) {}
 
   /// Returns the stamp.
-  Digest run(const fs::path& path, const FileStatus& status) {
+  Digest run(const Path& path, const FileStatus& status) {
     if (status.kind == FileKind::Folder) {
       descend(path, "");
     } else if (status.exists()) {
       addToStamp("", path, status);
-      visit_(path.filename(), path, status);
+      visit_(path.fileName(), path, status);
     }
     stamp_ += static_cast<char>(status.kind);
     return Digest::of(stamp_);
   }
 
  private:
-  void addToStamp(const std::string& name, const fs::path& path, const FileStatus& status) {
+  void addToStamp(const std::string& name, const Path& path, const FileStatus& status) {
     stamp_ += status.kind == FileKind::Link
                   ? fmt::format("{}/>{}", name, readLink(path))
                   : fmt::format("{}/{}/{}/{}", name, status.mode, status.size, status.modifyTimeNs);
     stamp_ += '\0';
   }
 
-  void descend(const fs::path& folder, const std::string& prefix) {
+  void descend(const Path& folder, const std::string& prefix) {
     for (const FolderEntry& entry : listFolder(folder)) {
-      const fs::path path = folder / entry.name;
+      const Path path = folder / entry.name;
       const std::string name = prefix + entry.name;
       if (entry.kind != FileKind::Folder || entry.name == ".git" || !RelativePath::parse(entry.name)) {
         const FileStatus status = statusOf(path);
@@ -83,10 +84,10 @@ bool isShipped(const std::optional<RelativePath>& path, const std::set<RelativeP
 }
 
 /// Returns whether the entry is local.
-bool noteIfLocal(PlaceScan& scan, const std::string& name, const fs::path& entry, const FileStatus& status,
+bool noteIfLocal(PlaceScan& scan, const std::string& name, const Path& entry, const FileStatus& status,
                  const std::set<RelativePath>* shipped) {
   if (scan.locals.empty() || !name.starts_with(scan.locals.back().name + '/')) {
-    if (entry.filename() != pythonPackages &&
+    if (entry.fileName() != pythonPackages &&
         (shipped == nullptr || isShipped(RelativePath::parse(name), *shipped))) {
       return false;
     }
@@ -96,11 +97,11 @@ bool noteIfLocal(PlaceScan& scan, const std::string& name, const fs::path& entry
     // One that cannot be read could not be handed on either, which must fail its own plugin alone.
     File::openToRead(entry);
   }
-  scan.locals.back().files += status.exists() && !isStrayFile(entry.filename().native()) ? 1 : 0;
+  scan.locals.back().files += status.exists() && !isStrayFile(entry.fileName()) ? 1 : 0;
   return true;
 }
 
-Digest hashFile(const fs::path& path) {
+Digest hashFile(const Path& path) {
   Hasher hasher;
   File::openToRead(path).readAll([&](std::string_view chunk) { hasher.update(chunk); });
   return hasher.finish();
@@ -112,11 +113,25 @@ ScannedFile ScannedFile::of(const FileStatus& status, const Digest& digest) {
   return {digest, status.mode, status.size, status.changeTimeNs, status.inode};
 }
 
-PlaceScan scanPlace(const fs::path& path, StatCache& cache, const std::set<RelativePath>* shipped) {
+ScannedFile ScannedFile::meantToRun(bool runs) const {
+  ScannedFile file = *this;
+  file.mode = platform.hasExecutableBit ? mode : runs ? 0755 : 0644;
+  return file;
+}
+
+void PlaceScan::sumUp() {
+  TreeHasher hasher;
+  for (const auto& [relative, file] : files) {
+    hasher.add(relative, file.executable(), file.digest);
+  }
+  digest = hasher.finish();
+}
+
+PlaceScan scanPlace(const Path& path, StatCache& cache, const std::set<RelativePath>* shipped) {
   const FileStatus top = statusOf(path);
   PlaceScan scan{.path = path, .kind = top.kind, .knowsLocals = shipped != nullptr};
   const std::chrono::nanoseconds settled = std::chrono::system_clock::now().time_since_epoch() - settlingTime;
-  const auto visit = [&](const std::string& name, const fs::path& entry, const FileStatus& status) {
+  const auto visit = [&](const std::string& name, const Path& entry, const FileStatus& status) {
     if ((top.kind == FileKind::Folder && noteIfLocal(scan, name, entry, status, shipped)) ||
         !status.exists()) {
       return;
@@ -126,13 +141,15 @@ PlaceScan scanPlace(const fs::path& path, StatCache& cache, const std::set<Relat
       scan.otherEntries.push_back(name);
       return;
     }
-    ScannedFiles& known = cache[path.native()];
+    ScannedFiles& known = cache[path.string()];
     const auto cached = known.find(*relative);
-    if (cached != known.end() && cached->second == ScannedFile::of(status, cached->second.digest)) {
+    const bool ran = cached != known.end() && cached->second.executable();
+    if (cached != known.end() &&
+        cached->second == ScannedFile::of(status, cached->second.digest).meantToRun(ran)) {
       scan.files.insert(*cached);
       return;
     }
-    const ScannedFile file = ScannedFile::of(status, hashFile(entry));
+    const ScannedFile file = ScannedFile::of(status, hashFile(entry)).meantToRun(ran);
     scan.files.emplace(*relative, file);
     if (status.changeTimeNs < settled.count()) {
       known.insert_or_assign(*relative, file);
@@ -144,25 +161,21 @@ PlaceScan scanPlace(const fs::path& path, StatCache& cache, const std::set<Relat
     scan.failure = error;
     return scan;
   }
-  TreeHasher hasher;
-  for (const auto& [relative, file] : scan.files) {
-    hasher.add(relative, file.executable(), file.digest);
-  }
-  scan.digest = hasher.finish();
+  scan.sumUp();
   return scan;
 }
 
 FileTree readScannedFiles(const PlaceScan& scan, Spool& spool) {
   FileTree files;
   for (const auto& [relative, file] : scan.files) {
-    const fs::path path = scan.kind == FileKind::Folder ? scan.path / relative.text() : scan.path;
+    const Path path = scan.kind == FileKind::Folder ? scan.path / relative.text() : scan.path;
     files.emplace_hint(files.end(), relative, TreeFile{spool.addFile(path), file.executable()});
   }
   return files;
 }
 
-Digest stampOf(const fs::path& path) {
-  return Walk([](const std::string&, const fs::path&, const FileStatus&) {}).run(path, statusOf(path));
+Digest stampOf(const Path& path) {
+  return Walk([](const std::string&, const Path&, const FileStatus&) {}).run(path, statusOf(path));
 }
 
 Occupant occupantOf(const PlaceScan& scan) {

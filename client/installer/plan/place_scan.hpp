@@ -22,6 +22,8 @@ struct ScannedFile {
 
   static ScannedFile of(const FileStatus& status, const Digest& digest);
   bool executable() const { return (mode & 0100U) != 0; }
+  /// Where files have no executable bit, the records keep the one that the file's version gives it.
+  ScannedFile meantToRun(bool runs) const;
   bool operator==(const ScannedFile&) const = default;
 };
 
@@ -39,7 +41,7 @@ struct LocalEntry {
 
 /// What stands at a path. A link is not followed.
 struct PlaceScan {
-  fs::path path;
+  Path path;
   FileKind kind = FileKind::Missing;
   /// A lone file is listed by its name. Python's caches are left out.
   ScannedFiles files;
@@ -56,16 +58,17 @@ struct PlaceScan {
   /// Set if something there cannot be read. The files and the digests then mean nothing.
   std::optional<Error> failure;
 
+  void sumUp();
   bool isExactly(const Digest& version) const { return digest == version && otherEntries.empty(); }
 };
 
 /// Reads only the files that `cache` does not know, and adds them to it.
-PlaceScan scanPlace(const fs::path& path, StatCache& cache, const std::set<RelativePath>* shipped = nullptr);
+PlaceScan scanPlace(const Path& path, StatCache& cache, const std::set<RelativePath>* shipped = nullptr);
 FileTree readScannedFiles(const PlaceScan& scan, Spool& spool);
 
 /// Sums up names, modes, sizes and modification times without reading any file. It survives a rename, so it
 /// tells whether what a step displaced is still what the planner saw.
-Digest stampOf(const fs::path& path);
+Digest stampOf(const Path& path);
 
 Occupant occupantOf(const PlaceScan& scan);
 

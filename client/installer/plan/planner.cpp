@@ -13,11 +13,11 @@ void recordDestinations(const ScopeContext& context, const Wanted::Put& put, Rec
     agents.insert(placement.agents.begin(), placement.agents.end());
   }
   for (const std::string& agent : agents) {
-    const fs::path folder = requireDestination(agent, context.scope, context.environment);
+    const Path folder = requireDestination(agent, context.scope, context.environment);
     if (context.scope.isGlobal()) {
       const auto recorded = context.records.destinations.find({put.recordedId(), agent});
       const bool renews = put.edits == Edits::Replace || recorded == context.records.destinations.end();
-      records.destinations[{id, agent}] = renews ? folder.native() : recorded->second;
+      records.destinations[{id, agent}] = renews ? folder.string() : recorded->second;
     }
   }
 }
@@ -157,7 +157,7 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
     }
     for (const Located& item : transition.oldItems) {
       for (const Place& place : item.places) {
-        planning.held.emplace(place.real.native(),
+        planning.held.emplace(place.real.string(),
                               survey.examine(item, place, coming[{item.key(), item.build}]));
       }
     }

@@ -35,7 +35,7 @@ struct Planning {
 
   /// Null if the place is not one of those.
   const PlaceFinding* heldAt(const Place& place) const {
-    const auto found = held.find(place.real.native());
+    const auto found = held.find(place.real.string());
     return found == held.end() ? nullptr : &found->second;
   }
 };
@@ -73,7 +73,7 @@ class PartContent {
   std::shared_ptr<const FileTree> files(Reach reach);
   /// The version that the files stem from, which a later merge starts with.
   std::optional<Digest> baseVersion() const;
-  const std::map<std::string, fs::path>& carried() const { return carried_; }
+  const std::map<std::string, Path>& carried() const { return carried_; }
   /// Has the transaction pack the unedited version, if that is at hand and not packed yet.
   void keepVersion();
 
@@ -95,7 +95,7 @@ class PartContent {
   bool merged_ = false;
   std::optional<Digest> digest_;
   std::shared_ptr<const FileTree> files_;
-  std::map<std::string, fs::path> carried_;
+  std::map<std::string, Path> carried_;
   std::map<Digest, std::shared_ptr<const FileTree>> versions_;
 };
 

@@ -12,7 +12,7 @@ namespace {
 /// answer depends on that, so that a run of changes costs one parse.
 class SettingsFile {
  public:
-  explicit SettingsFile(const fs::path& real) : real_(real), text_(readFileIfExists(real)) {}
+  explicit SettingsFile(const Path& real) : real_(real), text_(readFileIfExists(real)) {}
 
   SettingsReader& readerFor(const Setting& setting) {
     if (changed_.contains(keyOf(setting)) || setting.file != readAs_) {
@@ -31,7 +31,7 @@ class SettingsFile {
     }
     std::vector<std::string> notes;
     for (const auto& [identity, note] : records.settingNotes) {
-      if (identity.starts_with(setting.file.native() + '\n')) {
+      if (identity.starts_with(setting.file.string() + '\n')) {
         notes.push_back(note);
       }
     }
@@ -55,18 +55,18 @@ class SettingsFile {
  private:
   /// The same for each link that leads to this file.
   static std::string keyOf(const Setting& setting) {
-    return settingIdentity(setting).substr(setting.file.native().size());
+    return settingIdentity(setting).substr(setting.file.string().size());
   }
 
   const std::optional<std::string>& text() {
     return text_ = applyKeyChanges(text_, std::exchange(unapplied_, {}));
   }
 
-  fs::path real_;
+  Path real_;
   std::optional<std::string> text_;
   std::vector<KeyChange> unapplied_;
   SettingsReader reader_;
-  fs::path readAs_;
+  Path readAs_;
   /// The keys that `reader_` is out of date about.
   std::set<std::string> changed_;
   std::optional<std::size_t> step_;
@@ -86,10 +86,10 @@ struct SettingsPlanning {
   std::set<std::string> ownedBefore;
   std::set<std::string> ownedAfter;
   SettingsReader onDisk;
-  std::map<fs::path, SettingsFile> files;
+  std::map<Path, SettingsFile> files;
 
   SettingsFile& fileOf(const Setting& setting) {
-    const fs::path real = resolveLinks(setting.file);
+    const Path real = resolveLinks(setting.file);
     return files.try_emplace(real, real).first->second;
   }
 };

@@ -7,6 +7,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
+#include "support/platform.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
 
@@ -14,35 +15,34 @@ namespace skills {
 
 using Condition = PlaceFinding::Condition;
 
-const PlaceScan& Survey::scan(const fs::path& real) {
-  const auto known = scans_.find(real.native());
+const PlaceScan& Survey::scan(const Path& real) {
+  const auto known = scans_.find(real.string());
   return known != scans_.end()
              ? known->second
-             : scans_.emplace(real.native(), scanPlace(real, context_.statCache)).first->second;
+             : scans_.emplace(real.string(), scanPlace(real, context_.statCache)).first->second;
 }
 
 const PlaceScan& Survey::remember(PlaceScan scan) {
-  const std::string key = scan.path.native();
+  const std::string key = scan.path.string();
   files_.erase(key);
   return scans_[key] = std::move(scan);
 }
 
-const PlaceScan& Survey::scanCopy(const fs::path& real, const std::set<RelativePath>& shipped) {
+const PlaceScan& Survey::scanCopy(const Path& real, const std::set<RelativePath>& shipped) {
   return remember(scanPlace(real, context_.statCache, &shipped));
 }
 
-const PlaceScan& Survey::scanCopy(const fs::path& real, const Digest& base,
-                                  const std::vector<Digest>& others) {
+const PlaceScan& Survey::scanCopy(const Path& real, const Digest& base, const std::vector<Digest>& others) {
   const auto needsNoSorting = [&](const PlaceScan& found) {
     return found.kind != FileKind::Folder || (found.locals.empty() && found.otherEntries.empty() &&
                                               (found.digest == base || contains(others, found.digest)));
   };
-  if (const auto known = scans_.find(real.native()); known != scans_.end() && needsNoSorting(known->second)) {
+  if (const auto known = scans_.find(real.string()); known != scans_.end() && needsNoSorting(known->second)) {
     return known->second;
   }
   // Most copies hold just the files that were last seen there, which spares reading their version.
   std::set<RelativePath> shipped;
-  if (const auto cached = context_.statCache.find(real.native()); cached != context_.statCache.end()) {
+  if (const auto cached = context_.statCache.find(real.string()); cached != context_.statCache.end()) {
     std::ranges::transform(cached->second, std::inserter(shipped, shipped.end()),
                            [](const auto& file) { return file.first; });
   }
@@ -75,10 +75,10 @@ std::shared_ptr<const FileTree> Survey::versionAtHand(const Digest& version) {
 }
 
 const FileTree& Survey::filesOf(const PlaceScan& scan) {
-  const auto known = files_.find(scan.path.native());
+  const auto known = files_.find(scan.path.string());
   return known != files_.end()
              ? known->second
-             : files_.emplace(scan.path.native(), readScannedFiles(scan, context_.spool)).first->second;
+             : files_.emplace(scan.path.string(), readScannedFiles(scan, context_.spool)).first->second;
 }
 
 std::shared_ptr<const FileTree> Survey::keptVersion(const Digest& version) {
@@ -94,6 +94,37 @@ bool Survey::lacksKeptVersion(const Digest& version) const {
   return known != versions_.end() ? known->second == nullptr : !context_.kept.has(version);
 }
 
+std::set<RelativePath> Survey::executablesOf(const Digest& version) {
+  const std::shared_ptr<const FileTree> files = versionAtHand(version);
+  if (!files) {
+    const auto hinted = context_.checkoutHints.find(version);
+    return hinted == context_.checkoutHints.end() ? std::set<RelativePath>() : hinted->second.executables;
+  }
+  std::set<RelativePath> paths;
+  for (const auto& [path, file] : *files) {
+    if (file.executable) {
+      paths.insert(path);
+    }
+  }
+  return paths;
+}
+
+const PlaceScan& Survey::lendExecutableBits(PlaceScan scan, const Digest& base,
+                                            const std::vector<Digest>& others) {
+  const auto isWithBitsOf = [&](const Digest& version) {
+    const std::set<RelativePath> executables = executablesOf(version);
+    for (auto& [path, file] : scan.files) {
+      file = file.meantToRun(executables.contains(path));
+    }
+    scan.sumUp();
+    return scan.digest == version;
+  };
+  if (!scan.failure && !scan.files.empty() && std::ranges::none_of(others, isWithBitsOf)) {
+    isWithBitsOf(base);
+  }
+  return remember(std::move(scan));
+}
+
 bool Survey::isAsCheckedOut(PlaceFinding& finding, const Digest& version) {
   const PlaceScan& content = *finding.content;
   if (!content.otherEntries.empty()) {
@@ -103,12 +134,13 @@ bool Survey::isAsCheckedOut(PlaceFinding& finding, const Digest& version) {
   const auto hinted = context_.checkoutHints.find(version);
   const CheckoutHints hints =
       hinted == context_.checkoutHints.end() ? CheckoutHints{version} : hinted->second;
+  const std::set<RelativePath> executables = executablesOf(version);
   FileTree files = filesOf(content);
-  std::vector<fs::path> lackingModes;
+  std::vector<Path> lackingModes;
   for (auto& [path, file] : files) {
-    const bool isMeantToRun = installed ? installed->contains(path) && installed->at(path).executable
-                                        : hints.executables.contains(path);
-    if (isMeantToRun && !file.executable) {
+    if (!platform.hasExecutableBit) {
+      file.executable = executables.contains(path);
+    } else if (executables.contains(path) && !file.executable) {
       file.executable = true;
       lackingModes.push_back(content.kind == FileKind::Folder ? content.path / path.text() : content.path);
     }
@@ -125,9 +157,9 @@ bool Survey::isAsCheckedOut(PlaceFinding& finding, const Digest& version) {
   }
   finding.lacksModes = !lackingModes.empty();
   const auto tracked =
-      finding.lacksModes ? trackedFiles(content.path, context_.environment) : std::map<fs::path, bool>();
-  return std::ranges::all_of(
-      lackingModes, [&](const fs::path& file) { return tracked.contains(file) && !tracked.at(file); });
+      finding.lacksModes ? trackedFiles(content.path, context_.environment) : std::map<Path, bool>();
+  return std::ranges::all_of(lackingModes,
+                             [&](const Path& file) { return tracked.contains(file) && !tracked.at(file); });
 }
 
 Condition Survey::judge(const Located& item, PlaceFinding& finding) {
@@ -149,7 +181,7 @@ Condition Survey::judge(const Located& item, PlaceFinding& finding) {
 
 PlaceFinding Survey::examine(const Located& item, const Place& place, const std::optional<Digest>& coming) {
   const bool isSource = context_.records.isMarked(PathMark::OwnSource, place.real);
-  const auto seen = context_.records.versions.find(place.real.native());
+  const auto seen = context_.records.versions.find(place.real.string());
   const std::optional<Digest> base = seen == context_.records.versions.end() ? item.digest : seen->second;
   std::vector<Digest> others;
   for (const std::optional<Digest>& version : {item.digest, coming}) {
@@ -158,8 +190,10 @@ PlaceFinding Survey::examine(const Located& item, const Place& place, const std:
       others.push_back(*version);
     }
   }
-  const auto look = [&](const fs::path& real) {
-    return base && item.isFolder && !isSource ? &scanCopy(real, *base, others) : &scan(real);
+  const auto look = [&](const Path& real) {
+    const PlaceScan& found = base && item.isFolder && !isSource ? scanCopy(real, *base, others) : scan(real);
+    const bool isKnown = found.digest == base || found.digest == item.digest;
+    return platform.hasExecutableBit || !base || isKnown ? &found : &lendExecutableBits(found, *base, others);
   };
   PlaceFinding finding{.place = place, .entry = look(place.real), .base = item.digest};
   finding.content = finding.entry;
@@ -176,10 +210,10 @@ PlaceFinding Survey::examine(const Located& item, const Place& place, const std:
       finding.condition = Condition::BrokenLink;
       return finding;
     }
-    const fs::path target = realPath(place.real);
+    const Path target = realPath(place.real);
     if ((item.liveFolder && target == realPath(*item.liveFolder)) ||
         std::ranges::any_of(item.places,
-                            [&](const Place& other) { return other.real.native() == target.native(); })) {
+                            [&](const Place& other) { return other.real.string() == target.string(); })) {
       finding.condition = Condition::Alias;
       return finding;
     }

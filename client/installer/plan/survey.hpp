@@ -16,11 +16,11 @@ namespace skills {
 /// One path that a placement occupies.
 struct Place {
   /// As the user knows it.
-  fs::path path;
+  Path path;
   /// With the links of its parents resolved. Agents whose paths lead here share the place.
-  fs::path real;
+  Path real;
   /// What a plugin owns by it: `real`, or where a parked skill would be if it were not parked.
-  fs::path claim;
+  Path claim;
   std::vector<std::string> agents;
   bool parked = false;
 };
@@ -46,18 +46,18 @@ class Layout {
   std::vector<Located> locate(const Installation& plugin);
 
  private:
-  std::optional<fs::path> destination(const std::string& pluginId, const std::string& agent);
-  const fs::path& resolved(const fs::path& folder);
+  std::optional<Path> destination(const std::string& pluginId, const std::string& agent);
+  const Path& resolved(const Path& folder);
 
   const ScopeContext& context_;
   const Records& records_;
-  std::map<std::string, std::optional<fs::path>> destinations_;
-  std::map<std::string, fs::path> resolved_;
+  std::map<std::string, std::optional<Path>> destinations_;
+  std::map<std::string, Path> resolved_;
 };
 
 /// Throws `Refused` if `path` is written as part of the project but a link leads it out, or into `.git`.
 /// `force` allows that, and `records` then remembers it.
-void requireInsideProject(const ScopeContext& context, const fs::path& path, const fs::path& real, bool force,
+void requireInsideProject(const ScopeContext& context, const Path& path, const Path& real, bool force,
                           Records& records);
 
 /// What is at one place of an installed item.
@@ -98,11 +98,11 @@ class Survey {
   void useStore(const FileStore& files) { store_ = &files; }
 
   /// As `scanCopy` last saw it, if it did.
-  const PlaceScan& scan(const fs::path& real);
+  const PlaceScan& scan(const Path& real);
   /// Scans a copy that started from `base`. What neither that nor one of `others` has is local.
-  const PlaceScan& scanCopy(const fs::path& real, const Digest& base, const std::vector<Digest>& others = {});
+  const PlaceScan& scanCopy(const Path& real, const Digest& base, const std::vector<Digest>& others = {});
   /// The same, with the paths given.
-  const PlaceScan& scanCopy(const fs::path& real, const std::set<RelativePath>& shipped);
+  const PlaceScan& scanCopy(const Path& real, const std::set<RelativePath>& shipped);
   /// From the store, or else its packed copy. Null if there is neither.
   std::shared_ptr<const FileTree> versionAtHand(const Digest& version);
   const FileTree& filesOf(const PlaceScan& scan);
@@ -118,6 +118,9 @@ class Survey {
  private:
   const PlaceScan& remember(PlaceScan scan);
   PlaceFinding::Condition judge(const Located& item, PlaceFinding& finding);
+  std::set<RelativePath> executablesOf(const Digest& version);
+  /// For a platform without the bit: gives the files those of the version that they match, or else of `base`.
+  const PlaceScan& lendExecutableBits(PlaceScan scan, const Digest& base, const std::vector<Digest>& others);
   bool isAsCheckedOut(PlaceFinding& finding, const Digest& version);
   void listChanges(const PlaceFinding& finding, PlaceReport& report);
 

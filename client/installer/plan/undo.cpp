@@ -64,7 +64,7 @@ class UndoPlanner {
  private:
   void restoreRecords(const JournalStep& step) {
     Records& records = plan_.records;
-    if (const std::optional<fs::path> saved = copyOfDisplaced(step)) {
+    if (const std::optional<Path> saved = copyOfDisplaced(step)) {
       records = readRecordsFile(*saved).records;
     }
     // These marks describe the disk, whatever is installed on it.
@@ -75,8 +75,8 @@ class UndoPlanner {
     }
   }
 
-  std::optional<fs::path> copyOfDisplaced(const JournalStep& step) const {
-    for (const fs::path& copy :
+  std::optional<Path> copyOfDisplaced(const JournalStep& step) const {
+    for (const Path& copy :
          {journal_.backupOf(step, context_.storage), journal_.savedCopyOf(step, context_.storage)}) {
       if (statusOf(copy).exists()) {
         return copy;
@@ -87,7 +87,7 @@ class UndoPlanner {
 
   /// What comes back counts as shipped too, so that a local file in its way goes to a backup.
   const PlaceScan& scanWithLocals(const JournalStep& step) {
-    const auto base = context_.records.versions.find(step.path.native());
+    const auto base = context_.records.versions.find(step.path.string());
     const auto present = base == context_.records.versions.end() || step.kind != StepKind::Folder
                              ? nullptr
                              : survey_.keptVersion(base->second);
@@ -109,7 +109,7 @@ class UndoPlanner {
   }
 
   void reverse(const JournalStep& step) {
-    if (resolveLinks(step.path.parent_path()) != step.path.parent_path()) {
+    if (resolveLinks(step.path.parent()) != step.path.parent()) {
       throw Error(
           ExitCode::Refused,
           fmt::format("cannot undo `{}`: a link now leads {} elsewhere", journal_.summary, display(step)),
@@ -158,7 +158,7 @@ class UndoPlanner {
   }
 
   Step restore(const JournalStep& step) {
-    if (const std::optional<fs::path> copy = copyOfDisplaced(step)) {
+    if (const std::optional<Path> copy = copyOfDisplaced(step)) {
       return {.kind = StepKind::Copy, .origin = *copy};
     }
     if (step.before.kind == FileKind::Missing || step.before.kind == FileKind::Other) {

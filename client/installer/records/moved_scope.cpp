@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t rootFormatVersion = 1;
 
 /// What `mv` keeps of a root, and a new folder or a new clone does not share.
-std::vector<std::string> signsOf(const Scope& scope, const fs::path& stateFolder) {
+std::vector<std::string> signsOf(const Scope& scope, const Path& stateFolder) {
   if (scope.isGlobal() && isWithin(stateFolder, scope.root)) {
     return {"holds the state folder"};
   }
@@ -33,7 +33,7 @@ std::vector<std::string> signsOf(const Scope& scope, const fs::path& stateFolder
 
 /// The root of the `other` storage, if this scope shows its signs and that root no longer does. So a copy
 /// takes nothing from its original.
-std::optional<fs::path> formerRoot(const ScopeContext& context, const ScopeStorage& other) {
+std::optional<Path> formerRoot(const ScopeContext& context, const ScopeStorage& other) {
   try {
     Scope former{context.scope.kind};
     std::vector<std::string> signs;
@@ -48,7 +48,7 @@ std::optional<fs::path> formerRoot(const ScopeContext& context, const ScopeStora
       // Version 0.1.0 noted no signs, but a journal's last step lies in the state folder.
       const Journal journal = readJournal(other.historyEntry(numbers.front()));
       former.root = journal.root;
-      signs = signsOf(former, journal.steps.empty() ? fs::path() : journal.steps.back().path);
+      signs = signsOf(former, journal.steps.empty() ? Path() : journal.steps.back().path);
     }
     const auto showsSigns = [&](const Scope& scope) {
       return realPath(scope.root) == scope.root &&
@@ -63,12 +63,12 @@ std::optional<fs::path> formerRoot(const ScopeContext& context, const ScopeStora
 
 /// Corrects the paths in a copy of a scope's storage.
 struct Rebasing {
-  fs::path from;
-  fs::path to;
+  Path from;
+  Path to;
 
   /// `path` may also be a `settingIdentity`, which starts with one.
   std::string operator()(const std::string& path) const {
-    return (path + '/').starts_with(from.native() + '/') ? to.native() + path.substr(from.native().size())
+    return (path + '/').starts_with(from.string() + '/') ? to.string() + path.substr(from.string().size())
                                                          : path;
   }
 
@@ -78,7 +78,7 @@ struct Rebasing {
     }
   }
 
-  void records(const fs::path& file) const {
+  void records(const Path& file) const {
     std::optional<StoredRecords> stored = readIfSound(file);
     if (!stored) {
       return;
@@ -111,7 +111,7 @@ struct Rebasing {
     Journal journal = readJournal(storage.historyEntry(number));
     journal.root = to;
     for (FolderMove& move : journal.moves) {
-      move = {(*this)(move.from), move.to.empty() ? fs::path() : fs::path((*this)(move.to))};
+      move = {(*this)(move.from), move.to.empty() ? Path() : Path((*this)(move.to))};
     }
     for (JournalStep& step : journal.steps) {
       step.path = (*this)(step.path);
@@ -129,7 +129,7 @@ void takeOver(const ScopeContext& context, const ScopeStorage& former, const Reb
   const FileLock lock = FileLock::acquire(former.lockFile(), FileLock::Mode::Exclusive);
   if (!statusOf(context.storage.folder()).exists()) {  // Else another command was quicker.
     recoverTransaction(former, context.environment, context.reporter);
-    const ScopeStorage copy(context.environment, "moving-" + former.folder().filename().string());
+    const ScopeStorage copy(context.environment, "moving-" + former.folder().fileName());
     removeTree(copy.folder());
     copy.create();
     copyEntry(former.folder(), copy.folder());
@@ -141,7 +141,7 @@ void takeOver(const ScopeContext& context, const ScopeStorage& former, const Reb
     }
     syncFilesystem(copy.folder());
     renamePath(copy.folder(), context.storage.folder());
-    syncFolder(former.folder().parent_path());
+    syncFolder(former.folder().parent());
   }
   removeTree(former.rootFile());
   removeTree(former.folder());
@@ -152,7 +152,7 @@ void takeOver(const ScopeContext& context, const ScopeStorage& former, const Reb
 void noteRoot(const ScopeContext& context) {
   const std::string text =
       compactJson({{"formatVersion", rootFormatVersion},
-                   {"root", toHex(context.scope.root.native())},
+                   {"root", toHex(context.scope.root.string())},
                    {"signs", signsOf(context.scope, realPath(context.storage.folder()))}});
   try {
     if (statusOf(context.storage.recordsFile()).exists() &&
@@ -165,9 +165,9 @@ void noteRoot(const ScopeContext& context) {
 }
 
 void followMovedRoot(const ScopeContext& context) {
-  const fs::path& folder = context.storage.folder();
+  const Path& folder = context.storage.folder();
   for (const FolderEntry& entry :
-       statusOf(folder).exists() ? std::vector<FolderEntry>() : listFolder(folder.parent_path())) {
+       statusOf(folder).exists() ? std::vector<FolderEntry>() : listFolder(folder.parent())) {
     const ScopeStorage other(context.environment, entry.name);
     if (const auto root =
             entry.name.starts_with(context.scope.kindName()) ? formerRoot(context, other) : std::nullopt) {

@@ -61,15 +61,15 @@ void writePlugins(Database& database, const Records& records) {
       if (placement.isSkill()) {
         skills
             .bind(plugin.id, placement.name, digest, SqlBytes{listText(placement.agents)},
-                  SqlBytes{listText(placement.parked)}, placement.liveFolder.value_or("").native())
+                  SqlBytes{listText(placement.parked)}, placement.liveFolder.value_or("").string())
             .run();
       } else {
-        assets.bind(plugin.id, placement.name, placement.path.native(), number(placement.isFolder), digest)
+        assets.bind(plugin.id, placement.name, placement.path.string(), number(placement.isFolder), digest)
             .run();
       }
       if (needsSecondSchema(placement)) {
         database.prepare("UPDATE assets SET live_folder = ?, parked_at = ? WHERE rowid = ?")
-            .bind(placement.liveFolder.value_or("").native(), placement.parkedAt.native(),
+            .bind(placement.liveFolder.value_or("").string(), placement.parkedAt.string(),
                   database.lastInsertedRow())
             .run();
       }
@@ -77,7 +77,7 @@ void writePlugins(Database& database, const Records& records) {
     for (const Setting& setting : plugin.settings) {
       const auto note = records.settingNotes.find(settingIdentity(setting));
       settings
-          .bind(plugin.id, setting.label, setting.file.native(), number(setting.syntax),
+          .bind(plugin.id, setting.label, setting.file.string(), number(setting.syntax),
                 number(setting.shape), SqlBytes{listText(setting.keys)}, setting.value,
                 note == records.settingNotes.end() ? std::string() : note->second)
           .run();
@@ -114,7 +114,7 @@ void writePaths(Database& database, const Records& records, const StatCache& sta
 
 class RecordsReader {
  public:
-  explicit RecordsReader(const fs::path& file) : file_(file), database_(file, Database::Access::ReadOnly) {}
+  explicit RecordsReader(const Path& file) : file_(file), database_(file, Database::Access::ReadOnly) {}
 
   StoredRecords read() {
     database_.execute("BEGIN");
@@ -178,7 +178,7 @@ class RecordsReader {
            .digest = row.text(2).empty() ? std::nullopt : std::optional(digestAt(row, 2)),
            .agents = listAt(row, 3),
            .parked = listAt(row, 4),
-           .liveFolder = row.text(5).empty() ? std::nullopt : std::optional<fs::path>(row.text(5))});
+           .liveFolder = row.text(5).empty() ? std::nullopt : std::optional<Path>(row.text(5))});
     }
     for (Statement row = rowsOf("assets"); row.next();) {
       Placement& placement =
@@ -232,7 +232,7 @@ class RecordsReader {
     }
   }
 
-  fs::path file_;
+  Path file_;
   Database database_;
   StoredRecords stored_;
   bool isFirstSchema_ = true;
@@ -240,7 +240,7 @@ class RecordsReader {
 
 }  // namespace
 
-void writeRecordsFile(const fs::path& file, const Records& records, const StatCache& statCache) {
+void writeRecordsFile(const Path& file, const Records& records, const StatCache& statCache) {
   Database database(file, Database::Access::ReadWrite);
   database.execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
   SqlTransaction transaction(database);
@@ -255,11 +255,11 @@ void writeRecordsFile(const fs::path& file, const Records& records, const StatCa
   transaction.commit();
 }
 
-StoredRecords readRecordsFile(const fs::path& file) {
+StoredRecords readRecordsFile(const Path& file) {
   return RecordsReader(file).read();
 }
 
-std::optional<StoredRecords> readIfSound(const fs::path& file) {
+std::optional<StoredRecords> readIfSound(const Path& file) {
   try {
     return statusOf(file).exists() ? std::optional(readRecordsFile(file)) : std::nullopt;
   } catch (const DamagedDatabase&) {

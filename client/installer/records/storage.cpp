@@ -14,7 +14,7 @@ StoredRecords replaceDamagedRecords(const ScopeStorage& storage, Reporter& repor
   if (std::optional<StoredRecords> mended = readIfSound(storage.recordsFile())) {
     return *mended;
   }
-  const fs::path setAside = storage.folder() / fmt::format("records.damaged-{}.db", randomHex(4));
+  const Path setAside = storage.folder() / fmt::format("records.damaged-{}.db", randomHex(4));
   const std::string cause =
       fmt::format("the records of this scope are damaged, and were set aside as {}", setAside.string());
   const std::optional<StoredRecords> spare = readIfSound(storage.spareRecordsFile());
@@ -35,26 +35,26 @@ StoredRecords replaceDamagedRecords(const ScopeStorage& storage, Reporter& repor
 
 ScopeStorage::ScopeStorage(const Environment& environment, const Scope& scope)
     : ScopeStorage(environment,
-                   fmt::format("{}-{:.16}", scope.kindName(), Digest::of(scope.root.native()).hex())) {}
+                   fmt::format("{}-{:.16}", scope.kindName(), Digest::of(scope.root.string()).hex())) {}
 
 ScopeStorage::ScopeStorage(const Environment& environment, const std::string& key)
     : folder_(environment.stateFolder() / "scopes" / key), pendingFile_(pendingFolder(environment) / key) {}
 
-fs::path ScopeStorage::pendingFolder(const Environment& environment) {
+Path ScopeStorage::pendingFolder(const Environment& environment) {
   return environment.stateFolder() / "pending";
 }
 
 void ScopeStorage::create() const {
   if (!createFolders(folder_).empty()) {
-    setMode(folder_, 0700);
+    makePrivate(folder_);
   }
 }
 
-fs::path ScopeStorage::historyEntry(std::int64_t number) const {
+Path ScopeStorage::historyEntry(std::int64_t number) const {
   return historyFolder() / fmt::format("{}.json", number);
 }
 
-fs::path ScopeStorage::savedFolder(std::int64_t number) const {
+Path ScopeStorage::savedFolder(std::int64_t number) const {
   return historyFolder() / std::to_string(number);
 }
 

@@ -23,40 +23,40 @@ class ScopeStorage {
   ScopeStorage(const Environment& environment, const std::string& key);
 
   /// Holds one file, named by its scope's key, for each transaction that has begun and not ended.
-  static fs::path pendingFolder(const Environment& environment);
+  static Path pendingFolder(const Environment& environment);
 
-  const fs::path& folder() const { return folder_; }
+  const Path& folder() const { return folder_; }
   /// Creates the folder, closed to other users: saved settings files may hold secrets.
   void create() const;
 
-  fs::path lockFile() const { return folder_ / "lock"; }
-  fs::path rootFile() const { return folder_ / "root.json"; }
-  fs::path recordsFile() const { return folder_ / "records.db"; }
-  fs::path spareRecordsFile() const { return folder_ / "records.spare.db"; }
-  fs::path keptFolder() const { return folder_ / "versions"; }
-  fs::path backupsFolder() const { return folder_ / "backups"; }
-  fs::path historyFolder() const { return folder_ / "history"; }
+  Path lockFile() const { return folder_ / "lock"; }
+  Path rootFile() const { return folder_ / "root.json"; }
+  Path recordsFile() const { return folder_ / "records.db"; }
+  Path spareRecordsFile() const { return folder_ / "records.spare.db"; }
+  Path keptFolder() const { return folder_ / "versions"; }
+  Path backupsFolder() const { return folder_ / "backups"; }
+  Path historyFolder() const { return folder_ / "history"; }
 
   /// A transaction's journal is `preparedJournal`, then `decidedJournal`, then its `historyEntry`.
-  const fs::path& pendingFile() const { return pendingFile_; }
-  fs::path preparedJournal() const { return folder_ / "prepared.json"; }
-  fs::path decidedJournal() const { return folder_ / "decided.json"; }
-  fs::path historyEntry(std::int64_t number) const;
+  const Path& pendingFile() const { return pendingFile_; }
+  Path preparedJournal() const { return folder_ / "prepared.json"; }
+  Path decidedJournal() const { return folder_ / "decided.json"; }
+  Path historyEntry(std::int64_t number) const;
   /// What that transaction displaced and only `undo` needs.
-  fs::path savedFolder(std::int64_t number) const;
+  Path savedFolder(std::int64_t number) const;
 
  private:
-  fs::path folder_;
-  fs::path pendingFile_;
+  Path folder_;
+  Path pendingFile_;
 };
 
 /// One packed copy of each installed version, named by its tree digest: the base for merging, comparing,
 /// undoing and repairing. A pack is a format line, then for each file a line "x|- SIZE PATH" and its bytes.
 class KeptVersions {
  public:
-  explicit KeptVersions(fs::path folder) : folder_(std::move(folder)) {}
+  explicit KeptVersions(Path folder) : folder_(std::move(folder)) {}
 
-  fs::path pathOf(const Digest& version) const { return folder_ / version.hex(); }
+  Path pathOf(const Digest& version) const { return folder_ / version.hex(); }
   bool has(const Digest& version) const;
   /// Empty if the pack is missing, or does not hold that version.
   std::optional<FileTree> read(const Digest& version, Spool& spool) const;
@@ -65,7 +65,7 @@ class KeptVersions {
   void removeAllBut(const std::set<Digest>& versions) const;
 
  private:
-  fs::path folder_;
+  Path folder_;
 };
 
 struct StoredRecords {
@@ -75,12 +75,12 @@ struct StoredRecords {
 
 /// A records file is written once and then renamed into place, so it needs no journal and no locks of its
 /// own.
-void writeRecordsFile(const fs::path& file, const Records& records, const StatCache& statCache);
+void writeRecordsFile(const Path& file, const Records& records, const StatCache& statCache);
 /// Throws `DamagedDatabase`.
-StoredRecords readRecordsFile(const fs::path& file);
+StoredRecords readRecordsFile(const Path& file);
 
 /// Empty if the file is missing or damaged.
-std::optional<StoredRecords> readIfSound(const fs::path& file);
+std::optional<StoredRecords> readIfSound(const Path& file);
 
 /// A scope's records, which are empty only if it never had any. Damaged ones are reported and set aside, and
 /// the spare copy takes their place; without a sound spare, that is an error. `locked` says that the caller

@@ -65,8 +65,8 @@ void dropPastBounds(const ScopeContext& context) {
 std::vector<std::int64_t> historyNumbers(const ScopeStorage& storage) {
   std::vector<std::int64_t> numbers;
   for (const FolderEntry& entry : listFolder(storage.historyFolder())) {
-    const fs::path name = entry.name;
-    if (const std::optional<std::uint64_t> number = parseUnsigned(name.stem().native());
+    const Path name = entry.name;
+    if (const std::optional<std::uint64_t> number = parseUnsigned(name.stem());
         number && name.extension() == ".json") {
       numbers.push_back(static_cast<std::int64_t>(*number));
     }
@@ -128,7 +128,7 @@ std::vector<BackupFolder> listBackups(const ScopeStorage& storage) {
     if (!matchesGlob("[0-9]*T??????Z-??????", entry.name)) {
       continue;  // Not a transaction's id, so the user put it here.
     }
-    const fs::path path = storage.backupsFolder() / entry.name;
+    const Path path = storage.backupsFolder() / entry.name;
     const Time time(std::chrono::duration_cast<std::chrono::seconds>(
         std::chrono::nanoseconds(statusOf(path).modifyTimeNs)));
     folders.push_back({path, time, sizeOnDisk(path)});
@@ -141,7 +141,7 @@ void removeBackupFolders(const ScopeContext& context, const std::vector<BackupFo
   for (const std::int64_t number : historyNumbers(context.storage)) {
     const Journal journal = readJournal(context.storage.historyEntry(number));
     const bool losesBackup = std::ranges::any_of(
-        folders, [&](const BackupFolder& folder) { return folder.path.filename() == journal.id; });
+        folders, [&](const BackupFolder& folder) { return folder.path.fileName() == journal.id; });
     if (losesBackup && !journal.undoes && !undone.contains(number)) {
       dropUpTo(context.storage, number);
       break;
@@ -149,7 +149,7 @@ void removeBackupFolders(const ScopeContext& context, const std::vector<BackupFo
     undone.insert(journal.undoes.value_or(0));
   }
   for (const BackupFolder& folder : folders) {
-    removeTree(context.storage.backupsFolder() / folder.path.filename());
+    removeTree(context.storage.backupsFolder() / folder.path.fileName());
   }
   dropPastBounds(context);
 }

@@ -72,7 +72,7 @@ Json keyJson(const KeyChange& key) {
           {"note", key.note}};
 }
 
-KeyChange readKey(const JsonReader& key, const fs::path& file) {
+KeyChange readKey(const JsonReader& key, const Path& file) {
   const auto valueAt = [&](std::string_view name) {
     return key.find(name) ? std::optional(key.at(name).string()) : std::nullopt;
   };
@@ -130,17 +130,16 @@ JournalStep readStep(const JsonReader& entry) {
 
 }  // namespace
 
-fs::path Journal::backupOf(const JournalStep& step, const ScopeStorage& storage) const {
+Path Journal::backupOf(const JournalStep& step, const ScopeStorage& storage) const {
   return storage.backupsFolder() / id /
-         (isWithin(step.path, root) ? step.path.lexically_relative(root)
-                                    : "elsewhere" / step.path.relative_path());
+         (isWithin(step.path, root) ? step.path.relativeTo(root) : "elsewhere" / step.path.withoutRoot());
 }
 
-fs::path Journal::savedCopyOf(const JournalStep& step, const ScopeStorage& storage) const {
-  return storage.savedFolder(number) / step.slot.filename();
+Path Journal::savedCopyOf(const JournalStep& step, const ScopeStorage& storage) const {
+  return storage.savedFolder(number) / step.slot.fileName();
 }
 
-void writeJournal(const fs::path& file, const Journal& journal) {
+void writeJournal(const Path& file, const Journal& journal) {
   const auto digestJson = [](const Digest& digest) { return digest.hex(); };
   Json document{{"formatVersion", formatVersion},
                 {"number", journal.number},
@@ -164,11 +163,11 @@ void writeJournal(const fs::path& file, const Journal& journal) {
   output.close();
 }
 
-bool isCutShort(const fs::path& file) {
+bool isCutShort(const Path& file) {
   return !readFile(file).ends_with('\n');
 }
 
-Journal readJournal(const fs::path& file) {
+Journal readJournal(const Path& file) {
   const JsonOrigin origin{.name = file.string(),
                           .hint =
                               "move that file away; folders named .skills-staging-* beside the skills "
@@ -183,9 +182,9 @@ Journal readJournal(const fs::path& file) {
           .root = readPath(reader.at("root")),
           .undoes = reader.find("undoes") ? std::optional(reader.at("undoes").integer()) : std::nullopt,
           .listed = reader.at("listed").boolean(),
-          .stagingFolders = readList<fs::path>(reader, "stagingFolders", readPath),
-          .madeFolders = readList<fs::path>(reader, "madeFolders", readPath),
-          .emptiedFolders = readList<fs::path>(reader, "emptiedFolders", readPath),
+          .stagingFolders = readList<Path>(reader, "stagingFolders", readPath),
+          .madeFolders = readList<Path>(reader, "madeFolders", readPath),
+          .emptiedFolders = readList<Path>(reader, "emptiedFolders", readPath),
           .newVersions = readList<Digest>(reader, "newVersions", readDigest),
           .formerVersions = readList<Digest>(reader, "formerVersions", readDigest),
           .steps = readList<JournalStep>(reader, "steps", readStep),

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t fewestParallelJobs = 16;
 constexpr std::size_t mostThreads = 4;
 
-void writeBlob(const Blob& content, const fs::path& path, std::uint32_t mode) {
+void writeBlob(const Blob& content, const Path& path, std::uint32_t mode) {
   File output = File::createNew(path, mode);
   content.stream([&](std::string_view chunk) { output.write(chunk); });
   output.close();
@@ -29,15 +29,15 @@ void writeInPlaceOf(const Blob& content, JournalStep& entry) {
   const bool replacesFile = present.kind == FileKind::File;
   writeBlob(content, entry.slot, replacesFile ? 0600 : 0666);
   if (replacesFile) {
-    setMode(entry.slot, present.mode & 0777U);
+    copyPermissions(entry.path, entry.slot);
   }
   entry.after = content.digest();
 }
 
 /// The files get a second name, so that a large folder costs little, and is whole on both sides of the swap.
-void takeInCarried(const Step& step, const fs::path& slot) {
+void takeInCarried(const Step& step, const Path& slot) {
   for (const auto& [name, origin] : step.carried) {
-    createFolders((slot / name).parent_path());
+    createFolders((slot / name).parent());
     shareEntry(origin, slot / name);
   }
 }
@@ -49,18 +49,18 @@ ScannedFiles writeFolder(const Step& step, JournalStep& entry) {
   ScannedFiles written;
   for (const auto& [path, file] : *step.files) {
     written.emplace_hint(written.end(), path,
-                         ScannedFile::of(statusOf(entry.slot / path.text()), file.content.digest()));
+                         ScannedFile::of(statusOf(entry.slot / path.text()), file.content.digest())
+                             .meantToRun(file.executable));
   }
   return written;
 }
 
 /// Whether removing `folder` would break a link on the way to an agent's skills.
-bool isLinkedTo(const fs::path& folder, const ScopeContext& context) {
+bool isLinkedTo(const Path& folder, const ScopeContext& context) {
   for (const Agent& agent : agentTable()) {
-    for (fs::path path = destinationOf(agent.key, context.scope, context.environment).value_or("");
-         path.has_relative_path() && path != context.scope.root; path = path.parent_path()) {
-      std::error_code unreadable;
-      if (fs::is_symlink(path, unreadable) && fs::equivalent(path, folder, unreadable)) {
+    for (Path path = destinationOf(agent.key, context.scope, context.environment).value_or("");
+         path.isBelowRoot() && path != context.scope.root; path = path.parent()) {
+      if (isReachable(path) && statusOf(path).kind == FileKind::Link && realPath(path) == realPath(folder)) {
         return true;
       }
     }
@@ -90,18 +90,18 @@ Staging::Staging(ScopeContext& context, const Plan& plan, Journal& journal)
   }
 }
 
-void Staging::noteMissingFolders(const fs::path& folder) {
+void Staging::noteMissingFolders(const Path& folder) {
   if (statusOf(folder).exists()) {
     requireWritableFolder(folder);
   } else if (!contains(journal_.madeFolders, folder)) {
-    noteMissingFolders(folder.parent_path());
+    noteMissingFolders(folder.parent());
     journal_.madeFolders.push_back(folder);
   }
 }
 
-fs::path Staging::stagingFolderFor(const fs::path& path) {
-  const fs::path parent = path.parent_path();
-  const auto [entry, isNew] = stagingByParent_.try_emplace(parent.native());
+Path Staging::stagingFolderFor(const Path& path) {
+  const Path parent = path.parent();
+  const auto [entry, isNew] = stagingByParent_.try_emplace(parent.string());
   if (isNew) {
     noteMissingFolders(parent);
     // Agents load what they find in the folder that holds a skill or a command, so staging goes beside it,
@@ -109,19 +109,19 @@ fs::path Staging::stagingFolderFor(const fs::path& path) {
     const bool isTop = parent == context_.storage.folder() ||
                        (parent == context_.scope.root && context_.scope.kind != Scope::Kind::Directory);
     const bool beside =
-        !isTop && (contains(journal_.madeFolders, parent) || canRenameBetween(parent.parent_path(), parent));
-    entry->second = (beside ? parent.parent_path() : parent) / (".skills-staging-" + journal_.id);
+        !isTop && (contains(journal_.madeFolders, parent) || canRenameBetween(parent.parent(), parent));
+    entry->second = (beside ? parent.parent() : parent) / (".skills-staging-" + journal_.id);
     addOnce(journal_.stagingFolders, entry->second);
   }
   return entry->second;
 }
 
 void Staging::write(const DeferredSignals& signals) {
-  for (const fs::path& folder : journal_.madeFolders) {
+  for (const Path& folder : journal_.madeFolders) {
     createFolders(folder);
     records_.marks.emplace(PathMark::MadeFolder, folder);
   }
-  for (const fs::path& folder : journal_.stagingFolders) {
+  for (const Path& folder : journal_.stagingFolders) {
     createFolders(folder);
   }
   writeFoldersAndVersions(signals);
@@ -138,7 +138,7 @@ void Staging::write(const DeferredSignals& signals) {
 void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
   std::vector<std::function<void()>> jobs;
   for (std::size_t index = 0; index < steps_.size() && steps_[index]->kind == StepKind::Folder; ++index) {
-    ScannedFiles& cached = context_.statCache[steps_[index]->path.native()];
+    ScannedFiles& cached = context_.statCache[steps_[index]->path.string()];
     jobs.emplace_back(
         [this, index, &cached] { cached = writeFolder(*steps_[index], journal_.steps[index]); });
   }
@@ -179,14 +179,14 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
   if (tryCreateLink(entry.slot, step.linkTarget)) {
     return;
   }
-  const fs::path folder = step.path.parent_path();
+  const Path folder = step.path.parent();
   const std::string cause = fmt::format("cannot make links in {}", context_.environment.display(folder));
   if (step.origin.empty()) {
     throw Error(ExitCode::Failed, cause, "install a copy, without `--link`");
   }
   const JournalStep* staged =
       findIf(journal_.steps, [&](const JournalStep& other) { return other.path == step.origin; });
-  std::set<fs::path> locals = step.leftOutOfOrigin;
+  std::set<Path> locals = step.leftOutOfOrigin;
   if (staged != nullptr) {
     for (const auto& carried : steps_[staged - journal_.steps.data()]->carried) {
       locals.insert(staged->slot / carried.first);
@@ -196,8 +196,8 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
   StatCache unused;
   entry.kind = StepKind::Folder;
   entry.after = scanPlace(entry.slot, unused).digest;
-  if (const auto version = records_.versions.find(step.origin.native()); version != records_.versions.end()) {
-    records_.versions[step.path.native()] = version->second;
+  if (const auto version = records_.versions.find(step.origin.string()); version != records_.versions.end()) {
+    records_.versions[step.path.string()] = version->second;
   }
   if (records_.marks.emplace(PathMark::NoLinks, folder).second) {
     warnings_.push_back(cause + ", so it gets copies");
@@ -205,19 +205,19 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
 }
 
 void Staging::findEmptiedFolders() {
-  std::set<fs::path> going(journal_.stagingFolders.begin(), journal_.stagingFolders.end());
-  std::set<fs::path> filled;
+  std::set<Path> going(journal_.stagingFolders.begin(), journal_.stagingFolders.end());
+  std::set<Path> filled;
   for (const JournalStep& entry : journal_.steps) {
     if (entry.kind == StepKind::Removal ||
         (entry.kind == StepKind::Settings && entry.after == Blob().digest())) {
       going.insert(entry.path);
     } else {
-      filled.insert(entry.path.parent_path());
+      filled.insert(entry.path.parent());
     }
   }
   // In reverse order, a folder comes after all that it holds.
   for (auto mark = records_.marks.rbegin(); mark != records_.marks.rend(); ++mark) {
-    const fs::path folder = mark->second;
+    const Path folder = mark->second;
     const auto goes = [&](const FolderEntry& entry) { return going.contains(folder / entry.name); };
     if (mark->first == PathMark::MadeFolder && !filled.contains(folder) &&
         std::ranges::all_of(listFolder(folder), goes) && !isLinkedTo(folder, context_)) {
@@ -225,13 +225,13 @@ void Staging::findEmptiedFolders() {
       journal_.emptiedFolders.push_back(folder);
     }
   }
-  for (const fs::path& folder : journal_.emptiedFolders) {
+  for (const Path& folder : journal_.emptiedFolders) {
     records_.marks.erase({PathMark::MadeFolder, folder});
   }
 }
 
 void Staging::writeRecords() {
-  const fs::path& slot = journal_.steps[steps_.size()].slot;
+  const Path& slot = journal_.steps[steps_.size()].slot;
   writeRecordsFile(slot, records_, context_.statCache);
   copyEntry(slot, journal_.steps.back().slot);
 }

@@ -6,11 +6,11 @@
 namespace skills {
 namespace {
 
-fs::path besideSlot(const JournalStep& step, const char* suffix) {
-  return step.slot.native() + suffix;
+Path besideSlot(const JournalStep& step, const char* suffix) {
+  return step.slot.string() + suffix;
 }
 
-fs::path asideOf(const JournalStep& step) {
+Path asideOf(const JournalStep& step) {
   return besideSlot(step, ".old");
 }
 
@@ -20,7 +20,7 @@ bool holdsStagedEntry(const FileStatus& slot, const JournalStep& step) {
 
 /// Where a folder cannot be renamed, a whole copy of it is made before any of it is removed.
 void finishMovingByCopy(const JournalStep& step) {
-  if (const fs::path copy = besideSlot(step, ".copy"); statusOf(copy).exists()) {
+  if (const Path copy = besideSlot(step, ".copy"); statusOf(copy).exists()) {
     removeTree(step.path / "SKILL.md");  // First, so that no agent loads a part of the skill.
     removeTree(step.path);
     renamePath(copy, asideOf(step));
@@ -32,10 +32,10 @@ void moveAside(const JournalStep& step) {
       renameInPlace(step.path, asideOf(step))) {
     return;
   }
-  const fs::path partial = besideSlot(step, ".partial");
+  const Path partial = besideSlot(step, ".partial");
   removeTree(partial);
   copyEntry(step.path, partial);
-  syncFilesystem(step.slot.parent_path());
+  syncFilesystem(step.slot.parent());
   renamePath(partial, besideSlot(step, ".copy"));
   finishMovingByCopy(step);
 }
@@ -66,7 +66,7 @@ void swapIn(const JournalStep& step) {
   }
   if (step.kind == StepKind::Removal) {
     // After a crash, `git clean` or a new clone may have taken the staging folder.
-    if (statusOf(step.slot.parent_path()).exists()) {
+    if (statusOf(step.slot.parent()).exists()) {
       moveAside(step);
     }
     return;
@@ -107,7 +107,7 @@ void swapOut(const JournalStep& step) {
   }
 }
 
-std::optional<fs::path> displacedBy(const JournalStep& step) {
+std::optional<Path> displacedBy(const JournalStep& step) {
   if (const FileStatus slot = statusOf(step.slot); slot.exists() && !holdsStagedEntry(slot, step)) {
     return step.slot;
   }

@@ -14,7 +14,7 @@ namespace {
 
 void syncDevices(const Journal& journal) {
   std::set<std::uint64_t> devices;
-  for (const fs::path& folder : journal.stagingFolders) {
+  for (const Path& folder : journal.stagingFolders) {
     if (const FileStatus status = statusOf(folder); status.exists() && devices.insert(status.device).second) {
       syncFilesystem(folder);
     }
@@ -26,7 +26,7 @@ std::vector<Backup> keepDisplaced(const Journal& journal, const ScopeStorage& st
   const KeptVersions kept(storage.keptFolder());
   std::vector<Backup> backups;
   for (const JournalStep& step : journal.steps) {
-    const std::optional<fs::path> displaced = displacedBy(step);
+    const std::optional<Path> displaced = displacedBy(step);
     if (!displaced || step.kind == StepKind::SpareRecords) {
       continue;
     }
@@ -37,10 +37,10 @@ std::vector<Backup> keepDisplaced(const Journal& journal, const ScopeStorage& st
         (step.before.kind == FileKind::Link || (step.before.version && kept.has(*step.before.version)))) {
       continue;
     }
-    const fs::path target = isUserWork ? journal.backupOf(step, storage) : journal.savedCopyOf(step, storage);
+    const Path target = isUserWork ? journal.backupOf(step, storage) : journal.savedCopyOf(step, storage);
     removeTree(target);
-    createFolders(target.parent_path());
-    std::set<fs::path> handedOn;
+    createFolders(target.parent());
+    std::set<Path> handedOn;
     for (const std::string& name : changedSincePlanned ? std::vector<std::string>() : step.before.handedOn) {
       handedOn.insert(*displaced / name);
     }
@@ -65,8 +65,8 @@ std::vector<Backup> finish(const Journal& journal, const ScopeStorage& storage) 
 /// A folder that will not go gets one more try, by recovery, and then stays.
 enum class Try { First, Last };
 
-void withdrawAnnouncement(const std::vector<fs::path>& spareFolders, const ScopeStorage& storage, Try round) {
-  const auto stays = [](const fs::path& folder) {
+void withdrawAnnouncement(const std::vector<Path>& spareFolders, const ScopeStorage& storage, Try round) {
+  const auto stays = [](const Path& folder) {
     return !removeFolderIfEmpty(folder) && statusOf(folder).kind == FileKind::Folder &&
            listFolder(folder).empty();
   };
@@ -83,7 +83,7 @@ std::vector<std::string> cleanUp(const Journal& journal, const ScopeStorage& sto
     syncFolder(storage.historyFolder());
   }
   std::vector<std::string> warnings;
-  for (const fs::path& folder : journal.stagingFolders) {
+  for (const Path& folder : journal.stagingFolders) {
     try {
       removeTree(folder);
     } catch (const Error& error) {
@@ -149,7 +149,7 @@ Journal openJournal(const ScopeContext& context, const Plan& plan, const Records
 
 void announce(Journal journal, const ScopeStorage& storage) {
   journal.steps.clear();
-  createFolders(storage.pendingFile().parent_path());
+  createFolders(storage.pendingFile().parent());
   writeJournal(storage.pendingFile(), journal);
 }
 
@@ -170,7 +170,7 @@ std::vector<Backup> stopWhereItIs(const Journal& journal, const ScopeStorage& st
 
 void resume(const Journal& journal, const ScopeStorage& storage, const Environment& environment,
             Reporter& reporter) {
-  const auto exists = [](const fs::path& folder) { return statusOf(folder).exists(); };
+  const auto exists = [](const Path& folder) { return statusOf(folder).exists(); };
   const auto awaitsRecords = [](const JournalStep& step) {
     return step.kind == StepKind::Records && isStillStaged(step);
   };

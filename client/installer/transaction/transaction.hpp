@@ -24,11 +24,11 @@ namespace skills {
 /// A step as recovery and `undo` need it.
 struct JournalStep {
   StepKind kind = StepKind::Removal;
-  fs::path path;
+  Path path;
   Occupant before;
   std::vector<KeyChange> keys;
   /// Where the new entry is staged, and the old one lands.
-  fs::path slot;
+  Path slot;
   /// Tells the staged entry from the old one, once the two may have been exchanged.
   std::uint64_t stagedInode = 0;
   /// The tree digest of a folder or an asset, or the digest of another file's bytes.
@@ -44,16 +44,16 @@ struct Journal {
   std::string id;
   Time time;
   std::string summary;
-  fs::path root;
+  Path root;
   std::optional<std::int64_t> undoes;
   /// False if there is nothing to undo: it only stored what was assumed, or could not be finished.
   bool listed = true;
 
-  std::vector<fs::path> stagingFolders;
+  std::vector<Path> stagingFolders;
   /// Outermost first.
-  std::vector<fs::path> madeFolders;
+  std::vector<Path> madeFolders;
   /// Folders of ours that the steps leave empty, innermost first.
-  std::vector<fs::path> emptiedFolders;
+  std::vector<Path> emptiedFolders;
   /// Packed by this transaction.
   std::vector<Digest> newVersions;
   /// Needed to undo it.
@@ -61,16 +61,16 @@ struct Journal {
   std::vector<JournalStep> steps;
   std::vector<FolderMove> moves;
 
-  fs::path backupOf(const JournalStep& step, const ScopeStorage& storage) const;
+  Path backupOf(const JournalStep& step, const ScopeStorage& storage) const;
   /// Where what the step displaced is, if it is neither the user's work nor a packed version.
-  fs::path savedCopyOf(const JournalStep& step, const ScopeStorage& storage) const;
+  Path savedCopyOf(const JournalStep& step, const ScopeStorage& storage) const;
 };
 
 /// Does not sync. The file must not exist.
-void writeJournal(const fs::path& file, const Journal& journal);
-Journal readJournal(const fs::path& file);
+void writeJournal(const Path& file, const Journal& journal);
+Journal readJournal(const Path& file);
 /// Whether a crash stopped `writeJournal`, whose one line break comes last.
-bool isCutShort(const fs::path& file);
+bool isCutShort(const Path& file);
 
 /// On success `context.records` are the new records. On an error everything is as it was.
 Applied runTransaction(ScopeContext& context, const Plan& plan, const Records& storedRecords);
@@ -92,8 +92,8 @@ class Staging {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  fs::path stagingFolderFor(const fs::path& path);
-  void noteMissingFolders(const fs::path& folder);
+  Path stagingFolderFor(const Path& path);
+  void noteMissingFolders(const Path& folder);
   void writeFoldersAndVersions(const DeferredSignals& signals);
   void writeEntry(const Step& step, JournalStep& entry);
   void writeLink(const Step& step, JournalStep& entry);
@@ -106,7 +106,7 @@ class Staging {
   Records records_;
   /// In the order of the journal's steps, which end with the two for the records.
   std::vector<const Step*> steps_;
-  std::map<std::string, fs::path> stagingByParent_;
+  std::map<std::string, Path> stagingByParent_;
   std::vector<std::string> warnings_;
 };
 
@@ -117,7 +117,7 @@ void swapIn(const JournalStep& step);
 /// Takes back as much of `swapIn` as has happened.
 void swapOut(const JournalStep& step);
 /// Where the entry that `swapIn` displaced now is.
-std::optional<fs::path> displacedBy(const JournalStep& step);
+std::optional<Path> displacedBy(const JournalStep& step);
 
 /// Newest first.
 std::vector<std::int64_t> historyNumbers(const ScopeStorage& storage);

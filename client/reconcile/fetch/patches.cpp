@@ -40,7 +40,7 @@ std::optional<RelativePath> pathInPart(const Part& part, const RelativePath& pat
 }
 
 /// The first installed copy of a file of the source, or else the patch.
-fs::path installedPlaceOf(Workspace& workspace, const LockedPlugin& plugin, const RelativePath& path) {
+Path installedPlaceOf(Workspace& workspace, const LockedPlugin& plugin, const RelativePath& path) {
   for (const Part& part : plugin.parts) {
     const auto inner = pathInPart(part, path);
     const auto places = inner ? workspace.inspect(plugin, part) : std::vector<PlaceReport>();
@@ -129,7 +129,7 @@ class PatchCarrier {
   }
 
   FileTree merge(const FilePatch& old, const RelativePath& path, const FileTree& upstream) {
-    const fs::path place = installedPlaceOf(workspace_, installed_, old.path);
+    const Path place = installedPlaceOf(workspace_, installed_, old.path);
     const auto sides = sidesOf(old);
     if (!sides) {
       const EditConflict conflict{place, "changed upstream, and the version that was patched cannot be had"};
@@ -253,11 +253,11 @@ PatchedRelease patchRelease(Workspace& workspace, Package package, const Selecti
   return {std::move(package), file};
 }
 
-std::vector<fs::path> filesMarkedByPatch(Workspace& workspace, const LockedPlugin& plugin) {
+std::vector<Path> filesMarkedByPatch(Workspace& workspace, const LockedPlugin& plugin) {
   const auto countMarkers = [](const std::vector<std::string>& lines) {
     return std::ranges::count_if(lines, [](const std::string& line) { return line.starts_with("<<<<<<< "); });
   };
-  std::vector<fs::path> marked;
+  std::vector<Path> marked;
   try {
     for (const FilePatch& file :
          plugin.patch ? lockedPatch(workspace.session(), *plugin.patch).files : std::vector<FilePatch>()) {

@@ -49,7 +49,7 @@ bool storeParts(Session& session, const LockedPlugin& plugin, const Package& pac
 /// How a folder may have looked to whoever locked it, where git has changed modes or line endings since.
 std::vector<std::shared_ptr<SourceTree>> otherCheckoutsOf(Session& session, const LockedPlugin& plugin,
                                                           const std::shared_ptr<SourceTree>& tree,
-                                                          const fs::path& folder) {
+                                                          const Path& folder) {
   const PluginAccess access = plugin.access.value_or(PluginAccess());
   // An earlier release locked a folder as it lay on the disk.
   std::vector trees{openFolderTree(folder, session.spool)};

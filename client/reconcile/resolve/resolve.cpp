@@ -73,7 +73,7 @@ void addTo(Selection& earlier, const Selection& later, const std::string& id) {
 
 class Resolver {
  public:
-  Resolver(Session& session, const fs::path& projectRoot, const Request& request,
+  Resolver(Session& session, const Path& projectRoot, const Request& request,
            const std::set<std::string>& heldBack, Target& target)
       : session_(session),
         projectRoot_(projectRoot),
@@ -245,7 +245,7 @@ class Resolver {
   }
 
   Session& session_;
-  const fs::path& projectRoot_;
+  const Path& projectRoot_;
   const Request& request_;
   const std::set<std::string>& heldBack_;
   Target& target_;
@@ -257,7 +257,7 @@ class Resolver {
 
 }  // namespace
 
-std::vector<ResolvedPlugin> resolve(Session& session, const fs::path& projectRoot, const Request& request,
+std::vector<ResolvedPlugin> resolve(Session& session, const Path& projectRoot, const Request& request,
                                     const std::set<std::string>& heldBack, Target& target) {
   return Resolver(session, projectRoot, request, heldBack, target).run();
 }

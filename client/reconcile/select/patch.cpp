@@ -104,9 +104,9 @@ class EditRecorder {
     return part;
   }
 
-  void takeFiles(const fs::path& path, const fs::path& folder, FileTree& files) const {
+  void takeFiles(const Path& path, const Path& folder, FileTree& files) const {
     const FileStatus status = statusOf(path);
-    const auto inner = RelativePath::parse(path.lexically_relative(folder).generic_string());
+    const auto inner = RelativePath::parse(path.relativeTo(folder).string());
     if (!inner || (status.kind != FileKind::File && status.kind != FileKind::Folder)) {
       throw cannotHold(path, "it is no plain file");
     }
@@ -121,14 +121,14 @@ class EditRecorder {
     }
   }
 
-  void takeNamedFiles(const Part& part, const fs::path& folder, FileTree& files) {
+  void takeNamedFiles(const Part& part, const Path& folder, FileTree& files) {
     const bool isAroundSkill =
         only_ != nullptr && only_->kind != part.kind && only_->path.isWithin(part.path);
-    const fs::path start = isAroundSkill ? folder / only_->path.relativeTo(part.path).text() : folder;
+    const Path start = isAroundSkill ? folder / only_->path.relativeTo(part.path).text() : folder;
     for (const std::string& name : namedFiles_) {
-      const fs::path typed = session_.environment.resolve(name);
-      const fs::path real = realPath(typed.parent_path()) / typed.filename();
-      const fs::path path = isWithin(real, folder) ? real : (start / name).lexically_normal();
+      const Path typed = session_.environment.resolve(name);
+      const Path real = realPath(typed.parent()) / typed.fileName();
+      const Path path = isWithin(real, folder) ? real : (start / name).normal();
       if (isWithin(path, folder) && statusOf(path).exists()) {
         takeFiles(path, folder, files);
         std::erase(unmet_, name);
@@ -165,14 +165,14 @@ class EditRecorder {
     for (const FileDifference& change : compareTrees(*base, edited)) {
       const RelativePath inner = RelativePath::require(change.path);
       if (only_ == nullptr || only_->kind == part.kind || (part.path / inner).isWithin(only_->path)) {
-        const fs::path shown = isFolder ? place.path / change.path : place.path;
+        const Path shown = isFolder ? place.path / change.path : place.path;
         recordFile(sourcePathOf(part, inner, shown), findFile(*base, change.path),
                    findFile(edited, change.path), shown);
       }
     }
   }
 
-  RelativePath sourcePathOf(const Part& part, const RelativePath& inner, const fs::path& shown) const {
+  RelativePath sourcePathOf(const Part& part, const RelativePath& inner, const Path& shown) const {
     if (part.isServer()) {
       throw cannotHold(shown, "it belongs to a server; the plugin layout lets a patch change those files");
     }
@@ -203,8 +203,7 @@ class EditRecorder {
   }
 
   /// The installed file can differ from its source, by a mend or a conversion, so only the edit goes over.
-  void recordFile(const RelativePath& path, const TreeFile* base, const TreeFile* edited,
-                  const fs::path& shown) {
+  void recordFile(const RelativePath& path, const TreeFile* base, const TreeFile* edited, const Path& shown) {
     const auto alone = [&](const TreeFile* file) {
       return file == nullptr ? FileTree() : FileTree{{path, *file}};
     };
@@ -220,7 +219,7 @@ class EditRecorder {
     result.after.merge(merge.files);
   }
 
-  Error cannotHold(const fs::path& file, const std::string& reason) const {
+  Error cannotHold(const Path& file, const std::string& reason) const {
     return {ExitCode::Refused,
             fmt::format("cannot record {}: {}", session_.environment.display(file), reason),
             fmt::format("`skills diff {}{}` shows the edits; undo that one, or make it in one Markdown copy",

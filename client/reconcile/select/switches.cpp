@@ -258,7 +258,7 @@ std::vector<std::string> overruledSwitches(const Workspace& workspace, const Swi
   for (const auto& [agent, folders] : foldersByAgent) {
     const AgentView view = survey.viewOf(agent);
     for (const SeenSkill& skill : view.skills) {
-      if (!folders.contains(skill.path.filename().string())) {
+      if (!folders.contains(skill.path.fileName())) {
         continue;
       }
       if (request.enable && skill.status == SeenSkill::Status::Disabled) {

@@ -20,7 +20,7 @@ struct SyncOffer {
   std::string id;
   NpmSkillSource origin;
   /// Empty for a git source.
-  fs::path realFolder;
+  Path realFolder;
   std::vector<FoundSkill> skills;
 };
 
@@ -115,7 +115,7 @@ void mergeOffer(std::vector<SyncOffer>& offers, SyncOffer offer, Reporter& repor
 
 SyncOffers gatherSyncOffers(Workspace& workspace, const SyncOptions& options) {
   Session& session = workspace.session();
-  const fs::path& root = workspace.projectRoot();
+  const Path& root = workspace.projectRoot();
   const NpmProject project = readNpmProject(root, options.workspaces, session.environment, session.user);
   SyncOffers result{.failures = project.unread, .complete = project.unread.empty()};
   for (const NpmSkillSource& origin : project.sources) {
@@ -207,7 +207,7 @@ class Synchroniser {
     const auto placeFor = [&](const std::string& agent) {
       return requireDestination(agent, workspace_.scope(), session_.environment) / folder;
     };
-    std::vector<fs::path> ours;
+    std::vector<Path> ours;
     for (auto [held, end] = installed_.equal_range(folder); held != end; ++held) {
       if (held->second.plugin->owner != Owner::Sync) {
         return "`skills add` installed it from " + held->second.plugin->id;
@@ -218,10 +218,10 @@ class Synchroniser {
         plugin != nullptr && plugin->owner != Owner::Sync) {
       return "`skills add` installed " + plugin->id;
     }
-    for (const fs::path& place : mapped(agents, placeFor)) {
+    for (const Path& place : mapped(agents, placeFor)) {
       const FileKind kind = statusOf(place).kind;
       const bool leadsToPackage =
-          kind == FileKind::Link && contains(fs::path(readLink(place)), fs::path("node_modules"));
+          kind == FileKind::Link && contains(Path(readLink(place)).parts(), "node_modules");
       if (kind != FileKind::Missing && !leadsToPackage && !contains(ours, place)) {
         return fmt::format("{} is already there, and sync did not install it",
                            session_.environment.display(place));
@@ -285,7 +285,7 @@ class Synchroniser {
 }  // namespace
 
 std::vector<Error> selectPackages(Workspace& workspace, const SyncOptions& options, Request& request) {
-  const fs::path& root = workspace.projectRoot();
+  const Path& root = workspace.projectRoot();
   if (!statusOfTarget(root / "package.json").exists()) {
     throw Error(ExitCode::Refused, fmt::format("there is no package.json in {}", root.string()),
                 "sync installs the skills that npm packages ship; for any other source, use `skills add`");

@@ -123,7 +123,7 @@ class ManifestReader : public MarketplaceReader {
 
   SearchIndex& catalog() override {
     return catalog_ ? *catalog_
-                    : catalog_.emplace(copies_.isLocal() ? fs::path() : copies_.folder() / "catalog.sqlite");
+                    : catalog_.emplace(copies_.isLocal() ? Path() : copies_.folder() / "catalog.sqlite");
   }
 
  private:

@@ -24,7 +24,7 @@ const MarketplaceEntry* MarketplaceCopy::find(const std::string& name) const {
 MarketplaceCopies::MarketplaceCopies(SourceContext& context, Provider& sources, const MarketplaceSpec& spec)
     : context_(context), sources_(sources), name_(spec.name), source_(parseStoredSource(spec.source, "/")) {}
 
-fs::path MarketplaceCopies::folder() {
+Path MarketplaceCopies::folder() {
   return cacheFolderFor(context_, "marketplaces", source_.text(), "catalogue of " + source_.text());
 }
 

@@ -27,7 +27,7 @@ class MarketplaceCopies {
   /// A local marketplace can change at any time, so nothing of it is kept.
   bool isLocal() const { return source_.kind->trust == Trust::Local; }
   /// The marketplace's folder in the cache.
-  fs::path folder();
+  Path folder();
 
   /// Asks the source, once. A failure names the age of the kept copy.
   const MarketplaceCopy& latest();

@@ -76,8 +76,8 @@ std::optional<Source> repositoryOfEntry(const Source& marketplace, const Marketp
   if (!isSoundAndLocal(entry)) {
     return std::nullopt;
   }
-  if (marketplace.kind == &folderKind && statusOf(fs::path(marketplace.location) / ".git").exists()) {
-    return Source{.kind = &gitKind, .location = "file://" + marketplace.location};
+  if (marketplace.kind == &folderKind && statusOf(Path(marketplace.location) / ".git").exists()) {
+    return Source{.kind = &gitKind, .location = fileUrlOf(marketplace.location)};
   }
   return marketplace.kind == &gitKind ? std::optional(marketplace) : std::nullopt;
 }

@@ -122,7 +122,7 @@ class RegistryReader : public MarketplaceReader {
       return *catalog_;
     }
     if (isEmbedded()) {
-      SearchIndex& index = catalog_.emplace(fs::path());
+      SearchIndex& index = catalog_.emplace(Path());
       client_.updateCatalog(index);
       return index;
     }

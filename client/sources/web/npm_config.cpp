@@ -7,7 +7,7 @@
 namespace skills {
 namespace {
 
-std::map<std::string, std::string> readNpmrc(const fs::path& file) {
+std::map<std::string, std::string> readNpmrc(const Path& file) {
   std::map<std::string, std::string> settings;
   const std::string text = replaceAll(
       decodeText(readFileIfExists(file, limits::manifestBytes.value).value_or("")).utf8, "\r", "\n");
@@ -51,8 +51,7 @@ std::string NpmConfig::registryOfScope(const std::string& package) const {
   if (user_.contains(key)) {
     return withNpmVariables(user_.at(key), environment_);
   }
-  for (fs::path folder = environment_.workingFolder; folder.has_relative_path();
-       folder = folder.parent_path()) {
+  for (Path folder = environment_.workingFolder; folder.isBelowRoot(); folder = folder.parent()) {
     if (const auto project = readNpmrc(folder / ".npmrc"); project.contains(key)) {
       return project.at(key);
     }

@@ -22,7 +22,7 @@ SkillName requireFolder(const std::string& name) {
 
 }  // namespace
 
-std::optional<fs::path> peerLockPath(const Scope& scope, const Environment& environment) {
+std::optional<Path> peerLockPath(const Scope& scope, const Environment& environment) {
   if (scope.isProject()) {
     return scope.root / "skills-lock.json";
   }
@@ -57,7 +57,7 @@ std::string peerFolderOf(std::string_view key) {
   return folder ? folder->text() : "unnamed-skill";
 }
 
-ForeignSkill readPeerEntry(const std::string& key, const JsonReader& entry, const fs::path& root,
+ForeignSkill readPeerEntry(const std::string& key, const JsonReader& entry, const Path& root,
                            const Environment& environment) {
   ForeignSkill foreign{.source = sourceOfPeerEntry(entry, root, environment),
                        .skill = {.name = requireFolder(peerFolderOf(key)).text(),
@@ -78,8 +78,8 @@ ForeignSkill readPeerEntry(const std::string& key, const JsonReader& entry, cons
   return foreign;
 }
 
-std::optional<ForeignSkill> readGhMarks(const fs::path& folder, const Environment& environment) {
-  const fs::path file = folder / skillFileName;
+std::optional<ForeignSkill> readGhMarks(const Path& folder, const Environment& environment) {
+  const Path file = folder / skillFileName;
   const FileStatus status = statusOf(file);
   if (status.kind != FileKind::File || status.size > limits::skillDocumentBytes.value) {
     return std::nullopt;
@@ -93,7 +93,7 @@ std::optional<ForeignSkill> readGhMarks(const fs::path& folder, const Environmen
   if (marks == nullptr) {
     return std::nullopt;
   }
-  const SkillName installed = requireFolder(folder.filename().string());
+  const SkillName installed = requireFolder(folder.fileName());
   Part skill{.name = installed.text(),
              .publishedName = document.name().empty() ? installed.text() : printableLine(document.name())};
   if (const std::string repository = marks->textAt("github-repo"); !repository.empty()) {
@@ -101,7 +101,7 @@ std::optional<ForeignSkill> readGhMarks(const fs::path& folder, const Environmen
     const std::string url = repository + (repository.ends_with(".git") ? "" : ".git");
     return ForeignSkill{parseGitAddress(url, marks->textAt("github-pinned")), skill};
   }
-  if (const fs::path local = marks->textAt("local-path"); local.is_absolute()) {
+  if (const Path local = marks->textAt("local-path"); local.isAbsolute()) {
     return ForeignSkill{folderSource(environment.resolve(local)), skill};
   }
   return std::nullopt;

@@ -20,7 +20,7 @@ namespace skills {
 class JsonReader;
 
 /// Where `npx skills` keeps the lock of `scope`. It keeps none for a `--dir` folder.
-std::optional<fs::path> peerLockPath(const Scope& scope, const Environment& environment);
+std::optional<Path> peerLockPath(const Scope& scope, const Environment& environment);
 /// The lock, with an object under "skills"; null if there is no file. Throws for one that is damaged or of
 /// another version.
 Json readPeerLock(const Scope& scope, const Environment& environment);
@@ -39,11 +39,11 @@ struct ForeignSkill {
 };
 
 /// An entry of a lock of `npx skills`. `root` is the project's or the home folder. Throws for a bad entry.
-ForeignSkill readPeerEntry(const std::string& key, const JsonReader& entry, const fs::path& root,
+ForeignSkill readPeerEntry(const std::string& key, const JsonReader& entry, const Path& root,
                            const Environment& environment);
 /// The marks that `gh skill` leaves in the frontmatter of the skill in `folder`. Empty if there are none;
 /// throws for bad ones.
-std::optional<ForeignSkill> readGhMarks(const fs::path& folder, const Environment& environment);
+std::optional<ForeignSkill> readGhMarks(const Path& folder, const Environment& environment);
 
 /// What stands in the agents' skills folders of one scope. No other tool records whom it installed a skill
 /// for, so the disk has to tell.
@@ -53,7 +53,7 @@ class ScopeSurvey {
   ScopeSurvey(const Scope& scope, const Environment& environment);
 
   /// For each name but those, one real folder that an installer may have written.
-  std::map<std::string, fs::path> realFolders(const std::set<std::string>& except);
+  std::map<std::string, Path> realFolders(const std::set<std::string>& except);
 
   struct Copies {
     std::vector<std::string> agents;
@@ -64,7 +64,7 @@ class ScopeSurvey {
 
  private:
   struct Destination {
-    fs::path path;
+    Path path;
     std::vector<const Agent*> agents;
     /// A project's plain `skills/` is some agents' destination, but more often where an author keeps
     /// originals.

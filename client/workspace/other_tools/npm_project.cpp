@@ -21,7 +21,7 @@ namespace {
 
 struct NpmPackage {
   std::string name;
-  fs::path folder;
+  Path folder;
   std::size_t distance = 0;
 };
 
@@ -31,7 +31,7 @@ struct UnreadPackage : Error {
 
 class PackageFile {
  public:
-  PackageFile(const fs::path& folder, const Environment& environment) {
+  PackageFile(const Path& folder, const Environment& environment) {
     origin_.name = environment.display(folder / "package.json");
     try {
       document_ = parseEditedJson(readFile(folder / "package.json", limits::manifestBytes.value), origin_);
@@ -47,25 +47,25 @@ class PackageFile {
   Json document_;
 };
 
-bool isPackage(const fs::path& folder) {
+bool isPackage(const Path& folder) {
   return statusOfTarget(folder / "package.json").kind == FileKind::File;
 }
 
 /// As Node looks for it: in the `node_modules` of `from` and of each parent.
-std::optional<fs::path> findInstalled(fs::path from, const std::string& name) {
+std::optional<Path> findInstalled(Path from, const std::string& name) {
   const auto path = RelativePath::parse(name);
-  for (; path && !path->empty(); from = from.parent_path()) {
-    if (fs::path folder = from / "node_modules" / path->text(); isPackage(folder)) {
+  for (; path && !path->empty(); from = from.parent()) {
+    if (Path folder = from / "node_modules" / path->text(); isPackage(folder)) {
       return folder;
     }
-    if (from == from.parent_path()) {
+    if (from == from.parent()) {
       break;
     }
   }
   return std::nullopt;
 }
 
-std::vector<std::string> workspacePatterns(const fs::path& root, const JsonReader& project) {
+std::vector<std::string> workspacePatterns(const Path& root, const JsonReader& project) {
   const auto declared = project.find("workspaces");
   std::vector<std::string> patterns = declared && declared->value().is_object()
                                           ? declared->stringsAt("packages")
@@ -85,7 +85,7 @@ std::vector<std::string> workspacePatterns(const fs::path& root, const JsonReade
   return patterns;
 }
 
-void addMatchingFolders(const fs::path& root, const RelativePath& folder, const RelativePath& pattern,
+void addMatchingFolders(const Path& root, const RelativePath& folder, const RelativePath& pattern,
                         std::set<RelativePath>& found) {
   if (!folder.empty() && matchesPathGlob(pattern.text(), folder.text()) && isPackage(root / folder.text())) {
     found.insert(folder);
@@ -106,7 +106,7 @@ void addMatchingFolders(const fs::path& root, const RelativePath& folder, const 
   }
 }
 
-std::set<RelativePath> workspaceFolders(const fs::path& root, const JsonReader& project) {
+std::set<RelativePath> workspaceFolders(const Path& root, const JsonReader& project) {
   const std::vector<std::string> patterns = workspacePatterns(root, project);
   std::set<RelativePath> folders;
   for (const bool negated : {false, true}) {
@@ -132,7 +132,7 @@ class NpmWalk {
   NpmWalk(const Environment& environment, Reporter& reporter)
       : environment_(environment), reporter_(reporter) {}
 
-  NpmProject run(const fs::path& root, bool workspaces) {
+  NpmProject run(const Path& root, bool workspaces) {
     const PackageFile project(root, environment_);
     addProject({".", root, 0}, project.reader());
     for (const RelativePath& path :
@@ -141,7 +141,7 @@ class NpmWalk {
       addProject({workspace.reader().stringOr("name", path.text()), root / path.text(), 1},
                  workspace.reader());
     }
-    std::set<fs::path> visited;
+    std::set<Path> visited;
     for (; !declarers_.empty(); declarers_.pop_front()) {
       const NpmPackage& declarer = declarers_.front();
       if (visited.insert(realPath(declarer.folder)).second) {
@@ -238,7 +238,7 @@ class NpmWalk {
 
 }  // namespace
 
-NpmProject readNpmProject(const fs::path& root, bool workspaces, const Environment& environment,
+NpmProject readNpmProject(const Path& root, bool workspaces, const Environment& environment,
                           Reporter& reporter) {
   return NpmWalk(environment, reporter).run(root, workspaces);
 }

@@ -33,7 +33,7 @@ struct NpmProject {
 /// Follows the dependencies and "skills" lists of the package.json in `root`, and with `workspaces` those of
 /// its npm and pnpm workspaces. A fault in the project's own files throws; one in a dependency's is a
 /// warning.
-NpmProject readNpmProject(const fs::path& root, bool workspaces, const Environment& environment,
+NpmProject readNpmProject(const Path& root, bool workspaces, const Environment& environment,
                           Reporter& reporter);
 
 }  // namespace skills

@@ -114,7 +114,7 @@ std::u32string codeUnitKey(std::string_view text) {
 /// A lock's entries, found by the folder that each stands for.
 class LockEntries {
  public:
-  LockEntries(const Json& skills, fs::path projectRoot) : projectRoot_(std::move(projectRoot)) {
+  LockEntries(const Json& skills, Path projectRoot) : projectRoot_(std::move(projectRoot)) {
     for (const auto& [key, entry] : skills.items()) {
       positions_.emplace(peerFolderOf(key), entries_.size());
       entries_.emplace_back(key, entry);
@@ -163,7 +163,7 @@ class LockEntries {
   }
 
  private:
-  fs::path projectRoot_;
+  Path projectRoot_;
   std::vector<std::pair<std::string, Json>> entries_;
   std::multimap<std::string, std::size_t> positions_;
 };
@@ -190,13 +190,13 @@ std::vector<DocumentChange> peerLockChanges(const Scope& scope, const Environmen
     lock = readPeerLock(scope, environment);
   } catch (const Error&) {
     reporter.warn(fmt::format("{} is left as it is, so `npx skills` will not know of this change",
-                              environment.display(path.value_or(fs::path()))));
+                              environment.display(path.value_or(Path()))));
   }
   if (!path || lock.is_null()) {
     return {};
   }
   const bool inProject = scope.isProject();
-  LockEntries entries(lock["skills"], inProject ? scope.root : fs::path());
+  LockEntries entries(lock["skills"], inProject ? scope.root : Path());
   std::map<std::string, OwnedSkill> old;
   for (const LockedPlugin& plugin : before) {
     addSkills(plugin, old);

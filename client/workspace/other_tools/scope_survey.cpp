@@ -16,19 +16,16 @@ ScopeSurvey::ScopeSurvey(const Scope& scope, const Environment& environment)
   }
   for (const auto& [path, destination] : destinations_) {
     // A folder that cannot be read is reported by whatever needs to write there.
-    std::error_code unreadable;
-    for (fs::directory_iterator entry(destination.path, unreadable), end; !unreadable && entry != end;
-         entry.increment(unreadable)) {
-      const bool isLink = entry->is_symlink(unreadable);
-      if (isLink || entry->is_directory(unreadable)) {
-        holders_[entry->path().filename().string()].push_back({&destination, isLink});
+    for (const FolderEntry& entry : listFolderIfReadable(destination.path)) {
+      if (entry.kind == FileKind::Link || entry.kind == FileKind::Folder) {
+        holders_[entry.name].push_back({&destination, entry.kind == FileKind::Link});
       }
     }
   }
 }
 
-std::map<std::string, fs::path> ScopeSurvey::realFolders(const std::set<std::string>& except) {
-  std::map<std::string, fs::path> folders;
+std::map<std::string, Path> ScopeSurvey::realFolders(const std::set<std::string>& except) {
+  std::map<std::string, Path> folders;
   for (const auto& [name, holders] : holders_) {
     const auto isCopy = [&](const Holder& holder) {
       return !holder.isLink && takesInstalls(*holder.destination);
@@ -66,16 +63,16 @@ bool ScopeSurvey::takesInstalls(const Destination& destination) {
 }
 
 bool ScopeSurvey::wasInstalled(const Holder& holder, const ForeignSkill& foreign) {
-  const fs::path parent = realPath(holder.destination->path);
-  const fs::path place = parent / foreign.skill.name;
+  const Path parent = realPath(holder.destination->path);
+  const Path place = parent / foreign.skill.name;
   if (holder.isLink) {
-    const fs::path target = (parent / readLink(place)).lexically_normal();
-    return realPath(target.parent_path()) / target.filename() ==
-               realPath(scope_.root / ".agents/skills") / place.filename() ||
-           (!foreign.package.empty() && contains(target, fs::path("node_modules")));
+    const Path target = (parent / readLink(place)).normal();
+    return realPath(target.parent()) / target.fileName() ==
+               realPath(scope_.root / ".agents/skills") / place.fileName() ||
+           (!foreign.package.empty() && contains(target.parts(), "node_modules"));
   }
   if (foreign.source.kind->linkable) {
-    const fs::path source = realPath(foreign.source.location);
+    const Path source = realPath(foreign.source.location);
     if (isWithin(source, parent) || (holder.destination->mayHoldOriginals && isWithin(place, source))) {
       return false;
     }

@@ -69,7 +69,7 @@ class Takeover {
     if (lock.is_null()) {
       return;
     }
-    const JsonOrigin origin{environment_.display(peerLockPath(scope_, environment_).value_or(fs::path()))};
+    const JsonOrigin origin{environment_.display(peerLockPath(scope_, environment_).value_or(Path()))};
     for (const auto& member : JsonReader(lock, origin).membersAt("skills")) {
       if (!claimed_.contains(member.first) && !claimed_.contains(peerFolderOf(member.first))) {
         despiteFaults(
@@ -79,7 +79,7 @@ class Takeover {
     }
   }
 
-  void readMarks(const fs::path& folder) {
+  void readMarks(const Path& folder) {
     despiteFaults(fmt::format("{} is not managed", environment_.display(folder)), [&] {
       if (auto foreign = readGhMarks(folder, environment_)) {
         adopt(std::move(*foreign));
@@ -139,7 +139,7 @@ class Takeover {
   const Environment& environment_;
   const std::vector<LockedPlugin>& ours_;
   Reporter& reporter_;
-  fs::path projectRoot_;
+  Path projectRoot_;
   ScopeSurvey survey_;
   std::set<std::string> claimed_;
   std::map<std::string, LockedPlugin> plugins_;

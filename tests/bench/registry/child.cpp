@@ -62,7 +62,7 @@ Child::Child(const std::function<void()>& work) {
   }
 }
 
-Child::Child(std::vector<std::string> command, const Environment& environment, const fs::path& outputFile)
+Child::Child(std::vector<std::string> command, const Environment& environment, const Path& outputFile)
     : outputFile_(outputFile) {
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment.variables) {
@@ -71,7 +71,7 @@ Child::Child(std::vector<std::string> command, const Environment& environment, c
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, outputFile.c_str(),
+  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, outputFile.string().c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0644);
   ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   const int failure = ::posix_spawn(&process_, command[0].c_str(), &actions, nullptr,

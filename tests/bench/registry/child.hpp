@@ -28,7 +28,7 @@ class Child {
   /// Runs `work` in a copy of this process, so that the memory it needs never counts against later children.
   explicit Child(const std::function<void()>& work);
   /// Runs a program, given by its path. What it prints goes to `outputFile`.
-  Child(std::vector<std::string> command, const Environment& environment, const fs::path& outputFile);
+  Child(std::vector<std::string> command, const Environment& environment, const Path& outputFile);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -39,7 +39,7 @@ class Child {
 
  private:
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  fs::path outputFile_;
+  Path outputFile_;
   pid_t process_ = 0;
 };
 

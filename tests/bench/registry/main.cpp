@@ -23,7 +23,7 @@ ExitCode run(const std::vector<std::string>& arguments) {
   if (arguments.empty() || arguments.front().starts_with('-')) {
     throw Error(ExitCode::Usage, usage);
   }
-  const fs::path workFolder = fs::absolute(arguments.front());
+  const Path workFolder = Environment::ofThisProcess().resolve(arguments.front());
   std::vector<std::string> sizes(arguments.begin() + 1, arguments.end());
   if (sizes.empty()) {
     sizes = {"10000", "100000", "1000000"};
@@ -39,7 +39,7 @@ ExitCode run(const std::vector<std::string>& arguments) {
   }
   std::ranges::sort(registries, {}, &SyntheticRegistry::plugins);
 
-  Stage stage(realPath("/proc/self/exe").parent_path() / "skills", workFolder);
+  Stage stage(realPath("/proc/self/exe").parent() / "skills", workFolder);
   Report report(registries);
   Benchmark benchmark{stage, registries, report};
   benchmark.publishing();

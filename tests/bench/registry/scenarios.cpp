@@ -62,7 +62,7 @@ Cost addSamples(const User& user, int count) {
 
 Cost publishOneRelease(const Stage& stage, const SyntheticRegistry& registry) {
   const User author(stage);
-  const fs::path plugin = author.home() / "plugin";
+  const Path plugin = author.home() / "plugin";
   const std::string name = "release-" + randomHex(4);
   replaceFile(plugin / ".claude-plugin/plugin.json",
               fmt::format(R"({{"name": "{}", "version": "1.0.0"}})", name));
@@ -91,10 +91,10 @@ std::vector<std::string> mixedQueries(Language& language, std::size_t count) {
   return queries;
 }
 
-fs::path catalogueFileOf(const User& user) {
-  for (const auto& entry : fs::recursive_directory_iterator(user.home() / ".cache")) {
-    if (entry.path().filename() == "catalog.sqlite") {
-      return entry.path();
+Path catalogueFileOf(const User& user) {
+  for (const Path& entry : filesBelow(user.home() / ".cache")) {
+    if (entry.fileName() == "catalog.sqlite") {
+      return entry;
     }
   }
   throw Error(ExitCode::Failed, "the cache holds no catalogue");

@@ -30,7 +30,7 @@ http {{
 
 }  // namespace
 
-Stage::Stage(fs::path skillsProgram, const fs::path& workFolder)
+Stage::Stage(Path skillsProgram, const Path& workFolder)
     : program(std::move(skillsProgram)), scratch(workFolder, "run-"), url_(mock::unreachableUrl()) {
   Environment environment = Environment::ofThisProcess();
   environment.variables["PATH"] += ":/usr/sbin";
@@ -38,7 +38,7 @@ Stage::Stage(fs::path skillsProgram, const fs::path& workFolder)
   if (!nginx) {
     throw Error(ExitCode::Failed, "nginx is not installed", "install the package nginx");
   }
-  const fs::path& folder = scratch.path();
+  const Path& folder = scratch.path();
   replaceFile(folder / "nginx.conf",
               fmt::format(configuration, replaceAll(url_, "http://", ""), (workFolder / "served").string()));
   Child& server =

@@ -21,13 +21,13 @@ struct Traffic {
 /// nginx in front of the registries, and a scratch folder for users' homes.
 class Stage {
  public:
-  Stage(fs::path skillsProgram, const fs::path& workFolder);
+  Stage(Path skillsProgram, const Path& workFolder);
 
   std::string urlOf(const SyntheticRegistry& registry) const;
   /// Since the last call.
   Traffic takeTraffic();
 
-  const fs::path program;
+  const Path program;
   const TemporaryFolder scratch;
 
  private:
@@ -46,10 +46,10 @@ class User {
   Cost addMarketplace(const std::string& url, const SyntheticRegistry& registry) const;
   /// What the last command printed.
   std::string output() const { return readFile(home() / "output"); }
-  const fs::path& home() const { return home_.path(); }
+  const Path& home() const { return home_.path(); }
 
  private:
-  fs::path program_;
+  Path program_;
   TemporaryFolder home_;
 };
 

@@ -80,13 +80,13 @@ std::string Language::sentence(int wordCount) {
   return text + ".";
 }
 
-SyntheticRegistry::SyntheticRegistry(const fs::path& workFolder, std::uint64_t size)
+SyntheticRegistry::SyntheticRegistry(const Path& workFolder, std::uint64_t size)
     : plugins(size),
       folder(workFolder / "served" / std::to_string(size)),
       keys(workFolder / "keys" / std::to_string(size)) {}
 
 void SyntheticRegistry::generate() const {
-  const fs::path doneMark = keys.string() + ".complete";
+  const Path doneMark = keys.string() + ".complete";
   if (statusOf(doneMark).exists()) {
     return;
   }

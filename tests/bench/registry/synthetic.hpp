@@ -32,15 +32,15 @@ class Language {
 
 /// A signed registry of made-up plugins.
 struct SyntheticRegistry {
-  SyntheticRegistry(const fs::path& workFolder, std::uint64_t size);
+  SyntheticRegistry(const Path& workFolder, std::uint64_t size);
 
   /// Publishes it with the real publisher, unless an earlier run has.
   void generate() const;
   std::string fingerprint() const;
 
   std::uint64_t plugins;
-  fs::path folder;
-  fs::path keys;
+  Path folder;
+  Path keys;
 };
 
 }  // namespace skills::bench

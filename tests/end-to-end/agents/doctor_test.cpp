@@ -175,7 +175,7 @@ class Doctor : public SandboxTest {
     removeTree(environment.cacheFolder());
   }
 
-  const fs::path kit = root / "kit";
+  const Path kit = root / "kit";
 };
 
 TEST_F(Doctor, RestoresWhatIsMissingInOneTransaction) {

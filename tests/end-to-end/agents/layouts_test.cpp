@@ -183,10 +183,10 @@ class Layouts : public ::testing::TestWithParam<Layout>, public Sandbox {
     for (const auto& [path, content] : GetParam().files) {
       for (const char* folder : {".agents/skills/", ".claude/skills/"}) {
         const std::string placed = replaceAll(path, "@/", folder);
-        const fs::path file =
+        const Path file =
             environment.resolve(placed.starts_with("~/") ? home / placed.substr(2) : project / placed);
         removeTree(file);
-        writeFiles(file.parent_path(), {{file.filename(), replaceAll(content, "PROJECT", project.string())}});
+        writeFiles(file.parent(), {{file.fileName(), replaceAll(content, "PROJECT", project.string())}});
       }
     }
     writeFiles(project / "kit",

@@ -35,12 +35,12 @@ bool realAgentsAreAvailable() {
 }
 
 void shareAgentCaches(const Sandbox& sandbox) {
-  static const TemporaryFolder shared(fs::temp_directory_path(), "skills-agents-");
+  static const TemporaryFolder shared(Environment::ofThisProcess().temporaryFolder(), "skills-agents-");
   createFolders(sandbox.home / ".cache");
   createLink(sandbox.home / ".cache" / "copilot", shared.path().string());
 }
 
-std::string skillsSeenBy(const RealAgent& agent, const Sandbox& sandbox, const fs::path& folder) {
+std::string skillsSeenBy(const RealAgent& agent, const Sandbox& sandbox, const Path& folder) {
   return askOracle(fmt::format("oracle-{}.sh", agent.program), {folder, sandbox.home});
 }
 
@@ -48,7 +48,7 @@ std::string serversSeenBy(const RealAgent& agent, const Sandbox& sandbox) {
   return askOracle("oracle-mcp.sh", {std::string(agent.program), sandbox.project, sandbox.home});
 }
 
-std::string skillsListedFor(std::string_view runtime, const Sandbox& sandbox, const fs::path& folder) {
+std::string skillsListedFor(std::string_view runtime, const Sandbox& sandbox, const Path& folder) {
   const Outcome outcome = sandbox.runIn(folder, {"list", "-a", std::string(runtime), "--json"});
   EXPECT_THAT(outcome, Succeeds());
   std::vector<std::string> names;

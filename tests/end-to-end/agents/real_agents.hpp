@@ -26,10 +26,10 @@ bool realAgentsAreAvailable();
 /// Copilot unpacks 235 MB into each new home. This lets all sandboxes of the process use one copy.
 void shareAgentCaches(const Sandbox& sandbox);
 /// The names that the real agent lists when started in `folder`, sorted and separated by spaces.
-std::string skillsSeenBy(const RealAgent& agent, const Sandbox& sandbox, const fs::path& folder);
+std::string skillsSeenBy(const RealAgent& agent, const Sandbox& sandbox, const Path& folder);
 std::string serversSeenBy(const RealAgent& agent, const Sandbox& sandbox);
 
 /// The same for `skills list -a RUNTIME`.
-std::string skillsListedFor(std::string_view runtime, const Sandbox& sandbox, const fs::path& folder);
+std::string skillsListedFor(std::string_view runtime, const Sandbox& sandbox, const Path& folder);
 
 }  // namespace skills::test

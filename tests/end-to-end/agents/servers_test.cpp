@@ -46,9 +46,9 @@ class Servers : public SandboxTest {
     return run(arguments);
   }
 
-  static Json read(const fs::path& file) { return Json::parse(readFile(file), nullptr, true, true); }
+  static Json read(const Path& file) { return Json::parse(readFile(file), nullptr, true, true); }
 
-  const fs::path kit = root / "kit";
+  const Path kit = root / "kit";
 };
 
 TEST_F(Servers, EachRuntimeGetsItsOwnShape) {
@@ -140,7 +140,7 @@ TEST_F(Servers, AFileThatDoesNotParseIsLeftUntouched) {
   for (const Files& files :
        {Files{{".mcp.json", "{ // comments are not allowed here\n}"}},
         Files{{".codex/config.toml", "model = \n"}}, Files{{".vscode/mcp.json", "[]"}}}) {
-    const fs::path repository = newRepository(fmt::format("with{}", files.begin()->first.size()));
+    const Path repository = newRepository(fmt::format("with{}", files.begin()->first.size()));
     writeFiles(repository, files);
     EXPECT_THAT(
         runIn(repository, {"add", kit, "-y", "--mcp", "local", "-a", "claude-code", "codex", "vscode"}),
@@ -160,7 +160,7 @@ TEST_F(Servers, SomeoneElsesEntryNeedsForce) {
 
 TEST_F(Servers, PluginFilesGoWithTheServerThatNeedsThem) {
   ASSERT_THAT(add("--mcp bundled relative -a gemini-cli"), Succeeds());
-  const fs::path folder = project / ".agents/mcp/kit";
+  const Path folder = project / ".agents/mcp/kit";
   Json entries = read(project / ".gemini/settings.json")["mcpServers"];
   EXPECT_EQ(entries["bundled"]["args"], Json::array({folder / "serve.sh"}));
   EXPECT_EQ(entries["relative"]["args"], Json::array({folder / "serve.sh", folder}));
@@ -181,7 +181,7 @@ TEST_F(Servers, AnUpdateChangesAndDropsServers) {
 
 TEST_F(Servers, ACloneMustAgreeToAServerOfTheLock) {
   ASSERT_THAT(add("--mcp bundled -a claude-code"), Succeeds());
-  const fs::path clone = newRepository("clone");
+  const Path clone = newRepository("clone");
   writeFiles(clone, {{"skills.json", readFile(project / "skills.json")},
                      {"skills.lock", readFile(project / "skills.lock")}});
   EXPECT_THAT(runIn(clone, {"install", "-y"}), Succeeds("--mcp bundled"));
@@ -223,7 +223,7 @@ TEST_F(Servers, AWholePluginBringsPromptsButNoServerOrHook) {
 TEST_F(Servers, FollowsTheAgentsOwnVariablesAndALinkedFile) {
   environment.variables["CLAUDE_CONFIG_DIR"] = root / "claude";
   writeFiles(root, {{"dotfiles/claude.json", "{}\n"}, {"claude/.claude.json", "-> ../dotfiles/claude.json"}});
-  fs::permissions(root / "dotfiles/claude.json", fs::perms::owner_read | fs::perms::owner_write);
+  setMode(root / "dotfiles/claude.json", 0600);
   ASSERT_THAT(add("-g --mcp local -a claude-code"), Succeeds());
   EXPECT_THAT(readFile(root / "dotfiles/claude.json"), HasSubstr("local"));
   EXPECT_EQ(statusOf(root / "dotfiles/claude.json").mode & 0777U, 0600U);
@@ -261,7 +261,7 @@ class UsedFiles : public Servers {
         if (!global && used.project == nullptr) {
           continue;
         }
-        const fs::path file = global ? home / used.global : project / used.project;
+        const Path file = global ? home / used.global : project / used.project;
         SCOPED_TRACE(file);
         replaceFile(file, used.text);
         const bool takesHeaders = used.agent.runtime != "cline";

@@ -20,7 +20,7 @@ class Switches : public SandboxTest {
     writeFiles(kit, {{"skills/a/SKILL.md", skillText("a", "Second version.\n")}});
   }
 
-  const fs::path kit = root / "kit";
+  const Path kit = root / "kit";
 };
 
 TEST_F(Switches, UseTheAgentsOwnSwitchAndLeaveTheFilesAlone) {

@@ -171,6 +171,8 @@ TEST_F(ChecksTest, Portability) {
        withBody("Open /home/user/notes or https://x.test/home/a/b.")},
       {"B4 warning a.cfg:1", {{"a.cfg", "C:\\Users\\dev7\\x"}}, {{"tests/a.cfg", "/Users/dev7/x"}}},
       {"B6 warning scripts/__pycache__:1", {{"scripts/__pycache__/a.pyc", ""}}, {}},
+      {"B6 warning assets/nul.txt:1", {{"assets/nul.txt", ""}}, {{"assets/null.txt", ""}}},
+      {"B6 warning a.txt:1", {{"A.txt", ""}, {"a.txt", ""}}, {{"A.txt", ""}, {"b.txt", ""}}},
       {"B6 info .DS_Store:1", {{".DS_Store", ""}, {".gitignore", ".DS_Store"}}, {{".DS_Store", ""}}},
       {"B7 error scripts/a.sh:3", withScript("a.sh", shell + "fi\n"),
        withScript("a.sh", shell + "shopt -s extglob\nls !(a)\n")},

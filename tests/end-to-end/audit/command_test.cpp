@@ -67,8 +67,7 @@ TEST_F(AuditTest, FindsSiblingsInThreePlaces) {
   environment.variables["HERMES_HOME"] = home / "hermes";
   const std::vector<std::string> arguments{"demo", "--family", "--skills-root", root / "tmp"};
   EXPECT_THAT(findings(arguments), ElementsAre("A7 info SKILL.md:6", "E0 skip SKILL.md:6"));
-  for (const fs::path& folder :
-       {project / "other", home / "hermes/skills/category/other", root / "tmp/other"}) {
+  for (const Path& folder : {project / "other", home / "hermes/skills/category/other", root / "tmp/other"}) {
     writeFiles(folder, {{"SKILL.md", relatedTo("demo")}});
     EXPECT_THAT(findings(arguments), IsEmpty());
     writeFiles(folder, {{"SKILL.md", relatedTo("another")}});
@@ -119,7 +118,7 @@ TEST_F(AuditTest, WritesSarif) {
 }
 
 TEST_F(AuditTest, TheStarterSkillsPassTogetherAndAlone) {
-  const fs::path plugins = sourceFolder() / "client/starter/plugins";
+  const Path plugins = sourceFolder() / "client/starter/plugins";
   const Outcome together = run({"audit", plugins, "--strict", "--family", "--require-changelog", "--json"});
   ASSERT_THAT(together, Succeeds());
   const Json report = together.json();
@@ -129,7 +128,7 @@ TEST_F(AuditTest, TheStarterSkillsPassTogetherAndAlone) {
   }
   for (const Json& skill : report.at("skills")) {
     removeTree(root / "alone");
-    const fs::path copy = folderWith("alone/" + skill.value("name", ""), readFiles(skill.value("path", "")));
+    const Path copy = folderWith("alone/" + skill.value("name", ""), readFiles(skill.value("path", "")));
     EXPECT_THAT(run({"audit", copy, "--strict", "--family"}), Succeeds());
   }
 }

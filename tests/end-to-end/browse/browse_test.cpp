@@ -104,14 +104,14 @@ TEST_F(Browse, MakesOneTransactionOfEveryKindOfTick) {
   terminal.waitFor("3 ticked");
   applyPlan(terminal, "1.0.0 -> 2.0.0");
   EXPECT_THAT(installedText(), HasSubstr("Forms 2.0.0"));
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/rirekisho"));
-  EXPECT_FALSE(fs::exists(project / ".agents/skills/docx"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/rirekisho"));
+  EXPECT_FALSE(isReachable(project / ".agents/skills/docx"));
 
   // The open browser holds no lock.
   ASSERT_THAT(run({"undo"}), Succeeds());
   EXPECT_THAT(installedText(), HasSubstr("Forms 1.0.0"));
-  EXPECT_FALSE(fs::exists(project / ".agents/skills/rirekisho"));
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/docx"));
+  EXPECT_FALSE(isReachable(project / ".agents/skills/rirekisho"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/docx"));
 }
 
 TEST_F(Browse, ADeclinedPlanChangesNothingAndKeepsTheTicks) {
@@ -201,7 +201,7 @@ TEST_F(Browse, InstallsGloballyAfterASwitchOfScope) {
   terminal.press({"C-g"});
   terminal.waitFor("global");
   applyPlan(terminal, "~/.claude/skills");
-  EXPECT_TRUE(fs::exists(home / ".claude/skills/docx/SKILL.md"));
+  EXPECT_TRUE(isReachable(home / ".claude/skills/docx/SKILL.md"));
   EXPECT_THAT(readFiles(project), IsEmpty());
 }
 
@@ -216,11 +216,23 @@ TEST_F(Browse, RestoresTheTerminalWhenASignalEndsIt) {
 }
 
 TEST_F(Browse, ExplainsATerminalThatCannotShowIt) {
-  // ncurses itself leaks a block when it does not know the terminal.
   const TerminalSession terminal(
-      *this, TerminalSession::OtherProgram({"env", "ASAN_OPTIONS=detect_leaks=0", "TERM=unheard-of",
-                                            builtProgram("skills"), "browse"}));
+      *this, TerminalSession::OtherProgram({"env", "TERM=dumb", builtProgram("skills"), "browse"}));
   EXPECT_THAT(terminal.finish(), Exits(2, "set TERM"));
+}
+
+TEST_F(Browse, GivesTheTerminalBackWhileItIsSuspended) {
+  environment.variables["PS1"] = "ready>";
+  const TerminalSession terminal(*this, TerminalSession::OtherProgram({"sh", "-i"}));
+  terminal.type(builtProgram("skills").string() + " browse\n");
+  terminal.waitFor("Discover");
+  terminal.press({"C-z"});
+  terminal.waitUntilGone("Discover");
+  terminal.waitFor("Stopped");
+  terminal.type("fg\n");
+  terminal.waitFor("Discover");
+  terminal.type("rirek");
+  EXPECT_THAT(terminal.waitUntilGone("docx"), ::testing::HasSubstr("rirekisho"));
 }
 
 }  // namespace

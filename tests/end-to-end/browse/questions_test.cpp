@@ -14,9 +14,9 @@ class Questions : public SandboxTest {
     }
   }
 
-  const fs::path source = folderWith("source", {{"skills/alpha/SKILL.md", skillText("alpha")},
-                                                {"skills/beta/SKILL.md", skillText("beta")},
-                                                {"skills/gamma/SKILL.md", skillText("gamma")}});
+  const Path source = folderWith("source", {{"skills/alpha/SKILL.md", skillText("alpha")},
+                                            {"skills/beta/SKILL.md", skillText("beta")},
+                                            {"skills/gamma/SKILL.md", skillText("gamma")}});
 };
 
 TEST_F(Questions, AddAsksForSkillsAgentsAndConsent) {
@@ -35,9 +35,9 @@ TEST_F(Questions, AddAsksForSkillsAgentsAndConsent) {
   terminal.type("y\n");
   EXPECT_THAT(terminal.finish(), Succeeds("beta, gamma"));
   EXPECT_TRUE(terminal.restored());
-  EXPECT_TRUE(fs::exists(project / ".windsurf/skills/beta/SKILL.md"));
-  EXPECT_TRUE(fs::exists(project / ".claude/skills/gamma/SKILL.md"));
-  EXPECT_FALSE(fs::exists(project / ".claude/skills/alpha"));
+  EXPECT_TRUE(isReachable(project / ".windsurf/skills/beta/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".claude/skills/gamma/SKILL.md"));
+  EXPECT_FALSE(isReachable(project / ".claude/skills/alpha"));
 }
 
 TEST_F(Questions, NoEndsWithOneAndChangesNothing) {

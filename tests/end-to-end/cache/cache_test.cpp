@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cache/store.hpp"
+#include "support/files/system_calls.hpp"
 #include "support/json/json.hpp"
 #include "tests/harness/registry_builder.hpp"
 
@@ -37,16 +38,16 @@ class CacheCommand : public SandboxTest {
     return labels;
   }
 
-  fs::path cachedArchive() const {
+  Path cachedArchive() const {
     return cache / "objects" / registry.document("pdf").versions.at(0).archive.digest.hex();
   }
 
   RegistryBuilder registry{*this};
-  const fs::path cache = environment.cacheFolder();
+  const Path cache = environment.cacheFolder();
 };
 
 TEST_F(CacheCommand, ListsDownloadsMirrorsAndCataloguesAndCleansThemAll) {
-  const fs::path upstream = newRepository("upstream");
+  const Path upstream = newRepository("upstream");
   writeFiles(upstream, {{"skills/notes/SKILL.md", skillText("notes")}});
   git(upstream, {"add", "."});
   git(upstream, {"commit", "-m", "Add"});
@@ -114,7 +115,8 @@ TEST_F(CacheCommand, PrunesByAgeAndBySize) {
   ASSERT_THAT(add("pdf"), Succeeds());
   const std::string left = "partial/" + randomHex(12);
   writeFiles(cache, {{left, "by a killed command"}});
-  fs::last_write_time(cache / left, fs::file_time_type::clock::now() - std::chrono::days(40));
+  const std::chrono::nanoseconds age = std::chrono::days(40);
+  ASSERT_FALSE(os::setModifyTime(cache / left, statusOf(cache / left).modifyTimeNs - age.count()));
   EXPECT_THAT(run({"cache", "prune", "--older-than", "50d"}), Succeeds("Nothing to remove"));
   EXPECT_THAT(run({"cache", "prune"}), Succeeds("Removed 1 item"));
   EXPECT_THAT(listed("download"), SizeIs(1));
@@ -136,7 +138,7 @@ TEST_F(CacheCommand, TheCachePrunesItselfPastTheConfiguredSize) {
 }
 
 TEST_F(CacheCommand, ThirtyTwoCommandsShareOneCacheWhileItIsCleaned) {
-  std::vector<std::pair<fs::path, std::vector<std::string>>> commands;
+  std::vector<std::pair<Path, std::vector<std::string>>> commands;
   for (int number = 0; number < 8; ++number) {
     commands.push_back({newRepository(fmt::format("one-{}", number)), {"add", "pdf", "-a", "codex", "-y"}});
     commands.push_back(

@@ -77,7 +77,7 @@ TEST_P(CompletionsInAShell, AnswerTheTabKey) {
     GTEST_SKIP() << "needs tmux and " << GetParam();
   }
   environment.variables["PATH"] =
-      builtProgram("skills").parent_path().string() + ':' + environment.variables["PATH"];
+      builtProgram("skills").parent().string() + ':' + environment.variables["PATH"];
   createFolders(project / "some-folder");
   const Shell& shell = shells.at(GetParam());
   const TerminalSession terminal(*this, TerminalSession::OtherProgram{shell.command});
@@ -100,13 +100,13 @@ INSTANTIATE_TEST_SUITE_P(Each, CompletionsInAShell, ::testing::Values("bash", "z
                          [](const auto& shell) { return shell.param; });
 
 TEST_F(Completions, NeverOfferANameThatReadsAsAnOption) {
-  const fs::path shop =
+  const Path shop =
       folderWith("shop", {{".claude-plugin/marketplace.json",
                            R"({"name": "shop", "plugins": [{"name": "--all", "source": "./a"}]})"},
                           {"a/SKILL.md", skillText("a")}});
   ASSERT_THAT(run({"marketplace", "add", shop.string()}), Succeeds());
   ASSERT_THAT(run({"add", "find-skills", "-a", "codex"}), Succeeds());
-  for (const fs::path& file : {project / "skills.json", project / "skills.lock"}) {
+  for (const Path& file : {project / "skills.json", project / "skills.lock"}) {
     replaceFile(file, replaceAll(readFile(file), R"("name": "find-skills")", R"("name": "--all")"));
   }
   EXPECT_THAT(suggest("add ") + suggest("remove "), testing::Not(testing::HasSubstr("--all")));

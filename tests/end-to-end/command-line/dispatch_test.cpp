@@ -58,7 +58,7 @@ TEST_F(CommandLine, AMistakeExitsWithTwoAndTheNextStep) {
 }
 
 TEST_F(CommandLine, ChangesFolderWhereverTheOptionStands) {
-  const fs::path other = newRepository("other");
+  const Path other = newRepository("other");
   ASSERT_THAT(run({"add", "find-skills", "-a", "codex", "-C", other}), Succeeds());
   EXPECT_THAT(readFiles(project), ::testing::IsEmpty());
   EXPECT_THAT(run({"-C", "..", "list", "-Cother"}), Succeeds("find-skills"));
@@ -70,7 +70,7 @@ TEST_F(CommandLine, AClosedPipeIsQuietAndTheWorkIsDone) {
       shell(R"({ while (echo x) 2>/dev/null; do :; done; "$0" add find-skills -a codex -y; } | true)");
   EXPECT_THAT(outcome, Succeeds());
   EXPECT_THAT(outcome.err, ::testing::Not(HasSubstr("error")));
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/find-skills/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/find-skills/SKILL.md"));
 }
 
 TEST_F(CommandLine, OutputThatCannotBeWrittenIsAFailure) {

@@ -10,7 +10,7 @@ using Manual = SandboxTest;
 TEST_F(Manual, TheReferenceIsCurrent) {
   const Outcome generated = run({"__manual", "markdown"});
   ASSERT_THAT(generated, Succeeds("### skills add"));
-  const fs::path reference = sourceFolder() / "docs/reference/commands.md";
+  const Path reference = sourceFolder() / "docs/reference/commands.md";
   if (Environment::ofThisProcess().get("SKILLS_UPDATE_REFERENCE")) {
     replaceFile(reference, generated.out);
   }

@@ -12,7 +12,7 @@ TEST_F(DebianPackage, NamesWhatItLoadsAndDoesTheMainJob) {
       !findProgram("file", environment)) {
     GTEST_SKIP() << "needs cpack, dpkg-dev and file";
   }
-  const fs::path build = builtProgram("skills").parent_path().parent_path();
+  const Path build = builtProgram("skills").parent().parent();
   ASSERT_THAT(
       execute(root, {"cpack", "--config", build / "CPackConfig.cmake", "-G", "DEB", "-B", root, "-D",
                      "CPACK_DEBIAN_FILE_NAME=skills.deb", "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none"}),
@@ -27,7 +27,7 @@ TEST_F(DebianPackage, NamesWhatItLoadsAndDoesTheMainJob) {
             run({"completions", "zsh"}).out);
   EXPECT_THAT(execute(project, {root / "unpacked/usr/bin/skills", "add", "find-skills", "-a", "codex"}),
               Succeeds());
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/find-skills/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/find-skills/SKILL.md"));
 }
 
 }  // namespace

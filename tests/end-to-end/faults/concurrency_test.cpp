@@ -57,23 +57,23 @@ TEST_F(Concurrency, CommandsInOneProjectLoseNoRecord) {
 TEST_F(Concurrency, ProjectsShareOneCache) {
   constexpr std::size_t plugins = 4;
   publish(plugins);
-  std::vector<fs::path> projects;
+  std::vector<Path> projects;
   for (std::size_t index = 0; index < commands / plugins; ++index) {
     projects.push_back(newRepository(fmt::format("project-{}", index)));
   }
   runAtOnce([&](std::size_t index) {
     return runIn(projects[index / plugins], {"add", pluginName(index % plugins), "-y", "-a", "claude-code"});
   });
-  for (const fs::path& folder : projects) {
+  for (const Path& folder : projects) {
     EXPECT_EQ(runIn(folder, {"list", "--json"}).json().size(), plugins);
     EXPECT_THAT(runIn(folder, {"verify"}), Succeeds());
   }
 }
 
 TEST_F(Concurrency, AWriterSaysThatItWaitsAndAReaderDoesNotWait) {
-  const fs::path source = folderWith("source", {{"SKILL.md", skillText("alpha")}});
+  const Path source = folderWith("source", {{"SKILL.md", skillText("alpha")}});
   ASSERT_THAT(run({"add", source, "-y", "-a", "claude-code"}), Succeeds());
-  const fs::path scopes = environment.stateFolder() / "scopes";
+  const Path scopes = environment.stateFolder() / "scopes";
   std::optional lock =
       FileLock::acquire(scopes / listFolder(scopes).at(0).name / "lock", FileLock::Mode::Exclusive);
   EXPECT_THAT(run({"list"}), Succeeds("alpha"));

@@ -19,10 +19,11 @@ std::size_t sizeFrom(const char* variable, std::size_t fallback) {
 }
 
 /// A writable folder on another device than the sandboxes.
-fs::path findOtherFilesystem() {
+Path findOtherFilesystem() {
   for (const char* folder : {"/dev/shm", "/tmp", "/var/tmp"}) {
     const FileStatus status = statusOfTarget(folder);
-    if (status.exists() && status.device != statusOfTarget(fs::temp_directory_path()).device) {
+    if (status.exists() &&
+        status.device != statusOfTarget(Environment::ofThisProcess().temporaryFolder()).device) {
       return folder;
     }
   }

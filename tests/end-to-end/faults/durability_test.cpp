@@ -14,7 +14,7 @@ using testing::IsEmpty;
 
 class Durability : public SandboxTest {
  protected:
-  fs::path sourceWith(const std::string& name, int skills) const {
+  Path sourceWith(const std::string& name, int skills) const {
     Files files;
     for (int index = 0; index < skills; ++index) {
       const std::string skill = fmt::format("{}-{}", name, index);
@@ -37,8 +37,8 @@ class Durability : public SandboxTest {
     return marks;
   }
 
-  fs::path stateOfScope() const {
-    const fs::path scopes = environment.stateFolder() / "scopes";
+  Path stateOfScope() const {
+    const Path scopes = environment.stateFolder() / "scopes";
     return scopes / listFolder(scopes).at(0).name;
   }
 };
@@ -47,7 +47,7 @@ TEST_F(Durability, SyncsAFixedNumberOfTimesAroundTheSwaps) {
   // The first has no lock to replace.
   std::vector<std::string> expected{"syncfs", "sync", "swap", "syncfs"};
   for (const int skills : {1, 2, 40}) {
-    const fs::path source = sourceWith(fmt::format("set{}", skills), skills);
+    const Path source = sourceWith(fmt::format("set{}", skills), skills);
     ASSERT_THAT(runUnderShim(*this, {}, {"add", source, "-y", "-g", "-a", "claude-code", "cline"}),
                 Succeeds());
     EXPECT_EQ(landmarks(), expected);
@@ -65,7 +65,7 @@ TEST_F(Durability, NothingIsStagedInsideASkillsFolder) {
 }
 
 TEST_F(Durability, ARepeatedCommandWritesNothing) {
-  const fs::path source = sourceWith("set", 3);
+  const Path source = sourceWith("set", 3);
   const std::vector<Words> commands{{"add", source, "-y", "-a", "claude-code", "codex"},
                                     {"add", source, "-y", "-g", "-a", "claude-code", "codex"},
                                     {"update", "-y"},

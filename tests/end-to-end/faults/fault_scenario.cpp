@@ -54,14 +54,14 @@ FaultScenario::FaultScenario(Operation operation, Layout layout)
     elsewhere_ = std::make_unique<TemporaryFolder>(layout_.otherFilesystem);
     changing_.push_back(elsewhere_->path() / "agents");
     createFolders(changing_.back());
-    createLink(home / ".agents", changing_.back().native());
+    createLink(home / ".agents", changing_.back().string());
   }
   prepare(operation);
   before_ = visible();
   listBefore_ = run(scoped({"list", "--json"})).out;
   createFolders(root / "start");
-  for (const fs::path& folder : changing_) {
-    copyEntry(folder, root / "start" / folder.filename());
+  for (const Path& folder : changing_) {
+    copyEntry(folder, root / "start" / folder.fileName());
   }
   rewind();
   require(runWith({}, command_));
@@ -79,8 +79,8 @@ Words FaultScenario::scoped(Words words) const {
 
 void FaultScenario::prepare(Operation operation) {
   const bool isPlugin = !layout_.ofPlugin.empty();
-  const fs::path source = folderWith("source", release("1", "beta", isPlugin));
-  const fs::path skillsFolder = (layout_.global ? home : project) / ".claude/skills";
+  const Path source = folderWith("source", release("1", "beta", isPlugin));
+  const Path skillsFolder = (layout_.global ? home : project) / ".claude/skills";
   const auto addingAs = [&](const std::string& layout) {
     Words words{"add", source, "-y", "--force", "-a", "claude-code", "cline"};
     append(words, layout.empty() ? Words() : Words{"--layout", layout});
@@ -107,9 +107,9 @@ void FaultScenario::prepare(Operation operation) {
 }
 
 void FaultScenario::rewind() const {
-  for (const fs::path& folder : changing_) {
+  for (const Path& folder : changing_) {
     removeTree(folder);
-    copyEntry(root / "start" / folder.filename(), folder);
+    copyEntry(root / "start" / folder.fileName(), folder);
   }
   if (layout_.lacks == "folder-renames") {
     for (const FolderEntry& skill : listFolder(project / ".claude/skills")) {

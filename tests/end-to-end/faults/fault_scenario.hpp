@@ -19,7 +19,7 @@ class FaultScenario : public Sandbox {
     /// What the filesystem cannot do.
     std::string lacks;
     /// Puts `~/.agents` below this folder.
-    fs::path otherFilesystem;
+    Path otherFilesystem;
     /// "plugin" or "loose" makes the source a plugin with hooks and a command, and starts in that layout.
     std::string ofPlugin;
   };
@@ -44,7 +44,7 @@ class FaultScenario : public Sandbox {
 
   Layout layout_;
   std::unique_ptr<TemporaryFolder> elsewhere_;
-  std::vector<fs::path> changing_;
+  std::vector<Path> changing_;
   Words command_;
   std::vector<std::string> calls_;
   Files before_;

@@ -25,9 +25,9 @@ class UpstreamTest : public SandboxTest {
     git(upstream, {"add", "."});
     git(upstream, {"commit", "-m", "Publish"});
   }
-  static Json jsonAt(const fs::path& file) { return parseJson(readFile(file), {file.string()}); }
+  static Json jsonAt(const Path& file) { return parseJson(readFile(file), {file.string()}); }
 
-  const fs::path upstream = newRepository("upstream");
+  const Path upstream = newRepository("upstream");
 };
 
 class MovingOver : public UpstreamTest {
@@ -39,7 +39,7 @@ class MovingOver : public UpstreamTest {
             {"computedHash", Digest::of("SKILL.md" + text).hex()}};
   }
   /// What `npx skills add acme/demo -a claude-code codex` leaves.
-  void installAsPeer(const fs::path& place, const std::string& lockPath, int version) const {
+  void installAsPeer(const Path& place, const std::string& lockPath, int version) const {
     const Json skills = {{"Beta Skill", entryFor("beta", skillText("Beta Skill"))},
                          {"alpha", entryFor("alpha", skillText("alpha"))}};
     writeFiles(place, {{lockPath, prettyJson({{"version", version}, {"skills", skills}, {"theirs", true}})},
@@ -79,8 +79,7 @@ TEST_F(MovingOver, UpdateTakesSkillsOverAndKeepsThePeersLockRight) {
 TEST_F(MovingOver, WhatWasEditedUnderThePeerIsNotLost) {
   for (const char* command : {"update", "remove"}) {
     removeTree(project / ".claude");
-    for (const fs::path& ours :
-         {project / "skills.json", project / "skills.lock", environment.stateFolder()}) {
+    for (const Path& ours : {project / "skills.json", project / "skills.lock", environment.stateFolder()}) {
       removeTree(ours);
     }
     installAsPeer(project, "skills-lock.json", 1);

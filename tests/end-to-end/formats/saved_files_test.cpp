@@ -68,7 +68,7 @@ TEST_F(PublishedFiles, TwoSourcesCannotShareAName) {
 
 TEST_F(PublishedFiles, ALinkOutOfTheSourceIsLeftOutOfAFolderAndARepository) {
   writeFiles(root, {{"private/key", "secret"}});
-  const fs::path repository = newRepository("linked");
+  const Path repository = newRepository("linked");
   writeFiles(repository, {{"s/SKILL.md", skillText("s")},
                           {"LICENSE", "MIT"},
                           {"s/LICENSE", "-> ../LICENSE"},

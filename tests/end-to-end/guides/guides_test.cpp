@@ -28,7 +28,7 @@ TEST_P(Guide, CommandsRunAsWritten) {
   const std::string script = scriptOf(readFile(sourceFolder() / "docs/guides" / (GetParam() + ".md")));
   ASSERT_THAT(script, ::testing::HasSubstr("skills "));
   environment.variables["PATH"] =
-      builtProgram("skills").parent_path().string() + ":" + environment.variables["PATH"];
+      builtProgram("skills").parent().string() + ":" + environment.variables["PATH"];
   EXPECT_THAT(execute(project, {"bash", "-euxo", "pipefail", "-c", script}), Succeeds());
 }
 
@@ -42,7 +42,7 @@ class TeamsGuide : public SandboxTest {
  protected:
   TeamsGuide() {
     environment.variables["PATH"] =
-        fmt::format("{}:{}:{}", (root / "bin").string(), builtProgram("skills").parent_path().string(),
+        fmt::format("{}:{}:{}", (root / "bin").string(), builtProgram("skills").parent().string(),
                     environment.variables["PATH"]);
   }
 
@@ -55,7 +55,7 @@ class TeamsGuide : public SandboxTest {
     return text.substr(0, text.find(end));
   }
 
-  Outcome runJob(int number, const fs::path& clone) const {
+  Outcome runJob(int number, const Path& clone) const {
     return execute(clone, {"bash", "-e", "-c", excerpt("run: |\n", "```", number)});
   }
 };
@@ -63,7 +63,7 @@ class TeamsGuide : public SandboxTest {
 TEST_F(TeamsGuide, ItsGitignoreCoversAllThatIsInstalled) {
   replaceFile(project / ".gitignore", excerpt("<<'END'\n", "END\n"));
   writeFiles(project, {{".github/workflows/check.yml", "on: push\n"}});
-  const fs::path kit = folderWith(
+  const Path kit = folderWith(
       "kit",
       {{".claude-plugin/plugin.json", R"({"name": "kit"})"},
        {"skills/go/SKILL.md", skillText("go", "Read ${CLAUDE_PLUGIN_ROOT}/lib/tool.\n")},
@@ -88,7 +88,7 @@ TEST_F(TeamsGuide, ItsGitignoreCoversAllThatIsInstalled) {
 }
 
 TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
-  const fs::path upstream = newRepository("upstream");
+  const Path upstream = newRepository("upstream");
   const auto release = [&](const std::string& body) {
     writeFiles(upstream, {{"SKILL.md", skillText("review", body)}});
     git(upstream, {"add", "-A"});
@@ -107,7 +107,7 @@ TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
 
   release("Run `npx tool`.\n");
   EXPECT_THAT(runJob(1, root / "weekly"), Exits(3, "npm:tool"));
-  EXPECT_FALSE(fs::exists(root / "body"));
+  EXPECT_FALSE(isReachable(root / "body"));
   release("Two.\n");
   ASSERT_THAT(runJob(1, root / "weekly"), Succeeds());
   EXPECT_THAT(readFile(root / "body"), ::testing::HasSubstr("-One.\n+Two.\n"));
@@ -118,21 +118,21 @@ TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
 }
 
 TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
-  std::vector<fs::path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md"};
+  std::vector<Path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md"};
   const std::string readme = readFile(pages.front());
-  for (const auto& entry : fs::recursive_directory_iterator(sourceFolder() / "docs")) {
-    if (entry.path().extension() == ".md") {
-      pages.push_back(entry.path());
-      EXPECT_THAT(readme, ::testing::HasSubstr(entry.path().lexically_relative(sourceFolder()).string()))
+  for (const Path& entry : filesBelow(sourceFolder() / "docs")) {
+    if (entry.extension() == ".md") {
+      pages.push_back(entry);
+      EXPECT_THAT(readme, ::testing::HasSubstr(entry.relativeTo(sourceFolder()).string()))
           << "the README must list it";
     }
   }
-  for (const fs::path& page : pages) {
+  for (const Path& page : pages) {
     const std::string text = readFile(page);
     for (std::size_t start = text.find("]("); start != std::string::npos;
          start = text.find("](", start + 2)) {
       const std::string target = text.substr(start + 2, text.find_first_of(")#", start) - start - 2);
-      EXPECT_TRUE(target.find(':') != std::string::npos || statusOf(page.parent_path() / target).exists())
+      EXPECT_TRUE(target.find(':') != std::string::npos || statusOf(page.parent() / target).exists())
           << page << " links to " << target;
     }
   }

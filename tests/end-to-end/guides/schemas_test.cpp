@@ -8,7 +8,7 @@ namespace {
 
 class Schemas : public SandboxTest {
  protected:
-  Outcome validate(const fs::path& file, const std::string& schema) const {
+  Outcome validate(const Path& file, const std::string& schema) const {
     return execute(root, {"jsonschema", "-i", file,
                           sourceFolder() / "registry-schema/schemas" / (schema + ".schema.json")});
   }
@@ -33,11 +33,10 @@ TEST_F(Schemas, DescribeWhatTheProgramWrites) {
                    "two", "-a", "codex"}),
               Succeeds());
 
-  const fs::path whole =
-      folderWith("whole", {{".claude-plugin/plugin.json", R"({"name": "whole"})"},
-                           {"commands/run.md", "Run ${CLAUDE_PLUGIN_ROOT}/bin/tool now.\n"},
-                           {"rules/style.md", "Be brief.\n"},
-                           {"bin/tool*", "true\n"}});
+  const Path whole = folderWith("whole", {{".claude-plugin/plugin.json", R"({"name": "whole"})"},
+                                          {"commands/run.md", "Run ${CLAUDE_PLUGIN_ROOT}/bin/tool now.\n"},
+                                          {"rules/style.md", "Be brief.\n"},
+                                          {"bin/tool*", "true\n"}});
   ASSERT_THAT(run({"add", whole, "-y", "--layout", "plugin", "--hooks", "-a", "claude-code", "cline"}),
               Succeeds());
   ASSERT_THAT(run({"disable", "whole", "kit"}), Succeeds());

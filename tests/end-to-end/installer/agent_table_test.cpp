@@ -7,7 +7,7 @@ namespace {
 
 using testing::IsEmpty;
 
-std::vector<Words> rowsOf(const fs::path& table) {
+std::vector<Words> rowsOf(const Path& table) {
   const std::string text = readFile(table);
   std::vector<Words> rows;
   for (const std::string_view line : splitLines(text)) {
@@ -34,7 +34,7 @@ std::vector<Words> ourRows() {
 class AgentTable : public InstallerTest {
  protected:
   void expectEveryRow(bool global) {
-    const fs::path top = global ? home : project;
+    const Path top = global ? home : project;
     const auto scoped = [&](Words words) {
       if (global) {
         words.emplace_back("-g");
@@ -69,7 +69,7 @@ class AgentTable : public InstallerTest {
 };
 
 TEST_F(AgentTable, TheTableStartsWithTheRequiredRows) {
-  const std::optional<fs::path> required = sharedPath("data/runtimes.tsv");
+  const std::optional<Path> required = sharedPath("data/runtimes.tsv");
   if (!required) {
     GTEST_SKIP();
   }

@@ -53,7 +53,7 @@ class InstallerTest : public SandboxTest {
     return files;
   }
 
-  const fs::path kit = root / "kit";
+  const Path kit = root / "kit";
   const std::string alpha = skillText("alpha", "Top.\n\nMiddle.\n\nEnd.\n");
 };
 

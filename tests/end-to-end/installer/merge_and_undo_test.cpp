@@ -48,7 +48,7 @@ TEST_F(Merging, EditsInSeveralCopiesOutliveSeveralUpdates) {
 }
 
 TEST_F(Merging, AConflictHoldsBackItsPluginAndNoOther) {
-  const fs::path other = folderWith("other", {{"SKILL.md", skillText("other")}});
+  const Path other = folderWith("other", {{"SKILL.md", skillText("other")}});
   release({{"alpha/SKILL.md", alpha}, {"beta/SKILL.md", skillText("beta")}});
   ASSERT_THAT(run({"add", kit, other, "-y", "-a", "claude-code"}), Succeeds());
   const std::string mine = replaceAll(alpha, "Middle.", "Mine.");
@@ -80,7 +80,7 @@ TEST_F(Merging, AnEditThroughAGlobalLinkIsMergedOnce) {
 
 TEST_F(Undo, WalksBackThroughEveryKindOfTransactionWithoutTheSource) {
   for (const bool global : {false, true}) {
-    const fs::path top = global ? home : project;
+    const Path top = global ? home : project;
     const auto scoped = [&](Words words) {
       append(words, global ? Words{"-y", "-g"} : Words{"-y"});
       return run(words);
@@ -148,7 +148,7 @@ TEST_F(Undo, TheHistoryIsBoundedButBackupsGoOnlyOnRequest) {
     ASSERT_THAT(add({"-a", "claude-code"}), Succeeds());
   }
   EXPECT_EQ(run({"history", "--json"}).json().size(), 50);
-  const fs::path scopes = environment.stateFolder() / "scopes";
+  const Path scopes = environment.stateFolder() / "scopes";
   EXPECT_EQ(listFolder(scopes / listFolder(scopes).at(0).name / "versions").size(), 51);
   EXPECT_EQ(run({"history", "--backups", "--json"}).json().size(), 1);
   EXPECT_THAT(run({"history", "--prune", "--older-than", "soon"}), Exits(2, "30d"));

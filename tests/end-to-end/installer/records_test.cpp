@@ -1,4 +1,7 @@
+#include <filesystem>
+
 #include "support/collections.hpp"
+#include "support/files/system_calls.hpp"
 #include "support/text/text.hpp"
 #include "tests/end-to-end/installer/installer_fixture.hpp"
 
@@ -20,7 +23,7 @@ TEST_F(Records, FilesLandByteForByte) {
   EXPECT_THAT(add({"-a", "claude-code"}), Succeeds("bin/run"));
   EXPECT_EQ(readFiles(project / ".claude/skills"), files);
   EXPECT_FALSE(statusOf(project / ".claude/skills/alpha/.git").exists());
-  EXPECT_EQ(fs::hard_link_count(project / ".claude/skills/alpha/SKILL.md"), 1);
+  EXPECT_EQ(std::filesystem::hard_link_count((project / ".claude/skills/alpha/SKILL.md").string()), 1);
 }
 
 TEST_F(Records, RemovalNeedsNeitherSourceNorCacheAndTakesOnlyWhatWeMade) {
@@ -37,7 +40,7 @@ TEST_F(Records, RemovalNeedsNeitherSourceNorCacheAndTakesOnlyWhatWeMade) {
 TEST_F(Records, RemovingOneSkillInACloneFetchesNoOther) {
   release({{"alpha/SKILL.md", alpha}, {"beta/SKILL.md", skillText("beta")}});
   ASSERT_THAT(add({"-a", "claude-code"}), Succeeds());
-  for (const fs::path& folder : {kit, root / "skills-home", project / ".claude"}) {
+  for (const Path& folder : {kit, root / "skills-home", project / ".claude"}) {
     removeTree(folder);
   }
   EXPECT_THAT(run({"remove", "beta", "-y"}), Succeeds());
@@ -77,12 +80,12 @@ TEST_F(Records, EditsSurviveEveryCommandInPlaceOrInANamedBackup) {
 
 TEST_F(Records, AnEditOfTheSameSizeAndTimeIsSeen) {
   ASSERT_THAT(add({"-g", "-a", "claude-code"}), Succeeds());
-  const fs::path file = home / ".claude/skills/alpha/SKILL.md";
-  const fs::file_time_type modified = fs::last_write_time(file);
+  const Path file = home / ".claude/skills/alpha/SKILL.md";
+  const std::int64_t modified = statusOf(file).modifyTimeNs;
   File edit = File::openToAppend(file);
   edit.truncate(0);
   edit.write(replaceAll(alpha, "Top", "Tip"));
-  fs::last_write_time(file, modified);
+  ASSERT_FALSE(os::setModifyTime(file, modified));
   EXPECT_THAT(run({"verify", "-g"}), Exits(3, "alpha"));
 }
 
@@ -119,7 +122,7 @@ TEST_F(Records, AnAuthorsOwnFolderIsLeftWhole) {
 
 TEST_F(Records, ANameHasOneOwnerInADestination) {
   const std::string rivalText = skillText("alpha", "A rival.\n");
-  const fs::path rival = folderWith("rival", {{"alpha/SKILL.md", rivalText}});
+  const Path rival = folderWith("rival", {{"alpha/SKILL.md", rivalText}});
   ASSERT_THAT(add({"-g", "-a", "claude-code", "codex"}), Succeeds());
   const Outcome refused = run({"add", rival, "-y", "-g", "-a", "claude-code"});
   for (const char* part : {"kit", "rival", "--as", "--force"}) {
@@ -180,7 +183,7 @@ TEST_F(Records, ALiveLinkGoesWithoutItsWorkingCopy) {
 TEST_F(Records, ADamagedLockIsNeitherReadAsEmptyNorOverwritten) {
   ASSERT_THAT(add({"-a", "claude-code"}), Succeeds());
   const std::string sound = readFile(project / "skills.lock");
-  const fs::path other = folderWith("other", {{"SKILL.md", skillText("other")}});
+  const Path other = folderWith("other", {{"SKILL.md", skillText("other")}});
   for (const std::string& damaged : {std::string(), sound.substr(0, sound.size() / 2),
                                      "<<<<<<< ours\n" + sound + "=======\n" + sound + ">>>>>>> theirs\n"}) {
     writeFiles(project, {{"skills.lock", damaged}});
@@ -196,7 +199,7 @@ TEST_F(Records, ADamagedLockIsNeitherReadAsEmptyNorOverwritten) {
 TEST_F(Records, IgnoredSkillsFollowALockThatWasPulled) {
   ASSERT_THAT(add({"-a", "claude-code"}), Succeeds());
   release({{"alpha/SKILL.md", alpha + "More.\n"}});
-  const fs::path teammate = newRepository("teammate");
+  const Path teammate = newRepository("teammate");
   ASSERT_THAT(runIn(teammate, {"add", kit, "-y", "-a", "claude-code"}), Succeeds());
   writeFiles(project, {{"skills.lock", readFile(teammate / "skills.lock")}});
   EXPECT_THAT(run({"verify"}), Exits(3, "alpha"));

@@ -20,10 +20,10 @@ TEST_F(Scopes, TheRootIsTheNearestManifestBelowTheGitRoot) {
                        {"ours/deep/", ""},
                        {"peers/skills-lock.json", R"({"version": 1, "skills": {}})"},
                        {"peers/deep/", ""}});
-  const std::map<fs::path, fs::path> roots{{project / "plain/deep", project},
-                                           {project / "ours/deep", project / "ours"},
-                                           {project / "peers/deep", project / "peers"},
-                                           {root / "worktree/deep", root / "worktree"}};
+  const std::map<Path, Path> roots{{project / "plain/deep", project},
+                                   {project / "ours/deep", project / "ours"},
+                                   {project / "peers/deep", project / "peers"},
+                                   {root / "worktree/deep", root / "worktree"}};
   for (const auto& [folder, top] : roots) {
     ASSERT_THAT(runIn(folder, {"add", kit, "-y", "-a", "claude-code"}), Succeeds());
     EXPECT_EQ(readFiles(top / ".claude"), (Files{{"skills/alpha/SKILL.md", alpha}})) << folder;
@@ -75,8 +75,8 @@ TEST_F(Scopes, AProjectOverwritesAnOccupiedPlaceAndSaysWhereItWent) {
 }
 
 TEST_F(Scopes, ElsewhereAnOccupiedOrEditedPlaceNeedsForce) {
-  const std::map<fs::path, Words> scopes{{home / ".claude/skills", {"-g", "-a", "claude-code"}},
-                                         {root / "any/folder", {"--dir", root / "any/folder"}}};
+  const std::map<Path, Words> scopes{{home / ".claude/skills", {"-g", "-a", "claude-code"}},
+                                     {root / "any/folder", {"--dir", root / "any/folder"}}};
   for (const auto& [folder, scope] : scopes) {
     for (const char* reason : {"was not installed by skills", "was edited"}) {
       const auto with = [&flags = scope](Words words) {
@@ -158,7 +158,7 @@ TEST_F(Scopes, ALockThatLinksOutOfTheProjectIsNotWrittenThrough) {
 }
 
 TEST_F(Scopes, APathThatIsNotUtf8Works) {
-  const fs::path folder = newRepository("caf\xe9 it's");
+  const Path folder = newRepository("caf\xe9 it's");
   ASSERT_THAT(runIn(folder, {"add", kit, "-y", "-a", "claude-code"}), Succeeds());
   ASSERT_THAT(runIn(folder, {"undo", "-y"}), Succeeds());
   EXPECT_THAT(readFiles(folder), IsEmpty());
@@ -177,7 +177,7 @@ TEST_F(Scopes, AnUnwritableFolderChangesNothing) {
   writeFiles(project, {{".agents/skills/", ""}});
   createFolders(root / "skills-home/state");
   const Files before = readFiles(project);
-  for (const fs::path& folder : {root / "skills-home/state", project / ".agents/skills", project}) {
+  for (const Path& folder : {root / "skills-home/state", project / ".agents/skills", project}) {
     setMode(folder, 0555);
     const Outcome outcome = execute(project, command);
     setMode(folder, 0755);

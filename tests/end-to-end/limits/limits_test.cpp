@@ -47,23 +47,23 @@ std::string tarHeader(const std::string& name, char type, std::uint64_t size) {
 
 class LimitsTest : public SandboxTest {
  protected:
-  fs::path skillWith(const Files& files) const {
+  Path skillWith(const Files& files) const {
     writeFiles(root / "source", {{"SKILL.md", skillText("demo")}});
     writeFiles(root / "source", files);
     return root / "source";
   }
 
   /// The file takes no room on the disk.
-  static void grow(const fs::path& file, std::uint64_t size) { File::openToAppend(file).truncate(size); }
+  static void grow(const Path& file, std::uint64_t size) { File::openToAppend(file).truncate(size); }
 
-  fs::path archiveOf(const std::string& bytes) const {
+  Path archiveOf(const std::string& bytes) const {
     replaceFile(root / "source.tar.gz", bytes);
     return root / "source.tar.gz";
   }
 
   /// A repository whose skill has `count` files, made of the same few trees used again and again.
   std::string repositoryWithFiles(std::uint64_t count) const {
-    const fs::path repository = skillWith({});
+    const Path repository = skillWith({});
     newRepository("source");
     const auto treeOf = [&](const std::string& listing) {
       replaceFile(root / "listing", listing);
@@ -106,7 +106,7 @@ TEST_F(LimitsTest, FilesInASource) {
 }
 
 TEST_F(LimitsTest, SizeOfASkill) {
-  const fs::path source = skillWith({});
+  const Path source = skillWith({});
   for (int index = 0; index < 100; ++index) {
     grow(source / std::to_string(index), tenTimes(limits::skillBytes) / 100);
   }
@@ -114,13 +114,13 @@ TEST_F(LimitsTest, SizeOfASkill) {
 }
 
 TEST_F(LimitsTest, SizeOfAFile) {
-  const fs::path source = skillWith({});
+  const Path source = skillWith({});
   grow(source / "large", tenTimes(limits::fileBytes));
   expectRefusal(source, limits::fileBytes.name);
 }
 
 TEST_F(LimitsTest, SizeOfASkillDocument) {
-  const fs::path source = skillWith({});
+  const Path source = skillWith({});
   grow(source / "SKILL.md", tenTimes(limits::skillDocumentBytes));
   expectRefusal(source, limits::skillDocumentBytes.name);
 }
@@ -176,7 +176,7 @@ TEST_F(LimitsTest, EntriesInAnArchive) {
 }
 
 TEST_F(LimitsTest, SizeOfAnArchive) {
-  const fs::path archive = archiveOf(gzipped(tarHeader("folder/", '5', 0)));
+  const Path archive = archiveOf(gzipped(tarHeader("folder/", '5', 0)));
   grow(archive, tenTimes(limits::archiveBytes));
   expectRefusal(archive, limits::archiveBytes.name);
 }

@@ -6,7 +6,7 @@ namespace {
 class Consent : public WholePluginTest {
  protected:
   /// The files below `folder` that would make an agent run the hook or the server.
-  static Words runningIn(const fs::path& folder) {
+  static Words runningIn(const Path& folder) {
     Words paths;
     for (const auto& [path, text] : readFiles(folder)) {
       if (path.ends_with(".json") &&
@@ -36,7 +36,9 @@ TEST_F(Consent, HooksGoToTheAgentsThatReadThemAndCanBeTakenOutAgain) {
   const std::string command =
       readJson(project / ".codex/hooks.json")["hooks"]["SessionStart"][0]["hooks"][0]["command"];
   EXPECT_THAT(command, Not(HasSubstr(root.string())));
-  EXPECT_THAT(execute(project / ".codex", {"sh", "-c", command}), Succeeds("started"));
+  if (platform.name != "windows") {
+    EXPECT_THAT(execute(project / ".codex", {"sh", "-c", command}), Succeeds("started"));
+  }
   givenLine("add kit --no-hooks");
   EXPECT_THAT(runningIn(project), IsEmpty());
 }
@@ -123,7 +125,8 @@ TEST_F(Consent, APluginOfOnlyWhatRunsNamesItsFlag) {
   EXPECT_THAT(runLine("add guard -y -a claude-code"), Exits(3, "repeat the command with `--hooks`"));
   EXPECT_THAT(runLine("add bridge -y -a claude-code"), Exits(3, "repeat the command with `--mcp go`"));
   EXPECT_THAT(runLine("add guard --hooks -a claude-code"), Succeeds("bin/tool"));
-  EXPECT_THAT(readFiles(project / ".claude/skills/guard"), Contains(Key("bin/tool*")));
+  EXPECT_THAT(readFiles(project / ".claude/skills/guard"),
+              Contains(Key(platform.hasExecutableBit ? "bin/tool*" : "bin/tool")));
 }
 
 constexpr const char* hooksKey =
@@ -141,7 +144,7 @@ TEST_F(Consent, HooksInFrontmatterAreShownAndWithheldInBothLayouts) {
   const std::string text = documentWith("a", hooksKey);
   registry.publish({"sly", "1.0.0", {{"skills/a/SKILL.md", text}, {"commands/b.md", text}}});
   for (const std::string layout : {"loose", "plugin"}) {
-    const fs::path folder = project / (layout == "loose" ? ".claude" : ".claude/skills/sly");
+    const Path folder = project / (layout == "loose" ? ".claude" : ".claude/skills/sly");
     const auto both = [&] {
       return Words{readFile(folder / "skills/a/SKILL.md"), readFile(folder / "commands/b.md")};
     };

@@ -22,7 +22,7 @@ TEST_P(Converted, KeepsItsMeaningAndItsLimitsOrIsLeftOut) {
   registry.publish({"one",
                     "1.0.0",
                     {{"skills/s/SKILL.md", skillText("s")},
-                     {each.source, documentWith(fs::path(each.source).stem(), each.keys, body)}}});
+                     {each.source, documentWith(Path(each.source).stem(), each.keys, body)}}});
   const Outcome outcome = runLine("add one --layout loose -a " + each.agent);
   ASSERT_THAT(outcome, Succeeds());
   Files files = readFiles(project);

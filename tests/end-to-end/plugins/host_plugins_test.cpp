@@ -11,7 +11,7 @@ class InstalledByClaude : public WholePluginTest {
     files[".claude-plugin/plugin.json"] = R"({"name": "kit"})";
     files[".claude-plugin/marketplace.json"] =
         R"({"name": "theirs", "plugins": [{"name": "kit", "source": "./"}]})";
-    const fs::path copy = plugins / "cache/theirs/kit/1.0.0";
+    const Path copy = plugins / "cache/theirs/kit/1.0.0";
     writeFiles(copy, files);
     const Json install = {{"scope", "user"}, {"installPath", copy.string()}};
     const Json source = {{"source", "git"}, {"url", pushed("theirs", files)}};
@@ -26,7 +26,7 @@ class InstalledByClaude : public WholePluginTest {
     replaceFile(home / ".claude/settings.json", prettyJson({{"enabledPlugins", {{"kit@theirs", isOn}}}}));
   }
 
-  const fs::path plugins = home / ".claude/plugins";
+  const Path plugins = home / ".claude/plugins";
 };
 
 TEST_F(InstalledByClaude, IsListedWhileItIsEnabled) {

@@ -82,14 +82,14 @@ TEST_F(Layouts, AnEntryWithoutAManifestGetsOneAndOnlyItsOwnSkills) {
                         {"skills/b/SKILL.md", skillText("b")}});
   givenLine("marketplace add " + url);
   EXPECT_THAT(runLine("add one --hooks -a claude-code"), Succeeds("clangd"));
-  const fs::path one = project / ".claude/skills/one";
+  const Path one = project / ".claude/skills/one";
   EXPECT_EQ(readJson(one / ".claude-plugin/plugin.json")["name"], "one");
   EXPECT_EQ(readJson(one / ".lsp.json")["c"]["command"], "clangd");
   EXPECT_THAT(readFiles(one / "skills"), ElementsAre(Key("a/SKILL.md")));
 }
 
 TEST_F(Layouts, AManifestGetsItsPathsAsClaudeCodeDemandsThem) {
-  const fs::path folder = folderWith(
+  const Path folder = folderWith(
       "kit", {{".cursor-plugin/plugin.json", R"({"name": "kit", "skills": "own", "agents": ["./team"]})"},
               {"own/a/SKILL.md", skillText("a")},
               {"team/b.md", skillText("b")}});
@@ -156,15 +156,15 @@ struct Life : Named {
 class LifeOfAPlugin : public WholePluginTest, public ::testing::WithParamInterface<Life> {
  protected:
   Outcome inScope(const std::string& line) const { return runLine(line + GetParam().scopeFlag); }
-  fs::path top() const { return GetParam().scopeFlag.empty() ? project : home; }
+  Path top() const { return GetParam().scopeFlag.empty() ? project : home; }
 
-  std::vector<fs::path> claudesFilesIn(const std::string& layout) const {
-    const fs::path folder = top() / (layout == "plugin" ? ".claude/skills/kit" : ".claude");
+  std::vector<Path> claudesFilesIn(const std::string& layout) const {
+    const Path folder = top() / (layout == "plugin" ? ".claude/skills/kit" : ".claude");
     return {folder / "skills/go/SKILL.md", folder / "commands/go.md", folder / "agents/go.md"};
   }
 
   void expectEditsAndVersion(const std::string& layout, const std::string& version) const {
-    for (const fs::path& file : claudesFilesIn(layout)) {
+    for (const Path& file : claudesFilesIn(layout)) {
       EXPECT_THAT(readFile(file), AllOf(HasSubstr("my top"), HasSubstr("end kit " + version))) << file;
     }
   }
@@ -174,7 +174,7 @@ class LifeOfAPlugin : public WholePluginTest, public ::testing::WithParamInterfa
     Files files = readFiles(top());
     std::erase_if(files, [](const auto& file) {
       return file.first.starts_with(".cache/") || file.first.starts_with(".local/") ||
-             file.first.starts_with(".config/skills/");
+             file.first.starts_with(".config/skills/") || file.first.starts_with("AppData/");
     });
     return files;
   }
@@ -186,7 +186,7 @@ TEST_P(LifeOfAPlugin, EditsLastThroughUpdatesAndLayoutsAndRemoveLeavesNoTrace) {
   ASSERT_THAT(
       inScope("add kit --hooks -a claude-code codex gemini-cli github-copilot --layout " + life.layout),
       Succeeds());
-  for (const fs::path& file : claudesFilesIn(life.layout)) {
+  for (const Path& file : claudesFilesIn(life.layout)) {
     replaceIn(file, "\ntop\n", "\nmy top\n");
   }
   publishKit("1.1.0");

@@ -38,7 +38,7 @@ class WholePluginTest : public ReconcileTest {
   void givenLine(const std::string& line) const { given(wordsOf(line)); }
   bool has(const std::string& path) const { return statusOf(project / path).exists(); }
 
-  const fs::path intact = project / ".claude/skills/kit";
+  const Path intact = project / ".claude/skills/kit";
 
  private:
   static Words wordsOf(const std::string& line) {

@@ -25,7 +25,7 @@ class OneBadFile : public PermissionsTest {
     EXPECT_THAT(runAsUser({"update", "good"}), Succeeds("1.1.0"));
     EXPECT_THAT(runAsUser({"disable", "good"}), Succeeds());
     EXPECT_THAT(runAsUser({"remove", "good"}), Succeeds());
-    EXPECT_FALSE(fs::exists(project / ".claude/skills/good"));
+    EXPECT_FALSE(isReachable(project / ".claude/skills/good"));
     EXPECT_THAT(runAsUser({"undo"}), Succeeds());
   }
 };
@@ -34,7 +34,7 @@ TEST_F(OneBadFile, ThatCannotBeDeletedIsAWarningOfRemove) {
   leaveAnotherUsersCache();
   const Outcome outcome = runAsUser({"remove", "bad"});
   EXPECT_THAT(outcome, Succeeds("warning"));
-  EXPECT_FALSE(fs::exists(project / ".claude/skills/bad/SKILL.md"));
+  EXPECT_FALSE(isReachable(project / ".claude/skills/bad/SKILL.md"));
   EXPECT_THAT(runAsUser({"list"}).err, Not(HasSubstr("interrupted")));
   expectOtherPluginsToChange();
 }
@@ -74,7 +74,7 @@ TEST_P(OneUnreadable, IsAFindingBesideTheOthers) {
   EXPECT_THAT(outcome.json()["findings"].dump(), AllOf(HasSubstr("/bad"), HasSubstr("skills/good")));
   EXPECT_THAT(runAsUser({"verify"}), Exits(3, "skills/good"));
   runAsUser({"doctor", "--fix"});
-  EXPECT_TRUE(fs::exists(project / ".claude/skills/good/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".claude/skills/good/SKILL.md"));
 }
 
 TEST_P(OneUnreadable, DoesNotStopChangesToOtherPlugins) {
@@ -84,7 +84,7 @@ TEST_P(OneUnreadable, DoesNotStopChangesToOtherPlugins) {
 TEST_P(OneUnreadable, DoesNotStopChangesToAnotherSkillOfItsPlugin) {
   EXPECT_THAT(runAsUser({"disable", "sibling"}), Succeeds());
   EXPECT_THAT(runAsUser({"remove", "sibling"}), Succeeds());
-  EXPECT_FALSE(fs::exists(project / ".claude/skills/sibling"));
+  EXPECT_FALSE(isReachable(project / ".claude/skills/sibling"));
 }
 
 TEST_P(OneUnreadable, DoesNotStopAnUpdateOfAllPlugins) {

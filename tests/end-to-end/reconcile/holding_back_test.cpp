@@ -18,7 +18,7 @@ class ConflictingEdit : public ReconcileTest {
 
   void expectOnlyTheOtherMoved() const {
     EXPECT_THAT(locked(), ElementsAre("lib 1.0.0", "other 2.0.0", "top 1.0.0"));
-    EXPECT_TRUE(fs::exists(project / ".agents/skills/lib/SKILL.md"));
+    EXPECT_TRUE(isReachable(project / ".agents/skills/lib/SKILL.md"));
     EXPECT_TRUE(cloneGetsTheSameParts(*this));
   }
 };

@@ -40,7 +40,7 @@ class MovedFolder : public ReconcileTest, public ::testing::WithParamInterface<M
     return runIn(top, arguments);
   }
 
-  fs::path top = root / GetParam().before;
+  Path top = root / GetParam().before;
 };
 
 TEST_P(MovedFolder, KeepsItsRecords) {
@@ -48,9 +48,9 @@ TEST_P(MovedFolder, KeepsItsRecords) {
   // A project's lock would otherwise stand in for the records.
   removeTree(top / "skills.lock");
   EXPECT_THAT(runInScope({"remove", "kit"}), Succeeds());
-  EXPECT_FALSE(fs::exists(top / ".claude"));
-  EXPECT_FALSE(fs::exists(top / ".codex"));
-  EXPECT_FALSE(fs::exists(root / GetParam().moved)) << "nothing is written at the former place";
+  EXPECT_FALSE(isReachable(top / ".claude"));
+  EXPECT_FALSE(isReachable(top / ".codex"));
+  EXPECT_FALSE(isReachable(root / GetParam().moved)) << "nothing is written at the former place";
 }
 
 TEST_P(MovedFolder, KeepsItsHistoryAndBackups) {
@@ -59,7 +59,7 @@ TEST_P(MovedFolder, KeepsItsHistoryAndBackups) {
   ASSERT_EQ(history[0]["backups"].size(), 1U);
   const Json& backup = history[0]["backups"][0];
   EXPECT_EQ(backup["original"], (top / ".claude/skills/gone").string());
-  EXPECT_EQ(readFile(fs::path(backup["keptAt"].get<std::string>()) / "notes.md"), "My notes");
+  EXPECT_EQ(readFile(Path(backup["keptAt"].get<std::string>()) / "notes.md"), "My notes");
   EXPECT_EQ(runInScope({"history", "--backups", "--json"}).json().size(), 1U);
 }
 
@@ -68,8 +68,8 @@ TEST_P(MovedFolder, CanUndoWhatWasDoneBeforeTheMove) {
   EXPECT_EQ(readFile(top / ".claude/skills/gone/notes.md"), "My notes");
   ASSERT_THAT(runInScope({"undo"}), Succeeds());
   ASSERT_THAT(runInScope({"undo"}), Succeeds());
-  EXPECT_FALSE(fs::exists(top / ".claude"));
-  EXPECT_FALSE(fs::exists(root / GetParam().moved)) << "nothing is written at the former place";
+  EXPECT_FALSE(isReachable(top / ".claude"));
+  EXPECT_FALSE(isReachable(root / GetParam().moved)) << "nothing is written at the former place";
 }
 
 TEST_P(MovedFolder, UpdatesWithItsEditsAndItsServer) {
@@ -125,7 +125,7 @@ TEST_F(InstalledProject, IsFollowedThereAndBackAlthoughALinkTakesItsPlace) {
   removeTree(project);
   renamePath(root / "moved", project);
   EXPECT_THAT(run({"undo"}), Succeeds());
-  EXPECT_FALSE(fs::exists(project / ".agents"));
+  EXPECT_FALSE(isReachable(project / ".agents"));
 }
 
 TEST_F(InstalledProject, IsFollowedIntoAFolderOfItsFormerName) {
@@ -133,7 +133,7 @@ TEST_F(InstalledProject, IsFollowedIntoAFolderOfItsFormerName) {
   createFolders(project);
   renamePath(root / "moved", project / "app");
   EXPECT_THAT(runIn(project / "app", {"undo"}), Succeeds());
-  EXPECT_FALSE(fs::exists(project / "app/.agents"));
+  EXPECT_FALSE(isReachable(project / "app/.agents"));
 }
 
 TEST_F(InstalledProject, LeavesNothingToANewProjectOnceItIsDeleted) {

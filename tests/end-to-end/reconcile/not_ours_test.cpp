@@ -21,7 +21,7 @@ class LastSkill : public NotOurs, public ::testing::WithParamInterface<WayOut> {
       editJson(project / "skills.json", [](Json& manifest) { manifest["plugins"] = Json::object(); });
     }
     ASSERT_THAT(run(GetParam().command), Succeeds());
-    EXPECT_FALSE(fs::exists(project / ".agents/skills/kit"));
+    EXPECT_FALSE(isReachable(project / ".agents/skills/kit"));
   }
 };
 
@@ -29,14 +29,14 @@ TEST_P(LastSkill, LeavesTheFolderThatTheUserHasSinceLinkedTo) {
   given({"add", "kit", "-a", "codex"});
   writeFiles(project, {{".claude/skills", "-> ../.agents/skills"}});
   takeOut();
-  EXPECT_TRUE(fs::is_directory(project / ".claude/skills"));
+  EXPECT_EQ(kindIfReachable(project / ".claude/skills"), FileKind::Folder);
 }
 
 TEST_P(LastSkill, LeavesTheFolderThatItWasWrittenToThroughALink) {
   writeFiles(project, {{".claude/skills", "-> ../.agents/skills"}});
   given({"add", "kit", "-a", "claude-code", "codex"});
   takeOut();
-  EXPECT_TRUE(fs::is_directory(project / ".claude/skills"));
+  EXPECT_EQ(kindIfReachable(project / ".claude/skills"), FileKind::Folder);
 }
 
 TEST_P(LastSkill, LeavesTheEmptyFoldersAndSettingsThatWereThereBefore) {
@@ -60,14 +60,14 @@ TEST_F(NotOurs, AGlobalFolderThatTheUserLinksToStays) {
   given({"add", "kit", "-g", "-a", "cline"});
   writeFiles(home, {{".claude/skills", "-> ../.agents/skills"}});
   given({"remove", "kit", "-g"});
-  EXPECT_TRUE(fs::is_directory(home / ".claude/skills"));
+  EXPECT_EQ(kindIfReachable(home / ".claude/skills"), FileKind::Folder);
 }
 
 TEST_F(NotOurs, ParkingTheLastSkillLeavesTheFolderThatTheUserLinksTo) {
   given({"add", "kit", "-a", "windsurf"});
   writeFiles(project, {{".claude/skills", "-> ../.windsurf/skills"}});
   given({"disable", "kit"});
-  EXPECT_TRUE(fs::is_directory(project / ".claude/skills"));
+  EXPECT_EQ(kindIfReachable(project / ".claude/skills"), FileKind::Folder);
 }
 
 TEST_F(NotOurs, SwitchingManySkillsOffAndOnInAnyOrderGivesTheSettingsBack) {
@@ -94,7 +94,7 @@ TEST_F(NotOurs, CleaningTheCacheLeavesOtherFilesInItsFolder) {
        {Words{"cache", "verify"}, {"cache", "prune", "--max-size", "1"}, {"cache", "clean"}}) {
     given(command);
     for (const auto& [path, text] : theirs) {
-      ASSERT_TRUE(fs::exists(environment.cacheFolder() / path)) << command[1] << " deleted " << path;
+      ASSERT_TRUE(isReachable(environment.cacheFolder() / path)) << command[1] << " deleted " << path;
     }
   }
 }
@@ -103,11 +103,11 @@ TEST_F(NotOurs, PruningBackupsLeavesOtherFilesAmongThem) {
   given({"add", "kit", "-a", "codex"});
   writeFiles(project, {{".agents/skills/kit/notes.md", "Edited"}});
   given({"remove", "kit"});
-  const fs::path backup = run({"history", "--backups", "--json"}).json()[0]["path"].get<std::string>();
-  writeFiles(backup.parent_path(), {{"keep-these/notes.md", "Mine"}});
+  const Path backup = run({"history", "--backups", "--json"}).json()[0]["path"].get<std::string>();
+  writeFiles(backup.parent(), {{"keep-these/notes.md", "Mine"}});
   given({"history", "--prune", "-y"});
-  EXPECT_FALSE(fs::exists(backup));
-  EXPECT_TRUE(fs::exists(backup.parent_path() / "keep-these/notes.md"));
+  EXPECT_FALSE(isReachable(backup));
+  EXPECT_TRUE(isReachable(backup.parent() / "keep-these/notes.md"));
 }
 
 }  // namespace

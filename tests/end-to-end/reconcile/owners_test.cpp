@@ -153,7 +153,7 @@ TEST_F(SharedFolder, AnAgentWhoseFolderBecameALinkDoesNotDeleteAnothersSkill) {
   given({"add", "kit", "-a", "claude-code", "codex"});
   writeFiles(project, {{".claude/skills", "-> ../.agents/skills"}});
   EXPECT_THAT(run({"remove", "kit", "-a", "claude-code"}), Succeeds());
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/go/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/go/SKILL.md"));
   EXPECT_THAT(run({"verify"}), Succeeds("1 skill"));
 }
 

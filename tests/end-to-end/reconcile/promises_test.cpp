@@ -31,7 +31,7 @@ class ForcedUpdate : public ReconcileTest, public ::testing::WithParamInterface<
     if (GetParam() == "Git") {
       return pushed("kit", kit.files);
     }
-    const fs::path folder = folderWith("kit", kit.files);
+    const Path folder = folderWith("kit", kit.files);
     if (GetParam() == "Folder") {
       return folder;
     }

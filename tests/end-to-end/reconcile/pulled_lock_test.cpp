@@ -30,11 +30,11 @@ class PulledLock : public ReconcileTest {
 
   void expectTheNewVersionWithTheEdit() const {
     EXPECT_THAT(readFile(skill), AllOf(HasSubstr("my line"), HasSubstr("kit 1.1.0")));
-    EXPECT_TRUE(fs::exists(project / ".claude/skills/gained"));
-    EXPECT_FALSE(fs::exists(project / ".claude/skills/dropped"));
+    EXPECT_TRUE(isReachable(project / ".claude/skills/gained"));
+    EXPECT_FALSE(isReachable(project / ".claude/skills/dropped"));
   }
 
-  const fs::path skill = project / ".claude/skills/kit/SKILL.md";
+  const Path skill = project / ".claude/skills/kit/SKILL.md";
 };
 
 TEST_F(PulledLock, OfAGitSourceIsBroughtToTheDiskByUpdate) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/text/text.hpp"
@@ -40,7 +38,7 @@ class ReconcileTest : public TeamTest {
     }
   }
 
-  static void replaceIn(const fs::path& file, std::string_view from, std::string_view to) {
+  static void replaceIn(const Path& file, std::string_view from, std::string_view to) {
     const std::string text = readFile(file);
     ASSERT_THAT(text, HasSubstr(std::string(from))) << file;
     replaceFile(file, replaceAll(text, from, to));
@@ -48,9 +46,9 @@ class ReconcileTest : public TeamTest {
 
   /// Makes `files` the next commit of a repository under the root, and returns its URL.
   std::string pushed(const std::string& name, const Files& files) const {
-    const fs::path repository = fs::exists(root / name) ? root / name : newRepository(name);
+    const Path repository = isReachable(root / name) ? root / name : newRepository(name);
     commitAll(folderWith(name, files));
-    return "file://" + repository.string();
+    return fileUrlOf(repository);
   }
 
   void imposePolicy(const Json& rules) {
@@ -72,12 +70,17 @@ class ReconcileTest : public TeamTest {
 class PermissionsTest : public ReconcileTest {
  protected:
   void SetUp() override {
+    SKIP_ON_WINDOWS("Windows has no modes");
     if (execute(project, bound({"true"})).exitCode != 0) {
       GTEST_SKIP() << "root cannot drop its capabilities here";
     }
   }
 
-  void TearDown() override { execute(root, {"chmod", "-R", "u+rwX", root}); }
+  void TearDown() override {
+    if (!IsSkipped()) {
+      execute(root, {"chmod", "-R", "u+rwX", root});
+    }
+  }
 
   Outcome runAsUser(const Words& arguments) const {
     Words command{builtProgram("skills")};
@@ -87,18 +90,19 @@ class PermissionsTest : public ReconcileTest {
 
   /// Leaves the program only `mode` on the entry. Under root it also gets another owner, as after `sudo`, so
   /// that the program cannot just change the mode back.
-  static void restrict(const fs::path& path, std::uint32_t mode) {
-    constexpr uid_t nobody = 65534;
+  void restrict(const Path& path, std::uint32_t mode) const {
     setMode(path, mode);
-    if (::geteuid() == 0) {
-      ASSERT_EQ(::chown(path.c_str(), nobody, nobody), 0) << path;
+    if (isRoot()) {
+      ASSERT_THAT(execute(root, {"chown", "65534:65534", path}), Succeeds());
     }
   }
 
  private:
+  bool isRoot() const { return execute(root, {"id", "-u"}).out == "0\n"; }
+
   /// Root is bound by permissions only once it has given up its capabilities.
-  static Words bound(const Words& command) {
-    Words words = ::geteuid() == 0 ? Words{"setpriv", "--bounding-set=-all", "--inh-caps=-all"} : Words{};
+  Words bound(const Words& command) const {
+    Words words = isRoot() ? Words{"setpriv", "--bounding-set=-all", "--inh-caps=-all"} : Words{};
     append(words, command);
     return words;
   }

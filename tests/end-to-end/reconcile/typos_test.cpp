@@ -33,7 +33,7 @@ class Typos : public ReconcileTest {
     given({"add", "kit@^1", "-s", "a", "-a", "codex"});
   }
 
-  static void make(const Typo& typo, const fs::path& file) {
+  static void make(const Typo& typo, const Path& file) {
     editJson(file, [&](Json& document) { document = document.patch(Json::parse(typo.patch)); });
   }
 
@@ -97,7 +97,7 @@ TEST_F(Typos, AMistypedSettingDoesNotSendWordsToThePublicDirectory) {
 }
 
 TEST_F(Typos, OtherUnknownKeysAreKept) {
-  const fs::path config = environment.configFolder() / "config.json";
+  const Path config = environment.configFolder() / "config.json";
   for (const char* path : {"/description", "/plugins/kit@acme/comment"}) {
     make(added("", path, R"("Ours")", {}), project / "skills.json");
   }

@@ -8,7 +8,7 @@ namespace {
 using UnreadElsewhere = PermissionsTest;
 
 TEST_F(UnreadElsewhere, AFolderOfAMarketplaceThatCannotBeListedIsNotOneWithoutMatches) {
-  const fs::path shop =
+  const Path shop =
       folderWith("shop", {{".claude-plugin/marketplace.json",
                            R"({"name": "shop", "plugins": [{"name": "office", "source": "./office"}]})"},
                           {"office/skills/zebra/SKILL.md", skillText("zebra")}});

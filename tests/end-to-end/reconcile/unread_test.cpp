@@ -32,7 +32,7 @@ TEST_F(Unread, AReadOnlyCacheStillAnswersAnOfflineSearchOrFails) {
 }
 
 TEST_F(Unread, AMarketplaceThatNoLongerParsesIsNotOneWithoutMatches) {
-  const fs::path shop =
+  const Path shop =
       folderWith("shop", {{".claude-plugin/marketplace.json",
                            R"({"name": "shop", "plugins": [{"name": "pdf", "source": "./pdf"}]})"},
                           {"pdf/SKILL.md", skillText("pdf")}});
@@ -65,8 +65,8 @@ TEST_F(Unread, APackageWhoseManifestDoesNotParseKeepsItsSkills) {
   given({"sync", "-a", "codex"});
   replaceFile(project / "node_modules/pad/package.json", R"({"name": "pa)");
   expectFailure({"sync"}, "package.json");
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/pad/SKILL.md"));
-  EXPECT_TRUE(fs::exists(project / ".agents/skills/declared/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/pad/SKILL.md"));
+  EXPECT_TRUE(isReachable(project / ".agents/skills/declared/SKILL.md"));
 }
 
 TEST_F(Unread, ASourcesFileThatNoLongerParsesDoesNotDropWhatItDefined) {

@@ -110,7 +110,7 @@ TEST_F(BarredRelease, IsNotWrittenInTheGlobalScope) {
   given({"add", "app", "-a", "codex", "-g"});
   raise(Bar::Revoked);
   EXPECT_THAT(run({"add", "app", "-a", "claude-code", "-g"}), Exits(3, "revoked"));
-  EXPECT_FALSE(fs::exists(home / ".claude/skills/core"));
+  EXPECT_FALSE(isReachable(home / ".claude/skills/core"));
 }
 
 TEST_F(BarredRelease, IsNotBroughtBackByUndoingTheUpdateThatReplacedIt) {
@@ -127,7 +127,7 @@ TEST_F(BarredRelease, IsNotRestoredInPassingByARemoval) {
   removeTree(project / ".agents/skills/core");
   raise(Bar::Revoked);
   EXPECT_THAT(run({"remove", "app", "-a", "claude-code"}), AnyOf(Succeeds(), Exits(3, "revoked")));
-  EXPECT_FALSE(fs::exists(project / ".agents/skills/core"));
+  EXPECT_FALSE(isReachable(project / ".agents/skills/core"));
 }
 
 TEST_F(BarredRelease, CanStillBeTurnedOffAndRemoved) {
@@ -135,7 +135,7 @@ TEST_F(BarredRelease, CanStillBeTurnedOffAndRemoved) {
   raise(Bar::Revoked);
   raise(Bar::NotAllowed);
   EXPECT_THAT(run({"disable", "core"}), Succeeds());
-  EXPECT_FALSE(fs::exists(project / ".windsurf/skills/core"));
+  EXPECT_FALSE(isReachable(project / ".windsurf/skills/core"));
   EXPECT_THAT(run({"remove", "app"}), Succeeds());
   EXPECT_THAT(readFiles(project), IsEmpty());
 }
@@ -167,7 +167,7 @@ TEST_F(BarredRelease, IsNotWrittenByBrowse) {
   terminal.waitFor("tool 1.0.0");
   terminal.press({"Enter"});
   EXPECT_THAT(terminal.waitFor("revoked"), Not(HasSubstr("Go ahead?")));
-  EXPECT_FALSE(fs::exists(project / ".claude"));
+  EXPECT_FALSE(isReachable(project / ".claude"));
 }
 
 using UnsignedSource = ReconcileTest;
@@ -197,7 +197,7 @@ TEST_F(UnsignedSource, IsNotCopiedForAnotherAgentBySync) {
   given({"sync", "-a", "codex"});
   imposePolicy({{"signedOnly", true}});
   EXPECT_THAT(run({"sync", "-a", "codex", "claude-code"}), Exits(3, "signedOnly"));
-  EXPECT_FALSE(fs::exists(project / ".claude/skills/a"));
+  EXPECT_FALSE(isReachable(project / ".claude/skills/a"));
 }
 
 }  // namespace

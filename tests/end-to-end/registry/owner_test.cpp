@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "support/files/file_moves.hpp"
 #include "support/json/json.hpp"
 #include "support/parallel.hpp"
 #include "support/process/process.hpp"
@@ -13,29 +14,29 @@ namespace {
 class Owner : public RegistryFixture {
  protected:
   /// Moves a key into a folder of its own, as if to another person.
-  fs::path handOver(const fs::path& key, const std::string& holder) const {
+  Path handOver(const Path& key, const std::string& holder) const {
     createFolders(root / holder);
-    renamePath(key, root / holder / key.filename());
+    renamePath(key, root / holder / key.fileName());
     return root / holder;
   }
 
   /// Kills `command` before each call that changes the disk in turn, always from the present state.
   void killAtEachStep(const RegistryWords& command, const std::function<void()>& check) {
-    const std::vector<fs::path> folders{registry.folder, registry.keys, home};
-    for (const fs::path& folder : folders) {
+    const std::vector<Path> folders{registry.folder, registry.keys, home};
+    for (const Path& folder : folders) {
       copyFolder(folder, folder.string() + "-before");
     }
     for (std::size_t step = 1;; ++step) {
       SCOPED_TRACE(step);
       const Outcome outcome = runUnderShim(*this, {.kind = "kill", .at = step}, command);
-      if (outcome.exitCode != 128 + SIGKILL) {
+      if (outcome.exitCode != exitCodeOfKill) {
         EXPECT_THAT(outcome, Succeeds());
         EXPECT_GT(step, 20);
         RecordProperty("steps", std::to_string(step - 1));
         return;
       }
       check();
-      for (const fs::path& folder : folders) {
+      for (const Path& folder : folders) {
         copyFolder(folder.string() + "-before", folder);
       }
     }
@@ -48,13 +49,12 @@ TEST_F(Owner, GoesFromInitToAnInstall) {
   const Outcome made = run({"registry", "init", "../site", "--name", "team", "--keys", "../keys", "--json"});
   ASSERT_THAT(made, Succeeds());
   for (const FolderEntry& entry : listFolder(root / "keys")) {
-    EXPECT_TRUE(!entry.name.ends_with(".pem") ||
-                (statusOf(root / "keys" / entry.name).mode & 0777U) == 0600U);
+    EXPECT_TRUE(!entry.name.ends_with(".pem") || !commandToMakePrivate(root / "keys" / entry.name));
   }
   for (const char* role : {"root", "targets"}) {
     handOver(filesStarting(root / "keys", role).at(0), "safe");
   }
-  const fs::path lone = folderWith("lone", {{"SKILL.md", skillText("lone")}, {"run.sh*", "#!/bin/sh\n"}});
+  const Path lone = folderWith("lone", {{"SKILL.md", skillText("lone")}, {"run.sh*", "#!/bin/sh\n"}});
   ASSERT_THAT(run({"registry", "publish", "../site", lone, "--version", "0.1.0", "--keys", "../keys"}),
               Succeeds("Published lone 0.1.0"));
   EXPECT_THAT(run({"registry", "refresh", "../site", "--keys", "../keys"}), Succeeds());
@@ -67,11 +67,12 @@ TEST_F(Owner, GoesFromInitToAnInstall) {
 }
 
 TEST_F(Owner, IsToldWhatIsWrongAndNothingChanges) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   const std::string pdf = pluginFolder("pdf", "1.0.0");
   ASSERT_THAT(asOwner("publish", {pdf}), Succeeds());
   const RegistryBuilder other(*this, "other");
   const std::string fresh = pluginFolder("fresh", "1.0.0");
-  fs::create_directory_symlink(registry.folder, root / "alias");
+  createLink(root / "alias", registry.folder.string());
   const std::vector<std::tuple<RegistryWords, int, std::string>> cases{
       {ownerCommand("publish", {pdf}), 0, "already published"},
       {ownerCommand("publish", {fresh, "--dry-run"}), 0, "Would publish"},
@@ -161,7 +162,7 @@ TEST_F(Owner, RotatesEachKeyAlsoOneThatIsLost) {
   for (const bool lost : {false, true}) {
     for (const std::string role : {"root", "targets", "plugins", "snapshot", "timestamp"}) {
       SCOPED_TRACE(role);
-      const fs::path old = filesStarting(registry.keys, role).at(0);
+      const Path old = filesStarting(registry.keys, role).at(0);
       if (lost && role != "root") {
         removeTree(old);
       }
@@ -199,8 +200,8 @@ TEST_F(Owner, NeedsEnoughHoldersToChangeTheRoot) {
   const Outcome made = asOwner("init", {"--name", "acme", "--root-keys", "3", "--threshold", "2", "--json"});
   ASSERT_THAT(run({"marketplace", "add", registry.folder, "--fingerprint", made.json()["fingerprint"]}),
               Succeeds());
-  std::vector<fs::path> holders;
-  for (const fs::path& key : filesStarting(registry.keys, "root")) {
+  std::vector<Path> holders;
+  for (const Path& key : filesStarting(registry.keys, "root")) {
     holders.push_back(handOver(key, fmt::format("holder{}", holders.size())));
   }
 
@@ -227,7 +228,7 @@ TEST_F(Owner, TakesAHoldersOwnKeyFromOpenssl) {
   if (!findProgram("openssl", environment)) {
     GTEST_SKIP() << "openssl is not installed";
   }
-  const fs::path holder = folderWith("holder", {});
+  const Path holder = folderWith("holder", {});
   createFolders(holder);
   ASSERT_THAT(execute(holder, {"openssl", "genpkey", "-algorithm", "ed25519", "-out", "mine.pem"}),
               Succeeds());

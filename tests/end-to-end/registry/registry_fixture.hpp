@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/collections.hpp"
+#include "support/files/file_moves.hpp"
 #include "tests/harness/registry_builder.hpp"
 
 namespace skills::test {
@@ -17,19 +18,19 @@ class RegistryFixture : public SandboxTest {
  protected:
   /// `skills registry VERB DIR MORE… --keys KEYDIR`, with the registry's own keys unless others are given.
   RegistryWords ownerCommand(const std::string& verb, const RegistryWords& more = {},
-                             const fs::path& keys = {}) const {
+                             const Path& keys = {}) const {
     RegistryWords words{"registry", verb, registry.folder};
     append(words, more);
     append(words, RegistryWords{"--keys", keys.empty() ? registry.keys : keys});
     return words;
   }
-  Outcome asOwner(const std::string& verb, const RegistryWords& more = {}, const fs::path& keys = {}) const {
+  Outcome asOwner(const std::string& verb, const RegistryWords& more = {}, const Path& keys = {}) const {
     return run(ownerCommand(verb, more, keys));
   }
   Outcome verify() const { return run({"registry", "verify", registry.folder}); }
 
-  fs::path pluginFolder(const std::string& name, const std::string& version,
-                        const std::string& body = "Do it.\n") const {
+  Path pluginFolder(const std::string& name, const std::string& version,
+                    const std::string& body = "Do it.\n") const {
     return folderWith(
         fmt::format("{}-{}", name, version),
         {{".claude-plugin/plugin.json", fmt::format(R"({{"name": "{}", "version": "{}"}})", name, version)},
@@ -41,8 +42,8 @@ class RegistryFixture : public SandboxTest {
   }
 
   /// The files of `folder` whose names start with `prefix`.
-  static std::vector<fs::path> filesStarting(const fs::path& folder, std::string_view prefix) {
-    std::vector<fs::path> files;
+  static std::vector<Path> filesStarting(const Path& folder, std::string_view prefix) {
+    std::vector<Path> files;
     for (const FolderEntry& entry : listFolder(folder)) {
       if (entry.name.starts_with(prefix)) {
         files.push_back(folder / entry.name);
@@ -51,9 +52,9 @@ class RegistryFixture : public SandboxTest {
     return files;
   }
 
-  static void copyFolder(const fs::path& from, const fs::path& to) {
+  static void copyFolder(const Path& from, const Path& to) {
     removeTree(to);
-    fs::copy(from, to, fs::copy_options::recursive);
+    copyEntry(from, to);
   }
 
   RegistryBuilder registry{*this};

@@ -41,7 +41,7 @@ http {{
 /// nginx on loopback, with TLS and a token, until destruction.
 class Nginx {
  public:
-  Nginx(const Sandbox& sandbox, const fs::path& program, const fs::path& served)
+  Nginx(const Sandbox& sandbox, const Path& program, const Path& served)
       : sandbox_(sandbox),
         folder_(sandbox.root / "nginx"),
         address_(replaceAll(mock::unreachableUrl(), "http://", "")) {
@@ -66,11 +66,11 @@ class Nginx {
   }
 
   std::string url() const { return "https://" + address_; }
-  fs::path certificate() const { return folder_ / "certificate.pem"; }
+  Path certificate() const { return folder_ / "certificate.pem"; }
 
  private:
   const Sandbox& sandbox_;
-  fs::path folder_;
+  Path folder_;
   std::string address_;
   RegistryWords command_;
   std::future<Outcome> running_;
@@ -136,7 +136,7 @@ TEST_F(BehindNginx, NeedsTheCertificateAndTheTokenAndStoresNoSecret) {
 
   environment.variables["SSL_CERT_FILE"] = nginx->certificate();
   EXPECT_THAT(install(*this, "pdf"), Succeeds());
-  for (const fs::path& folder : {home, project}) {
+  for (const Path& folder : {home, project}) {
     for (const auto& [path, content] : readFiles(folder)) {
       EXPECT_EQ(content.find(nginxToken), std::string::npos) << path;
     }

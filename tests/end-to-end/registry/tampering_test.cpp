@@ -30,7 +30,7 @@ TEST_F(Tampering, OneChangedByteInAnyFileInstallsNothing) {
   // Whatever an install fetches is what an attacker could change.
   registry.serve().takeRequests();
   ASSERT_THAT(runIn(newRepository("honest"), {"add", "pdf", "-a", "claude-code", "-y"}), Succeeds());
-  std::vector<fs::path> fetched;
+  std::vector<Path> fetched;
   for (const mock::LoggedRequest& request : registry.serve().takeRequests()) {
     if (request.status == 200) {
       addOnce(fetched, registry.folder / request.path.substr(1));
@@ -39,7 +39,7 @@ TEST_F(Tampering, OneChangedByteInAnyFileInstallsNothing) {
   // The new root, timestamp, snapshot, targets, plugins, a bin, the document and the archive.
   ASSERT_EQ(fetched.size(), 8);
 
-  for (const fs::path& file : fetched) {
+  for (const Path& file : fetched) {
     const std::string original = readFile(file);
     for (const std::size_t position : {std::size_t{0}, original.size() * 3 / 4, original.size() - 4}) {
       SCOPED_TRACE(fmt::format("{} at {}", file.string(), position));

@@ -20,14 +20,14 @@
 namespace skills::test {
 namespace {
 
-fs::path snapshotFolder() {
+Path snapshotFolder() {
   return sourceFolder() / "tests/end-to-end/released/snapshots";
 }
 
 std::vector<std::string> snapshotNames() {
   std::vector<std::string> names;
   for (const FolderEntry& entry : listFolder(snapshotFolder())) {
-    names.push_back(fs::path(entry.name).stem());
+    names.push_back(Path(entry.name).stem());
   }
   return names;
 }
@@ -45,7 +45,7 @@ class Snapshots : public SandboxTest, public ::testing::WithParamInterface<std::
  protected:
   Snapshots() {
     auto& variables = environment.variables;
-    variables["PATH"] = builtProgram("skills").parent_path().string() + ":" + variables["PATH"];
+    variables["PATH"] = builtProgram("skills").parent().string() + ":" + variables["PATH"];
     variables["ROOT"] = root;
     variables["REGISTRY_URL"] = server_.url();
     variables["SKILLS_API_URL"] = server_.url();
@@ -70,7 +70,7 @@ class Snapshots : public SandboxTest, public ::testing::WithParamInterface<std::
   std::string resultOf(std::string_view command) const {
     const Outcome outcome =
         execute(project, {"bash", "-o", "pipefail", "-c", fmt::format("source \"$0\"; {}", command),
-                          snapshotFolder().parent_path() / "authoring.sh"});
+                          snapshotFolder().parent() / "authoring.sh"});
     return marked('|', masked(outcome.out)) + marked('!', masked(outcome.err)) +
            (outcome.exitCode == 0 ? "" : fmt::format("? {}\n", outcome.exitCode));
   }
@@ -95,7 +95,7 @@ class Snapshots : public SandboxTest, public ::testing::WithParamInterface<std::
 };
 
 TEST_P(Snapshots, PrintWhatWasReleased) {
-  const fs::path file = snapshotFolder() / (GetParam() + ".txt");
+  const Path file = snapshotFolder() / (GetParam() + ".txt");
   const std::string expected = readFile(file);
   const std::string actual = replay(expected);
   if (Environment::ofThisProcess().get("SKILLS_RENEW_SNAPSHOTS") == "1") {

@@ -17,11 +17,11 @@ constexpr std::string_view rootInArchive = "/var/tmp/skills-fixture";
 using Replacements = std::map<std::string, std::string>;
 
 /// The name of a scope's folder in the state folder of version 0.1.0.
-std::string scopeKey(std::string_view kind, const fs::path& scopeRoot) {
-  return fmt::format("{}-{:.16}", kind, Digest::of(scopeRoot.native()).hex());
+std::string scopeKey(std::string_view kind, const Path& scopeRoot) {
+  return fmt::format("{}-{:.16}", kind, Digest::of(scopeRoot.string()).hex());
 }
 
-void replaceInDatabase(const fs::path& file, const Replacements& replacements) {
+void replaceInDatabase(const Path& file, const Replacements& replacements) {
   Database database(file, Database::Access::ReadWrite);
   std::vector<std::string> updates;
   for (Statement column = database.prepare(
@@ -41,9 +41,9 @@ void replaceInDatabase(const fs::path& file, const Replacements& replacements) {
 }
 
 /// Returns the former and the new digest of each text file that changed.
-Replacements replaceBelow(const fs::path& folder, const Replacements& replacements) {
+Replacements replaceBelow(const Path& folder, const Replacements& replacements) {
   Replacements digests;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+  for (const Path& entry : filesBelow(folder)) {
     const FileStatus status = statusOf(entry);
     const std::string before = status.kind == FileKind::File ? readFile(entry) : "";
     std::string after = before;
@@ -68,15 +68,15 @@ Replacements replaceBelow(const fs::path& folder, const Replacements& replacemen
 }  // namespace
 
 void unpackStoredState(const Sandbox& sandbox, const std::string& version) {
-  const fs::path archive = sourceFolder() / "tests/end-to-end/released/fixture" / (version + ".tar.gz");
+  const Path archive = sourceFolder() / "tests/end-to-end/released/fixture" / (version + ".tar.gz");
   const Outcome unpacked = sandbox.execute(sandbox.root, {"tar", "--no-same-owner", "-xpzf", archive});
   if (unpacked.exitCode != 0) {
     throw std::runtime_error("cannot unpack the fixture: " + unpacked.err);
   }
-  const fs::path scopes = sandbox.home / ".local/state/skills/scopes";
+  const Path scopes = sandbox.home / ".local/state/skills/scopes";
   Replacements places{{std::string(rootInArchive), sandbox.root}};
   for (const auto& [kind, folder] : {std::pair{"project", "project"}, {"global", "home"}}) {
-    const std::string former = scopeKey(kind, fs::path(rootInArchive) / folder);
+    const std::string former = scopeKey(kind, Path(rootInArchive) / folder);
     places[former] = scopeKey(kind, sandbox.root / folder);
     renamePath(scopes / former, scopes / places[former]);
   }

@@ -65,9 +65,9 @@ class StoredScope : public StoredByRelease, public ::testing::WithParamInterface
     }
   }
 
-  const fs::path top = GetParam() == "global" ? home : project;
-  const fs::path serversFile = top / (GetParam() == "global" ? ".claude.json" : ".mcp.json");
-  const fs::path editedFile = top / ".claude/skills/pdf/SKILL.md";
+  const Path top = GetParam() == "global" ? home : project;
+  const Path serversFile = top / (GetParam() == "global" ? ".claude.json" : ".mcp.json");
+  const Path editedFile = top / ".claude/skills/pdf/SKILL.md";
 };
 
 TEST_P(StoredScope, IsListedAndVerifiedAndReadingChangesNothing) {
@@ -94,7 +94,7 @@ TEST_P(StoredScope, KeepsItsHistoryAndBackups) {
   const Json& backups = history[3]["backups"];
   ASSERT_EQ(backups.size(), 1U);
   EXPECT_EQ(backups[0]["original"], (top / ".claude/skills/notes").string());
-  EXPECT_THAT(readFile(fs::path(backups[0]["keptAt"].get<std::string>()) / "SKILL.md"),
+  EXPECT_THAT(readFile(Path(backups[0]["keptAt"].get<std::string>()) / "SKILL.md"),
               HasSubstr("Written by the user."));
   EXPECT_EQ(runInScope({"history", "--backups", "--json"}).json().size(), 1U);
 }
@@ -128,8 +128,8 @@ TEST_P(StoredScope, TurnsItsSkillsOnAgain) {
 
 TEST_P(StoredScope, IsRepairedFromItsStoredVersions) {
   const Files before = scopeFiles();
-  for (const fs::path& lost : {top / ".claude/skills/slides", top / ".claude/commands/report.md", serversFile,
-                               environment.cacheFolder(), root / "registry"}) {
+  for (const Path& lost : {top / ".claude/skills/slides", top / ".claude/commands/report.md", serversFile,
+                           environment.cacheFolder(), root / "registry"}) {
     removeTree(lost);
   }
   EXPECT_THAT(run({"doctor", "--fix", "--offline"}).out, HasSubstr("Done."));
@@ -170,7 +170,7 @@ TEST_P(StoredScope, UndoesANewTransactionAndThenAStoredOne) {
 }
 
 TEST_P(StoredScope, IsRemovedByItsRecordsAlone) {
-  for (const fs::path& lost : {environment.cacheFolder(), root / "registry", root / "demo"}) {
+  for (const Path& lost : {environment.cacheFolder(), root / "registry", root / "demo"}) {
     removeTree(lost);
   }
   ASSERT_THAT(runInScope({"remove", "office"}), Succeeds("Backup of"));

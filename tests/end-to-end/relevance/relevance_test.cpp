@@ -14,10 +14,10 @@ namespace {
 
 class Relevance : public SandboxTest {
  protected:
-  void importCorpus(const fs::path& corpus, const RegistryBuilder& registry) const {
+  void importCorpus(const Path& corpus, const RegistryBuilder& registry) const {
     for (const FolderEntry& archive : listFolder(corpus)) {
       if (archive.name.ends_with(".tar.gz")) {
-        const fs::path source = newRepository(replaceAll(archive.name, ".tar.gz", ""));
+        const Path source = newRepository(replaceAll(archive.name, ".tar.gz", ""));
         ASSERT_THAT(execute(source, {"tar", "xzf", corpus / archive.name, "--strip-components=1"}),
                     Succeeds());
         EXPECT_THAT(run({"registry", "import", registry.folder, source, "--keys", registry.keys}),

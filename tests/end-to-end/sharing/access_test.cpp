@@ -111,7 +111,7 @@ TEST_F(Access, ThatALockOmitsFailsARestoreAndEveryCheck) {
   removeTree(teammate.project / ".claude");
   removeTree(teammate.project / ".agents");
   EXPECT_THAT(teammate.run({"install", "--frozen"}), Exits(4, "tools: Bash"));
-  EXPECT_FALSE(fs::exists(teammate.project / ".claude"));
+  EXPECT_FALSE(isReachable(teammate.project / ".claude"));
 }
 
 TEST_F(Access, AnotherHistoryIsNamedAndALongOneIsNot) {

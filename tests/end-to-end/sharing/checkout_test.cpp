@@ -64,6 +64,7 @@ TEST_F(Checkout, ASkillThatGitIgnoresWholeIsInstalledWhole) {
 }
 
 TEST_F(Checkout, AnExecutableBitThatGitNeverHadIsNoEdit) {
+  SKIP_ON_WINDOWS("it sets an executable bit");
   release({{"skills/alpha/run.sh*", "true\n"}});
   git(project, {"config", "core.fileMode", "false"});
   writeFiles(project, {{"tools/gamma/SKILL.md", skillText("gamma")}, {"tools/gamma/run.sh*", "true\n"}});
@@ -83,6 +84,7 @@ TEST_F(Checkout, AnExecutableBitThatGitNeverHadIsNoEdit) {
 }
 
 TEST_F(Checkout, AnExecutableBitThatWasTakenAwayIsAnEdit) {
+  SKIP_ON_WINDOWS("it sets an executable bit");
   release({{"skills/alpha/run.sh*", "true\n"}});
   addUpstream();
   commitAll(project);

@@ -59,7 +59,7 @@ TEST_P(Conflicts, LeaveMarkersThatEveryCheckReportsUntilTheyAreMerged) {
     cloneForTeammate();
     EXPECT_THAT(teammate.run({"install", "--frozen"}), Exits(3, "conflict markers"));
   }
-  for (const fs::path& copy : {claudeAlpha, codexAlpha}) {
+  for (const Path& copy : {claudeAlpha, codexAlpha}) {
     replaceFile(copy / "SKILL.md", alphaWith("my top", "our middle", "their end"));
   }
   if (GetParam()) {

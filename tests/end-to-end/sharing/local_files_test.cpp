@@ -10,22 +10,23 @@ class LocalFiles : public SharingTest {
   LocalFiles() {
     release({});
     addUpstream();
-    writeFiles(claudeAlpha,
-               {{".env", "SECRET=1"}, {".venv/bin/python", "-> /usr/bin/python3"}, {".venv/lib.py", "lib"}});
+    writeFiles(claudeAlpha, {{".env", "SECRET=1"}, {".venv/bin/python", python}, {".venv/lib.py", "lib"}});
     setMode(claudeAlpha / ".env", 0600);
     setMode(claudeAlpha / ".venv", 0700);
   }
 
-  void expectThemOnlyIn(const fs::path& copy) const {
+  void expectThemOnlyIn(const Path& copy) const {
     EXPECT_EQ(readFileIfExists(copy / ".env"), "SECRET=1");
-    EXPECT_EQ(modeOf(copy / ".env"), 0600U);
-    EXPECT_EQ(modeOf(copy / ".venv"), 0700U);
-    EXPECT_EQ(readFiles(copy / ".venv"), (Files{{"bin/python", "-> /usr/bin/python3"}, {"lib.py", "lib"}}));
+    EXPECT_TRUE(keepsMode(copy / ".env", 0600U));
+    EXPECT_TRUE(keepsMode(copy / ".venv", 0700U));
+    EXPECT_EQ(readFiles(copy / ".venv"), (Files{{"bin/python", python}, {"lib.py", "lib"}}));
     EXPECT_EQ(
         std::ranges::count_if(readFiles(project), [](const auto& file) { return file.second == "SECRET=1"; }),
         1);
     EXPECT_THAT(backups(), Not(HasSubstr("SECRET")));
   }
+
+  const std::string python = platform.name == "windows" ? "a copy" : "-> /usr/bin/python3";
 };
 
 TEST_F(LocalFiles, KeepPlaceBytesAndModeThroughEveryCommand) {
@@ -51,7 +52,7 @@ TEST_F(LocalFiles, KeepPlaceBytesAndModeThroughEveryCommand) {
 
 TEST_F(LocalFiles, FollowACopyThatIsParked) {
   given({"add", upstream, "-y", "-a", "windsurf"});
-  const fs::path copy = project / ".windsurf/skills/alpha";
+  const Path copy = project / ".windsurf/skills/alpha";
   for (const char* name : {".env", ".venv"}) {
     renamePath(claudeAlpha / name, copy / name);
   }
@@ -82,7 +83,7 @@ TEST_F(LocalFiles, GoToABackupWithTheirCopyAndComeBackByUndo) {
   EXPECT_THAT(run({"remove", "alpha"}), Succeeds("Backup of .claude/skills/alpha"));
   EXPECT_THAT(backups(), AllOf(HasSubstr("SECRET=1"), HasSubstr("installed by pdm")));
   given({"undo"});
-  EXPECT_EQ(modeOf(claudeAlpha / ".env"), 0600U);
+  EXPECT_TRUE(keepsMode(claudeAlpha / ".env", 0600U));
   EXPECT_EQ(readFile(codexAlpha / "__pypackages__/3.12/tool.py"), "installed by pdm");
 }
 

@@ -24,10 +24,11 @@ class Patches : public SharingTest {
     editJson(project / "skills.json", [&](Json& manifest) { manifest["plugins"].front()["patch"] = path; });
   }
 
-  const fs::path patch = project / "skills-patches/upstream.patch";
+  const Path patch = project / "skills-patches/upstream.patch";
 };
 
 TEST_F(Patches, HoldEveryKindOfEditForEveryCopyAndEveryClone) {
+  SKIP_ON_WINDOWS("it sets an executable bit");
   replaceIn(claudeAlpha / "SKILL.md", "top", "my top");
   replaceIn(codexAlpha / "SKILL.md", "end\n", "my end");
   removeTree(claudeAlpha / "old.md");
@@ -81,7 +82,7 @@ TEST_F(Patches, GoWhenUpstreamHasTakenThem) {
   releaseAlpha("top", "middle", "end\nmore");
   EXPECT_THAT(run({"update"}), Succeeds("no longer has the patch"));
   EXPECT_EQ(readFile(codexAlpha / "SKILL.md"), alphaWith("top", "middle", "end\nmore"));
-  EXPECT_FALSE(fs::exists(patch));
+  EXPECT_FALSE(isReachable(patch));
 }
 
 TEST_F(Patches, AreCarriedForAFolderWhoseOldVersionIsGone) {
@@ -118,7 +119,7 @@ TEST_F(Patches, ReachEveryAgentsFormOfACommandAndOfAnIntactPlugin) {
     replaceIn(project / (layout == "loose" ? ".claude/commands/go.md" : ".claude/skills/kit/commands/go.md"),
               "middle", "patched");
     given({"patch", "kit"});
-    const fs::path converted = project / ".gemini/commands" / (layout == "loose" ? "go.toml" : "kit/go.toml");
+    const Path converted = project / ".gemini/commands" / (layout == "loose" ? "go.toml" : "kit/go.toml");
     EXPECT_THAT(readFile(converted), HasSubstr("patched")) << layout;
     EXPECT_THAT(run({"verify"}), Succeeds());
     cloneForTeammate();
@@ -142,6 +143,7 @@ TEST_F(Patches, HoldOnlyTheEditOfASkillThatWasMendedAndRenamed) {
 }
 
 TEST_F(Patches, RefuseWhatTheyCannotHoldAndChangeNothing) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   EXPECT_THAT(run({"patch", "alpha"}), Exits(3, "no edits"));
   writeFiles(claudeAlpha, {{"logo.png", std::string("\0PNG", 4)}, {"link", "-> /etc/hosts"}});
   EXPECT_THAT(run({"patch", "alpha", "logo.png"}), Exits(3, "not UTF-8 text"));
@@ -150,7 +152,7 @@ TEST_F(Patches, RefuseWhatTheyCannotHoldAndChangeNothing) {
   replaceIn(claudeAlpha / "SKILL.md", "top", "one");
   replaceIn(codexAlpha / "SKILL.md", "top", "two");
   EXPECT_THAT(run({"patch", "alpha"}), Exits(3, "another copy has a different edit"));
-  EXPECT_FALSE(fs::exists(patch));
+  EXPECT_FALSE(isReachable(patch));
 }
 
 TEST_F(Patches, KeepMarkersOutOfFrontmatter) {

@@ -11,7 +11,7 @@ namespace {
 class SharedSequences : public SharingTest, public ::testing::WithParamInterface<unsigned> {
  protected:
   struct LocalFile {
-    fs::path path;
+    Path path;
     std::string content;
     std::uint32_t mode = 0;
   };
@@ -27,7 +27,7 @@ class SharedSequences : public SharingTest, public ::testing::WithParamInterface
 
   std::string addLocalFile() {
     std::string name = fmt::format("local-{}", ++count);
-    const fs::path path =
+    const Path path =
         (random() % 2 == 0 ? claudeAlpha : codexAlpha) / (random() % 2 == 0 ? name : "cache/" + name);
     const LocalFile& file =
         locals.emplace_back(LocalFile{path, "<" + name + ">", std::array{0600U, 0640U, 0755U}[random() % 3]});
@@ -104,7 +104,7 @@ class SharedSequences : public SharingTest, public ::testing::WithParamInterface
     everything["backups"] = backups();
     for (const LocalFile& file : locals) {
       EXPECT_EQ(readFileIfExists(file.path), file.content) << file.path;
-      EXPECT_EQ(modeOf(file.path), file.mode) << file.path;
+      EXPECT_TRUE(keepsMode(file.path, file.mode)) << file.path;
       EXPECT_EQ(std::ranges::count_if(
                     everything,
                     [&](const auto& each) { return each.second.find(file.content) != std::string::npos; }),
@@ -112,7 +112,7 @@ class SharedSequences : public SharingTest, public ::testing::WithParamInterface
           << file.path;
     }
     const std::vector<std::string> lines(patched[branch].rbegin(), patched[branch].rend());
-    for (const fs::path& copy : {claudeAlpha, codexAlpha}) {
+    for (const Path& copy : {claudeAlpha, codexAlpha}) {
       EXPECT_THAT(readFile(copy / "SKILL.md"),
                   HasSubstr("\ntop\n" + join(lines, "\n") + (lines.empty() ? "\n1" : "\n\n1")));
     }

@@ -39,11 +39,14 @@ class SharingTest : public ReconcileTest {
   void ignoreInstalledFiles() const { replaceFile(project / ".gitignore", ".claude/\n.agents/\n.codex/\n"); }
 
   Json lockEntry() const { return readJson(project / "skills.lock").at("plugins").front(); }
-  static std::uint32_t modeOf(const fs::path& path) { return statusOf(path).mode & 0777U; }
+  /// On Windows, which has no modes, only whether it is there.
+  static bool keepsMode(const Path& path, std::uint32_t mode) {
+    return platform.hasExecutableBit ? (statusOf(path).mode & 0777U) == mode : statusOf(path).exists();
+  }
 
   std::string upstream;
-  const fs::path claudeAlpha = project / ".claude/skills/alpha";
-  const fs::path codexAlpha = project / ".agents/skills/alpha";
+  const Path claudeAlpha = project / ".claude/skills/alpha";
+  const Path codexAlpha = project / ".agents/skills/alpha";
 };
 
 }  // namespace skills::test

@@ -22,10 +22,11 @@ class GlobalFiles : public SharingTest {
     }
   }
 
-  const fs::path config = environment.configFolder();
+  const Path config = environment.configFolder();
 };
 
 TEST_F(GlobalFiles, RestoreTheScopeInAnotherHomeAndNameNoHome) {
+  SKIP_UNDER_WINE("Wine has no junctions");
   given({"add", "-g", "kit", "-s", "*", "--mcp", "go", "-a", "claude-code", "codex"});
   given({"add", "-g", upstream, "-s", "alpha", "--copy", "-a", "claude-code", "codex"});
   given({"add", "-g", home / "dotfiles/own", "-a", "claude-code"});
@@ -38,7 +39,7 @@ TEST_F(GlobalFiles, RestoreTheScopeInAnotherHomeAndNameNoHome) {
   EXPECT_THAT(teammate.runIn(teammate.home, {"install"}), Exits(2, "-g"));
   EXPECT_THAT(teammate.runIn(teammate.home, {"install", "-g", "--frozen"}),
               Succeeds("`skills install --mcp go -g`"));
-  EXPECT_FALSE(fs::exists(teammate.home / ".claude.json"));
+  EXPECT_FALSE(isReachable(teammate.home / ".claude.json"));
   EXPECT_THAT(teammate.runIn(teammate.home, {"install", "-g", "--mcp", "go"}), Succeeds());
   EXPECT_EQ(readFiles(teammate.home / ".codex"), readFiles(home / ".codex"));
   EXPECT_EQ(realPath(teammate.home / ".claude/skills/live"), realPath(teammate.home / "dotfiles/live"));
@@ -48,12 +49,13 @@ TEST_F(GlobalFiles, RestoreTheScopeInAnotherHomeAndNameNoHome) {
   given({"remove", "-g", "own"});
   carryFiles();
   EXPECT_THAT(teammate.run({"install", "-g", "--frozen"}), Succeeds("Remove"));
-  EXPECT_FALSE(fs::exists(teammate.home / ".claude/skills/own"));
+  EXPECT_FALSE(isReachable(teammate.home / ".claude/skills/own"));
 }
 
 TEST_F(GlobalFiles, StayLinksIntoDotfilesAndCanBeReviewedThere) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   given({"add", "-g", upstream, "-y", "-a", "codex"});
-  const fs::path dotfiles = newRepository("dotfiles");
+  const Path dotfiles = newRepository("dotfiles");
   for (const char* name : {"skills.json", "skills.lock"}) {
     renamePath(config / name, dotfiles / name);
     createLink(config / name, (dotfiles / name).string());
@@ -75,13 +77,14 @@ TEST_F(GlobalFiles, ComeToAScopeOfRecordsAloneAtItsNextChange) {
   for (const char* command : {"list", "verify", "update"}) {
     given({command, "-g"});
   }
-  EXPECT_FALSE(fs::exists(config / "skills.lock"));
+  EXPECT_FALSE(isReachable(config / "skills.lock"));
   given({"add", "-g", "kit", "-a", "codex"});
   EXPECT_EQ(readJson(config / "skills.json")["plugins"].size(), 2);
   EXPECT_THAT(run({"install", "-g", "--frozen"}), Succeeds("Nothing to change"));
 }
 
 TEST_F(GlobalFiles, KnowAHomeThatIsReachedThroughALink) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   createLink(root / "way-home", home.string());
   environment.variables["HOME"] = root / "way-home";
   given({"add", "-g", home / "dotfiles/own", "-a", "codex"});
@@ -92,6 +95,7 @@ TEST_F(GlobalFiles, KnowAHomeThatIsReachedThroughALink) {
 }
 
 TEST_F(GlobalFiles, CarryAPatchAndNeverLinkHooksUnasked) {
+  SKIP_UNDER_WINE("Wine has no junctions");
   given({"add", "-g", upstream, "-y", "-a", "codex"});
   replaceIn(home / ".codex/skills/alpha/SKILL.md", "top", "my top");
   given({"patch", "-g", "alpha"});
@@ -163,7 +167,7 @@ TEST_F(SeveralProjects, AreMentionedWithoutTheFlagAndDoneWithIt) {
 TEST_F(SeveralProjects, GoOnPastOneThatFails) {
   writeFiles(project, {{"apps/api/skills.json", R"({"plugins": )"}});
   EXPECT_THAT(run({"install", "-r"}), Exits(1, "apps/api/skills.json"));
-  EXPECT_TRUE(fs::exists(project / "apps/web/.agents/skills/two"));
+  EXPECT_TRUE(isReachable(project / "apps/web/.agents/skills/two"));
 }
 
 using FreshClone = SharingTest;

@@ -71,7 +71,7 @@ pid_t startChromium(const Sandbox& sandbox, int socket) {
 
 }  // namespace
 
-std::optional<fs::path> Chromium::find() {
+std::optional<Path> Chromium::find() {
   const Environment environment = Environment::ofThisProcess();
   return findProgram(environment.get("SKILLS_CHROMIUM").value_or("chromium"), environment);
 }
@@ -194,7 +194,7 @@ void Chromium::emulate(int width, const std::string& colourScheme) {
        {{"features", Json::array({{{"name", "prefers-color-scheme"}, {"value", colourScheme}}})}});
 }
 
-void Chromium::saveScreenshot(const fs::path& file) {
+void Chromium::saveScreenshot(const Path& file) {
   const std::string base64 = call("Page.captureScreenshot")["data"];
   std::string image(base64.size(), '\0');
   const int size =

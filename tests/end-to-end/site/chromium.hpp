@@ -14,7 +14,7 @@ namespace skills::test {
 class Chromium {
  public:
   /// `SKILLS_CHROMIUM`, or one on the PATH.
-  static std::optional<fs::path> find();
+  static std::optional<Path> find();
 
   explicit Chromium(const Sandbox& sandbox);
   Chromium(const Chromium&) = delete;
@@ -33,7 +33,7 @@ class Chromium {
   /// Presses Enter, and waits for the page that this leads to.
   void followLink();
   void emulate(int width, const std::string& colourScheme);
-  void saveScreenshot(const fs::path& file);
+  void saveScreenshot(const Path& file);
 
   /// The address of every request so far.
   std::vector<std::string> requests;

@@ -23,9 +23,9 @@ class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInter
   }
 
   /// Each chosen local entry's name and folder.
-  std::map<std::string, fs::path> localPlugins() const {
+  std::map<std::string, Path> localPlugins() const {
     const std::size_t step = Environment::ofThisProcess().get("SKILLS_TEST_WHOLE_CORPUS") ? 1 : 30;
-    std::map<std::string, fs::path> plugins;
+    std::map<std::string, Path> plugins;
     std::size_t count = 0;
     for (const Json& entry : entries) {
       if (entry["source"].is_string() && count++ % step == 0) {
@@ -36,7 +36,7 @@ class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInter
   }
 
   /// Each skill's files, whatever its folder is called.
-  static std::multiset<Files> skillsIn(const fs::path& folder) {
+  static std::multiset<Files> skillsIn(const Path& folder) {
     std::multiset<Files> skills;
     for (const FolderEntry& entry : listFolder(folder)) {
       if (statusOf(folder / entry.name / "SKILL.md").exists()) {
@@ -46,13 +46,13 @@ class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInter
     return skills;
   }
 
-  void expectFoundInstalledAndRemoved(const std::string& name, const fs::path& folder,
+  void expectFoundInstalledAndRemoved(const std::string& name, const Path& folder,
                                       const std::string& marketplace) {
     SCOPED_TRACE(name);
     EXPECT_THAT(run({"search", name}), Succeeds(name + "@" + marketplace));
     const std::multiset<Files> expected = skillsIn(folder / "skills");
     const Outcome outcome = add({name});
-    const fs::path intact = project / ".claude/skills" / name;
+    const Path intact = project / ".claude/skills" / name;
     const bool isIntact = statusOf(intact / ".claude-plugin").exists();
     EXPECT_THAT(outcome, Succeeds());
     EXPECT_TRUE(skillsIn(isIntact ? intact / "skills" : project / ".claude/skills") == expected) << outcome;
@@ -60,7 +60,7 @@ class MarketplaceCorpusTest : public RemotesTest, public testing::WithParamInter
     EXPECT_EQ(readFiles(project / ".claude"), Files());
   }
 
-  const fs::path upstream = remoteFolder("o/corpus");
+  const Path upstream = remoteFolder("o/corpus");
   Json entries;
 };
 

@@ -25,7 +25,7 @@ class DownloadTest : public RemotesTest {
   }
 
   const Files tool = skillsNamed({"tool"}) + Files{{"tool/run.sh*", "#!/bin/sh\n"}};
-  const fs::path site = folderWith("site", {{"index.html", "<html>"}});
+  const Path site = folderWith("site", {{"index.html", "<html>"}});
   mock::Server server{site};
 };
 
@@ -71,7 +71,7 @@ TEST_F(DownloadTest, AFolderIsUpdatedAndRestored) {
 
 TEST_F(DownloadTest, TheFirstIndexVersionKeepsBinaryFilesAndSeesSideFilesChange) {
   Files files = skillsNamed({"a", "b"}) + Files{{"a/img/a b#1.png", std::string("\x89PNG\0\xff\r\n", 8)}};
-  const fs::path folder = site / "docs/.well-known/skills";
+  const Path folder = site / "docs/.well-known/skills";
   writeFiles(folder, files + Files{{"index.json", R"({"skills": [
       {"name": "a", "description": "A", "files": ["SKILL.md", "img/a b#1.png"]},
       {"name": "bad", "description": "B", "files": ["SKILL.md", "../x"]},

@@ -36,7 +36,7 @@ class FirstMinutesOnATerminal : public FirstMinutes {
 TEST_F(FirstMinutes, ThreeCommandsLeadToASkill) {
   EXPECT_THAT(run({"search", "react"}),
               Succeeds("`skills marketplace add SOURCE`:\n  vercel-labs/agent-skills"));
-  EXPECT_FALSE(fs::exists(environment.cacheFolder() / "git")) << "nothing was contacted";
+  EXPECT_FALSE(isReachable(environment.cacheFolder() / "git")) << "nothing was contacted";
   EXPECT_THAT(run({"marketplace", "add", "vercel-labs/agent-skills"}), Succeeds("\n  react-practices"));
   ASSERT_THAT(run({"add", "react-practices", "-a", "claude", "gemini"}), Succeeds("Gemini CLI"));
 
@@ -46,7 +46,7 @@ TEST_F(FirstMinutes, ThreeCommandsLeadToASkill) {
   ASSERT_THAT(add({"documents", "-s", "pdf"}), Succeeds());
   EXPECT_EQ(installed(), skillsNamed({"pdf", "react-practices"}));
   EXPECT_EQ(restored(false), installed());
-  EXPECT_FALSE(fs::exists(project / ".claude/commands"));
+  EXPECT_FALSE(isReachable(project / ".claude/commands"));
 }
 
 TEST_F(FirstMinutes, AFolderOfSkillsIsAMarketplace) {
@@ -75,7 +75,7 @@ TEST_F(FirstMinutes, AFailedAddNamesOnlyWhatPolicyAllows) {
 TEST_F(FirstMinutesOnATerminal, OneTickAddsAMarketplaceAndItsSkillIsOffered) {
   const TerminalSession terminal(*this, {"add", "pdf", "-a", "claude"});
   terminal.waitFor("Add well-known marketplaces");
-  EXPECT_FALSE(fs::exists(environment.cacheFolder() / "git"));
+  EXPECT_FALSE(isReachable(environment.cacheFolder() / "git"));
   terminal.press({"Space", "Enter"});
   terminal.waitFor("`pdf` is a skill of documents@anthropic");
   terminal.press({"Enter"});

@@ -172,7 +172,7 @@ TEST_F(GitMarketplaceTest, ThePluginsOfOneRepositoryShareTheirFetches) {
   EXPECT_EQ(fileFetchesOf({"add", "o/shop", "--plugin", "a", "b", "c", "-a", "claude-code", "-y"}), "1\n");
   publish("Two.\n");
   EXPECT_EQ(fileFetchesOf({"update", "-y"}), "1\n");
-  for (const fs::path& folder : {environment.cacheFolder(), environment.stateFolder(), project / ".claude"}) {
+  for (const Path& folder : {environment.cacheFolder(), environment.stateFolder(), project / ".claude"}) {
     removeTree(folder);
   }
   EXPECT_EQ(fileFetchesOf({"install", "--frozen"}), "1\n");

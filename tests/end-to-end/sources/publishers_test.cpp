@@ -36,7 +36,7 @@ class PublishersTest : public RemotesTest {
     return skillsNamed({"tool"}, top + "\n\n1\n2\n3\n\n" + end + "\n");
   }
 
-  void editTop(const fs::path& file) const {
+  void editTop(const Path& file) const {
     replaceFile(project / file, replaceAll(readFile(project / file), "top", "mine"));
   }
 
@@ -100,7 +100,7 @@ TEST_F(PublishersTest, AWholePluginAndADependencyFollowTheirRenames) {
   ASSERT_THAT(run({"update", "-y"}), Succeeds());
   EXPECT_THAT(installed().at("box/skills/kit/SKILL.md"), HasSubstr("Mine."));
   EXPECT_EQ(installed().at("tool/SKILL.md"), toolSaying("mine", "later").at("tool/SKILL.md"));
-  EXPECT_FALSE(fs::exists(project / ".claude/skills/kit"));
+  EXPECT_FALSE(isReachable(project / ".claude/skills/kit"));
   EXPECT_EQ(lockedPlugins().at("box@shop").at("dependencies").at(0).at("name"), "new");
   EXPECT_EQ(restored(false).size(), installed().size());
 }

@@ -17,7 +17,7 @@ RemotesTest::RemotesTest() {
   environment.variables["GIT_ALLOW_PROTOCOL"] = "file";
 }
 
-fs::path RemotesTest::remoteFolder(const std::string& repository) const {
+Path RemotesTest::remoteFolder(const std::string& repository) const {
   return root / "remotes" / (repository + ".git");
 }
 
@@ -27,7 +27,7 @@ std::string RemotesTest::push(const std::string& repository, const Files& files)
 }
 
 std::string RemotesTest::commitAll(const std::string& repository) const {
-  const fs::path folder = remoteFolder(repository);
+  const Path folder = remoteFolder(repository);
   if (!statusOf(folder / ".git").exists()) {
     git(folder, {"init", "-q", "-b", "main"});
   }
@@ -54,7 +54,7 @@ Files RemotesTest::installed() const {
 
 Files RemotesTest::restored(bool warm, int exitCode) {
   const std::string name = "clone-" + std::to_string(++clones_);
-  const fs::path clone = newRepository(name);
+  const Path clone = newRepository(name);
   writeFiles(clone, {{"skills.json", readFile(project / "skills.json")},
                      {"skills.lock", readFile(project / "skills.lock")}});
   const Environment own = environment;
@@ -73,8 +73,8 @@ Files RemotesTest::restored(bool warm, int exitCode) {
 
 std::uint64_t RemotesTest::fetchedBytes() const {
   std::uint64_t bytes = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(environment.cacheFolder() / "git")) {
-    bytes += entry.path().extension() == ".pack" ? entry.file_size() : 0;
+  for (const Path& entry : filesBelow(environment.cacheFolder() / "git")) {
+    bytes += entry.extension() == ".pack" ? statusOf(entry).size : 0;
   }
   return bytes;
 }
@@ -82,7 +82,7 @@ std::uint64_t RemotesTest::fetchedBytes() const {
 Files below(const std::string& folder, const Files& files) {
   Files moved;
   for (const auto& [path, content] : files) {
-    moved[(fs::path(folder) / path).string()] = content;
+    moved[(Path(folder) / path).string()] = content;
   }
   return moved;
 }

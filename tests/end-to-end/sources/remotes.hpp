@@ -16,7 +16,7 @@ class RemotesTest : public SandboxTest {
   std::string push(const std::string& repository, const Files& files) const;
   /// Commits whatever is in the repository's folder.
   std::string commitAll(const std::string& repository) const;
-  fs::path remoteFolder(const std::string& repository) const;
+  Path remoteFolder(const std::string& repository) const;
   /// A zip or a tar.gz, told by the name's ending.
   std::string archiveOf(const std::string& name, const Files& files) const;
 

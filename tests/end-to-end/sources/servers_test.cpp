@@ -49,7 +49,7 @@ class ServersTest : public RemotesTest {
     return logins;
   }
 
-  const fs::path site = folderWith("site", {{"index.html", "<html>"}});
+  const Path site = folderWith("site", {{"index.html", "<html>"}});
   mock::Server server{site};
 };
 
@@ -185,7 +185,7 @@ TEST_F(ServersTest, ARegistryIsReadWhateverItsHostSaysOfEncodingsAndMissingFiles
     host.setReply("/metadata/timestamp.json", {.body = body, .headers = {{"Content-Encoding", encoding}}});
     EXPECT_THAT(run({"marketplace", "update"}), Succeeds()) << encoding;
   }
-  host.setReply("/" + registry.archivePath("pdf", "1.0.0").lexically_relative(registry.folder).string(),
+  host.setReply("/" + registry.archivePath("pdf", "1.0.0").relativeTo(registry.folder).string(),
                 {.body = "<html>" + std::string(9000, ' ')});
   EXPECT_THAT(add({"pdf"}), Exits(1, "answered with a web page"));
 }

@@ -9,7 +9,7 @@ namespace {
 
 class ConfigTest : public SandboxTest {
  protected:
-  const fs::path file = environment.configFolder() / "config.json";
+  const Path file = environment.configFolder() / "config.json";
 };
 
 TEST_F(ConfigTest, SettingsAreSetReadUsedAndUnset) {
@@ -40,7 +40,7 @@ TEST_F(ConfigTest, AnEditedFileKeepsItsKeysItsOrderAndItsLink) {
   writeFiles(root, {{"dotfiles/config.json",
                      "\xEF\xBB\xBF{\r\n\"note\": 1, \"cacheSize\": \"500MB\",\r\n"
                      R"("marketplaces": {"shop": {"why": 2, "source": "../shop"}}})"}});
-  writeFiles(file.parent_path(), {{"config.json", "-> " + (root / "dotfiles/config.json").string()}});
+  writeFiles(file.parent(), {{"config.json", "-> " + (root / "dotfiles/config.json").string()}});
   ASSERT_THAT(run({"config", "set", "publicDirectory", "false"}), Succeeds());
   EXPECT_EQ(compactJson(parseJson(readFile(root / "dotfiles/config.json"), {})),
             R"({"note":1,"cacheSize":"500MB","marketplaces":{"shop":{"why":2,"source":"../shop"}},)"
@@ -82,7 +82,7 @@ TEST_F(ConfigTest, AMistypedKeyIsRefusedUntilItsSettingIsSetOrUnset) {
 }
 
 TEST_F(ConfigTest, WritersAtOnceLoseNothing) {
-  const fs::path shop =
+  const Path shop =
       folderWith("shop", {{".claude-plugin/marketplace.json", R"({"name": "shop", "plugins": []})"}});
   std::vector<std::jthread> writers(8);
   for (std::size_t index = 0; index < writers.size(); ++index) {

@@ -25,7 +25,7 @@ class Permissions : public RemotesTest {
     return execute(project, command);
   }
 
-  void changeMode(const std::string& mode, const fs::path& path) const {
+  void changeMode(const std::string& mode, const Path& path) const {
     ASSERT_THAT(execute(root, {"chmod", "-R", mode, path.string()}), Succeeds());
   }
 
@@ -54,9 +54,8 @@ TEST_F(Permissions, AReadOnlyCacheIsSearchedOffline) {
 }
 
 TEST_F(Permissions, AnUnreadableFileOfASourceIsNotTakenForGone) {
-  const fs::path source =
-      folderWith("source", below("skills", skillsNamed({"a", "b"})) +
-                               Files{{".claude-plugin/plugin.json", R"({"name": "kit"})"}});
+  const Path source = folderWith("source", below("skills", skillsNamed({"a", "b"})) +
+                                               Files{{".claude-plugin/plugin.json", R"({"name": "kit"})"}});
   ASSERT_THAT(add({source.string()}), Succeeds());
   const Files before = readFiles(project);
   for (const char* file : {"skills/b/SKILL.md", ".claude-plugin/plugin.json"}) {

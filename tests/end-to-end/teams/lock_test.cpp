@@ -7,11 +7,11 @@ using Locking = TeamTest;
 
 TEST_F(Locking, RestoresEveryKindOfSourceAfterUpstreamMoved) {
   registry.publish({"pdf", "1.0.0"});
-  const fs::path repository = newRepository("upstream");
+  const Path repository = newRepository("upstream");
   writeFiles(repository, {{"skills/review/SKILL.md", "\xEF\xBB\xBF" + skillText("review")},
                           {"skills/review/run.sh*", "1"}});
   commitAll(repository);
-  const fs::path packed = folderWith("packed", {{"packed/SKILL.md", skillText("packed")}});
+  const Path packed = folderWith("packed", {{"packed/SKILL.md", skillText("packed")}});
   ASSERT_THAT(execute(packed, {"tar", "czf", "packed.tar.gz", "packed"}), Succeeds());
   auto downloads = std::make_unique<mock::Server>(packed);
   ASSERT_THAT(run({"add", "pdf", "file://" + repository.string(), downloads->url() + "/packed.tar.gz", "-y",
@@ -27,7 +27,7 @@ TEST_F(Locking, RestoresEveryKindOfSourceAfterUpstreamMoved) {
   EXPECT_THAT(teammate.run({"verify"}), Succeeds("3 skills"));
 
   // Only the cache is left to restore from.
-  for (const fs::path& gone : {teammate.project / ".claude", teammate.project / ".agents", repository}) {
+  for (const Path& gone : {teammate.project / ".claude", teammate.project / ".agents", repository}) {
     removeTree(gone);
   }
   removeTree(teammate.environment.stateFolder());

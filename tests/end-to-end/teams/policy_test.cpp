@@ -13,7 +13,7 @@ class Policies : public TeamTest {
 
 TEST_F(Policies, AProjectCannotLoosenTheMachinesRules) {
   registry.publish({"pdf"});
-  const fs::path folder = folderWith("local", {{"SKILL.md", skillText("local")}});
+  const Path folder = folderWith("local", {{"SKILL.md", skillText("local")}});
   imposeOn(*this, {{"signedOnly", true}});
   replaceFile(project / "skills.json", R"({"policy": {"signedOnly": false}})");
   EXPECT_THAT(run({"add", folder}), Exits(3, "signedOnly"));

@@ -30,7 +30,7 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
   }
 
   /// Adds a file, or a line where upstream never or always changes one.
-  void edit(const fs::path& skill) {
+  void edit(const Path& skill) {
     const std::string mark = fmt::format("edit-{}{}", edits.size(), editMark);
     edits.push_back(mark);
     const std::string text = readFile(skill / "SKILL.md");
@@ -46,9 +46,9 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
     }
   }
 
-  std::set<fs::path> foldersOnDisk() const {
-    std::set<fs::path> folders;
-    for (const fs::path& parent : {project / ".agents/skills", project / ".claude/skills"}) {
+  std::set<Path> foldersOnDisk() const {
+    std::set<Path> folders;
+    for (const Path& parent : {project / ".agents/skills", project / ".claude/skills"}) {
       for (const FolderEntry& entry : listFolder(parent)) {
         folders.insert(parent / entry.name);
       }
@@ -59,7 +59,7 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
   std::vector<std::string> nextCommand() {
     const std::string plugin = random() % 2 == 0 ? "app" : "core";
     const std::string runtime = random() % 2 == 0 ? "codex" : "claude-code";
-    const std::set<fs::path> folders = foldersOnDisk();
+    const std::set<Path> folders = foldersOnDisk();
     switch (folders.empty() ? random() % 2 * 9 : random() % 10) {
       case 0:
       case 1:
@@ -83,7 +83,7 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
   }
 
   void expectAgreement() const {
-    std::set<fs::path> listed;
+    std::set<Path> listed;
     for (const Json& row : run({"list", "--json"}).json()) {
       EXPECT_EQ(row["managed"], true) << row;
       for (const Json& place : row["destinations"]) {
@@ -107,7 +107,7 @@ class Sequences : public TeamTest, public ::testing::WithParamInterface<unsigned
     }
   }
 
-  static std::string textBelow(const fs::path& folder) {
+  static std::string textBelow(const Path& folder) {
     std::string text;
     for (const auto& [path, content] : readFiles(folder)) {
       text += content;

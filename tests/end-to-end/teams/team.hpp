@@ -42,9 +42,9 @@ class TeamTest : public SandboxTest {
     }
   }
 
-  static Json readJson(const fs::path& file) { return parseJson(readFile(file), {.name = file.string()}); }
+  static Json readJson(const Path& file) { return parseJson(readFile(file), {.name = file.string()}); }
 
-  static void editJson(const fs::path& file, const std::function<void(Json&)>& edit) {
+  static void editJson(const Path& file, const std::function<void(Json&)>& edit) {
     Json document = readJson(file);
     edit(document);
     replaceFile(file, prettyJson(document));
@@ -61,7 +61,7 @@ class TeamTest : public SandboxTest {
     return plugins;
   }
 
-  void commitAll(const fs::path& repository) const {
+  void commitAll(const Path& repository) const {
     git(repository, {"add", "-A"});
     git(repository, {"commit", "-qm", "change"});
   }

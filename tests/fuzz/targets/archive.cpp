@@ -3,6 +3,7 @@
 
 #include "registry-schema/discovery.hpp"
 #include "registry-schema/skill_files.hpp"
+#include "support/process/environment.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 
 namespace skills::fuzz {
@@ -44,7 +45,7 @@ void readUnpacked(SourceTree& tree, Spool& spool) {
 }  // namespace
 
 void fuzzArchive(std::string_view input) {
-  Spool spool(fs::temp_directory_path());
+  Spool spool(Environment::ofThisProcess().temporaryFolder());
   const Blob archive(withTarChecksums(std::string(input)));
   attempt([&] { readUnpacked(*unpackDownload(archive, spool, "input"), spool); });
 }

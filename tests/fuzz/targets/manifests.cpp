@@ -11,7 +11,7 @@
 namespace skills::fuzz {
 namespace {
 
-std::string formatted(const Lock& lock, const fs::path& root) {
+std::string formatted(const Lock& lock, const Path& root) {
   std::vector<const LockedPlugin*> plugins;
   plugins.reserve(lock.plugins.size());
   for (const LockedPlugin& plugin : lock.plugins) {
@@ -20,7 +20,7 @@ std::string formatted(const Lock& lock, const fs::path& root) {
   return formatLock(plugins, ScopeFiles(root));
 }
 
-void readLock(std::string_view input, const fs::path& root) {
+void readLock(std::string_view input, const Path& root) {
   const Lock lock = parseLock(input, ScopeFiles(root));
   if (!lock.conflicted) {
     const std::string text = formatted(lock, root);
@@ -45,7 +45,7 @@ void readParsed(std::string_view input, const Environment& environment) {
 }  // namespace
 
 void fuzzManifests(std::string_view input) {
-  static const TemporaryFolder project(fs::temp_directory_path(), "skills-fuzz-");
+  static const TemporaryFolder project(Environment::ofThisProcess().temporaryFolder(), "skills-fuzz-");
   const Environment environment{{{"HOME", project.path()}}, project.path()};
   Reporter silent;
   attempt([&] { readParsed(input, environment); });

@@ -34,8 +34,7 @@ void readAsText(std::string_view text) {
 
 void readAsValue(std::string_view text, std::string_view other) {
   if (const auto path = RelativePath::parse(text)) {
-    require(isWithin(("/root" / fs::path(path->text())).lexically_normal(), "/root"),
-            "a path stays in its folder");
+    require(isWithin(("/root" / Path(path->text())).normal(), "/root"), "a path stays in its folder");
     path->resolve(other);
   }
   if (const auto name = SkillName::slug(text)) {

@@ -18,7 +18,7 @@ using ::testing::UnorderedElementsAre;
 
 class Store : public SandboxTest {
  protected:
-  fs::path fileOf(const Blob& blob) const { return cache / "objects" / blob.digest().hex(); }
+  Path fileOf(const Blob& blob) const { return cache / "objects" / blob.digest().hex(); }
 
   std::vector<std::string> labels() const {
     std::vector<std::string> found;
@@ -36,7 +36,7 @@ class Store : public SandboxTest {
     CacheLedger(cache).record(items);
   }
 
-  const fs::path cache = root / "cache";
+  const Path cache = root / "cache";
   const Blob small{randomHex(50)};
   const Blob large{randomHex(100'000)};
 };

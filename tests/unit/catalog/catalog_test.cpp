@@ -212,7 +212,7 @@ class CatalogImport : public SandboxTest {
     return search({&index}, {.text = text, .limit = 1000});
   }
 
-  const fs::path file = root / "marketplace" / "search.db";
+  const Path file = root / "marketplace" / "search.db";
   Entries entries = numbered(200);
 };
 

@@ -37,7 +37,7 @@ class Http : public SandboxTest {
   }
 
   const std::string content = randomHex(100'000);
-  const fs::path served = folderWith("served", {{"file", content}, {"empty", ""}});
+  const Path served = folderWith("served", {{"file", content}, {"empty", ""}});
   mock::Server server{served};
   const std::string url = server.url() + "/file";
   Reporter reporter;
@@ -55,6 +55,7 @@ TEST_F(Http, FetchesFilesAndReportsMissingOnes) {
 }
 
 TEST_F(Http, TrustsOnlyTheCertificatesThatItIsGiven) {
+  SKIP_UNDER_WINE("Wine trusts every certificate, or none if it is given a file");
   const mock::Server secure(served, {.tls = true});
   const mock::Server other(served, {.tls = true});
   EXPECT_THAT(messageOf(get({.url = secure.url() + "/file"})),
@@ -77,7 +78,7 @@ TEST_F(Http, RefusesOtherSchemesAndUnsafeRedirects) {
 
   mock::Server secure(served, {.tls = true});
   secure.addFault({.kind = Fault::Kind::Redirect, .location = server.url()});
-  environment.variables["SSL_CERT_FILE"] = secure.certificateFile();
+  environment.variables["SSL_CERT_FILE"] = isUnderWine() ? "" : secure.certificateFile();
   EXPECT_THAT(messageOf(get({.url = secure.url() + "/file"})), HasSubstr("from https to plain http"));
 }
 
@@ -136,8 +137,10 @@ TEST_F(Http, ProxyVariablesWorkAsForCurl) {
   std::erase_if(environment.variables, [](const auto& variable) {
     return variable.first.ends_with("_proxy") || variable.first.ends_with("_PROXY");
   });
-  environment.variables["HTTP_PROXY"] = proxy.url();
-  EXPECT_TRUE(get({.url = url}).ok());
+  if (platform.name != "windows") {  // There, the two spellings are one variable.
+    environment.variables["HTTP_PROXY"] = proxy.url();
+    EXPECT_TRUE(get({.url = url}).ok());
+  }
   environment.variables["http_proxy"] = proxy.url();
   get({.url = url});
   EXPECT_EQ(proxy.takeRequests().at(0).target, url);

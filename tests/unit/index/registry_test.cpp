@@ -7,6 +7,7 @@
 #include "index/maintenance.hpp"
 #include "index/registry_client.hpp"
 #include "registry-schema/discovery.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/http/http.hpp"
 #include "support/text/text.hpp"
 #include "tests/harness/errors.hpp"
@@ -156,7 +157,7 @@ TEST_F(SignedRegistry, WarnsAPublisherWhoNeverRefreshes) {
 
 TEST_F(SignedRegistry, DoesNotSignWhatWasSlippedIntoItsFolder) {
   registry.publish({.name = "pdf"});
-  const fs::path bin =
+  const Path bin =
       registry.folder / layout::metadataPath(layout::binsFor("plugins", 1).roleOf("plugins/pdf.json"), 2);
   replaceFile(bin, replaceAll(readFile(bin), "\"length\":", "\"length\":1"));
   EXPECT_THAT([&] { registry.publish({.name = "pdf", .version = "2.0.0"}); },
@@ -164,7 +165,7 @@ TEST_F(SignedRegistry, DoesNotSignWhatWasSlippedIntoItsFolder) {
 }
 
 TEST_F(SignedRegistry, ArchivesOnlyThePartsOfAPluginThatIsCutFromAMarketplace) {
-  const fs::path source = folderWith(
+  const Path source = folderWith(
       "source",
       {{".claude-plugin/marketplace.json",
         R"({"name": "m", "plugins": [{"name": "one", "version": "1.0.0", "source": "./", "skills": ["./skills/a"],
@@ -180,10 +181,11 @@ TEST_F(SignedRegistry, ArchivesOnlyThePartsOfAPluginThatIsCutFromAMarketplace) {
   const Submission submission = prepareSubmission(*tree, original, log);
 
   writeTree(submission.files, root / "archive");
-  EXPECT_THAT(readFiles(root / "archive"),
-              ElementsAre(::testing::Key(".claude-plugin/plugin.json"), ::testing::Key("LICENSE"),
-                          ::testing::Key("commands/go.md"), ::testing::Key("skills/a/SKILL.md"),
-                          ::testing::Key("skills/a/run.sh*")));
+  EXPECT_THAT(
+      readFiles(root / "archive"),
+      ElementsAre(::testing::Key(".claude-plugin/plugin.json"), ::testing::Key("LICENSE"),
+                  ::testing::Key("commands/go.md"), ::testing::Key("skills/a/SKILL.md"),
+                  ::testing::Key(platform.hasExecutableBit ? "skills/a/run.sh*" : "skills/a/run.sh")));
   const auto archive = openMemoryTree(submission.files);
   const Plugin packed = readPlugin(*archive, {}).value();
   EXPECT_THAT(discoverPluginSkills(*archive, packed).skills, SizeIs(1));
@@ -218,12 +220,12 @@ TEST_F(SignedRegistry, KeepsTheOldCopyWhenARefreshFailsMidway) {
 TEST_F(SignedRegistry, FetchesAgainWhatWasDamagedOnThisMachine) {
   registry.publish({.name = "pdf"}).serve();
   Visit(*this, address()).openLatest("pdf");
-  for (const fs::path& folder : {environment.cacheFolder(), environment.stateFolder()}) {
-    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-      if (entry.is_regular_file() && entry.file_size() > 0) {
-        std::string bytes = readFile(entry.path());
+  for (const Path& folder : {environment.cacheFolder(), environment.stateFolder()}) {
+    for (const Path& entry : filesBelow(folder)) {
+      if (statusOf(entry).size > 0) {
+        std::string bytes = readFile(entry);
         bytes[bytes.size() / 2] ^= 1;
-        replaceFile(entry.path(), bytes);
+        replaceFile(entry, bytes);
       }
     }
   }
@@ -295,7 +297,7 @@ TEST_F(SignedRegistry, OpensMoreArchivesThanItKeepsReady) {
 
 TEST_F(SignedRegistry, RemembersARevocationThatTheRegistryTakesBack) {
   registry.publish({.name = "pdf"});
-  fs::copy(registry.folder, root / "before", fs::copy_options::recursive);
+  copyEntry(registry.folder, root / "before");
   registry.revoke("pdf", "1.0.0", "steals tokens");
   const Digest archive = Visit(*this, address()).client.plugin("pdf")->versions[0].archive.digest;
 

@@ -6,6 +6,7 @@
 #include "index/tuf/canonical_json.hpp"
 #include "index/tuf/metadata_writer.hpp"
 #include "index/tuf/updater.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/files/gzip.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -144,7 +145,7 @@ struct Attack {
   const char* message;
 };
 
-void editFile(const fs::path& file, const std::function<void(Json&)>& edit) {
+void editFile(const Path& file, const std::function<void(Json&)>& edit) {
   Json json = Json::parse(readFile(file));
   edit(json);
   replaceFile(file, json.dump());
@@ -176,7 +177,7 @@ std::vector<Attack> attacksOnRoots() {
        },
        "has 1 valid signature from trusted keys, and needs 2"},
       {"an old root under a new name",
-       [](Repository& r) { fs::copy_file(r.sandbox.root / "1.root.json", r.sandbox.root / "2.root.json"); },
+       [](Repository& r) { copyEntry(r.sandbox.root / "1.root.json", r.sandbox.root / "2.root.json"); },
        "where version 2 was expected"},
       {"an expired last root",
        [](Repository& r) {

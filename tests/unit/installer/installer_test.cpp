@@ -65,7 +65,7 @@ class InstallerSteps : public SandboxTest {
   Reporter reporter;
   Installer installer{
       environment, {Scope::Kind::Project, project}, spool, reporter, Installer::Access::Write};
-  const fs::path settings = project / ".tool/settings.json";
+  const Path settings = project / ".tool/settings.json";
 };
 
 TEST_F(InstallerSteps, WhatAppearsOrChangesWhileTheUserIsAskedIsBackedUp) {
@@ -105,6 +105,7 @@ TEST_F(InstallerSteps, ASettingLeavesNoTraceAndUndoRestoresIt) {
 }
 
 TEST_F(InstallerSteps, ASettingsFileKeepsItsLinkItsModeAndWhatItsOwnerWrites) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(project, {{"real.json", R"({"a": 1})"}, {".tool/settings.json", "-> ../real.json"}});
   setMode(project / "real.json", 0600);
   const Plan plan = planOf({.put = {pluginWithServer("1")}});
@@ -152,7 +153,7 @@ TEST_F(InstallerSteps, ASettingThatTwoPluginsShareGoesWithTheLast) {
 }
 
 TEST_F(InstallerSteps, AnAssetIsMergedAndRemovedLikeASkill) {
-  const fs::path path = project / ".claude/commands/review.md";
+  const Path path = project / ".claude/commands/review.md";
   const auto pluginWithCommand = [&](const std::string& text) {
     return Installation{
         .id = "kit", .placements = {{"command /review", path, false, store.add(oneFile("review.md", text))}}};
@@ -194,6 +195,7 @@ TEST_F(InstallerSteps, AnEditedCopyIsMergedFromTheVersionItHadNotFromThatOfALock
 }
 
 TEST_F(InstallerSteps, ACopyOfUnknownVersionIsBackedUpWhenItGoes) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(project, {{".agents/skills/alpha/SKILL.md", "theirs"},
                        {".claude/skills/alpha", "-> ../../.agents/skills/alpha"}});
   Installation unknown = pluginWith("", {"claude-code", "codex"});

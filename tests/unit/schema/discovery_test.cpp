@@ -5,6 +5,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "tests/harness/locations.hpp"
+#include "tests/harness/sandbox.hpp"
 #include "tests/unit/schema/source_fixture.hpp"
 
 namespace skills::test {
@@ -71,6 +72,7 @@ TEST_F(Discovering, WhatOnlyWeCanReadHidesNothingThatThePeerFinds) {
 }
 
 TEST_F(Discovering, OneBadSkillOrManifestNeverFailsTheRest) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   const Discovery discovery = discoverSkills(
       treeOf(skillsAt("skills/good", {{"skills/bare/SKILL.md", "# Bare"},
                                       {"skills/gone/SKILL.md", "-> nowhere"},
@@ -135,6 +137,7 @@ TEST_F(Discovering, SelectsByNameFolderOrPathInTheWholeTree) {
 }
 
 TEST_F(Discovering, TheFirstOfARepeatedNameWinsWithAWarning) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   const Discovery discovery = discoverSkills(treeOf(skillsAt("skills/b=a .claude/skills/a")), {});
   EXPECT_EQ(pathsOf(discovery), "skills/b");
   EXPECT_THAT(discovery.warnings, ElementsAre(HasSubstr("not .claude/skills/a")));
@@ -158,6 +161,7 @@ TEST_F(Discovering, OneNamedSkillOfManyFetchesOneFile) {
 }
 
 TEST_F(Discovering, APluginHasTheSkillsThatItsManifestsGiveIt) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   CountingTree& tree =
       treeOf(skillsAt("skills/a skills/b p/skills/c p/skills/g/deep p/more/d lone shared/e",
                       {{"p/skills/e", "-> ../../shared/e"},
@@ -197,13 +201,15 @@ TEST_F(Collecting, TakesEveryFileButThreeFoldersInOneRequest) {
               {"b/big.png", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"}});
   const auto folders = collectFolders(
       tree, {RelativePath::require("a"), RelativePath::require("b"), RelativePath::require("c")});
-  EXPECT_EQ(namesOf(folders[0].files), ".env metadata.json node_modules/m run.sh*");
+  EXPECT_EQ(namesOf(folders[0].files),
+            std::string(".env metadata.json node_modules/m run.sh") + (platform.hasExecutableBit ? "*" : ""));
   EXPECT_THAT(folders[1].warnings, ElementsAre(HasSubstr("b/big.png is a Git LFS pointer")));
   EXPECT_TRUE(folders[2].failure);
   EXPECT_EQ(tree.requests, 1);
 }
 
 TEST_F(Collecting, CopiesALinkOnlyIfItStaysInsideTheSource) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(scratch.path(), {{"secret", "s"}});
   CountingTree& tree = treeOf({{"shared/x", "x"},
                                {"shared/back", "-> ../s"},
@@ -228,6 +234,7 @@ TEST_F(Collecting, CopiesALinkOnlyIfItStaysInsideTheSource) {
 }
 
 TEST_F(Collecting, StopsLinksThatMultiplyAFolder) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   Files files{{"24/file", "x"}};
   for (int level = 0; level < 24; ++level) {
     files[fmt::format("{}/a", level)] = files[fmt::format("{}/b", level)] =
@@ -248,7 +255,7 @@ TEST(Corpus, EverySkillParsesToTheExpectedValuesAndNeedsNoMend) {
   ASSERT_EQ(rows.size(), 573U);
   for (std::size_t index = 1; index < rows.size(); ++index) {
     const auto cells = split(rows[index], '\t');
-    const fs::path folder = sandbox.root / cells[0];
+    const Path folder = sandbox.root / cells[0];
     if (!statusOf(folder).exists()) {
       ASSERT_THAT(
           sandbox.execute(sandbox.root, {"tar", "-xzf", *corpus / fmt::format("{}.tar.gz", cells[0])}),

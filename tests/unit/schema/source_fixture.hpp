@@ -3,6 +3,7 @@
 #include <set>
 
 #include "support/files/source_tree.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
 #include "tests/harness/sandbox.hpp"
 
@@ -11,7 +12,7 @@ namespace skills::test {
 /// A real folder that also counts the requests which a remote tree would have made for it.
 class CountingTree : public SourceTree {
  public:
-  CountingTree(const fs::path& root, Spool& spool) : folder_(openFolderTree(root, spool)) {}
+  CountingTree(const Path& root, Spool& spool) : folder_(openFolderTree(root, spool)) {}
 
   const std::vector<SourceEntry>& list(const RelativePath& folder) override { return folder_->list(folder); }
   TreeFile read(const RelativePath& file) override {
@@ -41,14 +42,14 @@ class SourceTest : public ::testing::Test, public Reporter {
  protected:
   /// Ends the life of the previous tree.
   CountingTree& treeOf(const Files& files) {
-    const fs::path root = scratch.path() / std::to_string(++trees_);
+    const Path root = scratch.path() / std::to_string(++trees_);
     writeFiles(root, files);
     tree_ = std::make_unique<CountingTree>(root, spool);
     return *tree_;
   }
   void warn(std::string_view message) override { warnings.emplace_back(message); }
 
-  TemporaryFolder scratch{fs::temp_directory_path()};
+  TemporaryFolder scratch{Environment::ofThisProcess().temporaryFolder()};
   Spool spool{scratch.path()};
   std::vector<std::string> warnings;
 

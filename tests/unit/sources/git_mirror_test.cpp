@@ -43,14 +43,15 @@ class GitMirrorTest : public SandboxTest {
     environment.variables["GIT_CONFIG_GLOBAL"] = (root / "gitconfig").string();
   }
 
-  const fs::path remote = newRepository("remote");
-  const fs::path folder = root / "mirror";
+  const Path remote = newRepository("remote");
+  const Path folder = root / "mirror";
   std::string url = "file://" + remote.string();
   std::string credentials;
   Spool spool{root / "spool"};
 };
 
 TEST_F(GitMirrorTest, ShowsFilesModesAndLinksInByteOrder) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   const std::string binary("\0\n\xff", 3);
   const std::string id = commit(
       {{"a/run.sh*", "#!"}, {"a.b", binary}, {"a-link", "-> a/run.sh"}, {"empty", ""}, {"bad\\name/x", "x"}});
@@ -129,7 +130,11 @@ TEST_F(GitMirrorTest, UsesCredentialsOnADumbServerAndNeverKeepsThem) {
   EXPECT_EQ(mirror()->fetchDefaultBranch().id, id);
   EXPECT_EQ(server.requests().at(1).headers["authorization"], "Basic bWU6c0BjcmV0");
   EXPECT_EQ(read(id, "a"), "one");
-  EXPECT_EQ(execute(root, {"grep", "-rl", "cret", folder.string(), home.string()}).out, "");
+  for (const Path& place : {folder, home}) {
+    for (const Path& file : filesBelow(place)) {
+      EXPECT_EQ(readFile(file).find("cret"), std::string::npos) << file;
+    }
+  }
 
   url = mock::unreachableUrl() + "/r.git";
   EXPECT_THAT([&] { mirror()->resolve(""); },
@@ -155,7 +160,7 @@ TEST_F(GitMirrorTest, TriesSshWhenGithubDeniesHttps) {
 
 TEST_F(GitMirrorTest, RunsNoHookAndIgnoresTheCallersRepository) {
   const std::string id = commit({{"a", "one"}});
-  const fs::path mark = root / "ran";
+  const Path mark = root / "ran";
   writeFiles(root / "hooks",
              {{"reference-transaction*", "#!/bin/sh\ntouch " + shellQuote(mark.string()) + "\n"}});
   configure("core.hooksPath", (root / "hooks").string());
@@ -169,12 +174,12 @@ TEST_F(GitMirrorTest, RunsNoHookAndIgnoresTheCallersRepository) {
 
 TEST_F(GitMirrorTest, RecoversFromDamageAndFromAKilledFetch) {
   const std::string id = commit({{"a", "one"}});
-  const fs::path packs = folder / "repository/objects/pack";
+  const Path packs = folder / "repository/objects/pack";
   for (const std::string damage : {"garbled.pack", "cut.pack", "cut.idx", "gone.pack"}) {
     SCOPED_TRACE(damage);
     EXPECT_EQ(read(id, "a"), "one");
     for (const FolderEntry& entry : listFolder(packs)) {
-      if (fs::path(entry.name).extension() == fs::path(damage).extension()) {
+      if (Path(entry.name).extension() == Path(damage).extension()) {
         std::string bytes = readFile(packs / entry.name);
         replaceFile(packs / entry.name, damage.starts_with("cut") ? "" : bytes.replace(16, 6, "damage"));
         if (damage.starts_with("gone")) {

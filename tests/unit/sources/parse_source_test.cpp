@@ -8,7 +8,8 @@
 namespace skills {
 namespace {
 
-const Environment environment{.variables = {{"HOME", "/home/me"}}, .workingFolder = "/code/app"};
+const Environment environment{.variables = {{"HOME", "/home/me"}, {"USERPROFILE", "/home/me"}},
+                              .workingFolder = "/code/app"};
 constexpr const char* github = "https://github.com/o/r.git";
 
 struct Case {

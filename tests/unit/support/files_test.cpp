@@ -1,6 +1,5 @@
-#include <sys/stat.h>
-
 #include "support/files/file_lock.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/files/source_tree.hpp"
 #include "tests/harness/errors.hpp"
 #include "tests/harness/sandbox.hpp"
@@ -19,12 +18,16 @@ RelativePath at(std::string_view text) {
 
 TEST_F(FilesTest, ReadsOnlyRegularFilesWithinTheLimit) {
   writeFiles(home, {{"file", "12345"}, {"folder/", ""}});
-  ASSERT_EQ(::mkfifo((home / "pipe").c_str(), 0600), 0);
   EXPECT_EQ(readFile(home / "file", 5), "12345");
   EXPECT_THAT([&] { readFile(home / "file", 4); }, FailsWith(ExitCode::Failed, "past the limit"));
-  EXPECT_THAT([&] { readFile(home / "pipe"); }, FailsWith(ExitCode::Failed, "not a regular file"));
   EXPECT_THAT([&] { readFileIfExists(home / "folder"); }, FailsWith(ExitCode::Failed, "is a folder"));
   EXPECT_FALSE(readFileIfExists(home / "file/below"));
+}
+
+TEST_F(FilesTest, APipeDoesNotHangItsReader) {
+  SKIP_ON_WINDOWS("Windows has no pipes in folders");
+  ASSERT_THAT(execute(home, {"mkfifo", "pipe"}), Succeeds());
+  EXPECT_THAT([&] { readFile(home / "pipe"); }, FailsWith(ExitCode::Failed, "not a regular file"));
 }
 
 TEST_F(FilesTest, ReplacingLeavesNoNeighbourBehind) {
@@ -32,10 +35,11 @@ TEST_F(FilesTest, ReplacingLeavesNoNeighbourBehind) {
   replaceFile(home / "a/b/file", "new", Durability::Synced, 0600);
   EXPECT_THROW(replaceFile(home / "a/b", "over a folder"), Error);
   EXPECT_EQ(readFiles(home), (Files{{"a/b/file", "new"}}));
-  EXPECT_EQ(statusOf(home / "a/b/file").mode, 0600);
+  EXPECT_EQ(commandToMakePrivate(home / "a/b/file"), std::nullopt);
 }
 
 TEST_F(FilesTest, CreatingFoldersSaysWhichAreNew) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   EXPECT_THAT(createFolders(home / "a/b"), ElementsAre(home / "a", home / "a/b"));
   EXPECT_THAT(createFolders(home / "a/b"), IsEmpty());
   writeFiles(home, {{"file", ""}, {"dangling", "-> nowhere"}});
@@ -44,6 +48,7 @@ TEST_F(FilesTest, CreatingFoldersSaysWhichAreNew) {
 }
 
 TEST_F(FilesTest, LinksAreNeverWrittenOrRemovedThrough) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(home, {{"kept/file", "x"}, {"gone/deep/link", "-> ../../kept"}, {"trap", "-> kept/new"}});
   EXPECT_THROW(File::createNew(home / "trap"), Error);
   for (const char* name : {"gone", "trap", "missing"}) {
@@ -53,6 +58,7 @@ TEST_F(FilesTest, LinksAreNeverWrittenOrRemovedThrough) {
 }
 
 TEST_F(FilesTest, ResolvesTheExistingPartOfAPath) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(home, {{"real/", ""}, {"link", "-> real"}, {"loop", "-> loop"}});
   EXPECT_EQ(realPath(home / "link/new/deeper/"), home / "real/new/deeper");
   EXPECT_EQ(statusOf(home / "loop").kind, FileKind::Link);
@@ -64,7 +70,7 @@ TEST_F(FilesTest, ResolvesTheExistingPartOfAPath) {
 
 TEST_F(FilesTest, LocksShareOrExclude) {
   using enum FileLock::Mode;
-  const fs::path path = home / "locks/one";
+  const Path path = home / "locks/one";
   {
     const FileLock reader = FileLock::acquire(path, Shared);
     EXPECT_TRUE(FileLock::tryAcquire(path, Shared));
@@ -90,7 +96,8 @@ TEST_F(FilesTest, SpoolOverflowsToAFileWithNoName) {
     Spool::Writer(spool).write(large);  // Abandoned, as after a failed download.
     blobs.push_back(spool.addFile(home / "large"));
   }
-  EXPECT_THAT(listFolder(root / "overflow"), IsEmpty());
+  // On Windows the file has a name until it is closed.
+  EXPECT_EQ(listFolder(root / "overflow").size(), platform.name == "windows" ? 1 : 0);
   EXPECT_EQ(blobs[0].bytes(), "small");
   EXPECT_EQ(blobs[1].digest(), Digest::of(large));
   EXPECT_TRUE(blobs[1].bytes() == large);
@@ -102,12 +109,13 @@ TEST_F(FilesTest, SpoolOverflowsToAFileWithNoName) {
 TEST_F(FilesTest, TreesHaveAFixedDigestAndAreWrittenExactly) {
   const FileTree files{{at("a-b"), {Blob("1")}}, {at("a/run"), {Blob("2"), true}}, {at("ab"), {Blob()}}};
   writeTree(files, home / "out");
-  EXPECT_EQ(readFiles(home / "out"), (Files{{"a-b", "1"}, {"a/run*", "2"}, {"ab", ""}}));
+  EXPECT_EQ(readFiles(home / "out"), asOnDisk({{"a-b", "1"}, {"a/run*", "2"}, {"ab", ""}}));
   const std::string content = fromHex(Digest::of("2").hex()).value_or("");
   EXPECT_EQ(treeDigest(subtree(files, at("a"))), Digest::of("skills-tree-1\nrun\0x"s + content));
 }
 
 TEST_F(FilesTest, FolderTreeFollowsNoLink) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(home, {{"outside/secret", "x"},
                     {"tree/sub/file*", "text"},
                     {"tree/out", "-> ../outside"},

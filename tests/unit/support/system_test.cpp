@@ -1,5 +1,3 @@
-#include <csignal>
-
 #include "support/process/process.hpp"
 #include "support/process/shared_library.hpp"
 #include "support/sqlite.hpp"
@@ -11,12 +9,16 @@ namespace {
 
 using namespace std::literals;
 
-class SystemTest : public SandboxTest {
+using SystemTest = SandboxTest;
+
+class ShellTest : public SandboxTest {
  protected:
+  void SetUp() override { SKIP_ON_WINDOWS("these need a POSIX shell; tests/windows has their counterparts"); }
   ProcessRequest shell(const std::string& script) const { return {{"sh", "-c", script}, environment}; }
 };
 
 TEST(Environment, PlacesItsFoldersByXdg) {
+  SKIP_ON_WINDOWS("Windows has folders of its own, which tests/windows checks");
   Environment environment{{{"HOME", "/h/me/"}, {"XDG_CACHE_HOME", "/cache"}, {"XDG_CONFIG_HOME", "relative"}},
                           "/code"};
   EXPECT_EQ(environment.cacheFolder(), "/cache/skills");
@@ -28,7 +30,7 @@ TEST(Environment, PlacesItsFoldersByXdg) {
 }
 
 TEST(Environment, ShowsPathsBriefly) {
-  Environment environment{{{"HOME", "/h/me"}}, "/h/me/project"};
+  Environment environment{{{std::string(platform.homeVariable), "/h/me"}}, "/h/me/project"};
   EXPECT_EQ(environment.display("/h/me/project/a"), "a");
   EXPECT_EQ(environment.display("/h/me/project"), ".");
   EXPECT_EQ(environment.display("/h/me/.claude"), "~/.claude");
@@ -37,7 +39,7 @@ TEST(Environment, ShowsPathsBriefly) {
   EXPECT_EQ(environment.display("/h/me/.claude"), "~/.claude");
 }
 
-TEST_F(SystemTest, ProcessExchangesMoreThanAPipeHolds) {
+TEST_F(ShellTest, ProcessExchangesMoreThanAPipeHolds) {
   ProcessRequest request = shell("cat; pwd >&2; exit 7");
   request.input.assign(1 << 20, 'x');
   const ProcessResult result = runProcess(request);
@@ -46,13 +48,13 @@ TEST_F(SystemTest, ProcessExchangesMoreThanAPipeHolds) {
   EXPECT_EQ(result.errors, project.string() + "\n");
 }
 
-TEST_F(SystemTest, ProcessMayIgnoreItsInput) {
+TEST_F(ShellTest, ProcessMayIgnoreItsInput) {
   ProcessRequest request = shell("kill -TERM $$");
   request.input.assign(1 << 20, 'x');
   EXPECT_EQ(runProcess(request).exitCode, 128 + SIGTERM);
 }
 
-TEST_F(SystemTest, ProcessEndsAtItsTimeout) {
+TEST_F(ShellTest, ProcessEndsAtItsTimeout) {
   for (const char* script : {"exec sleep 600", "exec sleep 600 >&- 2>&-", "exec yes >&2"}) {
     ProcessRequest request = shell(script);
     request.timeout = 50ms;
@@ -60,34 +62,34 @@ TEST_F(SystemTest, ProcessEndsAtItsTimeout) {
   }
 }
 
-TEST_F(SystemTest, ProcessIsNotHeldUpByItsDaemon) {
+TEST_F(ShellTest, ProcessIsNotHeldUpByItsDaemon) {
   const ProcessResult result = runProcess(shell("sleep 600 & echo $!"));
-  EXPECT_EQ(::kill(std::stoi(result.output), SIGKILL), 0);
+  EXPECT_EQ(runProcess(shell("kill -KILL " + result.output)).exitCode, 0);
 }
 
-TEST_F(SystemTest, ProcessEndsWhenItsReaderThrows) {
+TEST_F(ShellTest, ProcessEndsWhenItsReaderThrows) {
   ProcessRequest request = shell("exec yes");
   request.onOutput = [](std::string_view) { throw Error(ExitCode::Unverified, "enough"); };
   EXPECT_THAT([&] { runProcess(request); }, FailsWith(ExitCode::Unverified, "enough"));
 }
 
-TEST_F(SystemTest, ProgramsAreNeverTakenFromTheWorkingFolder) {
+TEST_F(ShellTest, ProgramsAreNeverTakenFromTheWorkingFolder) {
   writeFiles(project, {{"tool*", "#!/bin/sh\n"}});
   environment.variables["PATH"] = ".::/nowhere";
   EXPECT_THAT([&] { runProcess({{"tool"}, environment}); }, FailsWith(ExitCode::Failed, "cannot find"));
   EXPECT_EQ(runProcess({{"./tool"}, environment}).exitCode, 0);
 }
 
-TEST(SharedLibrary, NamesThePackageThatIsMissing) {
-  EXPECT_THAT([] { SharedLibrary({"libabsent.so.0"}, "libabsent"); },
-              FailsWith(ExitCode::Failed, "libabsent"));
-  const SharedLibrary maths({"libabsent.so.0", "libm.so.6"}, "libm");
-  EXPECT_EQ(maths.function<double(double)>("floor")(2.5), 2.0);
-  EXPECT_THROW(maths.function<void()>("absent"), Error);
+TEST(SharedLibrary, NamesWhatIsMissing) {
+  EXPECT_THAT([] { SharedLibrary("libabsent"); }, FailsWith(ExitCode::Failed, "libabsent"));
+  const SharedLibrary archive("libarchive");
+  const auto unlinked = [](auto) { return nullptr; };
+  EXPECT_GE(archive.function<int()>("archive_version_number", unlinked)(), 3'006'000);
+  EXPECT_THROW(archive.function<void()>("absent", unlinked), Error);
 }
 
 TEST_F(SystemTest, DatabaseMigratesForwardsOnly) {
-  const fs::path file = home / "new/data.db";
+  const Path file = home / "new/data.db";
   const std::vector<std::string_view> steps{"CREATE TABLE t(a)", "ALTER TABLE t ADD b"};
   Database(file, Database::Access::ReadWrite).migrate({steps[0]});
   Database database(file, Database::Access::ReadWrite);

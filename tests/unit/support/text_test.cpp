@@ -168,7 +168,8 @@ TEST(Glob, HasClassesWhereAWildcardHasOnlyTheStar) {
 }
 
 TEST(Variables, ExpandInAPath) {
-  const Environment environment{.variables = {{"HOME", "/home/me"}, {"SET", "/${X}/"}, {"RELATIVE", "x"}}};
+  const Environment environment{
+      .variables = {{"HOME", "/home/me"}, {"USERPROFILE", "/home/me"}, {"SET", "/${X}/"}, {"RELATIVE", "x"}}};
   EXPECT_EQ(expandPath("${SET:-~}/a", environment), "/${X}/a");
   EXPECT_EQ(expandPath("${RELATIVE:-~/.x}/a", environment), "/home/me/.x/a");
   EXPECT_EQ(expandPath("${UNSET:-~}", environment), "/home/me");

@@ -36,6 +36,7 @@ class Peer : public SandboxTest, public Reporter {
 };
 
 TEST_F(Peer, HashesAFolderInIcuOrder) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   Files files{
       {"SKILL.md", "---\nname: vec\ndescription: d\n---\n"}, {"node_modules/x", "x"}, {"link", "-> z"}};
   for (const std::string_view path : split("_x .x 10 2 a_b a-b a.b a/b ab Ab B metadata.json z", ' ')) {
@@ -111,6 +112,7 @@ TEST_F(Peer, WritesEachKindOfRealProjectLockBackAsItWas) {
 }
 
 TEST_F(Peer, CountsLinksToTheSharedFolderButNotAPersonsOwn) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeLock(R"("a": {"source": "o/r", "sourceType": "github", "skillPath": "skills/a/SKILL.md"})");
   writeFiles(project, {{".agents/skills/a/SKILL.md", skillText("a")},
                        {".claude/skills/a", "-> ../../.agents/skills/a"},

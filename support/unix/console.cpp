@@ -19,13 +19,14 @@ int descriptorOf(Stream stream) {
   return static_cast<int>(stream);
 }
 
-constexpr std::array guardedSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT, SIGSEGV, SIGBUS, SIGFPE};
+constexpr std::array guardedSignals{SIGHUP,  SIGINT, SIGQUIT, SIGTERM, SIGABRT,
+                                    SIGSEGV, SIGBUS, SIGFPE,  SIGTSTP};
 
 /// A signal handler can reach nothing but static data.
 struct GuardedTerminal {
   termios modes{};
-  int descriptor = STDERR_FILENO;
-  std::string_view farewell;
+  termios rawModes{};
+  RawInput::Use use;
   std::array<struct sigaction, guardedSignals.size()> previous{};
 } guarded;
 
@@ -38,12 +39,20 @@ void handle(int signalNumber, void (*handler)(int), int flags) {
 
 void doNothing(int /*signalNumber*/) {}
 
-void restoreAndEnd(int signalNumber) {
-  [[maybe_unused]] const auto written =
-      write(guarded.descriptor, guarded.farewell.data(), guarded.farewell.size());
-  tcsetattr(STDIN_FILENO, TCSANOW, &guarded.modes);
-  handle(signalNumber, SIG_DFL, 0);
-  raise(signalNumber);
+void switchTo(const termios& modes, std::string_view text) {
+  [[maybe_unused]] const auto written = write(descriptorOf(guarded.use.stream), text.data(), text.size());
+  tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+}
+
+void leaveTerminal(int signalNumber) {
+  switchTo(guarded.modes, guarded.use.farewell);
+  if (signalNumber == SIGTSTP) {
+    raise(SIGSTOP);
+    switchTo(guarded.rawModes, guarded.use.greeting);
+  } else {
+    handle(signalNumber, SIG_DFL, 0);
+    raise(signalNumber);
+  }
 }
 
 }  // namespace
@@ -60,7 +69,7 @@ ConsoleSize consoleSize(Stream stream) {
   return {.columns = size.ws_col, .rows = size.ws_row};
 }
 
-void protectStandardStreams() {
+void prepareStandardStreams() {
   // An ignored signal would stay ignored in children; a handled one does not.
   handle(SIGPIPE, doNothing, SA_RESTART);
   handle(SIGXFSZ, doNothing, SA_RESTART);
@@ -88,36 +97,32 @@ void writeStream(Stream stream, std::string_view bytes) {
   }
 }
 
-TerminalGuard::TerminalGuard(Stream stream, std::string_view farewell) {
+RawInput::RawInput(const Use& use) {
   if (tcgetattr(STDIN_FILENO, &guarded.modes) != 0) {
     throw systemError("use", "the terminal", errno);
   }
-  guarded.descriptor = descriptorOf(stream);
-  guarded.farewell = farewell;
+  guarded.use = use;
+  termios& raw = guarded.rawModes = guarded.modes;
+  raw.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO | IEXTEN | (use.keepsSignals ? 0 : ISIG));
+  raw.c_iflag &= ~static_cast<tcflag_t>(IXON);
+  raw.c_cc[VMIN] = 1;
+  raw.c_cc[VTIME] = 0;
   for (std::size_t index = 0; index < guardedSignals.size(); ++index) {
     sigaction(guardedSignals[index], nullptr, &guarded.previous[index]);
     if (guarded.previous[index].sa_handler != SIG_IGN) {
-      handle(guardedSignals[index], restoreAndEnd, 0);
+      handle(guardedSignals[index], leaveTerminal, SA_RESTART);
     }
   }
+  // With any handler, a change of size interrupts the wait for a key.
+  handle(SIGWINCH, doNothing, SA_RESTART);
+  switchTo(raw, use.greeting);
 }
 
-TerminalGuard::~TerminalGuard() {
+RawInput::~RawInput() {
   tcsetattr(STDIN_FILENO, TCSANOW, &guarded.modes);
   for (std::size_t index = 0; index < guardedSignals.size(); ++index) {
     sigaction(guardedSignals[index], &guarded.previous[index], nullptr);
   }
-}
-
-RawInput::RawInput() : guard_(Stream::Errors, "\x1b[?25h\n") {
-  termios modes = guarded.modes;
-  modes.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO | ISIG | IEXTEN);
-  modes.c_iflag &= ~static_cast<tcflag_t>(IXON);
-  modes.c_cc[VMIN] = 1;
-  modes.c_cc[VTIME] = 0;
-  tcsetattr(STDIN_FILENO, TCSANOW, &modes);
-  // With any handler, a change of size interrupts poll().
-  handle(SIGWINCH, doNothing, SA_RESTART);
 }
 
 std::optional<char> RawInput::read(std::optional<std::chrono::milliseconds> timeout) {
@@ -127,15 +132,9 @@ std::optional<char> RawInput::read(std::optional<std::chrono::milliseconds> time
   }
   char byte = 0;
   if (::read(STDIN_FILENO, &byte, 1) != 1) {
-    throw Error(ExitCode::Failed, "the terminal was closed before the question was answered",
-                "run the command again");
+    throw Error(ExitCode::Failed, "the terminal was closed", "run the command again");
   }
   return byte;
-}
-
-bool inputHasHungUp() {
-  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  return poll(&input, 1, 0) > 0 && (input.revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
 }
 
 }  // namespace skills
