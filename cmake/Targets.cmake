@@ -6,10 +6,11 @@ target_include_directories(skills_options INTERFACE "${PROJECT_SOURCE_DIR}")
 # Designated initialisers leave out members on purpose, to take their defaults.
 target_compile_options(skills_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                        $<$<BOOL:${SKILLS_WERROR}>:-Werror>)
-if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(CMAKE_UNITY_BUILD)
   # In one unit, each source file counts as a header, and sees the private names of the others. The
   # file-by-file build has these warnings whole.
-  target_compile_options(skills_options INTERFACE -Wno-shadow -Wshadow=local -Wno-subobject-linkage)
+  target_compile_options(skills_options INTERFACE -Wno-shadow
+                         "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage>")
 endif()
 target_link_libraries(skills_options INTERFACE external::json skills_fmt)
 

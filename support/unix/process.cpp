@@ -75,6 +75,7 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
 }
 
 pid_t spawn(const Path& program, const ProcessRequest& request, const Streams& streams) {
+  const char* file = program.string().c_str();
   std::vector<std::string> arguments = request.arguments;
   std::vector<std::string> variables;
   variables.reserve(request.environment.variables.size());
@@ -89,7 +90,15 @@ pid_t spawn(const Path& program, const ProcessRequest& request, const Streams& s
     posix_spawn_file_actions_adddup2(&actions, streams.errors[Pipe::Write], STDERR_FILENO);
   }
   if (!request.environment.workingFolder.empty()) {
+#if defined(__GLIBC__) && __GLIBC_MINOR__ < 29
+    // This glibc cannot give a child another folder. The shell reads nothing but its own fixed script.
+    arguments.front() = file;
+    file = "/bin/sh";
+    arguments.insert(arguments.begin(),
+                     {"sh", "-c", R"(cd -P "$0" && exec "$@")", request.environment.workingFolder});
+#else
     posix_spawn_file_actions_addchdir_np(&actions, request.environment.workingFolder.string().c_str());
+#endif
   }
   // The child should not inherit the signals that this program ignores or blocks.
   posix_spawnattr_t attributes;
@@ -107,8 +116,8 @@ pid_t spawn(const Path& program, const ProcessRequest& request, const Streams& s
 #endif
   posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
   pid_t id = 0;
-  const int failure = ::posix_spawn(&id, program.string().c_str(), &actions, &attributes,
-                                    pointersTo(arguments).data(), pointersTo(variables).data());
+  const int failure = ::posix_spawn(&id, file, &actions, &attributes, pointersTo(arguments).data(),
+                                    pointersTo(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {

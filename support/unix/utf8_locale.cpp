@@ -7,6 +7,18 @@
 #include <xlocale.h>
 #endif
 
+#if SKILLS_LINKS_LIBRARIES
+#include <dlfcn.h>
+#include <langinfo.h>
+
+/// A bare system has no UTF-8 locale. This is how the libarchive inside the program asks for the encoding.
+extern "C" char* nl_langinfo(nl_item item) {
+  static char utf8[] = "UTF-8";
+  return item == CODESET ? utf8
+                         : reinterpret_cast<char* (*)(nl_item)>(::dlsym(RTLD_NEXT, "nl_langinfo"))(item);
+}
+#endif
+
 namespace skills {
 
 struct ScopedUtf8Locale::State {

@@ -22,6 +22,9 @@ class Owner : public RegistryFixture {
 
   /// Kills `command` before each call that changes the disk in turn, always from the present state.
   void killAtEachStep(const RegistryWords& command, const std::function<void()>& check) {
+    if (platform.name == "macos") {
+      GTEST_SKIP() << "no faults can be injected on macOS";
+    }
     const std::vector<Path> folders{registry.folder, registry.keys, home};
     for (const Path& folder : folders) {
       copyFolder(folder, folder.string() + "-before");
