@@ -65,7 +65,7 @@ std::wstring targetOf(const std::wstring& junction) {
   return isSound ? LR"(\\?\)" + target.substr(4) : L"";
 }
 
-std::wstring followed(std::wstring name, bool toTheEnd) {
+std::wstring followed(const std::wstring& name, bool toTheEnd) {
   for (std::size_t end = name.find(L'\\', 7); end != name.npos; end = name.find(L'\\', end + 1)) {
     if (isJunction(name.substr(0, end))) {
       return followed(targetOf(name.substr(0, end)) + name.substr(end), toTheEnd);
