@@ -6,6 +6,10 @@ target_include_directories(skills_options INTERFACE "${PROJECT_SOURCE_DIR}")
 # Designated initialisers leave out members on purpose, to take their defaults.
 target_compile_options(skills_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                        $<$<BOOL:${SKILLS_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # It flags every lookup that takes a temporary key and returns a reference.
+  target_compile_options(skills_options INTERFACE -Wno-dangling-reference)
+endif()
 if(CMAKE_UNITY_BUILD)
   # In one unit, each source file counts as a header, and sees the private names of the others. The
   # file-by-file build has these warnings whole.
