@@ -29,11 +29,6 @@ std::string textOf(const char* text) {
   return text == nullptr ? "" : text;
 }
 
-/// A name must give the same digest on every system.
-std::string nameOf(const char* name) {
-  return platform.decomposesArchiveNames ? composed(textOf(name)) : textOf(name);
-}
-
 }  // namespace
 
 class LibArchive {
@@ -45,6 +40,7 @@ class LibArchive {
   SKILLS_LIBRARY_FUNCTION(supportTar, archive_read_support_format_tar);
   SKILLS_LIBRARY_FUNCTION(supportZip, archive_read_support_format_zip_seekable);
   SKILLS_LIBRARY_FUNCTION(setSeekCallback, archive_read_set_seek_callback);
+  SKILLS_LIBRARY_FUNCTION(format, archive_format);
   SKILLS_LIBRARY_FUNCTION(setOptions, archive_read_set_options);
   SKILLS_LIBRARY_FUNCTION(open, archive_read_open);
   SKILLS_LIBRARY_FUNCTION(nextHeader, archive_read_next_header);
@@ -98,8 +94,10 @@ class ArchiveReader::Implementation {
       check(library_.supportTar(handle_.get()));
     }
     if (platform.hasWindowsPaths) {
-      // There, a name that states no encoding would be read in that of the user's language.
-      check(library_.setOptions(handle_.get(), "hdrcharset=UTF-8"));
+      // There, a name that states no encoding would be read in a DOS code page. The option for tar leaves its
+      // bytes alone.
+      check(library_.setOptions(handle_.get(),
+                                format == ArchiveFormat::Zip ? "hdrcharset=UTF-8" : "compat-2x"));
     }
     check(library_.open(handle_.get(), this, nullptr, readCallback, nullptr));
   }
@@ -127,6 +125,13 @@ class ArchiveReader::Implementation {
   }
 
  private:
+  /// A name must give the same digest on every system. That of a plain tar entry is never converted.
+  std::string nameOf(const char* name) const {
+    const int format = library_.format(handle_.get());
+    const bool isConverted = format == ARCHIVE_FORMAT_ZIP || format == ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE;
+    return platform.decomposesArchiveNames && isConverted ? composed(textOf(name)) : textOf(name);
+  }
+
   ArchiveEntry describe(archive_entry* header) const {
     using enum ArchiveEntry::Kind;
     const auto mode = library_.mode(header);

@@ -4,10 +4,7 @@ foreach(folder model settings audit agents installer starter sources resolver pa
   add_subdirectory(${folder})
 endforeach()
 
-add_executable(skills main.cpp)
+add_executable(skills main.cpp ${SKILLS_PROGRAM_RESOURCES})
 target_link_libraries(skills PRIVATE skills_commands)
 target_link_options(skills PRIVATE ${SKILLS_PROGRAM_LINK_OPTIONS})
-if(WIN32)
-  target_sources(skills PRIVATE "${PROJECT_SOURCE_DIR}/support/windows/program.rc")
-endif()
 install(TARGETS skills)

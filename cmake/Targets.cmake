@@ -19,6 +19,7 @@ endif()
 target_link_libraries(skills_options INTERFACE external::json skills_fmt)
 
 if(WIN32)
+  set(SKILLS_PROGRAM_RESOURCES "${PROJECT_SOURCE_DIR}/support/windows/program.rc")
   target_compile_options(skills_options INTERFACE -Wa,-mbig-obj)
   target_compile_definitions(skills_options INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX NOGDI)
   # The stack is as large as on Linux, where the limits on nesting were measured.

@@ -1,5 +1,5 @@
 # The real program, with some of Windows' answers replaced. The linker sends its calls to injected_faults.cpp.
-add_executable(skills-with-faults "${PROJECT_SOURCE_DIR}/client/main.cpp" injected_faults.cpp)
+add_executable(skills-with-faults "${PROJECT_SOURCE_DIR}/client/main.cpp" injected_faults.cpp ${SKILLS_PROGRAM_RESOURCES})
 target_link_libraries(skills-with-faults PRIVATE skills_commands)
 set_target_properties(skills-with-faults PROPERTIES UNITY_BUILD OFF)
 foreach(call CreateDirectoryW CreateFileW DeleteFileW DeviceIoControl FindFirstFileExW FindNextFileW

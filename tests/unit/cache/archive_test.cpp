@@ -164,6 +164,7 @@ TEST_F(Archives, PackingDependsOnlyOnTheFiles) {
 }
 
 TEST_F(Archives, TheTarProgramAndWeReadEachOther) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   writeFiles(root, {{"ours.tar.gz", packTree(treeOf(awkwardFiles), spool).bytes()}, {"out/", ""}});
   ASSERT_THAT(execute(root / "out", {"tar", "xzf", "../ours.tar.gz"}), Succeeds());
   EXPECT_EQ(readFiles(root / "out"), awkwardFiles);
@@ -176,6 +177,7 @@ TEST_F(Archives, TheTarProgramAndWeReadEachOther) {
 }
 
 TEST_F(Archives, ReadsWhatGitExportsWithItsModes) {
+  SKIP_WITHOUT_SYMBOLIC_LINKS();
   const Files files{{"中文/SKILL.md", std::string(5000, 'a')}, {"run*", "code"}, {"link", "-> run"}};
   writeFiles(project, files);
   git(project, {"add", "."});
@@ -197,7 +199,7 @@ TEST_F(Archives, KeepsOnlyTheExecutableBitAndCopiesHardLinks) {
   const FileTree files =
       unpackFiles(Blob(tarOf({{"run", "code", '0', 06777}, {"again", "./run", '1'}})), spool, "test");
   writeTree(files, root / "out");
-  EXPECT_EQ(readFiles(root / "out"), (Files{{"again*", "code"}, {"run*", "code"}}));
+  EXPECT_EQ(readFiles(root / "out"), asOnDisk({{"again*", "code"}, {"run*", "code"}}));
   EXPECT_EQ(statusOf(root / "out/run").mode & 07000U, 0);
 }
 

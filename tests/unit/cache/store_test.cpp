@@ -85,6 +85,7 @@ TEST_F(Store, WrongBytesAreNeverStored) {
 }
 
 TEST_F(Store, WhatACommandHoldsSurvivesTheCachesRemoval) {
+  SKIP_UNDER_WINE("Wine cannot remove a folder while a deleted file in it is open");
   CacheStore store(cache);
   store.put(large, "large");
   const auto found = store.find(large.digest());
