@@ -312,8 +312,11 @@ class PartPlanner {
   }
 
   void addStep(const Place& place, Step step) {
-    if (step.files) {
-      requireStorableNames(step.kind == StepKind::Folder ? *step.files : FileTree(), place.path);
+    if (step.files && step.kind == StepKind::Folder) {
+      requireStorableNames(*step.files, place.path);
+    } else if (step.files) {
+      // A lone file takes the name of its place.
+      requireStorableNames({}, place.path);
     }
     // An `add` that merges the edits still replaces what is in its way.
     const bool goesByPlugin =
