@@ -272,12 +272,21 @@ std::string GitMirror::nameToFetch(const std::string& commit) const {
   return ref != nullptr && isGitRefName(ref->first) ? ref->first : commit;
 }
 
-bool GitMirror::descends(const std::string& commit, const std::string& ancestor) {
+std::vector<std::string> GitMirror::parentsOf(const std::string& commit) {
+  constexpr std::string_view label = "parent ";
   const std::string object =
       runGit(repository_, environment_, {.arguments = {"cat-file", "commit", commit}}).output;
-  if (object.substr(0, object.find("\nauthor ")).find("\nparent " + ancestor) != std::string::npos) {
-    return true;
+  std::vector<std::string> parents;
+  for (const std::string_view line :
+       splitLines(std::string_view(object).substr(0, object.find("\nauthor ")))) {
+    if (line.starts_with(label)) {
+      parents.emplace_back(line.substr(label.size()));
+    }
   }
+  return parents;
+}
+
+GitMirror GitMirror::historyOf(const std::string& commit) {
   // Apart from the mirror, where a commit that is present must have its trees.
   GitMirror history(folder_ / "history", route_, environment_);
   if (!history.findCommit(commit)) {
@@ -289,10 +298,33 @@ bool GitMirror::descends(const std::string& commit, const std::string& ancestor)
       throw gitFailure(remote_, fetched);
     }
   }
-  std::string commits;
-  history.read(
-      {.arguments = {"rev-list", commit}, .onOutput = [&](std::string_view chunk) { commits += chunk; }});
-  return contains(splitLines(commits), ancestor);
+  return history;
+}
+
+std::vector<std::string> GitMirror::readLines(std::vector<std::string> arguments) {
+  std::string output;
+  read({.arguments = std::move(arguments), .onOutput = [&](std::string_view chunk) { output += chunk; }});
+  return mapped(splitLines(output), [](std::string_view line) { return std::string(line); });
+}
+
+bool GitMirror::descends(const std::string& commit, const std::string& ancestor) {
+  return contains(parentsOf(commit), ancestor) ||
+         contains(historyOf(commit).readLines({"rev-list", commit}), ancestor);
+}
+
+std::vector<std::string> GitMirror::subjectsSince(const std::string& commit, const std::string& ancestor) {
+  const auto subjectsIn = [&](GitMirror& mirror, const std::string& bound) {
+    auto lines = mirror.readLines({"rev-list", "--encoding=UTF-8", "--format=>%s", commit, bound, "--"});
+    std::erase_if(lines, [](const std::string& line) { return !line.starts_with('>'); });
+    return mapped(lines, [](const std::string& line) { return printableLine(line.substr(1)); });
+  };
+  const std::vector<std::string> parents = parentsOf(commit);
+  // Offline, `descends` knows a merge's parents, but not what the other branch held.
+  if (contains(parents, ancestor) && (parents.size() == 1 || remote_.offline)) {
+    return subjectsIn(*this, "--max-count=1");
+  }
+  GitMirror history = historyOf(commit);
+  return history.findCommit(ancestor) ? subjectsIn(history, "^" + ancestor) : std::vector<std::string>();
 }
 
 GitCommit GitMirror::require(const std::string& commit) {

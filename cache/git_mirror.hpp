@@ -44,6 +44,9 @@ class GitMirror {
   void fetchBlobs(const std::vector<std::string>& ids);
   /// Unless `ancestor` is its parent, this fetches the history of `commit`, without trees or files.
   bool descends(const std::string& commit, const std::string& ancestor);
+  /// The subjects of the commits after `ancestor` up to `commit`, newest first. This fetches as `descends`
+  /// does.
+  std::vector<std::string> subjectsSince(const std::string& commit, const std::string& ancestor);
 
   /// Runs a command that only reads. If git finds the mirror damaged, the mirror is emptied and this throws.
   void read(GitCall call);
@@ -58,6 +61,10 @@ class GitMirror {
   void fetchEverything();
   /// The name of a ref that points at it, or else its id.
   std::string nameToFetch(const std::string& commit) const;
+  /// A mirror with the commits up to `commit`, without trees or files.
+  GitMirror historyOf(const std::string& commit);
+  std::vector<std::string> parentsOf(const std::string& commit);
+  std::vector<std::string> readLines(std::vector<std::string> arguments);
   void listRefs(const std::vector<std::string>& arguments);
   void listBranchesAndTags();
   std::optional<GitCommit> findCommit(const std::string& revision);

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "support/collections.hpp"
+#include "support/http/credentials.hpp"
 #include "support/http/http.hpp"
 #include "support/http/url.hpp"
 #include "support/text/text.hpp"
@@ -105,24 +106,12 @@ Environment environmentFor(const Path& repository, Environment environment, cons
   return environment;
 }
 
-/// Also hides what the user's `insteadOf` rules put into a URL.
-std::string withoutCredentials(std::string text) {
-  for (std::size_t start = text.find("://"); start != npos; start = text.find("://", start)) {
-    start += 3;
-    const std::string_view authority =
-        std::string_view(text).substr(start, text.find_first_of("/ \n", start) - start);
-    if (const std::size_t at = authority.rfind('@'); at != npos) {
-      text.erase(start, at + 1);
-    }
-  }
-  return text;
-}
-
 std::string firstComplaint(const ProcessResult& result) {
   for (std::string_view line : splitLines(result.errors)) {
     if (!trim(line).empty() && !line.starts_with("warning:") && !line.starts_with("Warning:")) {
       line.remove_prefix(line.starts_with("fatal: ") || line.starts_with("error: ") ? 7 : 0);
-      return shorten(printableLine(withoutCredentials(std::string(line))), 300);
+      // The user's `insteadOf` rules can put a credential into any URL.
+      return shorten(printableLine(withoutCredentials(line)), 300);
     }
   }
   return fmt::format("git ended with code {}", result.exitCode);

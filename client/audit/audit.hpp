@@ -10,6 +10,7 @@
 
 #include "registry-schema/plugins/plugin.hpp"
 #include "support/files/source_tree.hpp"
+#include "support/http/credentials.hpp"
 #include "support/process/environment.hpp"
 
 namespace skills {
@@ -60,10 +61,14 @@ struct FileAccess {
   std::set<std::string> hosts;  ///< Those that it fetches from or sends to, and not those that it only links.
   std::set<std::string>
       packages;  ///< Those that it runs or installs: "npm:prettier@latest", "pypi:pdfplumber".
+  /// The addresses of texts that it tells an agent to follow, which can change after any review.
+  std::set<std::string> instructions;
+  /// Those that an agent runs as it loads a prompt. A long one is cut, and a digest stands for the rest.
+  std::set<std::string> commands;
 };
 
 /// Reads scripts and Markdown, and no other file. `isPrompt` says that an agent reads it as it does a
-/// SKILL.md. Locks are checked against this, so it must never find more in the same file than it once did.
+/// SKILL.md. No entry holds a credential: see `withoutCredentials`.
 FileAccess readFileAccess(const RelativePath& path, const TreeFile& file, bool isPrompt);
 
 /// A skill or a prompt, as it lies in its source.

@@ -137,6 +137,8 @@ struct LockChange {
   PluginAccess gained;
   PluginAccess lost;
   bool leavesHistory = false;
+  /// The subjects of upstream's commits between the two, newest first.
+  std::vector<std::string> commits;
   /// Those that are new, each as a line that starts with its code.
   std::vector<std::string> findings;
   std::vector<PartDifference> differences;

@@ -197,6 +197,10 @@ class LockComparer {
       requireAccessAsLocked(after, lookUp_);
       change.leavesHistory = change.before && !workspace_.session().sources().descends(
                                                   after.source, after.pin, change.before->pin);
+      if (change.before && !change.leavesHistory) {
+        change.commits =
+            workspace_.session().sources().commitSubjects(after.source, after.pin, change.before->pin);
+      }
     } catch (const Error& error) {
       result_.failures.push_back(error.code() == ExitCode::Unverified
                                      ? error

@@ -191,6 +191,13 @@ class GitProvider : public Provider {
     return repositoryOf(source).mirror->descends(pin.commit, lowerAscii(ancestor.commit));
   }
 
+  std::vector<std::string> commitSubjects(const Source& source, const Pin& newer, const Pin& older) override {
+    if (!isGitObjectId(newer.commit) || !isGitObjectId(older.commit)) {
+      return {};
+    }
+    return repositoryOf(source).mirror->subjectsSince(lowerAscii(newer.commit), lowerAscii(older.commit));
+  }
+
  private:
   struct Repository {
     std::shared_ptr<GitMirror> mirror;

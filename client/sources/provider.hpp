@@ -39,6 +39,10 @@ class Provider {
   virtual bool descends(const Source& /*source*/, const Pin& /*pin*/, const Pin& /*ancestor*/) {
     return true;
   }
+  virtual std::vector<std::string> commitSubjects(const Source& /*source*/, const Pin& /*newer*/,
+                                                  const Pin& /*older*/) {
+    return {};
+  }
 };
 
 std::unique_ptr<Provider> makeFolderProvider(SourceContext& context);

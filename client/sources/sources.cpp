@@ -116,8 +116,13 @@ class Sources::Parts : public Provider {
   }
 
   bool descends(const Source& source, const Pin& pin, const Pin& ancestor) override {
-    const Source holder = pin.resolved.empty() ? source : parseStoredSource(pin.resolved, "/");
+    const Source holder = holderOf(source, pin);
     return providerOf(holder).descends(holder, pin, ancestor);
+  }
+
+  std::vector<std::string> commitSubjects(const Source& source, const Pin& newer, const Pin& older) override {
+    const Source holder = holderOf(source, newer);
+    return providerOf(holder).commitSubjects(holder, newer, older);
   }
 
   SourceContext context;
@@ -128,6 +133,11 @@ class Sources::Parts : public Provider {
   std::map<std::pair<std::shared_ptr<SourceTree>, RelativePath>, std::vector<Plugin>> plugins;
 
  private:
+  /// The repository that has the pinned commit, which a marketplace may only point at.
+  static Source holderOf(const Source& source, const Pin& pin) {
+    return pin.resolved.empty() ? source : parseStoredSource(pin.resolved, "/");
+  }
+
   /// A release repeats all of its source, so all of it counts.
   static std::vector<std::string> keyOf(const Source& source) {
     std::vector<std::string> key{source.text(), source.range, source.credentials};
@@ -236,6 +246,13 @@ Package Sources::restore(const Source& source, const Pin& pin) {
 bool Sources::descends(const Source& source, const Pin& pin, const Pin& ancestor) {
   return pin.commit.empty() || ancestor.commit.empty() || pin.commit == ancestor.commit ||
          parts_->descends(source, pin, ancestor);
+}
+
+std::vector<std::string> Sources::commitSubjects(const Source& source, const Pin& newer, const Pin& older) {
+  if (newer.commit.empty() || older.commit.empty() || newer.commit == older.commit) {
+    return {};
+  }
+  return parts_->commitSubjects(source, newer, older);
 }
 
 RevocationStatus Sources::revocation(const Source& source, const Pin& pin) {

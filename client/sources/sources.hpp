@@ -88,6 +88,9 @@ class Sources {
   RevocationStatus revocation(const Source& source, const Pin& pin);
   /// False if both pin commits, and that of `ancestor` is not in the history of the other.
   bool descends(const Source& source, const Pin& pin, const Pin& ancestor);
+  /// The subjects of the commits that `newer` has and `older` lacks, newest first. Empty unless both pin
+  /// commits.
+  std::vector<std::string> commitSubjects(const Source& source, const Pin& newer, const Pin& older);
   /// Narrows `package` to the plugin of that name among those that it holds. An empty name changes nothing.
   Package narrow(Package package, const std::string& plugin);
 
