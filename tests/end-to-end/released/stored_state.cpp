@@ -16,7 +16,7 @@ constexpr std::string_view rootInArchive = "/var/tmp/skills-fixture";
 
 using Replacements = std::map<std::string, std::string>;
 
-/// The name of a scope's folder in the state folder of version 0.1.0.
+/// The name of a scope's folder in the state folder of the released versions.
 std::string scopeKey(std::string_view kind, const Path& scopeRoot) {
   return fmt::format("{}-{:.16}", kind, Digest::of(scopeRoot.string()).hex());
 }
