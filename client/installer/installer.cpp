@@ -167,7 +167,8 @@ void Installer::addDocuments(Plan& plan, const std::vector<DocumentChange>& docu
   for (const DocumentChange& document : documents) {
     Step step{.kind = document.content ? StepKind::Document : StepKind::Removal,
               .path = resolveLinks(document.path)};
-    step.before = {.kind = statusOf(step.path).kind, .stamp = stampOf(step.path)};
+    step.before = {
+        .kind = statusOf(step.path).kind, .stamp = stampOf(step.path), .isUserWork = document.isUserWork};
     if (readFileIfExists(step.path) == document.content) {
       continue;
     }

@@ -130,6 +130,8 @@ using FileLookup = std::function<std::shared_ptr<const FileTree>(const Digest&)>
 struct DocumentChange {
   Path path;
   std::optional<std::string> content;  ///< Empty removes the file.
+  /// Whether the present file goes to a backup, since it may be the only copy of someone's work.
+  bool isUserWork = false;
 };
 
 /// What a scope should hold. Plugins that it does not name stay as they are.

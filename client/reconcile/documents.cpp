@@ -50,6 +50,7 @@ void listMarketplaces(const Workspace& workspace, const std::vector<const Locked
 }
 
 /// A patch goes when a command takes it out of the manifest, unless someone has changed its file since.
+/// It may not be committed yet, so a patch that goes or is rewritten is backed up.
 std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
                                            const std::vector<const LockedPlugin*>& locked) {
   Session& session = workspace.session();
@@ -59,7 +60,7 @@ std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
     const auto text = plugin->patch ? session.patches.find(plugin->patch->digest) : session.patches.end();
     if (plugin->patch && used.insert(plugin->patch->path).second && text != session.patches.end() &&
         session.readPatch(plugin->patch->path) != text->second) {
-      documents.push_back({workspace.files().folder() / plugin->patch->path.text(), text->second});
+      documents.push_back({workspace.files().folder() / plugin->patch->path.text(), text->second, true});
     }
   }
   for (const LockedPlugin& plugin : workspace.plugins()) {
@@ -67,7 +68,7 @@ std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
     if (plugin.patch && entry != nullptr && entry->patch == plugin.patch->path &&
         used.insert(plugin.patch->path).second &&
         Digest::of(session.readPatch(plugin.patch->path).value_or("")) == plugin.patch->digest) {
-      documents.push_back({workspace.files().folder() / plugin.patch->path.text(), std::nullopt});
+      documents.push_back({workspace.files().folder() / plugin.patch->path.text(), std::nullopt, true});
     }
   }
   return documents;
