@@ -48,20 +48,6 @@ const char* dataOf(std::string_view value) {
   return value.empty() ? "" : value.data();
 }
 
-std::size_t knownVersion(Database& database, std::size_t newest) {
-  Statement query = database.prepare("PRAGMA user_version");
-  query.next();
-  const auto version = static_cast<std::size_t>(query.integer(0));
-  if (version > newest) {
-    throw Error(
-        ExitCode::Failed,
-        fmt::format("{} was written by a newer version of skills (format {}; this one reads up to {})",
-                    fileOf(database.handle()), version, newest),
-        "upgrade skills");
-  }
-  return version;
-}
-
 }  // namespace
 
 void Statement::Finalizer::operator()(sqlite3_stmt* statement) const {
@@ -140,13 +126,27 @@ Database::Database(const Path& file, Access access) {
   sqlite3_busy_timeout(connection, lockWaitMilliseconds);
 }
 
+std::size_t Database::knownVersion(std::size_t newest) {
+  Statement query = prepare("PRAGMA user_version");
+  query.next();
+  const auto version = static_cast<std::size_t>(query.integer(0));
+  if (version > newest) {
+    throw Error(
+        ExitCode::Failed,
+        fmt::format("{} was written by a newer version of skills (format {}; this one reads up to {})",
+                    fileOf(handle()), version, newest),
+        "upgrade skills");
+  }
+  return version;
+}
+
 void Database::migrate(const std::vector<std::string_view>& steps) {
-  if (knownVersion(*this, steps.size()) == steps.size()) {
+  if (knownVersion(steps.size()) == steps.size()) {
     return;
   }
   SqlTransaction transaction(*this);
   // Asked again, because another process may have migrated before this one had the lock.
-  for (std::size_t step = knownVersion(*this, steps.size()); step < steps.size(); ++step) {
+  for (std::size_t step = knownVersion(steps.size()); step < steps.size(); ++step) {
     execute(steps[step]);
   }
   execute(fmt::format("PRAGMA user_version = {}", steps.size()));

@@ -70,6 +70,8 @@ class Database {
   /// `ReadWrite` creates the file and its parents. Journal mode and syncing are left to the owner.
   Database(const Path& file, Access access);
 
+  /// The file's `PRAGMA user_version`. Throws if it is past `newest`.
+  std::size_t knownVersion(std::size_t newest);
   /// Runs the steps that `PRAGMA user_version` has not seen yet, in one transaction; step N makes version
   /// N + 1. A file of a newer version is refused and left untouched.
   void migrate(const std::vector<std::string_view>& steps);

@@ -11,26 +11,18 @@ namespace skills {
 namespace {
 
 /// A list is its items, each followed by a NUL. Rows are read in the order written.
-constexpr std::string_view firstSchema = R"(
+constexpr std::string_view recordsSchema = R"(
   CREATE TABLE families (id, provenance, copy);
   CREATE TABLE skills (family, folder, digest, runtimes, parked, live_folder);
-  CREATE TABLE assets (family, label, path, is_folder, digest);
+  CREATE TABLE assets (family, label, path, is_folder, digest, live_folder, parked_at);
   CREATE TABLE settings (family, label, file, syntax, shape, keys, value, note);
   CREATE TABLE destinations (family, runtime, folder);
   CREATE TABLE marks (mark, path);
   CREATE TABLE places (path, digest);
   CREATE TABLE files (place, path, digest, mode, size, change_time, inode);
 )";
-
-/// Only records that need these columns get them, so that earlier releases go on reading all others.
-constexpr std::string_view secondSchema = R"(
-  ALTER TABLE assets ADD live_folder;
-  ALTER TABLE assets ADD parked_at;
-)";
-
-bool needsSecondSchema(const Placement& placement) {
-  return !placement.isSkill() && (placement.liveFolder || !placement.parkedAt.empty());
-}
+/// Version 1 lacks the last two columns of `assets`.
+constexpr std::size_t recordsVersion = 2;
 
 std::string listText(const std::vector<std::string>& items) {
   std::string text;
@@ -51,8 +43,7 @@ std::int64_t number(auto value) {
 void writePlugins(Database& database, const Records& records) {
   Statement plugins = database.prepare("INSERT INTO families VALUES (?, ?, ?)");
   Statement skills = database.prepare("INSERT INTO skills VALUES (?, ?, ?, ?, ?, ?)");
-  Statement assets =
-      database.prepare("INSERT INTO assets (family, label, path, is_folder, digest) VALUES (?, ?, ?, ?, ?)");
+  Statement assets = database.prepare("INSERT INTO assets VALUES (?, ?, ?, ?, ?, ?, ?)");
   Statement settings = database.prepare("INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
   for (const Installation& plugin : records.plugins) {
     plugins.bind(plugin.id, plugin.provenance, number(plugin.copy)).run();
@@ -64,13 +55,9 @@ void writePlugins(Database& database, const Records& records) {
                   SqlBytes{listText(placement.parked)}, placement.liveFolder.value_or("").string())
             .run();
       } else {
-        assets.bind(plugin.id, placement.name, placement.path.string(), number(placement.isFolder), digest)
-            .run();
-      }
-      if (needsSecondSchema(placement)) {
-        database.prepare("UPDATE assets SET live_folder = ?, parked_at = ? WHERE rowid = ?")
-            .bind(placement.liveFolder.value_or("").string(), placement.parkedAt.string(),
-                  database.lastInsertedRow())
+        assets
+            .bind(plugin.id, placement.name, placement.path.string(), number(placement.isFolder), digest,
+                  placement.liveFolder.value_or("").string(), placement.parkedAt.string())
             .run();
       }
     }
@@ -118,12 +105,9 @@ class RecordsReader {
 
   StoredRecords read() {
     database_.execute("BEGIN");
-    Statement version = database_.prepare("PRAGMA user_version");
-    require(version.next() && version.integer(0) > 0);
-    isFirstSchema_ = version.integer(0) == 1;
-    if (!isFirstSchema_) {
-      database_.migrate({firstSchema, secondSchema});
-    }
+    const std::size_t version = database_.knownVersion(recordsVersion);
+    require(version > 0);
+    isFirstSchema_ = version == 1;
     readPlugins();
     readPaths();
     return std::move(stored_);
@@ -244,12 +228,7 @@ void writeRecordsFile(const Path& file, const Records& records, const StatCache&
   Database database(file, Database::Access::ReadWrite);
   database.execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
   SqlTransaction transaction(database);
-  database.execute(fmt::format("{} PRAGMA user_version = 1", firstSchema));
-  if (std::ranges::any_of(records.plugins, [](const Installation& plugin) {
-        return std::ranges::any_of(plugin.placements, needsSecondSchema);
-      })) {
-    database.execute(fmt::format("{} PRAGMA user_version = 2", secondSchema));
-  }
+  database.execute(fmt::format("{} PRAGMA user_version = {}", recordsSchema, recordsVersion));
   writePlugins(database, records);
   writePaths(database, records, statCache);
   transaction.commit();

@@ -2,6 +2,7 @@
 
 #include "support/collections.hpp"
 #include "support/files/system_calls.hpp"
+#include "support/sqlite.hpp"
 #include "support/text/text.hpp"
 #include "tests/end-to-end/installer/installer_fixture.hpp"
 
@@ -24,6 +25,17 @@ TEST_F(Records, FilesLandByteForByte) {
   EXPECT_EQ(readFiles(project / ".claude/skills"), files);
   EXPECT_FALSE(statusOf(project / ".claude/skills/alpha/.git").exists());
   EXPECT_EQ(std::filesystem::hard_link_count((project / ".claude/skills/alpha/SKILL.md").string()), 1);
+}
+
+TEST_F(Records, AreWrittenInTheCurrentSchemaHoweverLittleTheyHold) {
+  ASSERT_THAT(add({"-a", "claude-code"}), Succeeds());
+  const auto files = filtered(filesBelow(root / "skills-home"),
+                              [](const Path& file) { return file.fileName() == "records.db"; });
+  ASSERT_EQ(files.size(), 1U);
+  Database records(files.front(), Database::Access::ReadOnly);
+  Statement version = records.prepare("PRAGMA user_version");
+  ASSERT_TRUE(version.next());
+  EXPECT_EQ(version.integer(0), 2);
 }
 
 TEST_F(Records, RemovalNeedsNeitherSourceNorCacheAndTakesOnlyWhatWeMade) {
