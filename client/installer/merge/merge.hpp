@@ -23,7 +23,8 @@ struct DiffHunk {
 
 /// Each line with its line break, if it has one.
 std::vector<std::string_view> linesWithBreaks(std::string_view text);
-/// The changes from one list of lines to the other, in order. Minimal unless the two differ vastly.
+/// The changes from one list of lines to the other, in order. Minimal up to about 2,000 changed lines,
+/// and close to that beyond.
 std::vector<DiffHunk> diffLines(const std::vector<std::string_view>& before,
                                 const std::vector<std::string_view>& after);
 
