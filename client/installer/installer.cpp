@@ -152,10 +152,23 @@ FileTree Installer::filesAt(const Path& place, const FileStore& fetched, std::op
   survey.useStore(fetched);
   const Path real = realPath(place);
   const auto& versions = parts_->context.records.versions;
+  const bool isAboutEdits = base.has_value();
   if (const auto seen = versions.find(real.string()); !base && seen != versions.end()) {
     base = seen->second;
   }
-  return survey.filesOf(base ? survey.scanCopy(real, *base) : survey.scan(real));
+  if (!base) {
+    return survey.filesOf(survey.scan(real));
+  }
+  const PlaceScan& scan = survey.scanCopy(real, *base);
+  const PrivateEdits edits = survey.privateEdits(scan, *base);
+  if (isAboutEdits) {
+    for (const auto& [path, file] : edits.edited) {
+      parts_->context.reporter.warn(fmt::format(
+          "{} is private, so its edit is left out; to share the edit, let others read the file",
+          parts_->context.environment.display(scan.kind == FileKind::Folder ? place / path.text() : place)));
+    }
+  }
+  return edits.revert(survey.filesOf(scan));
 }
 
 Plan Installer::plan(const Wanted& wanted, const FileStore& files) {

@@ -48,6 +48,7 @@ class Installer {
   /// An installed version, from its packed copy in the state folder.
   std::optional<FileTree> keptFiles(const Digest& digest);
   /// The regular files that are now at a place, through a link too, less those that are known to be local.
+  /// A private file is given without its edit, with a warning if the caller names the `base` to compare with.
   FileTree filesAt(const Path& place, const FileStore& fetched = {}, std::optional<Digest> base = {});
 
   /// Throws `Refused` for an agent with no destination. What troubles one plugin alone is in the plan.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,6 +22,10 @@ struct KeyChange {
   std::string note;
 };
 
+/// The modes of the files and folders that the user has made private, by their path in a copy. The copy
+/// itself has the empty path.
+using PrivateModes = std::map<std::string, std::uint32_t>;
+
 /// What the planner found at a step's path.
 struct Occupant {
   FileKind kind = FileKind::Missing;
@@ -32,6 +37,7 @@ struct Occupant {
   bool isUserWork = false;
   /// Its local files and folders that live on in a new copy, and so need no backup.
   std::vector<std::string> handedOn;
+  PrivateModes modes;
 };
 
 /// In the order of application, so that no link dangles on the way.
@@ -52,10 +58,14 @@ struct Step {
   std::set<Path> leftOutOfOrigin;
   std::string linkTarget;
   std::vector<KeyChange> keys;
+  /// For `Folder`, `File` and `Copy`.
+  PrivateModes modes;
+  /// For a `Link` that cannot be made: what to write instead, if `origin` may hold private edits.
+  std::shared_ptr<const FileTree> filesInsteadOfLink;
 };
 
-/// The copy in one folder goes on in another, with its local files. An empty `to` means that it ends, though
-/// something else takes its place.
+/// A copy, or a part of one, goes on at another path, with its local files and what is private in it. An
+/// empty `to` means that it ends, though something else takes its place.
 struct FolderMove {
   Path from;
   Path to;

@@ -41,6 +41,9 @@ void duplicate(const Path& from, const Path& to, const std::set<Path>& leftOut, 
     createLink(to, readLink(from));
   } else if (status.kind == FileKind::Folder) {
     createFolders(to);
+    if (isPrivateMode(status.mode)) {
+      makePrivate(to);  // Before it is filled.
+    }
     for (const FolderEntry& entry : listFolder(from)) {
       if (!leftOut.contains(from / entry.name)) {
         duplicate(from / entry.name, to / entry.name, leftOut, shares);
@@ -110,6 +113,12 @@ void shareEntry(const Path& from, const Path& to) {
 
 void makePrivate(const Path& path) {
   if (const os::Failure failure = os::makePrivate(path); failure && !isBeyondTheFilesystem(failure)) {
+    throw systemError("set the mode of", path, failure);
+  }
+}
+
+void changeMode(const Path& path, std::uint32_t mode) {
+  if (const os::Failure failure = os::setMode(path, mode); failure && !isBeyondTheFilesystem(failure)) {
     throw systemError("set the mode of", path, failure);
   }
 }

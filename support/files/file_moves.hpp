@@ -26,9 +26,13 @@ bool tryCreateLink(const Path& link, std::string_view target);
 void copyEntry(const Path& from, const Path& to, const std::set<Path>& leftOut = {});
 /// The same, but each file gets a second name instead of a copy, where the filesystem allows that.
 void shareEntry(const Path& from, const Path& to);
-/// Leaves a file or a folder to its owner alone. Like the next, it does nothing where the filesystem cannot.
+/// Leaves a file or a folder to its owner alone. Like the next two, it does nothing where the filesystem
+/// cannot.
 void makePrivate(const Path& path);
+void changeMode(const Path& path, std::uint32_t mode);
 void copyPermissions(const Path& from, const Path& to);
+/// Whether the mode keeps someone from reading who could read a file that this process makes.
+bool isPrivateMode(std::uint32_t mode);
 /// Empty if the file is private already.
 std::optional<std::string> commandToMakePrivate(const Path& file);
 /// Makes the folder's list of entries durable.

@@ -60,6 +60,7 @@ bool isHeldOpen(const Path& file);
 
 /// Leaves the entry to its owner alone.
 Failure makePrivate(const Path& path);
+Failure setMode(const Path& path, std::uint32_t mode);
 Failure copyPermissions(const Path& from, const Path& to);
 Failure setModifyTime(const Path& path, std::int64_t nanoseconds);
 Failure syncFolder(const Path& folder);

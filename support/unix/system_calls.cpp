@@ -281,6 +281,10 @@ Failure makePrivate(const Path& path) {
   return failureOf(::chmod(nameOf(path), statusOfTarget(path).kind == FileKind::Folder ? 0700 : 0600));
 }
 
+Failure setMode(const Path& path, std::uint32_t mode) {
+  return failureOf(::chmod(nameOf(path), mode));
+}
+
 Failure copyPermissions(const Path& from, const Path& to) {
   FileStatus status;
   const Failure failure = inspect(from, Links::Follow, status);
@@ -318,6 +322,23 @@ std::optional<std::string> lastingIdentityOf(const Path& path) {
   }
   return fmt::format("{} {}.{:09}", raw.stx_ino, raw.stx_btime.tv_sec, raw.stx_btime.tv_nsec);
 #endif
+}
+
+namespace {
+
+mode_t readUmask() noexcept {
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return mask;
+}
+
+/// Reading it sets it for a moment, so that is done before any thread starts.
+const mode_t umaskAtStart = readUmask();
+
+}  // namespace
+
+bool isPrivateMode(std::uint32_t mode) {
+  return (0044U & ~umaskAtStart & ~mode) != 0;
 }
 
 std::optional<std::string> commandToMakePrivate(const Path& file) {

@@ -111,6 +111,10 @@ Failure makePrivate(const Path& path) {
   return applyDescriptor(privateDescriptor(), path);
 }
 
+Failure setMode(const Path& path, std::uint32_t mode) {
+  return (mode & 0077U) == 0 ? makePrivate(path) : Failure();
+}
+
 Failure copyPermissions(const Path& from, const Path& to) {
   LocalMemory descriptor;
   const Failure failure = readDescriptor(from, descriptor);
@@ -119,6 +123,10 @@ Failure copyPermissions(const Path& from, const Path& to) {
 }
 
 }  // namespace os
+
+bool isPrivateMode(std::uint32_t mode) {
+  return (mode & 0077U) == 0;
+}
 
 std::optional<std::string> commandToMakePrivate(const Path& file) {
   os::LocalMemory descriptor;

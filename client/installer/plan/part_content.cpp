@@ -177,6 +177,13 @@ std::shared_ptr<const FileTree> PartContent::files(Reach reach) {
   return files_;
 }
 
+PrivateModes PartContent::modes() {
+  const std::optional<Digest> base = baseVersion();
+  const bool takesAll =
+      leavesEdits_ && !carriedFrom_.empty() && !(base && planning_.survey.versionAtHand(*base));
+  return takesAll ? carriedFrom_.front()->content->modes : PrivateModes();
+}
+
 std::optional<Digest> PartContent::baseVersion() const {
   return leavesEdits_ && !carriedFrom_.empty() ? carriedFrom_.front()->base : item_.digest;
 }

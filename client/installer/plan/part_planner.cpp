@@ -63,7 +63,7 @@ class PartPlanner {
                                   return place.claim.string() == finding->place.claim.string();
                                 });
       if (heir != nullptr && heir->real.string() != finding->place.real.string() &&
-          finding->entry->kind == FileKind::Folder) {
+          (finding->entry->kind == FileKind::Folder || finding->entry->kind == FileKind::File)) {
         moves.push_back({finding->place.real, heir->real});
       }
     }
@@ -73,20 +73,20 @@ class PartPlanner {
       }
     }
     const Place* heir = findIf(after_->places, [&](const Place& place) {
-      return planning_.heldAt(place) == nullptr || after_->linked;
+      return after_->linked || !contains(findings_, planning_.heldAt(place));
     });
     for (const MovedFiles& moved : after_->moved) {
       const auto holder = planning_.present.find(moved.key);
-      if (heir == nullptr || holder == planning_.present.end() || !after_->isFolder ||
-          !holder->second->isFolder) {
+      if (heir == nullptr || holder == planning_.present.end()) {
         continue;
       }
-      const auto below = [](const Place& place, const RelativePath& path) {
-        return path.empty() ? place.real : place.real / path.text();
+      const auto below = [](const Located& item, const Place& place, const RelativePath& path) {
+        return path.empty() || !item.isFolder ? place.real : place.real / path.text();
       };
       for (const Place& place : holder->second->places) {
-        if (!planning_.wanted.contains(place.real.string())) {
-          moves.push_back({below(place, moved.from), below(*heir, moved.to)});
+        // A plugin's folder and its skill have the same path if they have the same name.
+        if (!planning_.wanted.contains(place.real.string()) || place.real == heir->real) {
+          moves.push_back({below(*holder->second, place, moved.from), below(*after_, *heir, moved.to)});
         }
       }
     }
@@ -166,6 +166,11 @@ class PartPlanner {
     if (!after_->linked || &place == &first || records_.isMarked(PathMark::NoLinks, place.real.parent())) {
       return std::nullopt;
     }
+    // The first copy hands its private edits on. Any other that has some stays a copy.
+    if (const PlaceFinding* held = planning_.heldAt(place);
+        contains(findings_, held) && held != findings_.front() && !held->privateEdits.edited.empty()) {
+      return std::nullopt;
+    }
     return platform.hasWindowsPaths ? first.real : first.real.relativeTo(place.real.parent());
   }
 
@@ -211,7 +216,7 @@ class PartPlanner {
   }
 
   Action fillWithLink(const Place& place, const PlaceScan& entry, const std::string& target,
-                      const PartContent& content) {
+                      PartContent& content) {
     const PlaceFinding* held = planning_.heldAt(place);
     if (held != nullptr && held->condition == Condition::Edited && content.leavesEdits() &&
         !content.carriesEditsOf(*held)) {
@@ -222,10 +227,13 @@ class PartPlanner {
       return Action::Keep;
     }
     const Path origin = after_->liveFolder ? Path() : after_->places.front().real;
-    addStep(place, {.kind = StepKind::Link,
-                    .origin = origin,
-                    .leftOutOfOrigin = localsAt(origin),
-                    .linkTarget = target});
+    Step step{
+        .kind = StepKind::Link, .origin = origin, .leftOutOfOrigin = localsAt(origin), .linkTarget = target};
+    if (std::ranges::any_of(planning_.held,
+                            [](const auto& each) { return !each.second.privateEdits.edited.empty(); })) {
+      step.filesInsteadOfLink = content.files(PartContent::Reach::Local);
+    }
+    addStep(place, std::move(step));
     return Action::Link;
   }
 
@@ -238,11 +246,17 @@ class PartPlanner {
     return paths;
   }
 
-  /// In a clone, nothing tells a local file from an edit until the installed version has been fetched.
+  /// In a clone, nothing tells local files and private edits from the rest until the installed version has
+  /// been fetched.
   void wishForBases() {
     for (const PlaceFinding* finding : findings_) {
-      if (finding->condition == Condition::Edited && after_->isFolder && !finding->content->knowsLocals &&
-          finding->base && !planning_.files.wasFetched(*finding->base)) {
+      if (finding->condition != Condition::Edited || !finding->base ||
+          planning_.files.wasFetched(*finding->base)) {
+        continue;
+      }
+      if (after_->isFolder
+              ? !finding->content->knowsLocals
+              : !finding->content->modes.empty() && !planning_.survey.versionAtHand(*finding->base)) {
         plugin_.wished.insert(*finding->base);
       }
     }
@@ -259,7 +273,7 @@ class PartPlanner {
           fmt::format("{} was not checked: {}", display(place), held->content->failure->what()));
       return Action::Keep;
     }
-    if (content.matches(entry)) {
+    if (content.matches(contains(findings_, held) && !held->isLink() ? *held->content : entry)) {
       recordVersion(place, content.baseVersion());
       return Action::Keep;
     }
@@ -284,7 +298,8 @@ class PartPlanner {
     recordVersion(place, content.baseVersion());
     addStep(place, {.kind = after_->isFolder ? StepKind::Folder : StepKind::File,
                     .files = files,
-                    .carried = content.carried()});
+                    .carried = content.carried(),
+                    .modes = content.modes()});
     return Action::Copy;
   }
 

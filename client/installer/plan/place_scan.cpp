@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "registry-schema/skill_files.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/platform.hpp"
 
 namespace skills {
@@ -101,6 +102,12 @@ bool noteIfLocal(PlaceScan& scan, const std::string& name, const Path& entry, co
   return true;
 }
 
+void noteIfPrivate(PlaceScan& scan, const std::string& name, const FileStatus& status) {
+  if ((status.kind == FileKind::File || status.kind == FileKind::Folder) && isPrivateMode(status.mode)) {
+    scan.modes[name] = status.mode;
+  }
+}
+
 Digest hashFile(const Path& path) {
   Hasher hasher;
   File::openToRead(path).readAll([&](std::string_view chunk) { hasher.update(chunk); });
@@ -127,13 +134,27 @@ void PlaceScan::sumUp() {
   digest = hasher.finish();
 }
 
+bool PlaceScan::isPrivate(const RelativePath& file) const {
+  for (RelativePath entry = file; !entry.empty(); entry = entry.parent()) {
+    if (modes.contains(entry.text())) {
+      return true;
+    }
+  }
+  return modes.contains("");
+}
+
 PlaceScan scanPlace(const Path& path, StatCache& cache, const std::set<RelativePath>* shipped) {
   const FileStatus top = statusOf(path);
   PlaceScan scan{.path = path, .kind = top.kind, .knowsLocals = shipped != nullptr};
   const std::chrono::nanoseconds settled = std::chrono::system_clock::now().time_since_epoch() - settlingTime;
   const auto visit = [&](const std::string& name, const Path& entry, const FileStatus& status) {
-    if ((top.kind == FileKind::Folder && noteIfLocal(scan, name, entry, status, shipped)) ||
-        !status.exists()) {
+    if (top.kind == FileKind::Folder) {
+      if (noteIfLocal(scan, name, entry, status, shipped)) {
+        return;
+      }
+      noteIfPrivate(scan, name, status.exists() ? status : statusOf(entry));
+    }
+    if (!status.exists()) {
       return;
     }
     const std::optional<RelativePath> relative = RelativePath::parse(name);
@@ -155,6 +176,7 @@ PlaceScan scanPlace(const Path& path, StatCache& cache, const std::set<RelativeP
       known.insert_or_assign(*relative, file);
     }
   };
+  noteIfPrivate(scan, "", top);
   try {
     scan.stamp = Walk(visit).run(path, top);
   } catch (const Error& error) {
@@ -181,7 +203,8 @@ Digest stampOf(const Path& path) {
 Occupant occupantOf(const PlaceScan& scan) {
   return {.kind = scan.kind,
           .stamp = scan.stamp,
-          .linkTarget = scan.kind == FileKind::Link ? readLink(scan.path) : std::string()};
+          .linkTarget = scan.kind == FileKind::Link ? readLink(scan.path) : std::string(),
+          .modes = scan.modes};
 }
 
 }  // namespace skills

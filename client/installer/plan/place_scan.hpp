@@ -49,6 +49,8 @@ struct PlaceScan {
   std::vector<std::string> otherEntries;
   /// These are in neither list, and are never read. Only the outermost are listed.
   std::vector<LocalEntry> locals;
+  /// Local entries are not listed.
+  PrivateModes modes;
   /// False if it was not known what was shipped, so that local files count as any others.
   bool knowsLocals = false;
   /// The tree digest of `files`.
@@ -59,6 +61,8 @@ struct PlaceScan {
   std::optional<Error> failure;
 
   void sumUp();
+  /// Whether the file, or a folder of the copy that holds it, is private.
+  bool isPrivate(const RelativePath& file) const;
   bool isExactly(const Digest& version) const { return digest == version && otherEntries.empty(); }
 };
 

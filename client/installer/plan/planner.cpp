@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "client/agents/destinations.hpp"
 #include "client/installer/plan/planning.hpp"
 #include "support/collections.hpp"
@@ -88,6 +90,41 @@ void joinBuilds(std::vector<PlannedPart>& parts) {
   parts = std::move(joined);
 }
 
+/// `next` is what takes the item's place, if anything does.
+PlaceFinding examinePlace(Planning& planning, const Located& item, const Place& place, const Located* next) {
+  const std::optional<Digest> coming = next != nullptr ? next->digest : std::nullopt;
+  PlaceFinding finding = planning.survey.examine(item, place, coming);
+  // Without the state folder, another agent's copy can still tell what belongs to this one alone.
+  if (finding.condition == PlaceFinding::Condition::Edited && finding.base &&
+      planning.survey.takeVersionFromCopy(item, *finding.base)) {
+    finding = planning.survey.examine(item, place, coming);
+  }
+  const bool replaces = next != nullptr && (next->edits == Edits::Replace || next->edits == Edits::Restore);
+  if (finding.condition == PlaceFinding::Condition::Edited && !(replaces && planning.plan.force)) {
+    planning.survey.setPrivateEditsAside(item, finding, coming, !replaces);
+  }
+  if (replaces) {
+    for (const auto& [path, file] : finding.privateEdits.edited) {
+      planning.plan.warnings.push_back(fmt::format(
+          "{} is private, so its edit stays; `--force` replaces it, and keeps a backup",
+          planning.context.environment.display(item.isFolder ? place.path / path.text() : place.path)));
+    }
+  }
+  return finding;
+}
+
+void mergePrivateEdits(Planning& planning, const Transition& transition, PlannedPlugin& planned) {
+  for (const Located& item : transition.oldItems) {
+    for (const Place& place : item.places) {
+      const PlaceFinding& finding = *planning.heldAt(place);
+      const TreeMerge merge = keepPrivateEdits(planning.survey, planning.plan, place, *finding.content,
+                                               finding.privateEdits, planning.onConflict);
+      append(planned.conflicts, merge.conflicts);
+      append(planned.marked, merge.marked);
+    }
+  }
+}
+
 void planPlugin(Planning& planning, const Transition& transition, PlannedPlugin& planned) {
   std::map<std::pair<std::string, std::size_t>, const Located*> left;
   planning.present.clear();
@@ -102,6 +139,7 @@ void planPlugin(Planning& planning, const Transition& transition, PlannedPlugin&
   for (const auto& [key, item] : left) {
     planned.parts.push_back(planPart(planning, planned, item, nullptr));
   }
+  mergePrivateEdits(planning, transition, planned);
   joinBuilds(planned.parts);
   append(planned.parts,
          planSettings(planning, planned, transition.before.settings, transition.after.settings));
@@ -151,14 +189,14 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
     }
     transition.newItems = newLayout.locate(transition.after);
     transition.oldItems = regroupedBuilds(oldLayout.locate(transition.before), transition.newItems);
-    std::map<std::pair<std::string, std::size_t>, std::optional<Digest>> coming;
+    std::map<std::pair<std::string, std::size_t>, const Located*> coming;
     for (const Located& item : transition.newItems) {
-      coming[{item.key(), item.build}] = item.digest;
+      coming[{item.key(), item.build}] = &item;
     }
     for (const Located& item : transition.oldItems) {
       for (const Place& place : item.places) {
         planning.held.emplace(place.real.string(),
-                              survey.examine(item, place, coming[{item.key(), item.build}]));
+                              examinePlace(planning, item, place, coming[{item.key(), item.build}]));
       }
     }
   }

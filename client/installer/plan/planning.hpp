@@ -74,6 +74,8 @@ class PartContent {
   /// The version that the files stem from, which a later merge starts with.
   std::optional<Digest> baseVersion() const;
   const std::map<std::string, Path>& carried() const { return carried_; }
+  /// Those of a copy that is taken as it is, because no version is at hand to tell its private edits by.
+  PrivateModes modes();
   /// Has the transaction pack the unedited version, if that is at hand and not packed yet.
   void keepVersion();
 
@@ -112,8 +114,14 @@ struct Displacer {
 /// their consent to displace it.
 void addDisplacingStep(const Displacer& displacer, const Place& place, Step step);
 
-/// Hands the local files of each folder that a step displaces to the step that writes its successor, which is
-/// at the same path unless `plan.moves` says otherwise. Those that find no place go to a backup.
+/// The next two hand what belongs to one copy alone to the step that writes the copy's successor, which is at
+/// the same path unless `plan.moves` says otherwise. What finds no place goes to a backup.
+
+/// Merges the private edits of the copy at `place` into its successor, if a step displaces the copy. Returns
+/// the conflicts and the marked files.
+TreeMerge keepPrivateEdits(Survey& survey, Plan& plan, const Place& place, const PlaceScan& copy,
+                           const PrivateEdits& edits, const ConflictRule& rule);
+/// For every copy that a step displaces: its local files, and the modes of what is private.
 void keepLocalFiles(Survey& survey, Plan& plan);
 
 /// The paths and settings keys that two plugins of `wanted` claim, where one of them is among `requested`.

@@ -23,9 +23,9 @@ const PlaceScan& Survey::scan(const Path& real) {
 }
 
 const PlaceScan& Survey::remember(PlaceScan scan) {
-  const std::string key = scan.path.string();
-  files_.erase(key);
-  return scans_[key] = std::move(scan);
+  PlaceScan& known = scans_[scan.path.string()];
+  files_.erase(&known);
+  return known = std::move(scan);
 }
 
 const PlaceScan& Survey::scanCopy(const Path& real, const std::set<RelativePath>& shipped) {
@@ -71,14 +71,31 @@ const PlaceScan& Survey::scanCopy(const Path& real, const Digest& base, const st
 
 std::shared_ptr<const FileTree> Survey::versionAtHand(const Digest& version) {
   const std::shared_ptr<const FileTree> stored = store_ == nullptr ? nullptr : store_->find(version);
-  return stored ? stored : keptVersion(version);
+  if (stored) {
+    return stored;
+  }
+  const auto copied = versionsFromCopies_.find(version);
+  return copied != versionsFromCopies_.end() ? copied->second : keptVersion(version);
+}
+
+bool Survey::takeVersionFromCopy(const Located& item, const Digest& version) {
+  if (versionAtHand(version)) {
+    return false;
+  }
+  for (const Place& place : item.places) {
+    const PlaceScan& copy = scan(realPath(place.real));
+    if (copy.digest == version && treeDigest(filesOf(copy)) == version) {
+      versionsFromCopies_[version] = std::make_shared<const FileTree>(filesOf(copy));
+      return true;
+    }
+  }
+  return false;
 }
 
 const FileTree& Survey::filesOf(const PlaceScan& scan) {
-  const auto known = files_.find(scan.path.string());
-  return known != files_.end()
-             ? known->second
-             : files_.emplace(scan.path.string(), readScannedFiles(scan, context_.spool)).first->second;
+  const auto known = files_.find(&scan);
+  return known != files_.end() ? known->second
+                               : files_.emplace(&scan, readScannedFiles(scan, context_.spool)).first->second;
 }
 
 std::shared_ptr<const FileTree> Survey::keptVersion(const Digest& version) {

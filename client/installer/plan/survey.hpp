@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -60,6 +61,16 @@ class Layout {
 void requireInsideProject(const ScopeContext& context, const Path& path, const Path& real, bool force,
                           Records& records);
 
+/// The changed files of a copy that belong to it alone, and that no other copy or patch may get.
+struct PrivateEdits {
+  /// Those of the files that the copy's version has, as it has them.
+  FileTree base;
+  FileTree edited;
+
+  /// The copy's `files` as they would be without these edits.
+  FileTree revert(FileTree files) const;
+};
+
 /// What is at one place of an installed item.
 struct PlaceFinding {
   enum class Condition {
@@ -85,6 +96,8 @@ struct PlaceFinding {
   std::optional<Digest> base;
 
   bool lacksModes = false;
+  /// Once these are set aside, `content` and `condition` describe the copy without them.
+  PrivateEdits privateEdits;
 
   bool isLink() const { return entry->kind == FileKind::Link; }
 };
@@ -113,6 +126,15 @@ class Survey {
 
   /// `coming` is the version that is to replace it.
   PlaceFinding examine(const Located& item, const Place& place, const std::optional<Digest>& coming = {});
+  /// Puts `version` at hand if it is not, and one of the item's copies holds just that. Returns whether it
+  /// did.
+  bool takeVersionFromCopy(const Located& item, const Digest& version);
+  /// The edits of private files in a copy of `base`.
+  PrivateEdits privateEdits(const PlaceScan& scan, const Digest& base);
+  /// For an edited copy. What a `coming` version has as well is no secret. If that version is to be `merged`,
+  /// a local file in its way belongs to the copy too.
+  void setPrivateEditsAside(const Located& item, PlaceFinding& finding, const std::optional<Digest>& coming,
+                            bool merged);
   PlaceReport report(const Located& item, const Place& place);
 
  private:
@@ -127,8 +149,10 @@ class Survey {
   ScopeContext& context_;
   const FileStore* store_ = nullptr;
   std::map<std::string, PlaceScan> scans_;
-  std::map<std::string, FileTree> files_;
+  std::list<PlaceScan> scansWithoutPrivateEdits_;
+  std::map<const PlaceScan*, FileTree> files_;
   std::map<Digest, std::shared_ptr<const FileTree>> versions_;
+  std::map<Digest, std::shared_ptr<const FileTree>> versionsFromCopies_;
 };
 
 /// Whether the item's source folder is at the place, or inside it.

@@ -57,6 +57,12 @@ class UndoPlanner {
       }
     }
     spareOtherScopes(context_, plan_);
+    for (const auto& [path, edits] : privateEdits_) {
+      // An undo asks nothing, and what is private was changed last.
+      keepPrivateEdits(
+          survey_, plan_, {path, path}, survey_.scan(path), edits,
+          [](const EditConflict&, const std::string&, const std::string&) { return OnConflict::Mine; });
+    }
     keepLocalFiles(survey_, plan_);
     return std::move(plan_);
   }
@@ -133,6 +139,10 @@ class UndoPlanner {
       if (asLeft && (step.kind == StepKind::Folder || step.kind == StepKind::File)) {
         reversal.before.version = step.after;
       }
+      if (const auto base = context_.records.versions.find(step.path.string());
+          !asLeft && base != context_.records.versions.end()) {
+        privateEdits_[step.path] = survey_.privateEdits(now, base->second);
+      }
     }
     if (reversal.before.isUserWork) {
       plan_.occupied.push_back({step.path, "was edited since"});
@@ -169,7 +179,8 @@ class UndoPlanner {
     }
     if (const auto files = step.before.version ? survey_.keptVersion(*step.before.version) : nullptr) {
       return {.kind = step.before.kind == FileKind::Folder ? StepKind::Folder : StepKind::File,
-              .files = files};
+              .files = files,
+              .modes = step.before.modes};
     }
     throw Error(ExitCode::Failed,
                 fmt::format("cannot undo `{}`: the state folder no longer holds what was at {}",
@@ -183,6 +194,8 @@ class UndoPlanner {
   Survey survey_;
   Journal journal_;
   Plan plan_;
+  /// Of the copies that were edited since, by their path.
+  std::map<Path, PrivateEdits> privateEdits_;
 };
 
 }  // namespace

@@ -87,6 +87,7 @@ struct Rebasing {
     for (Installation& plugin : records.plugins) {
       for (Placement& placement : plugin.placements) {
         placement.path = (*this)(placement.path);
+        placement.parkedAt = (*this)(placement.parkedAt);
         placement.liveFolder =
             placement.liveFolder ? std::optional((*this)(*placement.liveFolder)) : std::nullopt;
       }

@@ -104,6 +104,9 @@ Json stepJson(const JournalStep& step) {
     if (!step.before.handedOn.empty()) {
       entry["before"]["handedOn"] = listJson(step.before.handedOn, pathJson);
     }
+    for (const auto& [name, mode] : step.before.modes) {
+      entry["before"]["modes"].push_back({{"path", pathJson(name)}, {"mode", mode}});
+    }
   }
   return entry;
 }
@@ -124,6 +127,9 @@ JournalStep readStep(const JsonReader& entry) {
         .version = before->find("version") ? std::optional(readDigest(before->at("version"))) : std::nullopt,
         .isUserWork = before->at("userWork").boolean(),
         .handedOn = readList<std::string>(*before, "handedOn", readPath)};
+    for (const JsonReader& each : before->elementsAt("modes")) {
+      step.before.modes[readPath(each.at("path"))] = static_cast<std::uint32_t>(each.at("mode").integer());
+    }
   }
   return step;
 }

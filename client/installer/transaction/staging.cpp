@@ -42,9 +42,28 @@ void takeInCarried(const Step& step, const Path& slot) {
   }
 }
 
+/// Whether a file can be run stays as the step wrote it.
+void applyModes(const Step& step, const Path& slot) {
+  for (const auto& [name, mode] : step.modes) {
+    const Path path = name.empty() ? slot : slot / name;
+    const FileStatus status = statusOf(path);
+    if (!status.exists() || !isWithin(realPath(path), realPath(slot.parent()))) {
+      continue;
+    }
+    if (status.kind == FileKind::Folder) {
+      changeMode(path, mode | 0700U);
+    } else if (status.kind == FileKind::File && !status.executable()) {
+      changeMode(path, mode & 0666U);
+    } else if (status.kind == FileKind::File) {
+      changeMode(path, (mode & 0100U) != 0 ? mode : mode | (mode & 0444U) >> 2U);
+    }
+  }
+}
+
 ScannedFiles writeFolder(const Step& step, JournalStep& entry) {
   writeTree(*step.files, entry.slot);
   takeInCarried(step, entry.slot);
+  applyModes(step, entry.slot);
   entry.after = treeDigest(*step.files);
   ScannedFiles written;
   for (const auto& [path, file] : *step.files) {
@@ -124,6 +143,23 @@ void Staging::write(const DeferredSignals& signals) {
   for (const Path& folder : journal_.stagingFolders) {
     createFolders(folder);
   }
+  for (const FolderMove& move : plan_.moves) {
+    // A folder that is made for what leaves a private one, as `skills.disabled` is, is just as private.
+    for (Path from = move.from.parent(), to = move.to.parent(); contains(journal_.madeFolders, to);
+         from = from.parent(), to = to.parent()) {
+      if (const FileStatus former = statusOf(from);
+          former.kind == FileKind::Folder && isPrivateMode(former.mode)) {
+        changeMode(to, former.mode);
+        std::ranges::for_each(journal_.stagingFolders, makePrivate);
+      }
+    }
+  }
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    // Nobody may read a private file in the moment before it has its mode.
+    if (!steps_[index]->modes.empty()) {
+      makePrivate(journal_.steps[index].slot.parent());
+    }
+  }
   writeFoldersAndVersions(signals);
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     writeEntry(*steps_[index], journal_.steps[index]);
@@ -160,6 +196,7 @@ void Staging::writeEntry(const Step& step, JournalStep& entry) {
   if (step.kind == StepKind::File) {
     const TreeFile& file = step.files->begin()->second;
     writeBlob(file.content, entry.slot, file.executable ? 0755 : 0644);
+    applyModes(step, entry.slot);
     entry.after = treeDigest(*step.files);
   } else if (step.kind == StepKind::Document) {
     writeInPlaceOf(step.files->begin()->second.content, entry);
@@ -170,6 +207,7 @@ void Staging::writeEntry(const Step& step, JournalStep& entry) {
   } else if (step.kind == StepKind::Copy) {
     copyEntry(step.origin, entry.slot);
     takeInCarried(step, entry.slot);
+    applyModes(step, entry.slot);
   } else if (step.kind == StepKind::Link) {
     writeLink(step, entry);
   }
@@ -192,7 +230,11 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
       locals.insert(staged->slot / carried.first);
     }
   }
-  copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot, locals);
+  if (step.filesInsteadOfLink) {
+    writeTree(*step.filesInsteadOfLink, entry.slot);
+  } else {
+    copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot, locals);
+  }
   StatCache unused;
   entry.kind = StepKind::Folder;
   entry.after = scanPlace(entry.slot, unused).digest;
