@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "registry-schema/frontmatter/frontmatter_text.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
@@ -40,7 +41,8 @@ std::optional<std::string> hiddenFrontmatter(const SkillDocument& document) {
     return "its frontmatter is never closed";
   }
   if (document.findProblem(Kind::Missing) != nullptr) {
-    return "it has no frontmatter";
+    const std::string fault = encodingFault(document.body);
+    return fault.empty() ? "it has no frontmatter" : fault;
   }
   if (document.encoding == Encoding::Utf8 && document.findProblem(Kind::Encoding) != nullptr) {
     return "its lines end in a bare CR";
@@ -49,11 +51,12 @@ std::optional<std::string> hiddenFrontmatter(const SkillDocument& document) {
 }
 
 void addEncodingFlaws(const SkillDocument& document, std::vector<Flaw>& flaws) {
-  if (document.encoding == Encoding::Utf16) {
-    flaws.push_back({claude | codex | openCode | copilot, "it is saved as UTF-16"});
+  if (document.encoding == Encoding::Utf16 || document.encoding == Encoding::Utf32) {
+    flaws.push_back({claude | codex | openCode | copilot,
+                     fmt::format("it is saved as {}", wideEncodingName(document.encoding))});
   } else if (document.encoding == Encoding::Utf8WithBom) {
     flaws.push_back({codex, "it starts with a byte order mark"});
-  } else if (document.encoding == Encoding::Windows1252) {
+  } else if (document.encoding == Encoding::Unknown) {
     flaws.push_back({codex, "it is not valid UTF-8"});
   }
 }
@@ -79,7 +82,9 @@ void addYamlFlaws(const SkillDocument& document, std::vector<Flaw>& flaws) {
     const std::string key = printableLine(problem.key);
     if (problem.kind == Kind::UnquotedValue) {
       flaws.push_back({refusersOfUnquoted(document.frontmatter.find(problem.key)),
-                       fmt::format("the value of `{}` needs quotes to be valid YAML", key)});
+                       problem.lacksSpace
+                           ? problem.message
+                           : fmt::format("the value of `{}` needs quotes to be valid YAML", key)});
     } else if (problem.kind == Kind::InvalidYaml) {
       flaws.push_back({claude | codex | openCode | copilot | cline,
                        fmt::format("its frontmatter is invalid YAML at line {}", problem.line)});

@@ -19,10 +19,10 @@ void checkEncoding(const DecodedDocument& decoded, SkillDocument& document) {
   };
   if (decoded.encoding == Encoding::Utf8WithBom) {
     report("the file starts with a byte order mark");
-  } else if (decoded.encoding == Encoding::Utf16) {
-    report("the file is UTF-16, not UTF-8");
-  } else if (decoded.encoding == Encoding::Windows1252) {
-    report("the file is not UTF-8, and was read as Windows-1252");
+  } else if (decoded.encoding == Encoding::Unknown) {
+    report(encodingFault(decoded.utf8));
+  } else if (decoded.encoding != Encoding::Utf8) {
+    report(fmt::format("the file is {}, not UTF-8", wideEncodingName(decoded.encoding)));
   }
   if (decoded.hadBareReturns) {
     report("lines end in a bare carriage return");
@@ -33,6 +33,9 @@ std::string whyNoFrontmatter(std::string_view text) {
   const std::string_view start = trim(text);
   if (start.empty()) {
     return "the file is empty";
+  }
+  if (start.find('\0') != std::string_view::npos) {
+    return encodingFault(text);
   }
   if (start.starts_with("{\\rtf")) {
     return "the file is rich text (RTF), not plain text";
@@ -45,7 +48,7 @@ std::string whyNoFrontmatter(std::string_view text) {
 }
 
 void checkFence(std::string_view fence, std::size_t line, SkillDocument& document) {
-  if (trim(fence) != "---") {
+  if (!isFence(fence)) {
     document.problems.push_back(
         {ProblemKind::InvalidYaml, line, {}, "the closing line holds more than `---`"});
   } else if (fence.size() != 3 + lineEndingOf(fence).size()) {
@@ -72,7 +75,7 @@ void checkForCutDescription(std::string_view block, SkillDocument& document) {
 }
 
 void readBlock(std::string_view block, std::size_t firstLine, SkillDocument& document) {
-  YamlResult parsed = parseYaml(block, firstLine);
+  YamlResult parsed = parseBlock(block, firstLine);
   if (parsed.fault) {
     RecoveredBlock recovered = recoverBlock(block, firstLine, *parsed.fault);
     append(document.problems, recovered.problems);

@@ -21,7 +21,7 @@ struct FrontmatterProblem {
     TooLarge,
     NotAMap,
     // After these, all keys or all other keys were read.
-    Encoding,       ///< A BOM, UTF-16, Windows-1252, or bare CR line endings.
+    Encoding,       ///< A byte order mark, bytes that are not UTF-8, or bare CR line endings.
     BlankLines,     ///< Before the opening fence.
     FenceSpaces,    ///< After either fence.
     UnquotedValue,  ///< Invalid YAML; the key's raw text was taken as a string.
@@ -34,6 +34,8 @@ struct FrontmatterProblem {
   std::size_t line = 1;
   std::string key;
   std::string message;  ///< One printable line, without the file's name or the line.
+  /// For `UnquotedValue`: a plain space after the colon is all that it needs.
+  bool lacksSpace = false;
 };
 
 /// A Markdown file with YAML frontmatter: a SKILL.md, a command or a subagent.
@@ -42,7 +44,7 @@ struct SkillDocument {
   bool hasFrontmatter = false;
   YamlNode frontmatter{.kind = YamlNode::Kind::Map, .style = YamlNode::Style::Block};
   std::vector<FrontmatterProblem> problems;
-  /// UTF-8. The whole text if there is no frontmatter.
+  /// As `decodeText` gives it. The whole text if there is no frontmatter.
   std::string body;
   std::size_t bodyLine = 1;
 

@@ -32,8 +32,7 @@ void describeDecoding(const DecodedDocument& decoded, Mends& mends) {
   if (decoded.encoding == Encoding::Utf8WithBom) {
     mends.emplace_back("removed the byte order mark");
   } else if (decoded.encoding != Encoding::Utf8) {
-    mends.push_back(fmt::format("converted {} to UTF-8",
-                                decoded.encoding == Encoding::Utf16 ? "UTF-16" : "Windows-1252"));
+    mends.push_back(fmt::format("converted {} to UTF-8", wideEncodingName(decoded.encoding)));
   }
   if (decoded.hadBareReturns) {
     mends.emplace_back("converted CR line endings to LF");
@@ -42,7 +41,7 @@ void describeDecoding(const DecodedDocument& decoded, Mends& mends) {
 
 std::string mendFence(std::string_view fence, Mends& mends) {
   std::string bare = fmt::format("---{}", lineEndingOf(fence));
-  if (trim(fence) != "---" || fence == bare) {
+  if (!isFence(fence) || fence == bare) {
     return std::string(fence);
   }
   addOnce(mends, std::string("removed spaces beside the frontmatter's fence"));
@@ -50,14 +49,16 @@ std::string mendFence(std::string_view fence, Mends& mends) {
 }
 
 std::string mendBlock(std::string_view block, Surrogates surrogates, Mends& mends) {
-  const std::optional<YamlFault> fault = parseYaml(block, 1, surrogates).fault;
+  const std::optional<YamlFault> fault = parseBlock(block, 1, surrogates).fault;
   if (!fault) {
     return std::string(block);
   }
   RecoveredBlock recovered = recoverBlock(block, 1, *fault, surrogates);
   for (const FrontmatterProblem& problem : recovered.problems) {
     if (problem.kind == FrontmatterProblem::Kind::UnquotedValue) {
-      mends.push_back(fmt::format("quoted the value of `{}`", shorten(printableLine(problem.key), 60)));
+      mends.push_back(fmt::format(
+          "{} `{}`", problem.lacksSpace ? "put a plain space before the value of" : "quoted the value of",
+          shorten(printableLine(problem.key), 60)));
     }
   }
   return std::move(recovered.mended);
@@ -72,7 +73,8 @@ std::string mendBlock(std::string_view block, Surrogates surrogates, Mends& mend
 std::string replaceKey(std::string_view document, std::string_view key, std::string_view yamlValue) {
   const auto parts = splitAtFences(document);
   if (!parts || parts->closing.empty()) {
-    refuseEdit(key, "it has no frontmatter");
+    const std::string fault = encodingFault(document);
+    refuseEdit(key, fault.empty() ? "it has no frontmatter" : fault);
   }
   const YamlResult parsed = parseYaml(parts->block);
   if (parsed.root.style == YamlNode::Style::Flow) {
@@ -108,7 +110,9 @@ std::vector<std::string> mendSkill(FileTree& files, Surrogates surrogates) {
   }
   const DecodedDocument decoded = decodeDocument(file->second.content.bytes());
   const auto parts = splitAtFences(decoded.utf8);
-  if (!parts || parts->closing.empty() || parts->block.size() > limits::frontmatterBytes.value) {
+  // In an unknown code page, even a byte that looks like a quote may be half of a letter.
+  if (decoded.encoding == Encoding::Unknown || !parts || parts->closing.empty() ||
+      parts->block.size() > limits::frontmatterBytes.value) {
     return mends;
   }
   const std::size_t earlierMends = mends.size();

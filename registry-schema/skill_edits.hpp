@@ -11,7 +11,8 @@ namespace skills {
 
 /// Mends a SKILL.md that agents would not load only because of how it was saved: the encoding, blank lines
 /// before the fence, spaces after it, the file name's case, an unquoted value that breaks YAML. Returns one
-/// phrase for each mend, such as "removed the byte order mark". A sound file keeps every byte.
+/// phrase for each mend, such as "removed the byte order mark". A sound file keeps every byte, and so does
+/// one that is not UTF-8 and has no byte order mark for its encoding.
 std::vector<std::string> mendSkill(FileTree& files, Surrogates surrogates = Surrogates::Join);
 
 /// These two change one top-level key of a mended SKILL.md and keep every other byte. `yamlValue` is YAML on

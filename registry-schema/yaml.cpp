@@ -234,6 +234,10 @@ bool YamlNode::isString() const {
 }
 
 YamlResult parseYaml(std::string_view text, std::size_t firstLine, Surrogates surrogates) {
+  if (!isValidUtf8(text)) {
+    // Most agents read past such bytes and act on the other keys, so those must be seen here too.
+    return parseYaml(asValidUtf8(text), firstLine, surrogates);
+  }
   YamlResult result = NodeReader(text, firstLine).read();
   const bool stumbled =
       result.fault && result.fault->message.find("Unicode character escape") != std::string::npos;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
@@ -9,6 +10,7 @@
 #include "client/doctor/checks.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
+#include "support/limits.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -122,6 +124,38 @@ void checkHostPlugins(const AgentView& view, Diagnosis& diagnosis) {
   }
 }
 
+/// Adds the files that the agent takes as a skill, a command, a subagent or a rule.
+void listPromptFiles(const AgentView& view, const Environment& environment, std::set<Path>& files) {
+  for (const SeenSkill& skill : view.skills) {
+    files.insert(skill.path / skillFileName);
+  }
+  for (const SeenSkill& prompt : view.prompts) {
+    files.insert(prompt.path);
+  }
+  for (const Scope& scope : scopesAround(environment)) {
+    if (const auto rules = requireAgent(view.agent).rules.folder.locate(scope, environment)) {
+      for (const Path& file : filesBelow(rules->file)) {
+        if (file.string().ends_with(".md") || file.string().ends_with(".mdc")) {
+          files.insert(file);
+        }
+      }
+    }
+  }
+}
+
+void checkEncoding(const Path& file, Diagnosis& diagnosis) {
+  std::string fault;
+  try {
+    fault = encodingFault(readFile(file, limits::skillDocumentBytes.value));
+  } catch (const Error&) {
+    return;  // Other checks report a file that cannot be read.
+  }
+  if (!fault.empty()) {
+    diagnosis.addNotice({"not-utf8", file, fault + ", so agents garble or skip it",
+                         "save it as UTF-8, or ask its author to"});
+  }
+}
+
 }  // namespace
 
 void checkLoading(const Environment& environment, const std::vector<std::string>& agentsInUse,
@@ -135,9 +169,11 @@ void checkLoading(const Environment& environment, const std::vector<std::string>
   sortAgents(agents);
   AgentSurvey survey(environment);
   LoadingCheck check(environment, agentsInUse);
+  std::set<Path> promptFiles;
   for (const std::string& agentKey : agents) {
     const AgentView view = survey.viewOf(agentKey);
     check.add(view);
+    listPromptFiles(view, environment, promptFiles);
     checkHostPlugins(view, diagnosis);
     if (view.overBudget) {
       diagnosis.addNotice({issue::overBudget, view.folders.front(), *view.overBudget,
@@ -147,6 +183,9 @@ void checkLoading(const Environment& environment, const std::vector<std::string>
     }
   }
   check.report(diagnosis);
+  for (const Path& file : promptFiles) {
+    checkEncoding(file, diagnosis);
+  }
 }
 
 }  // namespace skills

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "registry-schema/frontmatter/frontmatter_text.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -78,9 +79,15 @@ Conversion convertCommand(std::string_view format, const PromptToConvert& comman
   if (command.document.frontmatter.find("disallowed-tools") != nullptr) {
     return {.refusal = "it cannot keep a command from tools"};
   }
+  if (const auto* unclosed = command.document.findProblem(FrontmatterProblem::Kind::Unclosed)) {
+    return {.refusal = unclosed->message};
+  }
   const std::string body = withoutInlineCommands(command.document.body);
   const std::string description = descriptionOf(command);
   if (format == "gemini") {
+    if (const std::string fault = encodingFault(command.text); !fault.empty()) {
+      return {.refusal = "its commands must be UTF-8, but " + fault};
+    }
     return {
         fmt::format("description = {}\nprompt = {}\n", tomlString(description), tomlString(forGemini(body)))};
   }
@@ -123,8 +130,8 @@ std::string descriptionOf(const PromptToConvert& prompt) {
   constexpr std::size_t longest = 1000;
   std::string description = prompt.document.description();
   for (const std::string_view line : splitLines(prompt.document.body)) {
-    if (description.empty()) {
-      description = trim(line.substr(std::min(line.size(), line.find_first_not_of("# "))));
+    if (description.empty() && !isFence(line) && line.find('\0') == std::string_view::npos) {
+      description = trimPasted(line.substr(std::min(line.size(), line.find_first_not_of("# "))));
     }
   }
   return shorten(printableLine(description.empty() ? prompt.call : description), longest);
@@ -160,7 +167,7 @@ std::string yamlList(const std::vector<std::string>& items) {
 }
 
 std::string tomlString(const std::string& text) {
-  const bool isPlain = text.ends_with('\n') && text.find("'''") == std::string::npos &&
+  const bool isPlain = text.ends_with('\n') && isValidUtf8(text) && text.find("'''") == std::string::npos &&
                        std::ranges::none_of(text, [](unsigned char letter) {
                          return letter == 0x7f || (letter < ' ' && letter != '\n' && letter != '\t');
                        });

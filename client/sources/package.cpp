@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "client/sources/source.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
@@ -23,6 +26,13 @@ Discovery chooseAmong(const std::vector<FoundSkill>& listed, const std::vector<s
   return discovery;
 }
 
+/// Judged by the usual places alone, since the manifest cannot be asked.
+bool holdsMoreThanSkills(const Package& package) {
+  constexpr std::array places{"commands", "agents", "hooks", ".mcp.json", ".lsp.json"};
+  return std::ranges::any_of(
+      places, [&](const char* place) { return package.tree->find(package.base / place) != nullptr; });
+}
+
 }  // namespace
 
 Discovery discoverPackageSkills(const Package& package, DiscoveryOptions options) {
@@ -40,10 +50,14 @@ std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* insta
   }
   try {
     return readPlugin(*package.tree, package.base);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     if (installed != nullptr &&
         (installed->parts.size() > installed->skills().size() || !installed->dependencies.empty())) {
       throw;
+    }
+    if (installed != nullptr && installed->parts.empty() && holdsMoreThanSkills(package)) {
+      throw Error(error.code(), error.what(),
+                  "correct the file, or ask its author to; to take one skill alone, add that skill's folder");
     }
     // Discovery has warned of the manifest, and the skills beside it still install.
     return std::nullopt;

@@ -78,7 +78,7 @@ std::optional<std::string> PluginTexts::textOf(const RelativePath& path) {
       files_.read(path).content.size() > largestShownFile) {
     return std::nullopt;
   }
-  std::string text = decodeText(files_.read(path).content.bytes()).utf8;
+  std::string text = asValidUtf8(decodeText(files_.read(path).content.bytes()).utf8);
   return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
 }
 

@@ -51,7 +51,8 @@ class ManifestWalk {
       step();
     } catch (const Error& error) {
       rethrowIfUnread(error);
-      addOnce(result_.warnings, fmt::format("{}; skills that only it lists may be missed", error.what()));
+      addOnce(result_.warnings,
+              fmt::format("{}; it is not read, so only skills in the usual places are found", error.what()));
     }
   }
 

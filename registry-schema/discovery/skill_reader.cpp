@@ -27,7 +27,8 @@ bool isReadByPeer(const SkillDocument& document) {
   const auto isTolerated = [&](const FrontmatterProblem& problem) {
     return problem.kind == ProblemKind::CutByComment ||
            (problem.kind == ProblemKind::FenceSpaces && problem.line > 1) ||
-           (problem.kind == ProblemKind::Encoding && document.encoding != Encoding::Utf16);
+           (problem.kind == ProblemKind::Encoding && document.encoding != Encoding::Utf16 &&
+            document.encoding != Encoding::Utf32);
   };
   return std::ranges::all_of(document.problems, isTolerated) && holdsText(document, "name") &&
          holdsText(document, "description");
@@ -41,9 +42,16 @@ std::string whyEmpty(const SkillDocument& document, std::string_view key) {
 }
 
 /// Leaves out what `mendSkill` puts right, since the plan names that.
-std::vector<std::string> warningsAbout(const SkillDocument& document, const RelativePath& file) {
+std::vector<std::string> warningsAbout(const SkillDocument& document, std::string_view bytes,
+                                       const RelativePath& file) {
   std::vector<std::string> warnings;
   const auto warn = [&](const std::string& message) { warnings.push_back(file.text() + ": " + message); };
+  if (const std::string fault = encodingFault(bytes); !fault.empty()) {
+    warn(fault + "; it is left as it is, and agents will garble or skip it until it is saved as UTF-8");
+  }
+  if (!document.hasFrontmatter) {
+    return warnings;
+  }
   for (const FrontmatterProblem& problem : document.problems) {
     if (problem.kind == ProblemKind::InvalidYaml || problem.kind == ProblemKind::RepeatedKey ||
         problem.kind == ProblemKind::CutByComment) {
@@ -87,14 +95,19 @@ std::optional<SkillName> fullerFolderOf(const std::string& name, const std::stri
   return SkillName::parse(folder);
 }
 
-SkillDocument readDocument(SourceTree& tree, const ResolvedPath& file) {
+std::string readSkillFile(SourceTree& tree, const ResolvedPath& file) {
   if (!file.isFile()) {
     throw Error(ExitCode::Refused, "it is a link that leads to no file of the source");
   }
   const Blob content = readSourceFile(tree, file.path);
   limits::enforce(limits::skillDocumentBytes, content.size(), skillFileName);
-  SkillDocument document = parseSkillDocument(content.bytes());
-  if (!document.hasFrontmatter) {
+  return content.bytes();
+}
+
+SkillDocument requireDocument(std::string_view bytes) {
+  SkillDocument document = parseSkillDocument(bytes);
+  // UTF-16 without its mark hides even the frontmatter. Such a file is installed as it is, with a warning.
+  if (!document.hasFrontmatter && document.body.find('\0') == std::string::npos) {
     const auto isFatal = [](const FrontmatterProblem& problem) {
       return problem.kind < ProblemKind::Encoding;
     };
@@ -141,7 +154,8 @@ SkillCandidate SkillReader::examine(const RelativePath& folder) {
   SkillCandidate candidate{.path = folder};
   try {
     const ResolvedPath target = resolveLinks(tree_, file);
-    const SkillDocument document = readDocument(tree_, target);
+    const std::string bytes = readSkillFile(tree_, target);
+    const SkillDocument document = requireDocument(bytes);
     if (!exactName && (document.name().empty() || document.description().empty())) {
       return candidate;
     }
@@ -156,7 +170,7 @@ SkillCandidate SkillReader::examine(const RelativePath& folder) {
                                  .description = printableLine(document.description()),
                                  .path = folder,
                                  .internal = document.isInternal(),
-                                 .warnings = warningsAbout(document, file),
+                                 .warnings = warningsAbout(document, bytes, file),
                                  .fullerFolder = fullerFolderOf(name, sourceFolder)};
     candidate.readByPeer = exactName && isReadByPeer(document);
     candidate.file = target.path;

@@ -11,15 +11,6 @@ namespace {
 
 using ProblemKind = FrontmatterProblem::Kind;
 
-/// `key:value` is valid YAML too, but one string where its author meant a key.
-YamlResult parsePiece(std::string_view text, std::size_t firstLine, Surrogates surrogates) {
-  YamlResult result = parseYaml(text, firstLine, surrogates);
-  if (!result.fault && result.root.kind == YamlNode::Kind::Scalar) {
-    result.fault = {firstLine, "a space must follow the colon"};
-  }
-  return result;
-}
-
 bool isBlockIndicator(std::string_view line) {
   return line.find_first_of("|>") == 0 && line.find_first_not_of("+-123456789", 1) == std::string_view::npos;
 }
@@ -39,7 +30,7 @@ std::string rawText(std::string_view value) {
       text += trim(line);
     }
   }
-  return std::string(trim(text));
+  return std::string(trimPasted(text));
 }
 
 /// Quotes the innermost values that fail, so that a nested map or list stays one.
@@ -55,7 +46,7 @@ std::string quoteBrokenValues(const KeyLines& piece, std::size_t depth, Surrogat
   }
   std::string text = fmt::format("{}{}", piece.lead, firstLine);
   for (const KeyLines& child : children) {
-    const bool broken = !child.lead.empty() && parsePiece(child.text(), 1, surrogates).fault;
+    const bool broken = !child.lead.empty() && parseBlock(child.text(), 1, surrogates).fault;
     text += broken ? quoteBrokenValues(child, depth + 1, surrogates) : std::string(child.text());
     text += child.trailer;
   }
@@ -85,6 +76,16 @@ class BlockRecovery {
     result_.problems.push_back({kind, line, std::string(key), std::move(message)});
   }
 
+  /// The piece with a plain space after its colon, if it lacks nothing else. Its value then keeps its type.
+  std::optional<std::string> withSpace(const KeyLines& piece) const {
+    std::string text = fmt::format("{} {}{}", piece.lead, trimPasted(piece.value), lineEndingOf(piece.value));
+    if (piece.value.find_first_of(" \t\r\n") == 0 || piece.value.find('#') != std::string_view::npos ||
+        parseBlock(text, 1, surrogates_).fault) {
+      return std::nullopt;
+    }
+    return text;
+  }
+
   /// Returns the piece's text, mended if need be.
   std::string readPiece(const KeyLines& piece, std::size_t line) {
     std::string text(piece.text());
@@ -95,13 +96,14 @@ class BlockRecovery {
       }
       return text;
     }
-    YamlResult parsed = parsePiece(text, line, surrogates_);
+    YamlResult parsed = parseBlock(text, line, surrogates_);
     if (const std::optional<YamlFault> fault = parsed.fault) {
       // On its own, a key that uses a sound alias looks like one whose value lacks quotes.
       const bool usesAlias = blockFault_.refused && text.find('*') != std::string::npos;
-      const std::string quoted = quoteBrokenValues(piece, 1, surrogates_);
+      const auto spaced = withSpace(piece);
+      const std::string quoted = spaced ? *spaced : quoteBrokenValues(piece, 1, surrogates_);
       const std::string label = shorten(printableLine(piece.key), 60);
-      parsed = parsePiece(quoted, line, surrogates_);
+      parsed = parseBlock(quoted, line, surrogates_);
       if (fault->refused || usesAlias || parsed.fault) {
         const std::string& cause = usesAlias ? blockFault_.message : fault->message;
         report(fault->tooDeep ? ProblemKind::TooLarge : ProblemKind::InvalidYaml, line, piece.key,
@@ -109,7 +111,10 @@ class BlockRecovery {
         return text;
       }
       report(ProblemKind::UnquotedValue, line, piece.key,
-             fmt::format("the value of `{}` is invalid YAML ({}) and needs quotes", label, fault->message));
+             spaced ? fmt::format("`{}:` needs a plain space after it", label)
+                    : fmt::format("the value of `{}` is invalid YAML ({}) and needs quotes", label,
+                                  fault->message));
+      result_.problems.back().lacksSpace = spaced.has_value();
       text = quoted;
     }
     keepMembers(parsed.root);
@@ -135,6 +140,17 @@ class BlockRecovery {
 };
 
 }  // namespace
+
+YamlResult parseBlock(std::string_view block, std::size_t firstLine, Surrogates surrogates) {
+  YamlResult result = parseYaml(block, firstLine, surrogates);
+  // `key:value` is valid YAML too, but one string where its author meant a key.
+  const auto hasKey = [](const KeyLines& piece) { return !piece.key.empty(); };
+  if (!result.fault && result.root.kind == YamlNode::Kind::Scalar &&
+      std::ranges::any_of(splitIntoKeys(block), hasKey)) {
+    result.fault = {firstLine, "a space must follow the colon"};
+  }
+  return result;
+}
 
 RecoveredBlock recoverBlock(std::string_view block, std::size_t firstLine, const YamlFault& fault,
                             Surrogates surrogates) {

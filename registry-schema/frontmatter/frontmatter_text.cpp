@@ -69,13 +69,34 @@ DecodedDocument decodeDocument(std::string_view bytes) {
   return decoded;
 }
 
+std::string_view wideEncodingName(Encoding encoding) {
+  return encoding == Encoding::Utf16 ? "UTF-16" : "UTF-32";
+}
+
+std::string_view trimPasted(std::string_view text) {
+  for (std::size_t size = notFound; size != text.size();) {
+    size = text.size();
+    text = trim(text);
+    for (const std::string_view blank :
+         {"\u00A0", "\u2007", "\u2009", "\u200B", "\u202F", "\u3000", "\uFEFF"}) {
+      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
+      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
+    }
+  }
+  return text;
+}
+
+bool isFence(std::string_view line) {
+  return trimPasted(line) == "---";
+}
+
 std::optional<FencedText> splitAtFences(std::string_view text) {
   std::size_t start = 0;
-  while (start < text.size() && trim(lineAt(text, start)).empty()) {
+  while (start < text.size() && trimPasted(lineAt(text, start)).empty()) {
     start += lineAt(text, start).size();
   }
   FencedText parts{.blankLines = text.substr(0, start), .opening = lineAt(text, start)};
-  if (trim(parts.opening) != "---") {
+  if (!isFence(parts.opening)) {
     return std::nullopt;
   }
   const std::size_t blockStart = start + parts.opening.size();

@@ -17,6 +17,13 @@ struct DecodedDocument : DecodedText {
   bool hadBareReturns = false;
 };
 DecodedDocument decodeDocument(std::string_view bytes);
+/// "UTF-16" or "UTF-32".
+std::string_view wideEncodingName(Encoding encoding);
+
+/// As `trim`, but also for the blanks that come with text pasted from a page, such as a no-break space.
+std::string_view trimPasted(std::string_view text);
+/// Whether the line holds `---` and nothing else that can be seen.
+bool isFence(std::string_view line);
 
 /// The consecutive parts of a document. Each keeps its line breaks.
 struct FencedText {
@@ -43,6 +50,10 @@ struct KeyLines {
 };
 /// Cuts a block at the keys that are indented as its first line is. The pieces make up the whole block.
 std::vector<KeyLines> splitIntoKeys(std::string_view block);
+
+/// As `parseYaml`, but a block that was meant as keys has a fault if YAML reads it otherwise.
+YamlResult parseBlock(std::string_view block, std::size_t firstLine,
+                      Surrogates surrogates = Surrogates::Join);
 
 struct RecoveredBlock {
   YamlNode map{.kind = YamlNode::Kind::Map, .style = YamlNode::Style::Block};

@@ -24,7 +24,7 @@ struct JsonOrigin {
 
 /// Strict JSON, for what programs write. Refuses repeated keys and deep nesting; errors give line and column.
 Json parseJson(std::string_view text, const JsonOrigin& origin);
-/// For what people write: also takes a BOM, UTF-16 and Windows-1252, and names the usual slips (a comment, a
+/// For what people write: also takes what a byte order mark declares, and names the usual slips (a comment, a
 /// trailing comma, curly quotes, merge markers, an empty file).
 Json parseEditedJson(std::string_view bytes, const JsonOrigin& origin);
 

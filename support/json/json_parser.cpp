@@ -61,6 +61,9 @@ std::string_view slipAt(std::string_view text, std::size_t offset) {
   if (rest.empty()) {
     return before.empty() ? "it is empty" : "it ends too early";
   }
+  if (!isValidUtf8(text.substr(0, text.find('\n', offset)))) {
+    return "this line is not UTF-8; save the file as UTF-8";
+  }
   return {};
 }
 
@@ -80,7 +83,7 @@ class DocumentBuilder final : public nlohmann::json_sax<Json> {
   Json build() {
     // The library takes a NUL for the end of the text.
     if (const auto nul = text_.find('\0'); nul != std::string_view::npos) {
-      failAt(nul, "it holds a NUL byte");
+      failAt(nul, "it holds a NUL byte, as UTF-16 without a byte order mark does; save it as UTF-8");
     }
     const char* end = text_.data() + text_.size();
     Json::sax_parse(WatchedCursor{&position_}, WatchedCursor{&end}, this);

@@ -76,6 +76,15 @@ bool isValidUtf8(std::string_view text) {
   return true;
 }
 
+std::string asValidUtf8(std::string_view text) {
+  std::string valid;
+  valid.reserve(text.size());
+  for (std::size_t at = 0; at < text.size();) {
+    appendUtf8(valid, nextCodePoint(text, at));
+  }
+  return valid;
+}
+
 void appendUtf8(std::string& text, char32_t codePoint) {
   const bool isValid = utf8proc_codepoint_valid(static_cast<utf8proc_int32_t>(codePoint));
   std::array<utf8proc_uint8_t, 4> bytes{};

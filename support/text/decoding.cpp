@@ -49,50 +49,44 @@ class Converter {
   std::size_t unitBytes_;
 };
 
-/// How a file in UTF-16 starts: with its byte order mark, or with two ASCII characters, written "x" here.
-struct Utf16Start {
+struct ByteOrderMark {
   std::string_view bytes;
-  const char* encoding;
-  std::size_t markBytes;
+  const char* name;
+  Encoding encoding;
 };
-constexpr std::array<Utf16Start, 4> utf16Starts{{{"\xFF\xFE", "UTF-16LE", 2},
-                                                 {"\xFE\xFF", "UTF-16BE", 2},
-                                                 {{"x\0x\0", 4}, "UTF-16LE", 0},
-                                                 {{"\0x\0x", 4}, "UTF-16BE", 0}}};
-
-bool fitsByte(char wanted, char byte) {
-  return wanted == 'x' ? byte != '\0' : wanted == byte;
-}
-
-/// Sound UTF-8 sequences are kept, since text pasted from one encoding into a file of the other is common.
-std::string fromWindows1252(std::string_view bytes) {
-  Converter converter("CP1252", 1);
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size();) {
-    const std::size_t start = at;
-    nextCodePoint(bytes, at);
-    const std::string_view character = bytes.substr(start, at - start);
-    text += isValidUtf8(character) ? std::string(character) : converter.convert(character);
-  }
-  return text;
-}
+/// The first mark of UTF-32 starts like that of UTF-16, so it comes before it.
+constexpr std::array<ByteOrderMark, 4> wideMarks{{{{"\xFF\xFE\0\0", 4}, "UTF-32LE", Encoding::Utf32},
+                                                  {{"\0\0\xFE\xFF", 4}, "UTF-32BE", Encoding::Utf32},
+                                                  {"\xFF\xFE", "UTF-16LE", Encoding::Utf16},
+                                                  {"\xFE\xFF", "UTF-16BE", Encoding::Utf16}}};
 
 }  // namespace
 
-// The rules are fixed, since a lock holds the digest of the result. Libraries that guess an encoding misread
-// some sound UTF-8 and Windows-1252 files, and may guess otherwise in their next version.
 DecodedText decodeText(std::string_view bytes) {
-  for (const Utf16Start& start : utf16Starts) {
-    if (std::ranges::equal(start.bytes, bytes.substr(0, start.bytes.size()), fitsByte)) {
-      return {Converter(start.encoding, 2).convert(bytes.substr(start.markBytes)), Encoding::Utf16};
+  for (const ByteOrderMark& mark : wideMarks) {
+    if (bytes.starts_with(mark.bytes)) {
+      return {Converter(mark.name, mark.bytes.size()).convert(bytes.substr(mark.bytes.size())),
+              mark.encoding};
     }
   }
-  const bool hasBom = bytes.starts_with("\xEF\xBB\xBF");
-  bytes.remove_prefix(hasBom ? 3 : 0);
-  if (!isValidUtf8(bytes)) {
-    return {fromWindows1252(bytes), Encoding::Windows1252};
+  constexpr std::string_view utf8Mark = "\xEF\xBB\xBF";
+  const bool hasMark = bytes.starts_with(utf8Mark);
+  bytes.remove_prefix(hasMark ? utf8Mark.size() : 0);
+  const Encoding declared = hasMark ? Encoding::Utf8WithBom : Encoding::Utf8;
+  return {std::string(bytes), isValidUtf8(bytes) ? declared : Encoding::Unknown};
+}
+
+std::string encodingFault(std::string_view bytes) {
+  const DecodedText text = decodeText(bytes);
+  if (text.utf8.find('\0') != std::string::npos) {
+    return "it is not UTF-8 text: it holds NUL bytes, as UTF-16 without a byte order mark does";
   }
-  return {std::string(bytes), hasBom ? Encoding::Utf8WithBom : Encoding::Utf8};
+  if (text.encoding != Encoding::Unknown) {
+    return {};
+  }
+  const auto lines = split(text.utf8, '\n');
+  return fmt::format("line {} is not UTF-8",
+                     std::ranges::find_if_not(lines, isValidUtf8) - lines.begin() + 1);
 }
 
 }  // namespace skills

@@ -20,6 +20,8 @@ std::string replaceAll(std::string_view text, std::string_view from, std::string
 std::optional<std::uint64_t> parseUnsigned(std::string_view text);
 
 bool isValidUtf8(std::string_view text);
+/// With U+FFFD for each malformed byte.
+std::string asValidUtf8(std::string_view text);
 /// Reads the code point at `position` and moves past it. A malformed byte reads as U+FFFD.
 char32_t nextCodePoint(std::string_view text, std::size_t& position);
 void appendUtf8(std::string& text, char32_t codePoint);
@@ -30,13 +32,17 @@ std::string composed(std::string_view text);
 /// What a disk that ignores case and Unicode form takes a name to be.
 std::string caseBlindName(std::string_view name);
 
-enum class Encoding { Utf8, Utf8WithBom, Utf16, Windows1252 };
+/// `Unknown` is for bytes that are not UTF-8, and could be in any code page.
+enum class Encoding { Utf8, Utf8WithBom, Utf16, Utf32, Unknown };
 struct DecodedText {
   std::string utf8;
   Encoding encoding = Encoding::Utf8;
 };
-/// A text file as an editor may have saved it, as UTF-8 without a BOM. Line endings stay.
+/// Reads UTF-8, or what a byte order mark declares, and drops the mark. Nothing is guessed: other bytes stay
+/// as they are, so the result need not be valid UTF-8.
 DecodedText decodeText(std::string_view bytes);
+/// Why `decodeText` gives no sound text for a file, such as "line 3 is not UTF-8". Empty if it does.
+std::string encodingFault(std::string_view bytes);
 
 /// Makes outside text safe for a terminal: escape sequences, control characters and direction overrides go.
 /// Line breaks and tabs stay.

@@ -215,7 +215,8 @@ void checkEncodings(Subject& subject) {
         path != subject.skillFile &&
         (isInstructions(path) || (path.text().starts_with("references/") && path.text().ends_with(".txt")));
     if (isRead && file.content.size() <= limits::skillDocumentBytes.value &&
-        decodeText(file.content.bytes()).encoding > Encoding::Utf8WithBom) {
+        (decodeText(file.content.bytes()).encoding > Encoding::Utf8WithBom ||
+         !encodingFault(file.content.bytes()).empty())) {
       subject.report("B1", FindingLevel::Warning, path, 0,
                      "it is not UTF-8, so an agent may read it garbled; save it as UTF-8");
     }

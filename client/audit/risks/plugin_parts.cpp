@@ -13,7 +13,8 @@ namespace {
 /// A definition's commands are scanned as they will run, and not as JSON escapes them.
 void addCommand(std::vector<Finding>& findings, const std::string& name, const std::string& file,
                 const std::string& description) {
-  findings.push_back({"S3", FindingLevel::Info, name, file, 0, "sets up the " + shorten(description, 200)});
+  findings.push_back({"S3", FindingLevel::Info, name, file, 0,
+                      "sets up the " + shorten(withoutCredentials(description), 200)});
   for (Finding finding : scanForRisks({{RelativePath::require("command.txt"), {Blob(description)}}}, name)) {
     finding.file = file;
     finding.line = 0;

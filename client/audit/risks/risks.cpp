@@ -22,17 +22,11 @@ constexpr std::uint64_t overlapBytes = 1024;
 
 std::vector<RiskMatch> findInlineCommands(std::string_view text) {
   std::vector<RiskMatch> matches;
-  for (auto at = text.find('!'); at != text.npos && matches.size() < mostMatches;
-       at = text.find('!', at + 1)) {
-    const std::string_view before = text.substr(0, at);
-    const std::string_view after = text.substr(at + 1, 1000);
-    const auto end = after.find_first_of("`\n", 1);
-    if (after.starts_with('`') && (before.empty() || endsWithAny(before, {" ", "\n", "\t"})) && end > 1 &&
-        end != after.npos && after[end] == '`') {
+  for (const InlineCommand& command : inlineCommandsIn(text)) {
+    if (matches.size() < mostMatches) {
       matches.push_back(
-          {at, fmt::format("runs {} as soon as it is loaded", quote(after.substr(1, end - 1)))});
-    } else if (before.ends_with("\n```") && startsWithAny(after, {"\n", "\r"})) {
-      matches.push_back({at, "runs a block of commands as soon as it is loaded"});
+          {command.offset, fmt::format("runs {} as soon as it is loaded",
+                                       command.isBlock ? "a block of commands" : quote(command.text))});
     }
   }
   return matches;
@@ -81,7 +75,7 @@ class FileScan {
       if (!mustBeText && !startsWithAny(bytes, {"\xFF\xFE", "\xFE\xFF"})) {
         return;
       }
-      decoded = decodeText(bytes).utf8;
+      decoded = textToScan(bytes);
     }
     const std::string_view text = decoded.empty() ? bytes : decoded;
     const std::vector<RiskMatch> hidden = findHiddenText(text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/collections.hpp"
+#include "support/http/credentials.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
@@ -70,7 +71,32 @@ std::size_t lineNumberAt(std::string_view text, std::size_t offset) {
 }
 
 std::string quote(std::string_view text) {
-  return '`' + shorten(printableLine(text.substr(0, 1000)), 100) + '`';
+  return '`' + shorten(printableLine(withoutCredentials(text.substr(0, 1000))), 100) + '`';
+}
+
+std::string textToScan(std::string_view bytes) {
+  std::string text = decodeText(bytes).utf8;
+  std::erase(text, '\0');
+  return text;
+}
+
+std::vector<InlineCommand> inlineCommandsIn(std::string_view text) {
+  std::vector<InlineCommand> commands;
+  for (auto at = text.find('!'); at != text.npos; at = text.find('!', at + 1)) {
+    const std::string_view before = text.substr(0, at);
+    const bool isBlock = before.ends_with("```");
+    // Any blank may come before it, also one outside ASCII.
+    const bool startsWord = before.empty() || before.back() < '!' || before.back() > '~';
+    if (!isBlock && !(startsWord && text.substr(at).starts_with("!`"))) {
+      continue;
+    }
+    const std::size_t start = at + (isBlock ? 1 : 2);
+    const std::size_t end = text.find(isBlock ? "```" : "`", start);
+    if (end != text.npos && end > start) {
+      commands.push_back({at, trim(text.substr(start, end - start)), isBlock});
+    }
+  }
+  return commands;
 }
 
 const TextLine* LineReader::next() {

@@ -37,6 +37,17 @@ class LineReader {
   std::string_view fence_;
 };
 
+/// A file's text as a shell or a model takes it: decoded, and without NUL bytes, which both read past.
+std::string textToScan(std::string_view bytes);
+
+/// A command that Claude Code runs as it loads a prompt: !`command`, or a block that starts with ```!.
+struct InlineCommand {
+  std::size_t offset = 0;
+  std::string_view text;
+  bool isBlock = false;
+};
+std::vector<InlineCommand> inlineCommandsIn(std::string_view text);
+
 /// A word that may be a path.
 struct PathMention {
   std::string path;  ///< Without a fragment, a line number or closing punctuation.
@@ -70,7 +81,7 @@ std::vector<std::string_view> wordsOf(std::string_view text, bool (*belongs)(cha
 
 /// The number, from 1, of the line that holds `offset`.
 std::size_t lineNumberAt(std::string_view text, std::size_t offset);
-/// Outside text for a message: printable, short, and in backquotes.
+/// Outside text for a message: printable, short, without credentials, and in backquotes.
 std::string quote(std::string_view text);
 
 }  // namespace skills::audit

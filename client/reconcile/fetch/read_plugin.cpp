@@ -329,6 +329,10 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   plugin.dependencies = resolved.dependencies.value_or(installed.dependencies);
   plugin.patch = patched.patch;
   plugin.parts.clear();
+  if (!manifest && (plugin.isIntact() || !selection.servers.empty())) {
+    // Only a plugin will do, so a manifest that cannot be read is the cause to name, and this throws it.
+    skills::readPlugin(*package.tree, package.base);
+  }
   if (plugin.isIntact() && !manifest) {
     throw Error(ExitCode::Refused,
                 fmt::format("{} is not a plugin, so it has no layout but the loose one", plugin.id),

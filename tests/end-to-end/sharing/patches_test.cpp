@@ -168,8 +168,7 @@ TEST_F(Patches, ThatAreWrittenByHandApplyAsPeopleSaveThem) {
   const std::string text =
       "--- a/skills/alpha/SKILL.md\t2026-01-01\n+++ b/skills/alpha/SKILL.md\n@@ -40,3 +40,3 "
       "@@\n\n-middle\n+médias\n\n";
-  for (const std::string& saved :
-       {text, "\xEF\xBB\xBF" + replaceAll(text, "\n", "\r\n"), replaceAll(text, "é", "\xE9")}) {
+  for (const std::string& saved : {text, "\xEF\xBB\xBF" + replaceAll(text, "\n", "\r\n")}) {
     nameByHand(saved);
     given({"install"});
     EXPECT_EQ(readFile(codexAlpha / "SKILL.md"), alphaWith("top", "médias", "end"));

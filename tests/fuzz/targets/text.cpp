@@ -20,7 +20,9 @@ namespace skills::fuzz {
 namespace {
 
 void readAsText(std::string_view text) {
-  require(isValidUtf8(decodeText(text).utf8), "decoded text is UTF-8");
+  const DecodedText decoded = decodeText(text);
+  require(decoded.encoding == Encoding::Unknown ? text.ends_with(decoded.utf8) : isValidUtf8(decoded.utf8),
+          "decoded text is UTF-8, or as it was");
   const std::string safe = printable(text);
   require(isValidUtf8(safe) && safe.find_first_of("\x1B\r\a") == std::string::npos,
           "printable text steers nothing");

@@ -110,7 +110,7 @@ TEST(SkillDocument, MendsHowTheFileWasSaved) {
     EXPECT_NE(document.findProblem(kind), nullptr) << saved;
     EXPECT_EQ(mended(saved), clean);
   }
-  EXPECT_EQ(mended(clean + "caf\xE9 \x93x\x94"), clean + "café “x”");
+  EXPECT_EQ(mended(clean + "caf\xE9 \x93x\x94"), clean + "caf\xE9 \x93x\x94");
   EXPECT_EQ(mended(replaceAll(clean, "\n", "\r\n")), replaceAll(clean, "\n", "\r\n"));
 
   FileTree files = treeWith("skill.md", clean);

@@ -44,10 +44,10 @@ TEST(Json, NamesTheSlipAndItsPlace) {
 }
 
 TEST(Json, TakesOtherEncodingsOnlyFromPeople) {
-  for (const std::string_view text : {"[\"\xE9\"]"sv, "\xFF\xFE[\0\"\0\xE9\0\"\0]\0"sv}) {
-    EXPECT_EQ(parseEditedJson(text, origin()), Json::array({"é"}));
-    EXPECT_THROW(parseJson(text, origin()), Error);
-  }
+  const std::string_view wide = "\xFF\xFE[\0\"\0\xE9\0\"\0]\0"sv;
+  EXPECT_EQ(parseEditedJson(wide, origin()), Json::array({"é"}));
+  EXPECT_THROW(parseJson(wide, origin()), Error);
+  EXPECT_THAT([] { parseEditedJson("[\"\xE9\"]", origin()); }, FailsWith(ExitCode::Unverified, "not UTF-8"));
 }
 
 TEST(Json, FindsARepeatedKeyAnywhereInALargeObject) {

@@ -48,11 +48,12 @@ TEST(Text, DecodesWhatEditorsSave) {
       {"\xEF\xBB\xBFx", "x", Encoding::Utf8WithBom},
       {"\xFF\xFEx\0\x3D\xD8\0\xDE"sv, "x😀", Encoding::Utf16},
       {"\xFE\xFF\0x\xD8\x3D"sv, "x\uFFFD", Encoding::Utf16},
-      {"{\0}\0"sv, "{}", Encoding::Utf16},
+      {"{\0}\0"sv, "{\0}\0"sv, Encoding::Utf8},
+      {"\xFF\xFE\0\0x\0\0\0"sv, "x", Encoding::Utf32},
       {"\xFF\xFE\0\xDCx\0y"sv, "\uFFFDx", Encoding::Utf16},
       {"\xFF\xFE", "", Encoding::Utf16},
-      {"é \xE9 \x81", "é é \uFFFD", Encoding::Windows1252},
-      {"caf\xE9 \x93x\x94 \x80", "café “x” €", Encoding::Windows1252},
+      {"é \xE9 \x81", "é \xE9 \x81", Encoding::Unknown},
+      {"caf\xE9 \x93x\x94 \x80", "caf\xE9 \x93x\x94 \x80", Encoding::Unknown},
   };
   for (const auto& [bytes, text, encoding] : cases) {
     EXPECT_EQ(decodeText(bytes).utf8, text);
