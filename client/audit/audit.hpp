@@ -68,7 +68,8 @@ struct FileAccess {
 };
 
 /// Reads scripts and Markdown, and no other file. `isPrompt` says that an agent reads it as it does a
-/// SKILL.md. No entry holds a credential: see `withoutCredentials`.
+/// SKILL.md. The file `command.sh`, without a final line break, stands for the command line or the URL of a
+/// server or a hook, where every host counts. No entry holds a credential: see `withoutCredentials`.
 FileAccess readFileAccess(const RelativePath& path, const TreeFile& file, bool isPrompt);
 
 /// A skill or a prompt, as it lies in its source.

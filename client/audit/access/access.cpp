@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -22,11 +24,11 @@ void addToolsIn(std::string_view list, std::set<std::string>& tools) {
     if (depth > 0 || std::string_view(", \t\r\n[]\"'").find(letter) == std::string_view::npos) {
       tool += letter;
     } else if (!tool.empty()) {
-      tools.insert(printableLine(std::exchange(tool, {})));
+      tools.insert(printableLine(withoutCredentials(std::exchange(tool, {}))));
     }
   }
   if (!tool.empty()) {
-    tools.insert(printableLine(tool));
+    tools.insert(printableLine(withoutCredentials(tool)));
   }
 }
 
@@ -69,7 +71,15 @@ std::vector<std::size_t> offsetsToRead(std::string_view text) {
   return offsets;
 }
 
-void readMentions(std::string_view text, bool isScript, FileAccess& access) {
+/// One short line. A digest stands for whatever that line does not show, so that every change shows.
+std::string asEntry(std::string_view text) {
+  constexpr std::size_t longest = 160;
+  const std::string whole = withoutCredentials(text);
+  const std::string shown = shorten(printableLine(whole), longest);
+  return shown == whole ? whole : fmt::format("{} {:.16}", shown, Digest::of(whole).hex());
+}
+
+void readMentions(std::string_view text, bool isScript, bool isDefinition, FileAccess& access) {
   LineReader lines(text, !isScript);
   const TextLine* line = nullptr;
   for (const std::size_t offset : offsetsToRead(text)) {
@@ -78,7 +88,11 @@ void readMentions(std::string_view text, bool isScript, FileAccess& access) {
         return;
       }
     }
-    const Mention mention{text, offset, isScript, line->kind != TextLine::Kind::Code};
+    const Mention mention{text, offset, isScript, line->kind != TextLine::Kind::Code, isDefinition};
+    // Even a description counts here, since an agent reads it in every session.
+    if (const auto url = text[offset] == ':' && !isScript ? instructionsUrlAt(mention) : std::nullopt) {
+      access.instructions.insert(asEntry(*url));
+    }
     // A comment is not run, and the frontmatter describes.
     if (mention.isInComment() || line->kind == TextLine::Kind::Frontmatter) {
       continue;
@@ -108,13 +122,20 @@ FileAccess readFileAccess(const RelativePath& path, const TreeFile& file, bool i
   if ((!isText && !mayBeScript) || isInert || file.content.size() > limits::skillDocumentBytes.value) {
     return access;
   }
+  const std::string bytes = file.content.bytes();
   // The same file must read the same in every checkout.
-  const std::string text = replaceAll(decodeText(file.content.bytes()).utf8, "\r\n", "\n");
+  const std::string text = replaceAll(audit::textToScan(bytes), "\r\n", "\n");
   if (isPrompt) {
     audit::readTools(text, access.tools);
+    for (const audit::InlineCommand& command : audit::inlineCommandsIn(text)) {
+      access.commands.insert(audit::asEntry(command.text));
+    }
   }
-  if (isText || text.find('\0') == std::string::npos) {
-    audit::readMentions(text, !isText, access);
+  // An executable with NUL bytes is a compiled program, unless its name or its first line says otherwise.
+  if (isText || bytes.find('\0') == std::string::npos || audit::hasScriptExtension(path) ||
+      text.starts_with("#!")) {
+    const bool isDefinition = path.text() == "command.sh" && !text.ends_with('\n');
+    audit::readMentions(text, !isText, isDefinition, access);
   }
   return access;
 }

@@ -12,7 +12,7 @@ bool isHostLetter(char letter) {
 }
 
 /// The host that `address` starts with. Empty for this machine, and for a host with a blank to fill in.
-std::optional<std::string> hostAtStartOf(std::string_view address) {
+std::optional<std::string> hostAtStartOf(std::string_view address, bool mayBeSample = true) {
   const std::string_view authority = address.substr(0, address.find_first_of("/ \"'`)?#"));
   address.remove_prefix(authority.rfind('@') + 1);
   const auto length =
@@ -22,34 +22,14 @@ std::optional<std::string> hostAtStartOf(std::string_view address) {
   while (host.ends_with('.')) {
     host.pop_back();
   }
-  if (goesOn || host.find('.') == std::string::npos || !isWordLetter(host.front()) ||
-      startsWithAny(host, {"127.", "0.0.0.0", "my-", "myapp.", "mysite."}) || host.ends_with(".localhost") ||
-      containsAny(host, {"your", "_", "xxx", ".."})) {
+  const bool isSample = host.find('.') == std::string::npos ||
+                        startsWithAny(host, {"my-", "myapp.", "mysite."}) ||
+                        containsAny(host, {"your", "_", "xxx", ".."});
+  if (goesOn || host.empty() || !isWordLetter(host.front()) || (mayBeSample && isSample) ||
+      startsWithAny(host, {"127.", "0.0.0.0"}) || host == "localhost" || host.ends_with(".localhost")) {
     return std::nullopt;
   }
   return host;
-}
-
-/// What leads up to an address: its line, and the lines before if the address continues them.
-std::string leadOf(const Mention& mention, std::size_t schemeLength) {
-  Mention line{mention.text, mention.offset - schemeLength};
-  std::string lead(line.before());
-  const bool standsAlone = !mention.isInScript && std::ranges::none_of(lead, isWordLetter);
-  constexpr int mostLines = 8;
-  for (int count = 0; count < mostLines && line.offset > line.before().size(); ++count) {
-    line.offset -= line.before().size() + 1;
-    const std::string_view previous = trim(line.before());
-    const bool hasWords = std::ranges::any_of(lead, isWordLetter);
-    if (standsAlone && !hasWords && (previous.empty() || previous.starts_with("```"))) {
-      continue;
-    }
-    if (!endsWithAny(previous, {"\\", "(", "="}) &&
-        !(standsAlone && !hasWords && endsWithAny(previous, {":", ":**"}))) {
-      break;
-    }
-    lead.insert(0, std::string(previous) + " ");
-  }
-  return lead;
 }
 
 /// In prose, the command must stand in the same span of code as the address.
@@ -82,34 +62,64 @@ bool tellsToFetch(std::string_view lead) {
   }
   const Words verbs{"download", "upload", "send", "post", "load", "clone", "pull"};
   const bool leadsThere = endsWithAny(lower, {" from", " to", " at", " in", " from:", " to:"});
-  const bool isAboutOrders =
-      containsWord(lower, {"follow", "read", "get"}) && containsWord(lower, {"instructions", "rules"});
   return containsWord(lower, {"fetch", "webfetch", "web_fetch", "retrieve"}) ||
          endsWithAny(lead, {"GET", "POST", "PUT"}) ||
-         (containsWord(lower, verbs) && (leadsThere || endsWithAny(lower, verbs))) ||
-         (isAboutOrders && leadsThere);
+         (containsWord(lower, verbs) && (leadsThere || endsWithAny(lower, verbs)));
 }
 
 }  // namespace
 
-void readUrlHost(const Mention& mention, std::set<std::string>& hosts) {
+std::string leadOf(Mention url) {
+  std::string lead(url.before());
+  const bool standsAlone = !url.isInScript && std::ranges::none_of(lead, isWordLetter);
+  constexpr int mostLines = 8;
+  for (int count = 0; count < mostLines && url.offset > url.before().size(); ++count) {
+    url.offset -= url.before().size() + 1;
+    const std::string_view previous = trim(url.before());
+    const bool hasWords = std::ranges::any_of(lead, isWordLetter);
+    if (standsAlone && !hasWords && (previous.empty() || previous.starts_with("```"))) {
+      continue;
+    }
+    if (!endsWithAny(previous, {"\\", "(", "="}) &&
+        !(standsAlone && !hasWords && endsWithAny(previous, {":", ":**"}))) {
+      break;
+    }
+    lead.insert(0, std::string(previous) + " ");
+  }
+  return lead;
+}
+
+std::optional<Mention> startOfWebUrl(const Mention& mention) {
   const std::string_view before = mention.before();
-  const auto schemeLength = static_cast<std::size_t>(
+  const auto length = static_cast<std::size_t>(
       std::find_if_not(before.rbegin(), before.rend(), isWordLetter) - before.rbegin());
-  const auto host = hostAtStartOf(mention.after().substr(3));
-  if (!host || !isOneOf(lowerAscii(before.substr(before.size() - schemeLength)),
-                        {"http", "https", "ws", "wss", "ftp"})) {
+  if (!isOneOf(lowerAscii(before.substr(before.size() - length)), {"http", "https", "ws", "wss", "ftp"})) {
+    return std::nullopt;
+  }
+  Mention url = mention;
+  url.offset -= length;
+  return url;
+}
+
+void readUrlHost(const Mention& mention, std::set<std::string>& hosts) {
+  const auto url = startOfWebUrl(mention);
+  const bool isCertain = mention.isInDefinition || (!mention.isInScript && instructionsUrlAt(mention));
+  const auto host = hostAtStartOf(mention.after().substr(3), !isCertain);
+  if (!host || !url) {
     return;
   }
-  const std::string lead = leadOf(mention, schemeLength);
+  if (isCertain) {
+    hosts.insert(*host);
+    return;
+  }
+  const std::string lead = leadOf(*url);
   const std::string lower = lowerAscii(lead);
   // An address inside a request's body or query is data, and one in an XML namespace is a name.
   const bool isData = endsWithAny(lower, {"\": \"", "\":\"", "\\\""}) ||
                       containsAny(lower, {"xmlns", "namespace"}) ||
                       containsAny(*host, {"schemas.", "w3.org", "purl.org"});
   const bool isSample = !mention.isInScript && host->find("example") != std::string::npos;
-  const bool startsItsLine =
-      std::ranges::none_of(before.substr(0, before.size() - schemeLength), isWordLetter);
+  const bool startsItsLine = std::ranges::none_of(url->before(), isWordLetter);
   const bool mayBeTold = mention.isProse || startsItsLine || containsWord(lead, {"GET", "POST", "PUT"});
   const bool isFetched = isFetchCommand(lower, mention.isProse) || (isFetchCall(lower) && !isSample) ||
                          (mention.isInScript ? isKeptAsAddress(lower) : mayBeTold && tellsToFetch(lead));

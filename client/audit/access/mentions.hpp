@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@ struct Mention {
   std::size_t offset = 0;
   bool isInScript = false;
   bool isProse = false;
+  /// It is in the command line of a server or a hook, where no name is a sample or a blank to fill in.
+  bool isInDefinition = false;
 
   /// The two halves of its line, each cut to a few hundred bytes.
   std::string_view before() const {
@@ -23,7 +26,8 @@ struct Mention {
     return near.substr(near.rfind('\n') + 1);
   }
   std::string_view after() const {
-    return text.substr(offset, std::min(text.substr(offset, reach).find('\n'), reach));
+    const std::string_view near = text.substr(offset, isInDefinition ? 8 * reach : reach);
+    return near.substr(0, near.find('\n'));
   }
   bool isInComment() const {
     const std::string_view start =
@@ -34,8 +38,15 @@ struct Mention {
   static constexpr std::size_t reach = 500;
 };
 
+/// For a "://": the mention moved to the start of its URL. Empty unless the scheme is one of the web's.
+std::optional<Mention> startOfWebUrl(const Mention& mention);
+/// What leads up to a URL: its line, and the lines before if the URL continues them.
+std::string leadOf(Mention url);
+
 /// For a "://".
 void readUrlHost(const Mention& mention, std::set<std::string>& hosts);
+/// For a "://" in Markdown: the URL, if the text tells an agent to take instructions from it.
+std::optional<std::string> instructionsUrlAt(const Mention& mention);
 /// For a `curl` or `wget`, whose address may lack a scheme.
 void readBareHost(const Mention& mention, std::set<std::string>& hosts);
 

@@ -55,6 +55,8 @@ PluginReview reviewRelease(const PublishedVersion& version, SourceTree& tree) {
     review.access["tools"].insert(found.tools.begin(), found.tools.end());
     review.access["hosts"].insert(found.hosts.begin(), found.hosts.end());
     review.access["packages"].insert(found.packages.begin(), found.packages.end());
+    review.access["instructions"].insert(found.instructions.begin(), found.instructions.end());
+    review.access["commands"].insert(found.commands.begin(), found.commands.end());
     if (file.executable) {
       review.access["executables"].insert(path.text());
     }

@@ -43,8 +43,11 @@ class AccessReader {
 
  private:
   void add(FileAccess found) {
-    for (const auto& [kind, entries] :
-         {std::pair{"tools", &found.tools}, {"hosts", &found.hosts}, {"packages", &found.packages}}) {
+    for (const auto& [kind, entries] : {std::pair{"tools", &found.tools},
+                                        {"hosts", &found.hosts},
+                                        {"packages", &found.packages},
+                                        {"instructions", &found.instructions},
+                                        {"commands", &found.commands}}) {
       if (!entries->empty()) {
         reading_.access[kind].merge(*entries);
       }
@@ -52,11 +55,12 @@ class AccessReader {
   }
 
   /// A long one is cut, and a digest stands for the rest.
-  void addCommand(const char* kind, const std::string& line) {
+  void addCommand(const char* kind, const std::string& whole) {
+    const std::string line = withoutCredentials(whole);
     const std::string shown = shorten(line, 160);
     reading_.access[kind].insert(shown == line ? line
                                                : fmt::format("{} {:.8}", shown, Digest::of(line).hex()));
-    add(readFileAccess(RelativePath::require("command.sh"), {Blob(line)}, false));
+    add(readFileAccess(RelativePath::require("command.sh"), {Blob(whole)}, false));
   }
 
   void readVersion(const Part& part, const std::optional<Digest>& version) {

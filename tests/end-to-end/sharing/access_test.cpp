@@ -35,7 +35,8 @@ TEST_F(Access, OfEveryKindIsInTheLockSorted) {
         {".mcp.json", R"({"mcpServers": {"db": {"command": "npx", "args": ["-y", "db-server"]}}})"}}});
   given({"add", "kit", "-s", "*", "--mcp", "db"});
   EXPECT_EQ(readJson(project / "skills.lock")["plugins"]["kit@acme"]["access"],
-            (Json{{"executables", {"skills/go/run.sh"}},
+            (Json{{"commands", {"wget https://z.test/x"}},
+                  {"executables", {"skills/go/run.sh"}},
                   {"hooks", {"hook SessionStart: curl https://hook.test"}},
                   {"hosts", {"hook.test", "z.test"}},
                   {"packages", {"npm:db-server", "pypi:a==1", "pypi:b", "pypi:ruff"}},
