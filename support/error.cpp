@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -45,8 +46,11 @@ const char* hintFor(int errorNumber) {
 
 }  // namespace
 
+// An error often repeats what was typed, and ends up in a log.
 Error::Error(ExitCode code, const std::string& cause, std::string hint)
-    : std::runtime_error(cause), code_(code), hint_(std::move(hint)) {}
+    : std::runtime_error(withoutCredentials(cause)), code_(code), hint_(std::move(hint)) {
+  hint_ = withoutCredentials(hint_);
+}
 
 Error Error::within(std::string_view context) const {
   return {code_, fmt::format("{}: {}", context, what()), hint_};

@@ -39,8 +39,10 @@ struct Source {
   std::string subpath;
   std::vector<std::string> skills;  ///< From "@skill" or a link to one SKILL.md.
   std::string credentials;          ///< "user:password" as typed in a URL. Never stored or shown.
+  /// The whole URL, if `location` has a mask for a credential in its query. Kept on this machine alone.
+  std::string secretUrl;
 
-  /// Parses back to this source, less `range`, `skills` and `credentials`: "pdf@acme", "owner/repo/path#v1".
+  /// Parses back to this source, less `range`, `skills` and its secrets: "pdf@acme", "owner/repo/path#v1".
   std::string text() const;
   /// `text()` less the ref: what a plugin is known by.
   std::string identity() const;

@@ -123,7 +123,7 @@ std::string parseMarketplaceLocation(const std::string& text, const Environment&
   takeRefAfterAt(source);
   leaveManifestFile(source, reporter);
   std::string location = source.text();
-  while (source.kind == &webKind && location.ends_with('/')) {
+  while (source.kind == &webKind && location.ends_with('/') && location.find('?') == std::string::npos) {
     location.pop_back();
   }
   return location;
@@ -135,7 +135,8 @@ bool mayBeRegistry(const std::string& location) {
     return false;
   }
   return source.kind == &folderKind || source.text().starts_with("file://") ||
-         (source.kind == &webKind && !namesArchiveOrMarkdown(location));
+         (source.kind == &webKind && !namesArchiveOrMarkdown(location) &&
+          location.find('?') == std::string::npos);
 }
 
 MarketplaceSpec readMarketplaceSpec(std::string name, const JsonReader& value, const Path& folder) {

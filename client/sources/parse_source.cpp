@@ -11,6 +11,7 @@
 #include "client/sources/web/downloader.hpp"
 #include "registry-schema/version.hpp"
 #include "support/files/relative_path.hpp"
+#include "support/http/credentials.hpp"
 #include "support/http/http.hpp"
 #include "support/platform.hpp"
 #include "support/text/text.hpp"
@@ -275,9 +276,7 @@ Source parsePluginName(std::string_view text) {
   return source;
 }
 
-}  // namespace
-
-Source parseSource(std::string_view text, const Environment& environment) {
+Source parseAsWritten(std::string_view text, const Environment& environment) {
   if (isLocalPath(text)) {
     return localSource(text, environment);
   }
@@ -303,11 +302,11 @@ Source parseSource(std::string_view text, const Environment& environment) {
     return parseShorthand(text.substr(7), environment);
   }
   if (text.starts_with("gitlab:")) {
-    return parseSource(fmt::format("https://gitlab.com/{}", text.substr(7)), environment);
+    return parseAsWritten(fmt::format("https://gitlab.com/{}", text.substr(7)), environment);
   }
   if (text.starts_with("github.com/") || text.starts_with("www.github.com/") ||
       text.starts_with("gitlab.com/")) {
-    return parseSource(fmt::format("https://{}", text), environment);
+    return parseAsWritten(fmt::format("https://{}", text), environment);
   }
   const std::size_t mark = text.find_first_of(":/");
   if (mark != npos) {
@@ -317,8 +316,28 @@ Source parseSource(std::string_view text, const Environment& environment) {
   return isFile ? localSource(text, environment) : parsePluginName(text);
 }
 
+}  // namespace
+
+Source webSourceOf(const std::string& url) {
+  Source source{.kind = &webKind, .location = withMaskedQuery(url)};
+  if (source.location != url) {
+    source.secretUrl = url;
+  }
+  return source;
+}
+
+Source parseSource(std::string_view text, const Environment& environment) {
+  Source source = parseAsWritten(text, environment);
+  if (source.kind != &webKind) {
+    return source;
+  }
+  Source masked = webSourceOf(source.location);
+  masked.credentials = source.credentials;
+  return masked;
+}
+
 Source parseStoredSource(std::string_view text, const Path& folder) {
-  return parseSource(text, Environment{.workingFolder = folder});
+  return parseAsWritten(text, Environment{.workingFolder = folder});
 }
 
 std::pair<Source, std::string> parsePluginId(std::string_view id, const Path& projectRoot) {

@@ -11,6 +11,7 @@
 #include "cache/store.hpp"
 #include "client/sources/source.hpp"
 #include "client/sources/sources.hpp"
+#include "client/sources/web/secret_urls.hpp"
 #include "index/registry_client.hpp"
 #include "support/http/http.hpp"
 
@@ -69,6 +70,7 @@ class SourceContext {
   const Sources::Options options;
   HttpClient http;
   Demand demand;
+  SecretUrls secretUrls{environment};
 
  private:
   std::optional<Config> config_;

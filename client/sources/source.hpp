@@ -26,6 +26,7 @@ extern const SourceKind webKind;   ///< A well-known index or a direct download.
 /// Throws a `Usage` error for text that is no source. Touches neither disk nor network.
 Source parseSource(std::string_view text, const Environment& environment);
 /// For `text()` that was stored in a file: a relative path starts at `folder`, and no variable has a say.
+/// A query stays as it was stored, since the lock knows the plugin by that text.
 Source parseStoredSource(std::string_view text, const Path& folder);
 
 /// The source and the name in it that a plugin's id stands for.
@@ -35,6 +36,8 @@ std::pair<Source, std::string> parsePluginId(std::string_view id, const Path& pr
 bool isRangeRef(std::string_view ref);
 
 Source sourceOf(const Dependency& dependency);
+/// A credential in the URL's query becomes a mask in the source's location.
+Source webSourceOf(const std::string& url);
 Source folderSource(const Path& folder);
 
 /// One version of what a source offers. Making one fetches as little as the kind of source allows.
@@ -77,7 +80,8 @@ Discovery discoverIn(const Package& package, const Environment& environment, std
 std::string pathSelector(const RelativePath& path);
 
 /// The plugin that the package is: the one that was named, or the one at its base. A manifest that cannot be
-/// read counts as none, unless `installed` would lose something that it defined.
+/// read counts as none, unless `installed` would lose something that it defined, or is new and would get only
+/// the skills of a plugin that has more.
 std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* installed = nullptr);
 
 }  // namespace skills

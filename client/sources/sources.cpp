@@ -9,6 +9,7 @@
 #include "client/sources/marketplaces/marketplaces.hpp"
 #include "client/sources/provider.hpp"
 #include "support/collections.hpp"
+#include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -61,7 +62,7 @@ Path cacheFolderFor(SourceContext& context, std::string_view kind, std::string_v
                     std::string_view label) {
   constexpr std::size_t keyLength = 24;
   return context.store().useFolder(fmt::format("{}/{}", kind, Digest::of(subject).hex().substr(0, keyLength)),
-                                   label);
+                                   withoutCredentials(label));
 }
 
 const SourceKind* findSourceKind(std::string_view name) {
@@ -140,7 +141,7 @@ class Sources::Parts : public Provider {
 
   /// A release repeats all of its source, so all of it counts.
   static std::vector<std::string> keyOf(const Source& source) {
-    std::vector<std::string> key{source.text(), source.range, source.credentials};
+    std::vector<std::string> key{source.text(), source.range, source.credentials, source.secretUrl};
     key.insert(key.end(), source.skills.begin(), source.skills.end());
     return key;
   }
@@ -150,6 +151,7 @@ class Sources::Parts : public Provider {
       return marketplaces;
     }
     context.permit(source.identity(), source.kind->trust);
+    context.secretUrls.lend(source);
     const SourceKind* kind = source.kind;
     if (kind->local) {
       // The parser could only guess from the name.
@@ -184,6 +186,10 @@ Sources::Sources(const Environment& environment, Spool& spool, Reporter& reporte
     : parts_(std::make_unique<Parts>(environment, spool, reporter, std::move(options))) {}
 
 Sources::~Sources() = default;
+
+void Sources::lendCredential(const Source& source) {
+  parts_->context.secretUrls.lend(source);
+}
 
 void Sources::expect(Demand demand) {
   parts_->context.demand = std::move(demand);
@@ -274,6 +280,8 @@ Package Sources::narrow(Package package, const std::string& plugin) {
     package.plugin = *found;
     return package;
   }
+  // A manifest that cannot be read is the likelier cause, and this throws it.
+  readPlugin(*package.tree, package.base);
   const std::string source = package.release.source.text();
   throw Error(ExitCode::Refused, fmt::format("{} has no plugin named {}", source, plugin),
               fmt::format("{}`skills add {} --list` shows its plugins and skills",

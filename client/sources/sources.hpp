@@ -46,6 +46,8 @@ class Sources {
  public:
   struct Options {
     bool offline = false;
+    /// A credential in a URL's query serves for this command, and is not kept.
+    bool dryRun = false;
     /// Lets ssh ask for a passphrase on the terminal.
     bool interactive = false;
     /// From a project's manifest: outside input. Their `tokenEnv` is ignored.
@@ -62,6 +64,9 @@ class Sources {
   /// The three references must outlive this object and its packages.
   Sources(const Environment& environment, Spool& spool, Reporter& reporter, Options options);
   ~Sources();
+
+  /// For a source that will be named by its text alone, which lacks the credential in its query.
+  void lendCredential(const Source& source);
 
   void expect(Demand demand);
   /// Announces that the parts of these plugins may be read, so that those of one repository come together.

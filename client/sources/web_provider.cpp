@@ -6,6 +6,7 @@
 #include "client/sources/provider.hpp"
 #include "client/sources/web/downloader.hpp"
 #include "client/sources/web/well_known.hpp"
+#include "support/http/credentials.hpp"
 #include "support/http/url.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
@@ -90,7 +91,16 @@ class WebProvider : public Provider {
         return *content;
       }
     }
+    if (withMaskedQuery(source.location) != source.location) {
+      context_.reporter.warn(fmt::format(
+          "{} is recorded with a credential in its query; remove it and add it again, which keeps "
+          "the credential on this machine",
+          shownName));
+    }
     Blob content = fetch(source);
+    if (!context_.options.dryRun) {
+      context_.secretUrls.keep(source);
+    }
     context_.store().put(content, shownName);
     contents_[content.digest()] = content;
     replaceFile(memory, content.digest().text());
@@ -125,6 +135,12 @@ class WebProvider : public Provider {
       }
     }
     const Download download = downloader.fetch({source.location}).front();
+    if (download.failure && download.failure->code() == ExitCode::Failed && hasMaskedQuery(source.location)) {
+      // Servers answer an expired credential in many ways, "not found" among them.
+      throw Error(
+          ExitCode::Failed, download.failure->what(),
+          "check the address and the network; if the credential has expired, " + credentialHint(source));
+    }
     if (download.failure ? !download.notFound
                          : isArchiveOrSkill(download.content) || isMarketplaceFile(download.content)) {
       return download.require();

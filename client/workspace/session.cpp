@@ -88,7 +88,7 @@ std::vector<std::string> Session::ownAddresses() {
 
 Sources& Session::sources() {
   if (!sources_) {
-    Sources::Options options{.offline = offline, .interactive = user.interactive()};
+    Sources::Options options{.offline = offline, .dryRun = dryRun, .interactive = user.interactive()};
     if (const Manifest* project = manifest()) {
       options.projectMarketplaces = project->marketplaces();
     }

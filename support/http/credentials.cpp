@@ -115,12 +115,18 @@ std::string maskLogins(std::string_view line) {
 
 std::string withoutCredentials(std::string_view line) {
   std::string shown;
-  for (auto mark = line.find("://"); mark != std::string_view::npos; mark = line.find("://")) {
+  // An address may be typed without its scheme, so every query counts.
+  for (auto mark = line.find('?'); mark != std::string_view::npos; mark = line.find('?')) {
     const std::string_view piece = line.substr(0, line.find_first_of(urlEnds, mark));
     shown += std::string(piece.substr(0, mark)) + maskQuery(piece.substr(mark), maskedInCommand);
     line.remove_prefix(piece.size());
   }
   return maskLogins(shown + std::string(line));
+}
+
+bool hasMaskedQuery(std::string_view url) {
+  const std::string mask = "=" + std::string(credentialMask);
+  return url.find(mask, url.find('?')) != std::string_view::npos;
 }
 
 std::string withMaskedQuery(std::string_view url) {

@@ -15,5 +15,6 @@ std::string withoutCredentials(std::string_view line);
 
 /// One URL with a mask for each credential in its query. The rest of the query stays as it was written.
 std::string withMaskedQuery(std::string_view url);
+bool hasMaskedQuery(std::string_view url);
 
 }  // namespace skills

@@ -120,6 +120,7 @@ AddedMarketplace addMarketplace(const std::string& source, const std::optional<s
   for (const std::string& mirror : arguments.values("mirror")) {
     spec.mirrors.push_back(parseMarketplaceLocation(mirror, session.environment, session.terminal));
   }
+  session.sources().lendCredential(parseSource(source, session.environment));
   Config config = session.sources().config();
 
   MarketplaceSummary summary;

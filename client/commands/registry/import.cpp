@@ -4,6 +4,7 @@
 
 #include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
+#include "client/commands/registry/unignored_files.hpp"
 #include "client/present/registry.hpp"
 #include "client/sources/marketplaces/upstream.hpp"
 #include "support/collections.hpp"
@@ -97,7 +98,10 @@ ExitCode runImport(UserSession& session, const Arguments& arguments) {
   const Source source = parseUpstream(arguments.required("SOURCE"), session.environment);
   const std::vector<std::string>& wanted = arguments.values("plugin");
   sources.expect({.extent = wanted.empty() ? Demand::Extent::AllFiles : Demand::Extent::SomeSkills});
-  const Package package = sources.open(sources.releases(source).front());
+  Package package = sources.open(sources.releases(source).front());
+  if (package.folder) {
+    package.tree = withoutIgnoredFiles(package.tree, *package.folder, session.environment, session.terminal);
+  }
   Importer importer(session, arguments, publishedOriginOf(package.release.source));
 
   const std::vector<UpstreamPlugin> plugins = upstreamPlugins(sources, package, wanted, session.terminal);

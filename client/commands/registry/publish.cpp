@@ -2,6 +2,7 @@
 
 #include "client/commands/command.hpp"
 #include "client/commands/registry/publishing.hpp"
+#include "client/commands/registry/unignored_files.hpp"
 #include "client/present/registry.hpp"
 
 namespace skills {
@@ -27,7 +28,8 @@ std::vector<Plugin> pluginsIn(SourceTree& tree, const Path& folder, UserSession&
 
 void publishFolder(const Path& folder, Publisher& publisher, UserSession& session, const Arguments& arguments,
                    std::vector<PublishedRow>& rows) {
-  const auto tree = openFolderTree(folder, session.spool);
+  const auto tree = withoutIgnoredFiles(openFolderTree(folder, session.spool), folder, session.environment,
+                                        session.terminal);
   for (Plugin& plugin : pluginsIn(*tree, folder, session)) {
     plugin.manifest.version = arguments.value("version").value_or(plugin.manifest.version);
     Submission submission = prepareSubmission(*tree, plugin, session.terminal);

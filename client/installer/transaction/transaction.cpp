@@ -7,6 +7,7 @@
 
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
+#include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -132,7 +133,7 @@ Journal openJournal(const ScopeContext& context, const Plan& plan, const Records
   Journal journal{.number = numbers.empty() ? 1 : numbers.front() + 1,
                   .id = fmt::format("{}-{}", replaceAll(formatTime(now), ":", ""), randomHex(3)),
                   .time = now,
-                  .summary = plan.summary,
+                  .summary = withoutCredentials(plan.summary),
                   .root = context.scope.root,
                   .undoes = plan.undoes,
                   .listed = plan.changesAnything,

@@ -5,6 +5,7 @@
 #include "client/sources/marketplaces/marketplace_entry.hpp"
 #include "client/sources/marketplaces/marketplaces.hpp"
 #include "client/sources/source.hpp"
+#include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -90,8 +91,12 @@ class ManifestReader : public MarketplaceReader {
   Package restore(const Source& source, const Pin& pin) override {
     const std::string& name = source.location;
     const Source holder = pin.resolved.empty() ? copies_.source() : resolvedSourceOf(source, pin);
-    Package package = sources_.restore(holder, pin);
     auto entry = holder.location == copies_.source().location ? std::nullopt : remoteEntry(name);
+    if (const auto url = entry ? Url::parse(entry->location.url) : std::nullopt) {
+      // The lock has a mask for a credential in the entry's URL.
+      context_.secretUrls.lend(webSourceOf(url->resource()));
+    }
+    Package package = sources_.restore(holder, pin);
     entry = entry ? entry : localEntryIn(package, name);
     if (!entry && pin.resolved.empty()) {
       throw Error(ExitCode::Refused, fmt::format("{} no longer holds {}", name_, name),

@@ -51,7 +51,7 @@ Source archiveSourceOf(const MarketplaceEntry& entry, const std::string& address
   if (!url || !url->isHttp()) {
     refuse(entry, "its archive is not at an http or https URL");
   }
-  return {.kind = &webKind, .location = url->resource()};
+  return webSourceOf(url->resource());
 }
 
 Package openNpmEntry(const MarketplaceEntry& entry, Provider& sources, SourceContext& context) {

@@ -67,7 +67,8 @@ HttpRequest Downloader::requestFor(const std::string& url) const {
   const std::string path = Url::parse(url).value_or(Url()).path;
   const std::string credentials =
       isSameOrigin(url, source_.location) ? encodeUserInfo(source_.credentials) : "";
-  HttpRequest request{.url = url, .credentials = credentials};
+  HttpRequest request{.url = url == source_.location ? context_.secretUrls.urlOf(source_) : url,
+                      .credentials = credentials};
   if (credentials.empty() && path.ends_with(".tgz")) {
     NpmConfig(context_.environment).authorise(request);
   }
