@@ -98,7 +98,7 @@ TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
   ASSERT_THAT(run({"add", "file://" + upstream.string(), "-a", "codex"}), Succeeds());
   git(project, {"add", "-A"});
   git(project, {"commit", "-qm", "add"});
-  writeFiles(root, {{"bin/gh*", "#!/bin/sh\ncat > \"$RUNNER_TEMP/body\"\n"}});
+  writeFiles(root, {{"bin/gh*", "#!/bin/sh\nfor file; do :; done\ncat \"$file\" > \"$RUNNER_TEMP/body\"\n"}});
   environment.variables.insert({{"RUNNER_TEMP", root},
                                 {"GITHUB_RUN_ID", "7"},
                                 {"GITHUB_BASE_REF", "main"},
