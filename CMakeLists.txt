@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 # -O3 takes much longer to compile, and this program waits on the disk and the network.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build")
-project(skills VERSION 0.2.0 DESCRIPTION "A package manager for Agent Skills" LANGUAGES CXX)
+project(skills VERSION 0.3.0 DESCRIPTION "A package manager for Agent Skills" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

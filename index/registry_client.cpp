@@ -220,13 +220,7 @@ const PluginDocument* RegistryClient::plugin(const std::string& name) {
 std::optional<std::string> RegistryClient::knownRevocation(const std::string& name, std::string_view version,
                                                            const std::optional<Digest>& archive) const {
   const TrustRecords* records = state_->metadata.records();
-  for (const Revocation& known :
-       records != nullptr ? records->revocations(name) : std::vector<Revocation>()) {
-    if (known.version == version || known.archive == archive) {
-      return known.reason;
-    }
-  }
-  return std::nullopt;
+  return records == nullptr ? std::nullopt : records->revocationOf(name, version, archive);
 }
 
 void RegistryClient::prefetchArchives(const std::vector<WantedArchive>& archives) {

@@ -7,6 +7,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/settings/editor.hpp"
 #include "support/collections.hpp"
+#include "support/files/system_calls.hpp"
 #include "support/json/json.hpp"
 #include "support/text/glob.hpp"
 #include "support/text/text.hpp"

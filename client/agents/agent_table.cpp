@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "client/model/plan.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -130,7 +131,7 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
               .subagents = readPromptFolder(row.find("subagents")),
               .rules = readPromptFolder(row.find("rules"))};
   if (const auto hooks = row.find("hooks")) {
-    agent.hooks = {readFiles(hooks), hooks->stringsAt("events")};
+    agent.hooks = {readFiles(hooks), hooks->stringsAt("events"), hooks->stringOr("windowsKey")};
   }
   for (const auto& [key, text] : row.membersAt("caveats")) {
     agent.caveats[key] = text.string();

@@ -101,6 +101,7 @@ struct PromptFolder {
 struct HookFile {
   AgentFiles files;  ///< With "%" for the plugin's name.
   std::vector<std::string> events;
+  std::string windowsKey;  ///< Under which a handler has its line for Windows.
 };
 
 struct Agent {

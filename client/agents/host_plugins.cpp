@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/agents/destinations.hpp"
+#include "client/model/step.hpp"
 #include "registry-schema/plugins/plugin_files.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "client/agents/destinations.hpp"
+#include "client/model/plan.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"

@@ -12,7 +12,6 @@
 #include "client/browse/screen.hpp"
 #include "client/browse/view.hpp"
 #include "client/doctor/doctor.hpp"
-#include "client/reconcile/stages.hpp"
 #include "client/workspace/suggestions.hpp"
 #include "support/collections.hpp"
 

@@ -7,6 +7,7 @@
 #include "client/reconcile/select/select.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
+#include "support/files/system_calls.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

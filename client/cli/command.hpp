@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/agents/agent_table.hpp"
 #include "support/error.hpp"
 #include "support/json/json_fwd.hpp"
 

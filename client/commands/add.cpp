@@ -161,18 +161,23 @@ Reconciled installScope(UserSession& session, const Scope& scope, const Argument
                   .force = arguments.has("force"),
                   .frozen = arguments.has("frozen"),
                   .dropsLeftovers = true,
-                  .agreedServers = arguments.values("mcp"),
-                  .agreesToHooks = arguments.has("hooks"),
-                  .settlesConsent = true};
+                  .agreement = {arguments.values("mcp"), arguments.has("hooks")}};
   selectProject(workspace, request);
-  if (arguments.has("recursive")) {
-    // Each project has only some of the servers.
-    std::erase_if(request.agreedServers, [&](const std::string& name) {
-      return std::ranges::none_of(session.manifest()->entries(),
-                                  [&](const Selection& entry) { return contains(entry.servers, name); });
-    });
+  std::vector<std::string> servers;
+  for (const Selection& selection : request.selections) {
+    append(servers, selection.servers);
+    if (selection.kept) {
+      append(servers, mapped(selection.kept->servers(), &Part::name));
+    }
   }
-  if (workspace.plugins().empty() && !session.manifest()->exists()) {
+  for (const std::string& name : request.agreement.servers) {
+    // With -r, each project has only some of them.
+    if (!contains(servers, name) && !arguments.has("recursive")) {
+      throw Error(ExitCode::Refused, "there is no MCP server named " + name + " to agree to",
+                  didYouMean(name, servers) + "`skills add SOURCE --mcp NAME` adds one");
+    }
+  }
+  if (workspace.plugins().empty() && workspace.state().leftovers.empty() && !session.manifest()->exists()) {
     session.user.note(scope.isProject()
                           ? "This project has no skills.json yet: `skills add SOURCE` starts one."
                           : fmt::format("There is no {} yet: `skills add -g SOURCE` starts one.",

@@ -3,7 +3,7 @@
 #include "client/agents/agent_table.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"

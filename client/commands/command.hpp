@@ -6,6 +6,7 @@
 
 #include "client/agents/destinations.hpp"
 #include "client/cli/command.hpp"
+#include "client/present/user_session.hpp"
 #include "support/error.hpp"
 #include "support/json/json_fwd.hpp"
 #include "support/process/environment.hpp"

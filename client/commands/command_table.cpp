@@ -43,6 +43,7 @@ Command outdatedCommand();
 Command patchCommand();
 Command removeCommand();
 Command agentsCommand();
+Command launchCommand();
 Command searchCommand();
 Command updateCommand();
 Command verifyCommand();
@@ -62,9 +63,9 @@ Command programCommand() {
       program.subcommands.emplace_back(make()).section = section;
     }
   };
-  addSection("Install",
-             {addCommand, installCommand, updateCommand, removeCommand, listCommand, outdatedCommand,
-              diffCommand, patchCommand, disableCommand, enableCommand, syncCommand, useCommand});
+  addSection("Install", {addCommand, installCommand, updateCommand, removeCommand, listCommand,
+                         outdatedCommand, diffCommand, patchCommand, disableCommand, enableCommand,
+                         syncCommand, useCommand, launchCommand});
   addSection("Find", {browseCommand, searchCommand, findCommand, infoCommand});
   addSection("Check and repair", {doctorCommand, verifyCommand, historyCommand, undoCommand});
   addSection("Write and publish", {initCommand, auditCommand, registryCommand});

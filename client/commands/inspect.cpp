@@ -3,7 +3,6 @@
 #include "client/installer/installer.hpp"
 #include "client/present/reports.hpp"
 #include "client/present/user_session.hpp"
-#include "client/workspace/queries.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/collections.hpp"
 
@@ -17,9 +16,8 @@ ExitCode runList(UserSession& session, const Arguments& arguments) {
                   "a bill of materials covers the whole scope, so it takes no -a and no --tree",
                   "leave one out");
     }
-    presentBillOfMaterials(
-        session.terminal,
-        Workspace(session, scopeOf(arguments, session.environment), Installer::Access::Read), SKILLS_VERSION);
+    Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Read);
+    presentBillOfMaterials(session.terminal, workspace, SKILLS_VERSION);
     return ExitCode::Success;
   }
   if (arguments.has("agent")) {
@@ -133,8 +131,11 @@ Command verifyCommand() {
       .summary = "Check that the files match the lock",
       .description =
           "Compares each installed file with `skills.lock`, and the lock with `skills.json`. With `--dir` it "
-          "compares with the records. Exit code 3 if anything differs. It reads a source only to name the "
-          "files that differ in a clone.",
+          "compares with the records. Exit code 3 if anything differs, is barred by policy or is revoked. It "
+          "asks "
+          "registries about revocations, and offline says that it used only those known here. In a clone it "
+          "reads "
+          "a source to name the files that differ, and to compare those of a signed plugin.",
       .options = {globalOption(), folderOption(), recursiveOption(), offlineOption(), jsonOption()},
       .examples = {{"skills verify", "Fail a CI job if the committed skills drift from the lock"}},
       .run = runVerify};

@@ -10,12 +10,16 @@ namespace {
 ExitCode runSync(UserSession& session, const Arguments& arguments) {
   session.yes = session.yes || hostAgent(session.environment);
   Workspace workspace(session, requireProjectScope(session.environment), Installer::Access::Write);
-  Request request{.summary = "sync", .force = arguments.has("force"), .holdsBack = true};
+  Request request{.summary = "sync",
+                  .force = arguments.has("force"),
+                  .holdsBack = true,
+                  .agreement = {.hooks = arguments.has("hooks")}};
   const std::vector<Error> failures = selectPackages(workspace,
                                                      {.agents = arguments.values("agent"),
                                                       .include = arguments.values("include"),
                                                       .exclude = arguments.values("exclude"),
                                                       .copy = arguments.has("copy"),
+                                                      .hooks = arguments.has("hooks"),
                                                       .workspaces = arguments.has("recursive"),
                                                       .cleanUp = !arguments.has("no-cleanup"),
                                                       .remote = !arguments.has("no-remote")},
@@ -41,6 +45,7 @@ Command syncCommand() {
                              "Take only these: `package` or `package#skill`, with `*` and `**`"),
                   listOption("exclude", "PATTERN", "Leave these out"),
                   flagOption("copy", "Copy the skills in place of linking into node_modules"),
+                  flagOption("hooks", "Agree to the hooks in the skills' frontmatter"),
                   flagOption("no-cleanup", "Keep skills that no package offers any more"),
                   flagOption("no-remote", "Leave declared git sources as they are"),
                   flagOption("f,force", "Install a skill although it holds hidden text"), yesOption(),

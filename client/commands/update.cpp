@@ -7,7 +7,6 @@
 #include "client/present/reports.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
-#include "client/workspace/queries.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -138,20 +137,21 @@ std::optional<OnConflict> onConflictOf(const Arguments& arguments) {
 ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
   const bool force = arguments.has("force");
   const Edits edits = force ? Edits::Restore : Edits::Merge;
+  const Agreement agreement{arguments.values("mcp"), arguments.has("hooks")};
   std::vector<Reconciled> results;
   const std::vector<Error> unread = forEachUpdateScope(
       session, arguments, Installer::Access::Write, [&](Workspace& workspace, const auto& plugins) {
         results.push_back(reconcile(
-            workspace, {.summary = std::string(trim("update " + join(arguments.values("NAME"), " "))),
-                        .selections = selectUpdates(workspace, plugins, arguments.has("latest"), edits),
-                        .edits = edits,
-                        .onConflict = onConflictOf(arguments),
-                        .force = force,
-                        .holdsBack = true,
-                        .refusesNewAccess = arguments.has("no-new-access"),
-                        .dropsLeftovers = arguments.values("NAME").empty() && workspace.scope().isProject(),
-                        .agreedServers = arguments.values("mcp"),
-                        .agreesToHooks = arguments.has("hooks")}));
+            workspace,
+            {.summary = std::string(trim("update " + join(arguments.values("NAME"), " "))),
+             .selections = selectUpdates(workspace, plugins, arguments.has("latest"), edits, agreement),
+             .edits = edits,
+             .onConflict = onConflictOf(arguments),
+             .force = force,
+             .holdsBack = true,
+             .refusesNewAccess = arguments.has("no-new-access"),
+             .dropsLeftovers = arguments.values("NAME").empty() && workspace.scope().isProject(),
+             .agreement = agreement}));
         presentApplied(session, results.back());
         // Scripts take an empty list for "nothing new", so what was only checked is left out.
         std::erase_if(results.back().plan.plugins, [](const PlannedPlugin& each) {

@@ -2,12 +2,12 @@
 
 #include "client/doctor/checks.hpp"
 #include "client/doctor/doctor.hpp"
-#include "client/parts/files.hpp"
+#include "client/parts/folder/files.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/parts/server.hpp"
+#include "client/parts/servers/server.hpp"
+#include "client/reconcile/fetch/pinned.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/select/select.hpp"
-#include "client/reconcile/stages.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -21,8 +21,7 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
     return std::move(*kept);
   }
   for (const PlaceReport& place : workspace.inspect(plugin, part)) {
-    if (place.state == PlaceReport::State::Intact && version == part.digest && part.forms.empty() &&
-        !part.agreedDigest) {
+    if (place.state == PlaceReport::State::Intact && version == place.base && place.localFiles.empty()) {
       return workspace.installer().filesAt(place.path, fetched, version);
     }
   }
@@ -31,10 +30,10 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
   }
   if (!fetched.find(*version)) {
     workspace.session().sources().expect(Demand::Extent::SomeSkills, {&plugin});
-    restorePlugin(workspace.session(), workspace.state().installed(plugin), fetched);
+    restorePlugin(workspace.session(), workspace.scope(), workspace.state().installed(plugin), fetched);
   }
   if (!fetched.find(*version)) {
-    restorePlugin(workspace.session(), plugin, fetched);
+    restorePlugin(workspace.session(), workspace.scope(), plugin, fetched);
   }
   if (!fetched.find(*version)) {
     throw Error(ExitCode::Failed,
@@ -47,12 +46,12 @@ FileTree installedFiles(Workspace& workspace, const LockedPlugin& plugin, const 
 /// A skill of an intact plugin also lies in that plugin's folder.
 bool isSelected(const Named& named, const Part& part) {
   return named.part == nullptr || (named.part->kind == part.kind && named.part->name == part.name) ||
-         (named.plugin->isIntact() && part.kind == Part::Kind::Files);
+         (named.plugin->isIntact() && part.isPluginFolder());
 }
 
 void addIfDifferent(std::vector<PartDifference>& differences, const Named& named, const Part& part,
                     PartDifference difference) {
-  if (named.part != nullptr && part.kind == Part::Kind::Files) {
+  if (named.part != nullptr && part.isPluginFolder()) {
     const auto isElsewhere = [&](const auto& file) {
       return !(part.path / file.first).isWithin(named.part->path);
     };
@@ -64,38 +63,33 @@ void addIfDifferent(std::vector<PartDifference>& differences, const Named& named
   }
 }
 
-/// The version that stands for the part: that of its first place. An intact folder stands for all that it
-/// holds.
+/// The version that stands for the part: that of its first place, whatever was agreed to. An intact folder
+/// stands for all that it holds.
 std::optional<Digest> versionOf(const Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
   const auto placements = workspace.layOut(plugin, part).placements;
-  const bool isInFolder = plugin.isIntact() && part.kind != Part::Kind::Files &&
+  const bool isInFolder = plugin.isIntact() && !part.isPluginFolder() &&
                           !workspace.layOut(plugin, *plugin.files()).placements.empty();
-  if (isInFolder || (placements.empty() && !part.isServer())) {
+  if (isInFolder || placements.empty()) {
     return std::nullopt;
   }
-  return !placements.empty() && placements.front().digest ? placements.front().digest : part.digest;
+  const PartOutput& output = plugin.outputOf(part);
+  const std::optional<Digest>& first = placements.front().digest;
+  return first && (first != output.agreedForm || !output.form(PartOutput::plain))
+             ? first
+             : output.form(PartOutput::plain);
 }
 
-/// As it will be if the user agrees again to what they had agreed to.
-LockedPlugin withSameConsent(LockedPlugin plugin, const LockedPlugin& before, FileStore& files) {
-  for (Part& part : plugin.parts) {
-    const Part* old = before.find(part.kind, part.name);
-    part.approved = old != nullptr && old->approved;
-  }
-  if (const auto published =
-          plugin.isIntact() ? files.find(plugin.files()->sourceDigest.value_or(Digest())) : nullptr) {
-    buildIntact(plugin, *published, files);
-  }
-  return plugin;
+/// What a plugin runs is known only once it was rendered on this machine.
+LockedPlugin withDefinitions(Workspace& workspace, const LockedPlugin& plugin, FileStore& files) {
+  return plugin.needsConsent() && plugin.outputs.origin == Outputs::Origin::Noted
+             ? restorePlugin(workspace.session(), workspace.scope(), plugin, files)
+             : plugin;
 }
 
 class UpstreamComparison {
  public:
   UpstreamComparison(Workspace& workspace, const Named& named, const LockedPlugin& newest, FileStore& files)
-      : workspace_(workspace),
-        named_(named),
-        files_(files),
-        after_(withSameConsent(newest, before_, files)) {}
+      : workspace_(workspace), named_(named), files_(files), after_(newest) {}
 
   std::vector<PartDifference> run() {
     for (const Part& part : after_.parts) {
@@ -114,11 +108,10 @@ class UpstreamComparison {
     if (!isSelected(named_, part)) {
       return;
     }
-    const std::string label =
-        part.isSkill() || part.kind == Part::Kind::Files ? part.name : kindOf(part).lockKey();
+    const std::string label = kindOf(part).folderLabel(part);
     if (part.needsConsent()) {
       addIfDifferent(differences_, named_, part,
-                     {before_.id, label, definitionAsFile(old), definitionAsFile(newest)});
+                     {before_.id, label, definitionAsFile(before_, old), definitionAsFile(after_, newest)});
     }
     const auto from = old == nullptr ? std::nullopt : versionOf(workspace_, before_, *old);
     const auto to = newest == nullptr ? std::nullopt : versionOf(workspace_, after_, *newest);
@@ -137,19 +130,19 @@ class UpstreamComparison {
   Workspace& workspace_;
   const Named& named_;
   FileStore& files_;
-  const LockedPlugin& before_ = workspace_.state().installed(*named_.plugin);
-  LockedPlugin after_;
+  const LockedPlugin before_ =
+      withDefinitions(workspace_, workspace_.state().installed(*named_.plugin), files_);
+  const LockedPlugin& after_;
   std::vector<PartDifference> differences_;
 };
 
 }  // namespace
 
-FileTree definitionAsFile(const Part* part) {
+FileTree definitionAsFile(const LockedPlugin& plugin, const Part* part) {
   if (part == nullptr) {
     return {};
   }
-  const std::string text =
-      part->isServer() ? describeServer(*part) : join(describeHooks(part->definition), "\n");
+  const std::string text = withoutCredentials(join(kindOf(*part).describeRuns(plugin, *part), "\n"));
   return {{RelativePath::require(part->isServer() ? part->name : "commands"), {Blob(text + "\n")}}};
 }
 

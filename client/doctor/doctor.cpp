@@ -6,7 +6,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/doctor/checks.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -70,6 +70,7 @@ Diagnosis diagnose(Session& session) {
            "the lock lists what is not yet installed here: " + foldedList(exam.awaitingInstall, 10),
            "run " + exam.command("install")});
     }
+    checkPolicy(exam);
     checkFolders(exam);
     checkServers(exam);
     append(inUse, exam.agentsInUse);

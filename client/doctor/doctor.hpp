@@ -10,7 +10,7 @@
 
 #include "client/audit/audit.hpp"
 #include "client/sources/source.hpp"
-#include "client/workspace/queries.hpp"
+#include "client/workspace/naming.hpp"
 #include "client/workspace/session.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/files/files.hpp"
@@ -68,6 +68,8 @@ constexpr const char* blocked = "blocked";
 constexpr const char* duplicate = "duplicate";
 constexpr const char* notWhole = "not-whole";
 constexpr const char* runsUnasked = "runs-unasked";
+constexpr const char* barred = "barred";
+constexpr const char* doesNotRun = "does-not-run";
 }  // namespace issue
 
 /// Examines the global scope, and the project around the working folder if there is one. Changes nothing.
@@ -79,6 +81,8 @@ struct Mismatch {
   std::string message;
   /// It is about local files, which no command takes away.
   bool isAddition = false;
+  /// Set if the files are as locked, and may not be used all the same.
+  std::string hint;
 };
 
 struct Verification {
@@ -87,8 +91,8 @@ struct Verification {
   std::vector<std::string> notes;
 };
 
-/// Compares the disk with the lock, or else the records, and the lock with the manifest. It reads a source
-/// only to name the files that differ.
+/// Compares the disk with the lock, or else the records, the lock with the manifest, and both with the policy
+/// and the known revocations. It reads a source only where the lock's notes cannot tell.
 Verification verify(Workspace& workspace);
 
 struct Freshness {

@@ -11,13 +11,10 @@ namespace {
 
 /// Another tool's records hold no digest of ours, and their own hash may be of another kind, such as git's.
 bool isUnchanged(Workspace& workspace, const LockedPlugin& plugin, const Part& skill, const Part& newest) {
-  if (skill.sourceDigest) {
-    return skill.sourceDigest == newest.sourceDigest && skill.otherBuilds() == newest.otherBuilds();
-  }
   return skill.peerHash == newest.peerHash ||
          std::ranges::any_of(workspace.inspect(plugin, skill), [&](const PlaceReport& place) {
            return place.state == PlaceReport::State::Intact &&
-                  treeDigest(workspace.installer().filesAt(place.path)) == newest.sourceDigest;
+                  treeDigest(workspace.installer().filesAt(place.path)) == newest.source;
          });
 }
 
@@ -25,7 +22,8 @@ bool sameContent(Workspace& workspace, const LockedPlugin& before, const LockedP
   const auto staysTheSame = [&](const Part& part) {
     const Part* newest = after.find(part.kind, part.name);
     return newest != nullptr &&
-           (part.isSkill() ? isUnchanged(workspace, before, part, *newest) : part.hasContentOf(*newest));
+           (part.isSkill() && !part.source ? isUnchanged(workspace, before, part, *newest)
+                                           : haveSameSource(before, part, after, *newest));
   };
   const bool grew = before.whole && after.parts.size() > before.parts.size();
   return !grew && std::ranges::all_of(before.parts, staysTheSame);

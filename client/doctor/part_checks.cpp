@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
 #include "client/doctor/checks.hpp"
+#include "client/parts/hints.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/reconcile.hpp"
+#include "client/reconcile/review/triggers.hpp"
+#include "client/workspace/consent/grant.hpp"
+#include "client/workspace/consent/launcher.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -15,33 +19,52 @@ Path firstPlaceOf(ScopeExam& exam, const LockedPlugin& plugin, const Part& part)
   return places.empty() ? exam.workspace.scope().root : places.front().path;
 }
 
-/// The first release copied these files as they were.
-void checkFrontmatter(ScopeExam& exam, const LockedPlugin& plugin, const Part& part) {
-  const bool isReadByClaude =
-      contains(kindOf(part).agentsOf(plugin, part), "claude-code") && !plugin.isIntact();
-  if (!isReadByClaude || plugin.link || plugin.runsHooks() || !(part.isSkill() || part.isPrompt())) {
-    return;
+void checkTriggers(ScopeExam& exam, const LockedPlugin& plugin) {
+  for (const Trigger& trigger : findTriggers(exam.workspace, plugin)) {
+    if (trigger.standing == Trigger::Standing::Unagreed) {
+      exam.diagnosis.addNotice({issue::runsUnasked,
+                                trigger.file.empty() ? trigger.place : trigger.place / trigger.file.text(),
+                                "you never agreed to what it runs: " + join(trigger.shown, "; "),
+                                exam.command(plugin.owner == Owner::Sync ? "sync"
+                                             : plugin.link               ? "update"
+                                                                         : "install") +
+                                    " withholds it"});
+    }
   }
-  for (const PlaceReport& place : exam.workspace.inspect(plugin, part)) {
-    const Path file = part.isSkill() ? place.path / skillFileName : place.path;
-    if (place.state != PlaceReport::State::Intact || place.isLink ||
-        statusOfTarget(file).kind != FileKind::File) {
-      continue;
+}
+
+/// `checkPolicy` reports these.
+bool isBarred(ScopeExam& exam, const LockedPlugin& plugin) {
+  try {
+    return findBar(exam.workspace, plugin).has_value();
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+/// Asks what the launcher asks, for one launch of each site.
+void checkLaunches(ScopeExam& exam, const LockedPlugin& plugin) {
+  const Scope& scope = exam.workspace.scope();
+  for (const Part& part : plugin.parts) {
+    std::set<std::string> sites;
+    const PartOutput& output = plugin.outputOf(part);
+    for (const Launch& launch : output.launches) {
+      if (!output.isAgreed() || !part.disabled.empty() || !sites.insert(launch.site).second ||
+          !statusOf(scope.root / launch.site).exists()) {
+        continue;
+      }
+      try {
+        requireGrant(exam.workspace.session(), scope, launch.site, launch.name);
+      } catch (const Error& error) {
+        exam.diagnosis.addFinding({issue::doesNotRun, scope.root / launch.site,
+                                   fmt::format("`skills run` does not start the {} of {}: {}",
+                                               kindOf(part).label(part), plugin.id, error.what()),
+                                   error.hint()});
+      }
     }
-    std::string taken;
-    try {
-      const auto stripped =
-          stripFrontmatter({Blob(readFile(file))}, keysThatRun(part), kindOf(part).label(part));
-      taken = stripped ? stripped->taken : "";
-    } catch (const Error& error) {
-      taken = error.what();
-    }
-    if (!taken.empty()) {
-      exam.diagnosis.addNotice({issue::runsUnasked, file,
-                                "you never agreed to what its frontmatter runs: " + taken,
-                                exam.command(addCommandOf(plugin)) + " withholds it"});
-      return;
-    }
+  }
+  if (const auto fault = findLauncherFault(exam.environment())) {
+    exam.diagnosis.addFinding({issue::missingProgram, scope.root, fault->what(), fault->hint()});
   }
 }
 
@@ -79,25 +102,58 @@ void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
   }
 }
 
+void checkPolicy(ScopeExam& exam) {
+  const Path& root = exam.workspace.scope().root;
+  try {
+    exam.workspace.session().policy();
+  } catch (const Error& error) {
+    exam.diagnosis.addFinding(
+        {issue::unreadable, root, std::string("the policy cannot be read: ") + error.what(), error.hint()});
+    return;
+  }
+  for (const LockedPlugin& plugin : exam.workspace.plugins()) {
+    if (const auto bar = findBar(exam.workspace, plugin)) {
+      exam.diagnosis.addFinding(
+          {issue::barred, plugin.parts.empty() ? root : firstPlaceOf(exam, plugin, plugin.parts.back()),
+           bar->what(), bar->hint()});
+    }
+  }
+}
+
 void checkParts(ScopeExam& exam, const LockedPlugin& plugin) {
-  if (plugin.owner != Owner::Us) {
+  if (plugin.owner == Owner::OtherTool) {
     return;
   }
   for (const Part& part : plugin.parts) {
-    for (const auto& [mention, place] : part.outside) {
-      if (place.empty()) {
-        exam.diagnosis.addNotice(
-            {issue::deadReference, firstPlaceOf(exam, plugin, part),
-             fmt::format("it refers to {}, which could not be installed with it", mention)});
-      }
+    for (const std::string& mention : plugin.outputOf(part).deadReferences) {
+      exam.diagnosis.addNotice(
+          {issue::deadReference, firstPlaceOf(exam, plugin, part),
+           fmt::format("it refers to {}, which could not be installed with it", mention)});
     }
-    checkFrontmatter(exam, plugin, part);
+  }
+  checkTriggers(exam, plugin);
+  const Scope& scope = exam.workspace.scope();
+  const auto place = [&] { return firstPlaceOf(exam, plugin, plugin.parts.back()); };
+  if (usesLauncher(plugin) && !isBarred(exam, plugin)) {
+    checkLaunches(exam, plugin);
+  }
+  const auto runsFiles = [&](const Part& part) {
+    return plugin.outputOf(part).isAgreed() &&
+           (part.isHooks() || plugin.outputOf(part).agreedForm || plugin.isIntact());
+  };
+  if (scope.isProject() && plugin.outputs.renderer < firstLauncherRenderer &&
+      std::ranges::any_of(plugin.parts, runsFiles)) {
+    exam.diagnosis.addNotice(
+        {issue::runsUnasked, place(),
+         fmt::format("an earlier version set up what {} runs, so git can change or carry it unchecked",
+                     plugin.id),
+         exam.command("update " + shellQuote(plugin.id)) + " has it go through `skills run`"});
   }
   if (plugin.wantsHooks && plugin.hooks() != nullptr && !plugin.runsHooks()) {
     exam.diagnosis.addNotice(
-        {issue::awaitsApproval, firstPlaceOf(exam, plugin, plugin.parts.back()),
+        {issue::awaitsApproval, place(),
          fmt::format("the hooks of {} are withheld until you agree to them", plugin.id),
-         exam.command(consentCommand(plugin, exam.workspace.scope(), "--hooks")) + " sets them up"});
+         exam.command(consentCommand(plugin, *plugin.hooks(), scope)) + " sets them up"});
   }
 }
 

@@ -5,10 +5,10 @@
 
 #include "client/doctor/checks.hpp"
 #include "client/installer/reports.hpp"
-#include "client/reconcile/patches.hpp"
+#include "client/reconcile/fetch/patches.hpp"
 #include "client/settings/editor.hpp"
 #include "client/sources/sources.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -68,7 +68,7 @@ class RecordCheck {
     } else if (place.state != State::Edited || !place.isLink) {
       checkPlace(place, label);
     }
-    if (place.state == State::Intact && skill.digest && !plugin_.link) {
+    if (place.state == State::Intact && skill.source && !plugin_.link) {
       exam_.intact.insert(realPath(place.path));
     }
   }

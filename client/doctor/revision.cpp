@@ -5,8 +5,10 @@
 #include "client/doctor/checks.hpp"
 #include "client/installer/merge/merge.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/reconcile/stages.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/reconcile/fetch/pinned.hpp"
+#include "client/reconcile/review/access.hpp"
+#include "client/reconcile/review/review.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/process/checkout.hpp"
@@ -63,12 +65,9 @@ class PastSession : public Session {
   std::string commit_;
 };
 
-/// The version that shows the most of a part. An intact plugin as published stands for all that it holds.
-std::optional<Digest> versionToShow(const LockedPlugin& plugin, const Part* part) {
-  if (part == nullptr || (plugin.isIntact() && part->kind != Part::Kind::Files)) {
-    return std::nullopt;
-  }
-  return plugin.isIntact() ? part->sourceDigest : part->digest;
+/// An intact plugin as published stands for all that it holds.
+bool isShown(const LockedPlugin& plugin, const Part& part) {
+  return plugin.isIntact() ? part.isPluginFolder() : !part.isHooks();
 }
 
 class LockComparer {
@@ -91,7 +90,10 @@ class LockComparer {
     }
     const std::set<std::string> named = idsNamed(names, pairs);
     for (auto& [id, change] : pairs) {
-      if ((names.empty() || named.contains(id)) && entryOf(change.before) != entryOf(change.after)) {
+      if ((names.empty() || named.contains(id)) &&
+          !(change.before && change.after && haveSameInputs(*change.before, *change.after) &&
+            (change.before->outputs.renderer != change.after->outputs.renderer ||
+             haveSameNotes(*change.before, *change.after)))) {
         compare(change);
         result_.changes.push_back(std::move(change));
       }
@@ -100,10 +102,6 @@ class LockComparer {
   }
 
  private:
-  std::string entryOf(const std::optional<LockedPlugin>& plugin) const {
-    return plugin ? formatLock({&*plugin}, workspace_.files()) : "";
-  }
-
   std::set<std::string> idsNamed(const std::vector<std::string>& names,
                                  const std::map<std::string, LockChange>& pairs) const {
     std::set<std::string> ids;
@@ -124,8 +122,8 @@ class LockComparer {
 
   bool isAtHand(const LockedPlugin& plugin) const {
     return std::ranges::all_of(plugin.parts, [&](const Part& part) {
-      const auto version = versionToShow(plugin, &part);
-      return !version || lookUp_(*version);
+      return part.needsConsent() ? plugin.outputOf(part).runnable.has_value()
+                                 : !isShown(plugin, part) || fullestFilesOf(plugin, part, lookUp_) != nullptr;
     });
   }
 
@@ -140,11 +138,15 @@ class LockComparer {
     }
   }
 
-  void gather(Session& session, const LockedPlugin& plugin) {
+  /// A lock's notes could name any files, so only a plain copy of the source spares reading that.
+  void gather(Session& session, LockedPlugin& plugin) {
+    const auto isPlain = [&](const Part& part) {
+      return part.isSkill() && !part.builds && plugin.outputOf(part).installedForm() == part.source;
+    };
     try {
-      if (!isAtHand(plugin)) {
+      if (!std::ranges::all_of(plugin.parts, isPlain) || !isAtHand(plugin)) {
         session.sources().expect(Demand::Extent::SomeSkills, {&plugin});
-        restorePlugin(session, plugin, files_);
+        plugin = restorePlugin(session, workspace_.scope(), plugin, files_);
       }
       if (!isAtHand(plugin)) {
         throw Error(ExitCode::Unverified, "its source does not match its locked digests",
@@ -154,47 +156,39 @@ class LockComparer {
       if (&session == &past_) {
         readCommittedCopies(session, plugin);
       }
-      if (!isAtHand(plugin)) {
+      if (!isAtHand(plugin) || (&session != &past_ && error.code() == ExitCode::Unverified)) {
         result_.failures.push_back(
             error.within(fmt::format("the text of {} {} is not shown", plugin.id, plugin.revision())));
       }
     }
   }
 
-  PluginAccess accessOf(const std::optional<LockedPlugin>& plugin) const {
-    if (!plugin) {
-      return {};
-    }
-    // From both, since a lock may be older than that record, or may omit something.
-    PluginAccess access = readAccess(*plugin, lookUp_).access;
-    for (auto& [kind, entries] : plugin->access.value_or(PluginAccess())) {
-      access[kind].merge(entries);
-    }
-    return access;
+  PluginAccess readingOf(const std::optional<LockedPlugin>& plugin) const {
+    return plugin ? readAccess(*plugin, lookUp_).access : PluginAccess();
   }
 
   void comparePart(LockChange& change, const Part& part) const {
-    const Part* old = change.before ? change.before->find(part.kind, part.name) : nullptr;
-    const Part* now = change.after ? change.after->find(part.kind, part.name) : nullptr;
-    const auto filesOf = [&](const std::optional<LockedPlugin>& plugin, const Part* side) {
-      const auto version = plugin ? versionToShow(*plugin, side) : std::nullopt;
-      const auto files = version ? lookUp_(*version) : nullptr;
+    const auto filesOf = [&](const std::optional<LockedPlugin>& plugin, bool asDefinition) {
+      const Part* side = plugin ? plugin->find(part.kind, part.name) : nullptr;
+      if (side != nullptr && asDefinition) {
+        return definitionAsFile(*plugin, side);
+      }
+      const auto files =
+          side != nullptr && isShown(*plugin, *side) ? fullestFilesOf(*plugin, *side, lookUp_) : nullptr;
       return files ? *files : FileTree();
     };
-    const std::string label =
-        part.isSkill() || part.kind == Part::Kind::Files ? part.name : kindOf(part).lockKey();
+    const std::string label = kindOf(part).folderLabel(part);
     const std::string& id = change.plugin().id;
     if (part.needsConsent()) {
-      change.differences.push_back({id, label, definitionAsFile(old), definitionAsFile(now)});
+      change.differences.push_back({id, label, filesOf(change.before, true), filesOf(change.after, true)});
     }
-    change.differences.push_back({id, label, filesOf(change.before, old), filesOf(change.after, now)});
+    change.differences.push_back({id, label, filesOf(change.before, false), filesOf(change.after, false)});
   }
 
   void checkNewSide(LockChange& change, const LockedPlugin& after) {
     change.findings = mapped(newRisks(after, change.before ? &*change.before : nullptr, lookUp_),
                              [](const Finding& each) { return describe(each); });
     try {
-      requireAccessAsLocked(after, lookUp_);
       change.leavesHistory = change.before && !workspace_.session().sources().descends(
                                                   after.source, after.pin, change.before->pin);
       if (change.before && !change.leavesHistory) {
@@ -216,8 +210,8 @@ class LockComparer {
       gather(workspace_.session(), *change.after);
       checkNewSide(change, *change.after);
     }
-    const PluginAccess had = accessOf(change.before);
-    const PluginAccess has = accessOf(change.after);
+    const PluginAccess had = readingOf(change.before);
+    const PluginAccess has = readingOf(change.after);
     change.gained = accessBeyond(has, had);
     change.lost = accessBeyond(had, has);
     for (const Part& part : change.plugin().parts) {

@@ -5,9 +5,10 @@
 #include "client/agents/agent_settings.hpp"
 #include "client/agents/agent_table.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/parts/hints.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/parts/server.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/parts/servers/server.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/process/process.hpp"
@@ -85,26 +86,21 @@ class ServerCheck {
 
   /// What the files cannot show: a server that is not written yet, and variables that are only inherited.
   void checkRecorded(const LockedPlugin& plugin, const Part& server) {
-    const McpServer definition = readDefinition(server);
-    const Path lock = scope_.root / lockFileName;
-    const bool isLoose = !looseAgents(plugin, server.agents).empty();
-    if (!definition.problem.empty() && isLoose) {
-      exam_.diagnosis.addFinding(
-          {issue::unreadable, lock,
-           fmt::format("the MCP server {} of {} cannot be set up: {}", server.name, plugin.id,
-                       definition.problem),
-           exam_.command("update " + shellQuote(plugin.id)) + " reads it again from its source"});
-    } else if (!server.approved && !configured_.contains(server.name)) {
+    const PartOutput& output = plugin.outputOf(server);
+    const auto file = configured_.find(server.name);
+    if (!output.isAgreed() && (file == configured_.end() || output.form(PartOutput::plain))) {
       exam_.diagnosis.addNotice(
-          {issue::awaitsApproval, lock,
+          {issue::awaitsApproval, scope_.root / lockFileName,
            fmt::format("the MCP server {} of {} is not set up until you agree to it", server.name, plugin.id),
-           exam_.command(consentCommand(plugin, scope_, "--mcp " + shellQuote(server.name))) +
-               " sets it up"});
-    } else if (const auto file = configured_.find(server.name); file != configured_.end()) {
-      checkVariables(file->second, server.name, variablesOf(Json::parse(server.definition)));
-    } else if (!isLoose && server.disabled.empty()) {
-      checkProgram(scope_.root, server.name, Json::parse(server.definition));
-      checkVariables(scope_.root, server.name, variablesOf(Json::parse(server.definition)));
+           exam_.command(consentCommand(plugin, server, scope_)) + " sets it up"});
+    } else if (output.runnable && server.disabled.empty()) {
+      const Json definition = Json::parse(output.runnable->definition);
+      const Path place = file == configured_.end() ? scope_.root : file->second;
+      // The entry of one that goes through the launcher does not name its program.
+      if (file == configured_.end() || !output.launches.empty()) {
+        checkProgram(place, server.name, definition);
+      }
+      checkVariables(place, server.name, variablesOf(definition));
     }
   }
 
@@ -121,7 +117,9 @@ class ServerCheck {
   void checkEntry(const std::string& agentKey, const Path& file, const std::string& name, const Json& entry) {
     configured_.emplace(name, file);
     checkProgram(file, name, entry);
-    checkVariables(file, name, variablesOf(entry));
+    if (compactJson(entry).find(R"("run","--server")") == std::string::npos) {
+      checkVariables(file, name, variablesOf(entry));
+    }
     if (scope_.isProject() && !approvesProjectServer(agentKey, name, scope_, exam_.environment())) {
       exam_.diagnosis.addNotice({issue::awaitsApproval, file,
                                  fmt::format("the MCP server {} awaits your approval in {}", name, agentKey),

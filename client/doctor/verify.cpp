@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
 #include "client/doctor/checks.hpp"
-#include "client/reconcile/patches.hpp"
-#include "client/reconcile/stages.hpp"
+#include "client/reconcile/admit/admission.hpp"
+#include "client/reconcile/fetch/patches.hpp"
+#include "client/reconcile/fetch/pinned.hpp"
+#include "client/reconcile/review/triggers.hpp"
+#include "client/workspace/agreement.hpp"
+#include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
@@ -32,16 +36,59 @@ void comparePlace(const LockedPlugin& plugin, const PlaceReport& place, const En
   }
 }
 
-void compareAccess(Workspace& workspace, const LockedPlugin& plugin, const std::map<Digest, Path>& intact,
-                   Verification& result) {
+/// A lock and the files beside it can be altered together, but a signed release cannot.
+void compareWithSigned(const LockedPlugin& plugin, PlaceInspector& inspector, Verification& result) {
+  const LockedPlugin* rendered = inspector.rendered();
+  if (rendered == nullptr && !inspector.sawTampering()) {
+    result.notes.push_back(
+        fmt::format("Not compared with its signed release: {} ({}).", plugin.id, inspector.failure()));
+  } else if (rendered == nullptr) {
+    result.mismatches.push_back({plugin.id, {}, inspector.failure()});
+  } else if (!haveSameNotes(plugin, *rendered) && plugin.outputs.renderer == rendererNumber) {
+    result.mismatches.push_back(
+        {plugin.id,
+         {},
+         fmt::format("the lock notes files of {} that its signed release does not give", plugin.id)});
+  } else if (!haveSameNotes(plugin, *rendered)) {
+    result.notes.push_back(fmt::format(
+        "Not compared with its signed release: {} (another version of skills rendered its files).",
+        plugin.id));
+  }
+}
+
+void checkStanding(Workspace& workspace, const LockedPlugin& plugin, Verification& result) {
+  Session& session = workspace.session();
+  if (const auto bar = findBar(workspace, plugin)) {
+    result.mismatches.push_back({.plugin = plugin.id, .message = bar->what(), .hint = bar->hint()});
+  }
+  if (originOf(session, plugin).fingerprint.empty()) {
+    return;
+  }
+  const std::string release = plugin.id + " " + plugin.pin.version;
+  RevocationStatus status{knownRevocation(originOf(session, plugin), session.environment), false};
   try {
-    requireAccessAsLocked(plugin, [&](const Digest& digest) {
-      return intact.contains(digest) ? std::make_shared<const FileTree>(
-                                           workspace.installer().filesAt(intact.at(digest), {}, digest))
-                                     : nullptr;
-    });
+    status = session.sources().revocation(plugin.source, plugin.pin);
   } catch (const Error& error) {
-    result.mismatches.push_back({plugin.id, {}, error.what()});
+    if (error.code() == ExitCode::Unverified) {
+      result.mismatches.push_back({.plugin = plugin.id, .message = error.what(), .hint = error.hint()});
+    }
+  }
+  if (status.reason) {
+    result.mismatches.push_back({.plugin = plugin.id,
+                                 .message = fmt::format("{} is revoked: {}", release, *status.reason),
+                                 .hint = fmt::format("move to another version with `skills update {}{}`",
+                                                     shellQuote(plugin.id), scopeFlag(workspace))});
+  } else if (const std::string file = session.policy().requiresRevocationCheck();
+             !status.checkedOnline && !file.empty()) {
+    result.mismatches.push_back(
+        {.plugin = plugin.id,
+         .message = fmt::format("whether {} is revoked could not be asked, which the policy in {} requires",
+                                release, file),
+         .hint = "try again when the registry can be reached"});
+  } else if (!status.checkedOnline) {
+    result.notes.push_back(fmt::format(
+        "The registry of {} was not asked, so only the revocations that this machine knows of were checked.",
+        release));
   }
 }
 
@@ -49,18 +96,14 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
   const Installation installation = workspace.layOut(plugin);
   const Environment& environment = workspace.session().environment;
   PlaceInspector inspector(workspace, plugin);
-  std::map<Digest, Path> intact;
+
   for (const Placement& placement : installation.placements) {
     for (const PlaceReport& place : inspector.inspect(installation, placement)) {
       comparePlace(plugin, place, environment, result);
-      if (place.state == PlaceReport::State::Intact && placement.digest) {
-        intact.emplace(*placement.digest, place.path);
-      }
     }
   }
-  // What this machine has installed was checked then.
-  if (workspace.state().unrecorded.contains(plugin.id)) {
-    compareAccess(workspace, plugin, intact, result);
+  if (plugin.trust == Trust::Signed && !plugin.outputs.isRendered()) {
+    compareWithSigned(plugin, inspector, result);
   }
   for (const Path& file : filesMarkedByPatch(workspace, plugin)) {
     result.mismatches.push_back({plugin.id, file, "has conflict markers, which its patch holds too"});
@@ -81,22 +124,43 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
 
 }  // namespace
 
-std::vector<PlaceReport> PlaceInspector::inspect(const Installation& installation,
-                                                 const Placement& placement) {
-  const auto lacksItsVersion = [](const PlaceReport& place) {
-    return (place.state == PlaceReport::State::Edited && place.changes.empty()) ||
-           (place.state == PlaceReport::State::Outdated && !place.localFiles.empty());
-  };
-  std::vector<PlaceReport> places = workspace_.installer().inspect(installation, placement, fetched_);
-  if (!hasFetched_ && std::ranges::any_of(places, lacksItsVersion)) {
-    hasFetched_ = true;
+const LockedPlugin* PlaceInspector::rendered() {
+  if (!std::exchange(hasFetched_, true)) {
     try {
       workspace_.session().sources().expect(Demand::Extent::SomeSkills, {&plugin_});
-      restorePlugin(workspace_.session(), plugin_, fetched_);
+      rendered_ = restorePlugin(workspace_.session(), workspace_.scope(), plugin_, fetched_);
     } catch (const Error& error) {
       failure_ = error.what();
+      sawTampering_ = error.code() == ExitCode::Unverified;
     }
-    places = workspace_.installer().inspect(installation, placement, fetched_);
+  }
+  return rendered_ ? &*rendered_ : nullptr;
+}
+
+std::vector<PlaceReport> PlaceInspector::inspect(const Installation& installation,
+                                                 const Placement& placement) {
+  using State = PlaceReport::State;
+  const auto lacksItsVersion = [](const PlaceReport& place) {
+    return (place.state == State::Edited && place.changes.empty()) ||
+           (place.state == State::Outdated && !place.localFiles.empty());
+  };
+  Installer& installer = workspace_.installer();
+  std::vector<PlaceReport> places = installer.inspect(installation, placement, fetched_);
+  if (!hasFetched_ && std::ranges::any_of(places, lacksItsVersion)) {
+    rendered();
+    places = installer.inspect(installation, placement, fetched_);
+  }
+  if (rendered_ && !plugin_.outputs.isRendered()) {
+    const Installation today = workspace_.layOut(*rendered_);
+    for (const Placement& each :
+         filtered(today.placements, [&](const Placement& one) { return one.key() == placement.key(); })) {
+      for (PlaceReport& anew : installer.inspect(today, each, fetched_)) {
+        PlaceReport* place = findIf(places, [&](const PlaceReport& one) { return one.path == anew.path; });
+        if (place != nullptr && anew.state == State::Intact) {
+          *place = std::move(anew);
+        }
+      }
+    }
   }
   for (PlaceReport& place : places) {
     if (place.state == PlaceReport::State::Edited && place.changes.empty()) {
@@ -128,9 +192,37 @@ std::string describeEdits(const PlaceReport& place, const Environment& environme
                             foldedList(hidden, mostFilesNamed)));
 }
 
+std::optional<Error> findBar(Workspace& workspace, const LockedPlugin& plugin) {
+  Session& session = workspace.session();
+  const Policy& policy = session.policy();
+  if (policy.empty() || plugin.owner == Owner::OtherTool) {
+    return std::nullopt;
+  }
+  try {
+    requirePermitted(originOf(session, plugin), policy, session.environment);
+    if (!policy.barsHooks().empty()) {
+      requireNoHooks(policy, plugin, findTriggers(workspace, plugin), false);
+    }
+  } catch (const Error& error) {
+    return error;
+  }
+  return std::nullopt;
+}
+
 Verification verify(Workspace& workspace) {
   Verification result;
+  workspace.session().policy();
+  std::vector<Source> signedOnes;
   for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (plugin.trust == Trust::Signed) {
+      signedOnes.push_back(plugin.source);
+    }
+  }
+  if (!signedOnes.empty()) {
+    workspace.session().sources().prefetch(signedOnes);
+  }
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    checkStanding(workspace, plugin, result);
     if (plugin.owner == Owner::Us) {
       compareWithDisk(workspace, plugin, result);
       result.skills += plugin.skills().size();

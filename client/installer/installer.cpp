@@ -195,6 +195,14 @@ void Installer::addDocuments(Plan& plan, const std::vector<DocumentChange>& docu
   }
 }
 
+Plan Installer::planNothing() const {
+  return {.records = parts_->context.records};
+}
+
+Landing Installer::landingOf(Plan& plan) {
+  return {parts_->context, parts_->survey ? *parts_->survey : parts_->survey.emplace(parts_->context), plan};
+}
+
 Applied Installer::apply(const AdmittedPlan& admitted) {
   parts_->requireLock();
   parts_->survey.reset();

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "client/installer/landing.hpp"
 #include "client/installer/reports.hpp"
 #include "client/model/installation.hpp"
 #include "client/model/scope.hpp"
@@ -55,6 +57,10 @@ class Installer {
   Plan plan(const Wanted& wanted, const FileStore& files);
   /// Documents that already have their content are left out.
   void addDocuments(Plan& plan, const std::vector<DocumentChange>& documents);
+  /// A plan that changes nothing, to look at what is installed.
+  Plan planNothing() const;
+  /// Ends when the plan gains a step in any other way.
+  Landing landingOf(Plan& plan);
   /// All of the plan or none of it.
   Applied apply(const AdmittedPlan& admitted);
 

@@ -49,6 +49,9 @@ struct MovedFiles {
   bool operator==(const MovedFiles&) const = default;
 };
 
+/// What an agent takes a placement for, where that decides what the agent would run of it.
+enum class LoadedAs { Nothing, SkillOrPlugin, Command, Subagent };
+
 /// Where a part's files lie.
 struct Placement {
   /// A skill's folder, or a label such as "command /review".
@@ -67,7 +70,8 @@ struct Placement {
   /// Where a part other than a skill lies while it is switched off. Else empty.
   Path parkedAt;
 
-  // These three are never recorded.
+  // The rest is never recorded.
+  LoadedAs loadedAs = LoadedAs::Nothing;
   /// Where the files were read from, if that is a folder: one that is its own destination is left whole.
   std::optional<Path> sourceFolder;
   Edits edits = Edits::Keep;
@@ -109,6 +113,11 @@ class FileStore {
     return digest;
   }
 
+  void addAll(const FileStore& other) {
+    for (const auto& [digest, files] : other.trees_) {
+      trees_[digest] = files;
+    }
+  }
   /// Null if they are not here.
   std::shared_ptr<const FileTree> find(const Digest& digest) const {
     const auto found = trees_.find(digest);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -30,38 +31,73 @@ LockedPlugin LockedPlugin::asDependency() const {
   return plugin;
 }
 
-void carryApprovals(const LockedPlugin& recorded, LockedPlugin& locked) {
-  const auto keepsItsHooks = [&](const Part& part) {
-    const Part* old = recorded.find(part.kind, part.name);
-    return !part.forms.contains(Part::withHooks) ||
-           (old != nullptr && old->forms.contains(Part::withHooks) &&
-            old->forms.at(Part::withHooks) == part.forms.at(Part::withHooks));
-  };
-  for (Part& part : locked.parts) {
-    const Part* agreed = part.needsConsent() ? recorded.find(part.kind, part.name) : nullptr;
-    // A link shows the user's own working copy, whatever that holds by now.
-    part.approved =
-        agreed != nullptr && agreed->approved &&
-        (agreed->hasContentOf(part) || (locked.link && locked.isIntact())) &&
-        (part.isServer() || (locked.wantsHooks && std::ranges::all_of(locked.parts, keepsItsHooks)));
-  }
-  for (Part& part : locked.parts) {
-    const Part* old = part.kind == Part::Kind::Files ? recorded.files() : nullptr;
-    part.agreedDigest =
-        old != nullptr && old->digest == part.digest && consentOf(recorded) == consentOf(locked)
-            ? old->agreedDigest
-            : std::nullopt;
-  }
+const PartOutput& LockedPlugin::outputOf(const Part& part) const {
+  static const PartOutput none;
+  const auto found = outputs.parts.find(part.key());
+  return found == outputs.parts.end() ? none : found->second;
 }
 
-std::string consentOf(const LockedPlugin& plugin) {
-  std::string text;
-  for (const Part& part : plugin.parts) {
-    if (part.approved) {
-      text += part.name + '\n' + part.definition + '\n' + join(part.agents, " ") + '\n';
+std::set<Digest> LockedPlugin::agreedContents() const {
+  std::set<Digest> contents;
+  for (const Part& part : std::span(parts).subspan(skills().size())) {
+    if (const PartOutput& output = outputOf(part); output.isAgreed()) {
+      contents.insert(output.runnable->content);
     }
   }
-  return text;
+  return contents;
+}
+
+Trust LockedPlugin::trustInFiles() const {
+  if (trust != Trust::Signed || outputs.isRendered()) {
+    return trust;
+  }
+  return source.kind->hasVersions ? Trust::Digest : source.kind->trust;
+}
+
+bool haveSameSource(const LockedPlugin& left, const Part& leftPart, const LockedPlugin& right,
+                    const Part& rightPart) {
+  const bool isPinned = left.pin == right.pin && left.patch == right.patch &&
+                        !(left.pin.commit.empty() && left.pin.digest.empty());
+  const auto hasSameOutput = [&] {
+    return isPinned || leftPart.isHooks() || left.outputOf(leftPart).forms == right.outputOf(rightPart).forms;
+  };
+  if (!leftPart.source || !rightPart.source) {
+    return hasSameOutput();
+  }
+  return leftPart.source == rightPart.source && (leftPart.builds == rightPart.builds || hasSameOutput());
+}
+
+bool haveSameInputs(const LockedPlugin& left, const LockedPlugin& right) {
+  const auto inputsOf = [](const LockedPlugin& plugin) {
+    const Source& source = plugin.source;
+    return std::tie(plugin.id, plugin.name, source.kind, source.location, source.marketplace, source.range,
+                    source.ref, source.subpath, plugin.nameInSource, plugin.pin, plugin.trust, plugin.owner,
+                    plugin.whole, plugin.direct, plugin.fullDepth, plugin.copy, plugin.link, plugin.layout,
+                    plugin.wantsHooks, plugin.agents, plugin.dependencies, plugin.patch);
+  };
+  return inputsOf(left) == inputsOf(right) &&
+         std::ranges::equal(left.parts, right.parts, [&](Part one, const Part& other) {
+           const bool fits = haveSameSource(left, one, right, other);
+           one.source = other.source;
+           one.builds = one.builds && other.builds ? other.builds : one.builds;
+           return fits && one == other;
+         });
+}
+
+bool haveSameNotes(const LockedPlugin& left, const LockedPlugin& right) {
+  const auto formsOf = [](const LockedPlugin& plugin, const Part& part) {
+    std::map<std::string, Digest> forms = plugin.outputOf(part).forms;
+    std::erase_if(forms, [&](const auto& form) { return !isFormInUse(plugin, part, form.first); });
+    return forms;
+  };
+  return std::ranges::equal(left.parts, right.parts, [&](const Part& one, const Part& other) {
+    return formsOf(left, one) == formsOf(right, other);
+  });
+}
+
+bool isFormInUse(const LockedPlugin& plugin, const Part& part, const std::string& form) {
+  return form == PartOutput::plain || form == PartOutput::shared ||
+         contains(part.agents.empty() ? plugin.agents : part.agents, form);
 }
 
 PluginAccess accessBeyond(const PluginAccess& access, const PluginAccess& known) {

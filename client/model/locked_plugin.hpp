@@ -8,10 +8,12 @@
 #include <string_view>
 #include <vector>
 
+#include "client/model/outputs.hpp"
 #include "client/model/part.hpp"
 #include "client/model/source.hpp"
 #include "registry-schema/dependency.hpp"
 #include "support/files/files.hpp"
+#include "support/files/relative_path.hpp"
 
 namespace skills {
 
@@ -34,8 +36,9 @@ enum class PluginLayout {
 std::string_view describe(PluginLayout layout);
 std::optional<PluginLayout> parseLayout(std::string_view word);
 
-/// What a plugin's text says that it reaches, by kind: "tools", "hosts", "packages", "executables", "hooks"
-/// and "servers". No kind is empty. It is a reading of that text, and no sandbox.
+/// What a plugin's text says that it reaches, by kind: "tools", "hosts", "packages", "instructions",
+/// "commands", "executables", "hooks" and "servers". No kind is empty. It is a reading of that text, and no
+/// sandbox.
 using PluginAccess = std::map<std::string, std::set<std::string>>;
 
 /// What `access` has and `known` lacks.
@@ -51,7 +54,8 @@ struct PatchFile {
   bool operator==(const PatchFile&) const = default;
 };
 
-/// One exact release and what is installed from it, which moves as one: a lock's entry.
+/// One exact release and what is chosen from it, which moves as one: a lock's entry. Only these inputs can
+/// fail verification. `access` and `outputs` follow from them, and a lock's word on those is not believed.
 struct LockedPlugin {
   std::string id;            ///< From `pluginId`.
   std::string name;          ///< The plugin's name, else a short name for the source.
@@ -75,10 +79,8 @@ struct LockedPlugin {
   std::vector<Part> parts;               ///< As `sortParts` leaves them.
 
   std::optional<PatchFile> patch;
-  /// Absent in what an earlier release locked.
-  std::optional<PluginAccess> access;
-  /// For each version of its files that has CRLF endings, the digest with LF: a checkout may change them.
-  std::map<Digest, Digest> lfDigests;
+  PluginAccess access;
+  Outputs outputs;
 
   /// By kind, and the skills by name.
   void sortParts();
@@ -95,7 +97,14 @@ struct LockedPlugin {
   const Part* files() const {
     return partsOf(Part::Kind::Files).empty() ? nullptr : partsOf(Part::Kind::Files).data();
   }
-  bool runsHooks() const { return hooks() != nullptr && hooks()->approved; }
+  /// Empty for a part that has none.
+  const PartOutput& outputOf(const Part& part) const;
+  bool runsHooks() const { return hooks() != nullptr && outputOf(*hooks()).isAgreed(); }
+  bool needsConsent() const { return hooks() != nullptr || !servers().empty(); }
+  /// The contents that its outputs were rendered as agreed to.
+  std::set<Digest> agreedContents() const;
+  /// "Signed" is said only of files that were rendered from the signed release.
+  Trust trustInFiles() const;
   bool isIntact() const { return layout == PluginLayout::Intact; }
 
   std::string revision() const { return pin.revision(); }
@@ -103,10 +112,16 @@ struct LockedPlugin {
   LockedPlugin asDependency() const;
 };
 
-/// Consent to a server or to hooks carries over only while `locked` asks for exactly what was agreed to.
-void carryApprovals(const LockedPlugin& recorded, LockedPlugin& locked);
-/// Equal for two plugins of which the user has agreed to the same, and empty if to nothing.
-std::string consentOf(const LockedPlugin& plugin);
+/// Whether the two name the same release, parts and choices. A digest that one of them lacks is taken to fit
+/// unless the part was rendered differently.
+bool haveSameInputs(const LockedPlugin& left, const LockedPlugin& right);
+bool haveSameNotes(const LockedPlugin& left, const LockedPlugin& right);
+/// The same for two versions of one part, whatever was chosen about them.
+bool haveSameSource(const LockedPlugin& left, const Part& leftPart, const LockedPlugin& right,
+                    const Part& rightPart);
+
+/// False for a form that was made for an agent which no longer gets the part.
+bool isFormInUse(const LockedPlugin& plugin, const Part& part, const std::string& form);
 
 /// A path as a project stores it: relative to `projectRoot`. Pass an empty root outside a project.
 std::string portablePath(const Path& path, const Path& projectRoot);

@@ -13,6 +13,7 @@
 
 #include "client/model/conflict.hpp"
 #include "client/model/locked_plugin.hpp"
+#include "client/model/review.hpp"
 #include "client/model/step.hpp"
 #include "support/error.hpp"
 
@@ -57,13 +58,6 @@ struct PlannedPart {
   bool isSkill() const { return path.empty(); }
 };
 
-/// Something of a plugin that an agent does not get.
-struct Omission {
-  std::string agent;
-  std::string what;  ///< "subagent reviewer".
-  std::string reason;
-};
-
 struct PlannedPlugin {
   std::string id;
   std::vector<PlannedPart> parts;
@@ -83,6 +77,8 @@ struct PlannedPlugin {
   Edits edits = Edits::Keep;
   /// Whether its release was read for this plan, and not only named by a lock.
   bool wasRead = false;
+  /// Whether the lock is to note its outputs anew, even if its inputs stay.
+  bool renewsNotes = false;
   /// Whether `add` left it open if its hooks are wanted.
   bool mayAskForHooks = false;
   /// The folders of the skills that the command asked for.
@@ -91,16 +87,7 @@ struct PlannedPlugin {
   std::string neededBy;
   std::vector<std::string> notes;
   std::vector<Omission> omissions;
-  /// What it reaches, and the version before it did not.
-  PluginAccess newAccess;
-  /// Its commit does not descend from the locked one.
-  bool leavesHistory = false;
-  /// What the risk scan found that is new, each as a line that starts with its code.
-  std::vector<std::string> findings;
-  /// Those of them that are text which agents read and people cannot see.
-  std::vector<std::string> hiddenText;
-  /// What it will run although nobody was asked, as a link or an older lock can make it.
-  std::vector<std::string> unaskedHooks;
+  Review review;
 
   bool changes() const {
     return std::ranges::any_of(parts, [](const auto& part) { return part.change != PartChange::Unchanged; });

@@ -23,6 +23,7 @@ const Installation* Records::find(const std::string& id) const {
 void Records::put(const Installation& plugin) {
   Installation record = plugin;
   for (Placement& placement : record.placements) {
+    placement.loadedAs = LoadedAs::Nothing;
     placement.sourceFolder.reset();
     placement.edits = Edits::Keep;
     placement.moved.clear();

@@ -1,1 +1,1 @@
-skills_library(skills_parts PUBLIC skills_sources skills_agents skills_audit)
+skills_library(skills_parts PUBLIC skills_sources skills_installer skills_audit)

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "client/agents/agent_table.hpp"
-#include "client/parts/skill.hpp"
+#include "client/parts/skills/skill.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/reports.hpp"
 #include "client/reconcile/select/select.hpp"
-#include "client/workspace/queries.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -52,7 +51,7 @@ Json installedRow(const LockedPlugin& plugin, const Part& skill, const PlannedPa
       linked = linked || place.isLink;
     }
   }
-  Json json = skillRowToJson(row, workspace.scope());
+  Json json = skillRowToJson(row, workspace.scope(), describeTrust(workspace, plugin));
   json["status"] = dryRun ? "planned" : "installed";
   json["ref"] = textOrNull(plugin.source.ref);
   json["hash"] = skill.peerHash;

@@ -87,16 +87,24 @@ std::map<Path, Json> recordedRows(UserSession& session) {
   std::map<Path, Json> rows;
   for (const Scope& scope : scopesAround(session.environment)) {
     const Workspace workspace(session, scope, Installer::Access::Read, Workspace::Conflicts::Accept);
+    std::map<const LockedPlugin*, std::string> trusts;
+    for (const LockedPlugin& plugin : workspace.plugins()) {
+      trusts[&plugin] = describeTrust(workspace, plugin);
+    }
     for (const InventoryRow& row : takeInventory(workspace)) {
-      for (const Path& place : row.plugin == nullptr ? std::vector<Path>() : row.places) {
-        rows[realPath(place)] = skillRowToJson(row, scope);
+      if (row.plugin == nullptr) {
+        continue;
+      }
+      for (const Path& place : row.places) {
+        rows[realPath(place)] = skillRowToJson(row, scope, trusts[row.plugin]);
       }
     }
     // Some agents have commands as skills.
     for (const LockedPlugin& plugin : workspace.plugins()) {
       for (const Part& command : plugin.partsOf(Part::Kind::Command)) {
         for (const Placement& each : workspace.layOut(plugin, command).placements) {
-          rows[realPath(each.path)] = skillRowToJson({.plugin = &plugin, .places = {each.path}}, scope);
+          rows[realPath(each.path)] =
+              skillRowToJson({.plugin = &plugin, .places = {each.path}}, scope, trusts[&plugin]);
         }
       }
     }
@@ -128,7 +136,8 @@ ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>&
         continue;
       }
       const auto known = recorded.find(realPath(skill.path));
-      Json row = known != recorded.end() ? known->second : skillRowToJson({.places = {skill.path}}, global);
+      Json row =
+          known != recorded.end() ? known->second : skillRowToJson({.places = {skill.path}}, global, "");
       row.update({{"name", skill.name},
                   {"path", skill.path.string()},
                   {"scope", skill.global ? "global" : "project"},

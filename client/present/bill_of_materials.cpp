@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "client/parts/lock_values.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/present/reports.hpp"
+#include "client/reconcile/review/access.hpp"
 #include "support/collections.hpp"
 #include "support/http/url.hpp"
 #include "support/json/json.hpp"
@@ -37,7 +39,7 @@ void addOrigin(Json& component, const LockedPlugin& plugin) {
   }
 }
 
-Json componentOf(const LockedPlugin& plugin, const ScopeFiles& files) {
+Json componentOf(const LockedPlugin& plugin, const PluginAccess& access, const ScopeFiles& files) {
   const std::string reference = files.withoutHome(plugin.id);
   Json component = {{"type", "library"}, {"bom-ref", reference}, {"name", files.withoutHome(plugin.name)}};
   setUnlessEmpty(component, "version", plugin.pin.version.empty() ? plugin.pin.commit : plugin.pin.version);
@@ -50,9 +52,10 @@ Json componentOf(const LockedPlugin& plugin, const ScopeFiles& files) {
     addProperty(component, "patch", plugin.patch->path.text());
   }
   addProperty(component, "commit", plugin.pin.commit);
-  addProperty(component, "trust",
-              plugin.owner == Owner::OtherTool ? "installed by another tool" : describe(plugin.trust));
-  for (const auto& [kind, entries] : plugin.access.value_or(PluginAccess())) {
+  addProperty(
+      component, "trust",
+      plugin.owner == Owner::OtherTool ? "installed by another tool" : describe(plugin.trustInFiles()));
+  for (const auto& [kind, entries] : access) {
     for (const std::string& entry : entries) {
       addProperty(component, "access:" + kind, entry);
     }
@@ -63,8 +66,8 @@ Json componentOf(const LockedPlugin& plugin, const ScopeFiles& files) {
                   {"bom-ref", fmt::format("{}#{}/{}", reference, kind, part.name)},
                   {"group", kind},
                   {"name", part.name}};
-    if (part.digest) {
-      inner["hashes"] = hashesOf(*part.digest);
+    if (part.source) {
+      inner["hashes"] = hashesOf(*part.source);
     }
     component["components"].push_back(std::move(inner));
   }
@@ -73,13 +76,20 @@ Json componentOf(const LockedPlugin& plugin, const ScopeFiles& files) {
 
 }  // namespace
 
-void presentBillOfMaterials(Terminal& terminal, const Workspace& workspace, std::string_view programVersion) {
+void presentBillOfMaterials(Terminal& terminal, Workspace& workspace, std::string_view programVersion) {
   const ScopeFiles& files = workspace.files();
   Json bill = {{"bomFormat", "CycloneDX"}, {"specVersion", "1.6"}, {"version", 1}};
   bill["metadata"]["tools"]["components"].push_back(
       {{"type", "application"}, {"name", "skills"}, {"version", programVersion}});
-  bill["components"] =
-      mapped(workspace.plugins(), [&](const LockedPlugin& plugin) { return componentOf(plugin, files); });
+  bill["components"] = mapped(workspace.plugins(), [&](const LockedPlugin& plugin) {
+    FileStore fetched;
+    const AccessReading reading = accessOf(workspace, plugin, fetched);
+    if (!reading.isComplete && plugin.owner != Owner::OtherTool) {
+      terminal.warn(
+          fmt::format("the access of {} may be incomplete, as its source cannot be read", plugin.id));
+    }
+    return componentOf(plugin, reading.access, files);
+  });
   bill["dependencies"] = mapped(workspace.plugins(), [&](const LockedPlugin& plugin) {
     const auto ids = mapped(plugin.dependencies, [](const Dependency& each) { return pluginId(each); });
     const std::set<std::string> needed(ids.begin(), ids.end());

@@ -40,9 +40,9 @@ Json pluginToJson(const PlannedPlugin& planned) {
           {"change", describe(overall)},
           {"skills", std::move(skills)},
           {"extras", std::move(extras)},
-          {"newAccess", planned.newAccess},
-          {"leavesHistory", planned.leavesHistory},
-          {"findings", planned.findings}};
+          {"newAccess", planned.review.newAccess},
+          {"leavesHistory", planned.review.leavesHistory},
+          {"findings", planned.review.findings}};
 }
 
 Json plansToJson(const std::vector<Reconciled>& results, bool dryRun) {

@@ -4,6 +4,7 @@
 
 #include "client/present/changes.hpp"
 #include "client/present/reports.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -147,7 +148,13 @@ ExitCode presentVerification(UserSession& session, const Scope& scope, const Ver
                            : scope.isGlobal() ? " -g"
                                               : " --dir " + shellQuote(scope.root.string());
   std::vector<std::string> steps;
-  if (!std::ranges::all_of(mismatches, &Mismatch::isAddition)) {
+  for (const Mismatch& each : mismatches) {
+    if (!each.hint.empty()) {
+      addOnce(steps, each.hint);
+    }
+  }
+  if (std::ranges::any_of(mismatches,
+                          [](const Mismatch& each) { return !each.isAddition && each.hint.empty(); })) {
     steps.push_back(fmt::format(
         "`skills diff{}` shows edits; {}", flag,
         scope.isProject() ? "`skills install` restores the lock's files, and backs up what it displaces"

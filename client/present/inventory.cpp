@@ -6,6 +6,7 @@
 #include "client/parts/part_kind.hpp"
 #include "client/present/reports.hpp"
 #include "client/sources/peer.hpp"
+#include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -13,15 +14,15 @@
 namespace skills {
 namespace {
 
-StyledText pluginHeading(const LockedPlugin& plugin) {
+StyledText pluginHeading(const Workspace& workspace, const LockedPlugin& plugin) {
   const StyledText name =
       styled(Style::Strong, plugin.id) + (plugin.revision().empty() ? "" : " " + plugin.revision());
   if (plugin.owner == Owner::OtherTool) {
     return name + styled(Style::Faint, " (installed by another tool; `skills update` takes it over)");
   }
-  return name +
-         styled(Style::Faint, fmt::format(" ({}{}{})", describe(plugin.trust), plugin.link ? ", linked" : "",
-                                          plugin.direct ? "" : ", a dependency"));
+  return name + styled(Style::Faint,
+                       fmt::format(" ({}{}{})", describeTrust(workspace, plugin),
+                                   plugin.link ? ", linked" : "", plugin.direct ? "" : ", a dependency"));
 }
 
 StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
@@ -31,7 +32,7 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
       addOnce(words, std::string(describe(place.state)));
     }
   }
-  if (part.needsConsent() && !part.approved && (plugin.isIntact() || part.isHooks())) {
+  if (part.needsConsent() && !plugin.outputOf(part).isAgreed() && (plugin.isIntact() || part.isHooks())) {
     words.emplace_back("withheld");
   }
   if (part.manual) {
@@ -53,7 +54,7 @@ void printPlugins(Terminal& terminal, Workspace& workspace, const std::vector<In
                                                             conditionOf(workspace, plugin, part)});
       }
     }
-    terminal.print(pluginHeading(plugin));
+    terminal.print(pluginHeading(workspace, plugin));
     terminal.print(table);
   }
   const Environment& environment = workspace.session().environment;
@@ -76,7 +77,8 @@ Json walkTree(Terminal& terminal, const Workspace& workspace, const LockedPlugin
               std::set<std::string>& unfolded) {
   const bool isRepeat = !unfolded.insert(plugin.id).second;
   if (!terminal.wantsJson()) {
-    terminal.print(StyledText(lead) + pluginHeading(plugin) + (range.empty() ? "" : " for " + range) +
+    terminal.print(StyledText(lead) + pluginHeading(workspace, plugin) +
+                   (range.empty() ? "" : " for " + range) +
                    (isRepeat && !plugin.dependencies.empty() ? " (see above)" : ""));
   }
   Json dependencies = Json::array();
@@ -109,7 +111,17 @@ Json listTree(Terminal& terminal, const Workspace& workspace) {
 
 }  // namespace
 
-Json skillRowToJson(const InventoryRow& row, const Scope& scope) {
+std::string describeTrust(const Workspace& workspace, const LockedPlugin& plugin) {
+  if (plugin.owner == Owner::OtherTool) {
+    return "";
+  }
+  Session& session = workspace.session();
+  const bool isRevoked =
+      plugin.trust == Trust::Signed && knownRevocation(originOf(session, plugin), session.environment);
+  return isRevoked ? "revoked" : std::string(describe(plugin.trustInFiles()));
+}
+
+Json skillRowToJson(const InventoryRow& row, const Scope& scope, const std::string& trust) {
   const LockedPlugin* plugin = row.plugin;
   const PeerSource source = plugin == nullptr ? PeerSource() : peerSourceOf(*plugin, scope.projectRoot());
   Json json = Json::object();
@@ -125,8 +137,7 @@ Json skillRowToJson(const InventoryRow& row, const Scope& scope) {
   json["version"] = textOrNull(plugin == nullptr             ? ""
                                : plugin->pin.version.empty() ? plugin->revision()
                                                              : plugin->pin.version);
-  json["trust"] = textOrNull(
-      plugin == nullptr || plugin->owner == Owner::OtherTool ? "" : std::string(describe(plugin->trust)));
+  json["trust"] = textOrNull(trust);
   json["managed"] = plugin != nullptr && plugin->owner != Owner::OtherTool;
   Json& destinations = json["destinations"] = Json::array();
   for (const Path& place : row.places) {
@@ -139,8 +150,12 @@ void presentInventory(Terminal& terminal, Workspace& workspace, bool asTree) {
   const std::vector<InventoryRow> inventory = asTree ? std::vector<InventoryRow>() : takeInventory(workspace);
   Json rows = asTree ? listTree(terminal, workspace) : Json::array();
   if (terminal.wantsJson()) {
+    std::map<const LockedPlugin*, std::string> trusts;
+    for (const LockedPlugin& plugin : workspace.plugins()) {
+      trusts[&plugin] = describeTrust(workspace, plugin);
+    }
     for (const InventoryRow& row : inventory) {
-      rows.push_back(skillRowToJson(row, workspace.scope()));
+      rows.push_back(skillRowToJson(row, workspace.scope(), trusts[row.plugin]));
     }
     terminal.json(rows);
   } else if (inventory.empty() && workspace.plugins().empty()) {

@@ -7,6 +7,7 @@
 #include "client/installer/merge/merge.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/reports.hpp"
+#include "client/settings/syntax.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"

@@ -6,7 +6,7 @@
 #include "client/agents/agent_table.hpp"
 #include "client/audit/audit.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/parts/server.hpp"
+#include "client/parts/servers/server.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/shares.hpp"
 #include "client/present/user_session.hpp"
@@ -36,7 +36,7 @@ StyledText heading(const PlannedPlugin& planned) {
   if (!after) {
     return StyledText("Remove ") + (!before ? styled(Style::Strong, id) : withRevision(*before));
   }
-  std::string about(describe(after->trust));
+  std::string about(describe(after->trustInFiles()));
   if (!planned.neededBy.empty()) {
     about += ", needed by " + planned.neededBy;
   }
@@ -84,8 +84,8 @@ class PluginPrinter {
   /// Further lines show the hooks, servers and executables of a plugin that is new.
   void printAccess() {
     const bool isUpgrade = planned_.before && planned_.after &&
-                           (planned_.wasRead || planned_.before->access != planned_.after->access);
-    PluginAccess access = planned_.newAccess;
+                           (planned_.wasRead || !haveSameNotes(*planned_.before, *planned_.after));
+    PluginAccess access = planned_.review.newAccess;
     for (const char* kind : {"executables", "hooks", "servers"}) {
       if (!isUpgrade) {
         access.erase(kind);
@@ -95,7 +95,7 @@ class PluginPrinter {
       terminal_.print(isUpgrade ? styled(Style::Warning, "  new access, " + line)
                                 : StyledText("  access, " + line));
     }
-    if (planned_.leavesHistory) {
+    if (planned_.review.leavesHistory) {
       terminal_.print(styled(Style::Warning, "  " + std::string(otherHistoryWarning)));
     }
   }
@@ -209,37 +209,34 @@ class PluginPrinter {
     const bool othersArrive = std::ranges::any_of(planned_.parts, [](const PlannedPart& part) {
       return !part.isSkill() && part.change != PartChange::Unchanged && part.change != PartChange::Dropped;
     });
-    for (const Part& server : othersArrive ? plugin.servers() : std::span<const Part>()) {
-      if (server.approved && server.disabled.empty()) {
-        terminal_.print(
-            styled(Style::Warning, fmt::format("  MCP server {}: {}", server.name, describeServer(server))));
+    const auto isNew = [&](const Part& part) {
+      const Part* before = planned_.before ? planned_.before->find(part.kind, part.name) : nullptr;
+      return before == nullptr ||
+             planned_.before->outputOf(*before).runnable != plugin.outputOf(part).runnable;
+    };
+    for (const Part& part : plugin.parts) {
+      if (!part.needsConsent() || !(isNew(part) || (part.isServer() && othersArrive))) {
+        continue;
       }
-    }
-    for (const std::string& line : planned_.unaskedHooks) {
-      terminal_.print(styled(Style::Warning, "  cannot be withheld: " + line));
-    }
-    const Part* hooks = plugin.hooks();
-    const Part* before = planned_.before ? planned_.before->hooks() : nullptr;
-    if (hooks == nullptr || (before != nullptr && before->approved == hooks->approved &&
-                             before->definition == hooks->definition)) {
-      return;
-    }
-    if (hooks->approved) {
-      for (const std::string& line : describeHooks(hooks->definition)) {
-        terminal_.print(styled(Style::Warning, "  " + line));
+      const std::vector<std::string> lines = kindOf(part).describeRuns(plugin, part);
+      if (plugin.outputOf(part).isAgreed() && (part.isHooks() || part.disabled.empty())) {
+        for (const std::string& line : lines) {
+          terminal_.print(styled(Style::Warning, (part.isHooks() ? "  " : "  MCP server ") + line));
+        }
+      } else if (part.isHooks() && !plugin.wantsHooks && !lines.empty()) {
+        terminal_.print(plugin.owner == Owner::Sync ? "  withheld, unless you sync with --hooks:"
+                                                    : "  withheld, unless you add it with --hooks:");
+        printFolded(mapped(lines, [&](const std::string& line) {
+          return styled(Style::Faint, "    " + (session_.verbose ? line : shorten(line, 200)));
+        }));
       }
-    } else if (!plugin.wantsHooks) {
-      terminal_.print("  withheld, unless you add it with --hooks:");
-      printFolded(mapped(describeHooks(hooks->definition), [&](const std::string& line) {
-        return styled(Style::Faint, "    " + (session_.verbose ? line : shorten(line, 200)));
-      }));
     }
   }
 
   void printFindings() {
     for (const char* code : {"S1", "S2", "S3"}) {
       const auto found =
-          filtered(planned_.findings, [&](const std::string& line) { return line.starts_with(code); });
+          filtered(planned_.review.findings, [&](const std::string& line) { return line.starts_with(code); });
       if (!found.empty()) {
         terminal_.print(styled(Style::Warning, fmt::format("  {} marks {}:", code, meaningOf(code))));
         printFolded(mapped(found, [](const std::string& line) { return StyledText("    " + line); }));
@@ -254,7 +251,8 @@ class PluginPrinter {
 };
 
 bool isWorthShowing(const PlannedPlugin& planned) {
-  return planned.changes() || !planned.before || !planned.after || !planned.findings.empty() ||
+  return planned.changes() || !planned.before || !planned.after || !planned.review.findings.empty() ||
+         planned.before->agreedContents() != planned.after->agreedContents() ||
          planned.before->patch != planned.after->patch || planned.before->pin != planned.after->pin ||
          (planned.wasRead && planned.before->agents != planned.after->agents);
 }

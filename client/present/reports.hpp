@@ -8,7 +8,7 @@
 #include "client/doctor/doctor.hpp"
 #include "client/present/user_session.hpp"
 #include "client/ui/terminal.hpp"
-#include "client/workspace/queries.hpp"
+#include "client/workspace/inventory.hpp"
 
 namespace skills {
 
@@ -26,7 +26,7 @@ enum class ReviewFormat { Text, Markdown };
 ExitCode presentLockChanges(Terminal& terminal, const std::string& revision, const LockComparison& comparison,
                             ReviewFormat format);
 /// As CycloneDX 1.6. It holds no time and no serial number, so the same lock gives the same bytes.
-void presentBillOfMaterials(Terminal& terminal, const Workspace& workspace, std::string_view programVersion);
+void presentBillOfMaterials(Terminal& terminal, Workspace& workspace, std::string_view programVersion);
 void presentDiagnosis(UserSession& session, const Diagnosis& diagnosis);
 
 /// What `list` prints: the scope's skills by plugin, or which plugin needs which.
@@ -36,7 +36,10 @@ void presentInventory(Terminal& terminal, Workspace& workspace, bool asTree);
 ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents, bool globalOnly);
 
 /// One element of the array that `list --json` prints, which `add --json` adds to.
-Json skillRowToJson(const InventoryRow& row, const Scope& scope);
+Json skillRowToJson(const InventoryRow& row, const Scope& scope, const std::string& trust);
+
+/// Who vouches for the plugin's files, or "revoked". Empty for a plugin of another tool.
+std::string describeTrust(const Workspace& workspace, const LockedPlugin& plugin);
 
 /// What `info` prints. Long lists are cut unless `showsAll`.
 void presentPreview(Terminal& terminal, const PluginPreview& preview, bool showsAll);

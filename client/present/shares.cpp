@@ -24,7 +24,8 @@ std::string shareOf(const std::string& agent, const PlannedPlugin& planned, cons
     const auto omitsIt = [&](const Omission& each) {
       return each.agent == agent && each.what == kindOf(part).label(part);
     };
-    return (part.approved || !part.needsConsent()) && contains(kindOf(part).agentsOf(plugin, part), agent) &&
+    return (plugin.outputOf(part).isAgreed() || !part.needsConsent()) &&
+           contains(kindOf(part).agentsOf(plugin, part), agent) &&
            std::ranges::none_of(planned.omissions, omitsIt);
   };
   std::vector<std::string> counts;
@@ -39,7 +40,7 @@ std::string shareOf(const std::string& agent, const PlannedPlugin& planned, cons
     }
   }
   if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
-    const Json runs = Json::parse(plugin.hooks()->definition);
+    const Json runs = Json::parse(plugin.outputOf(*plugin.hooks()).runnable.value_or(Runnable()).definition);
     if (runs.contains("hooks") || runs.contains("frontmatter")) {
       counts.emplace_back("its hooks");
     }

@@ -1,13 +1,34 @@
 #include "client/reconcile/reconcile.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
-#include "client/reconcile/stages.hpp"
+#include "client/reconcile/admit/admission.hpp"
+#include "client/reconcile/admit/grants.hpp"
+#include "client/reconcile/admit/personal_files.hpp"
+#include "client/reconcile/fetch/fetch.hpp"
+#include "client/reconcile/plan/conflicts.hpp"
+#include "client/reconcile/plan/documents.hpp"
+#include "client/reconcile/plan/plan.hpp"
+#include "client/reconcile/render.hpp"
+#include "client/reconcile/review/review.hpp"
+#include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
+#include "support/limits.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
+
+/// Whether the plan changes only what the records know of outputs that stay as they are.
+bool onlyLearns(const Plan& plan) {
+  return plan.steps.empty() && std::ranges::all_of(plan.plugins, [](const PlannedPlugin& planned) {
+           return planned.before && planned.after && planned.before->owner == planned.after->owner &&
+                  haveSameInputs(*planned.before, *planned.after) && !planned.before->outputs.isCurrent();
+         });
+}
 
 class Reconciler {
  public:
@@ -56,7 +77,7 @@ class Reconciler {
     for (const std::string& id : ids) {
       const LockedPlugin& plugin = *target.find(id);
       if (plugin.parts.size() > plugin.skills().size() || plugin.whole ||
-          std::ranges::any_of(plugin.skills(), &Part::hasBuilds)) {
+          std::ranges::any_of(plugin.skills(), [](const Part& skill) { return skill.builds.has_value(); })) {
         const Selection again{
             .key = id, .source = plugin.source, .nameInSource = plugin.nameInSource, .direct = false};
         target.attempt(id, [&] { readIntoTarget(workspace_, {id, again}, target, files_); });
@@ -64,27 +85,38 @@ class Reconciler {
     }
   }
 
-  /// Plans, fetches what the plan lacks, and plans again. Nothing is fetched for a plugin that is refused.
+  /// Renders, plans and reviews until nothing more is needed. Nothing is fetched for a plugin that is
+  /// refused.
   Plan planWhole(Target& target) {
-    admission_.settleConsent(workspace_, target);
-    fitToChoices(workspace_, target, files_);
-    if (!target.failures.empty()) {
-      return {};
-    }
-    for (;;) {
+    renderForChoices(workspace_, request_.agreement, target, files_);
+    while (target.failures.empty()) {
+      admission_.settleConsent(workspace_, target);
+      renderForConsent(workspace_, target, files_);
+      if (!target.failures.empty()) {
+        break;
+      }
       Plan plan = planTarget(workspace_, request_, target, files_);
       admission_.refuse(plan, target);
+      if (!target.failures.empty() || renderForPlan(workspace_, plan, target, files_)) {
+        continue;
+      }
       const auto isWhole = [](const PlannedPlugin& planned) {
         return planned.missing.empty() && planned.wished.empty();
       };
-      if (!target.failures.empty() || std::ranges::all_of(plan.plugins, isWhole)) {
-        return plan;
+      if (!std::ranges::all_of(plan.plugins, isWhole)) {
+        fetchMissing(workspace_, plan, files_);
+        continue;
       }
-      fetchMissing(workspace_, plan, target, files_);
-      if (!target.failures.empty()) {
-        return plan;
+      reviewPlan(workspace_, plan, target.consentIn(workspace_), files_);
+      if (renderForReview(workspace_, plan, target, files_)) {
+        continue;
       }
+      Landing landing = workspace_.installer().landingOf(plan);
+      admission_.settleTriggers(landing, plan, target.consentIn(workspace_));
+      admission_.refuse(plan, target);
+      return plan;
     }
+    return {};
   }
 
   /// Holds back each plugin that failed. One that the request did not move takes the selected plugins that
@@ -109,9 +141,36 @@ class Reconciler {
     append(heldBack_, target.failures);
   }
 
-  Reconciled carryOut(Plan plan, const Target& target) {
+  void warnOfUncompared(Plan& plan, const Target& target) const {
+    for (const PlannedPlugin& planned : plan.plugins) {
+      if (planned.after && planned.edits != Edits::Keep && planned.after->trust == Trust::Signed &&
+          !planned.after->outputs.isRendered()) {
+        const auto unread = target.unread.find(planned.id);
+        plan.warnings.push_back(
+            unread != target.unread.end()
+                ? fmt::format(
+                      "the files of {} match the lock, but were not compared with the signed release: {}",
+                      planned.id, unread->second.what())
+                : fmt::format("some files of {0} match the lock, but are not what the signed release gives "
+                              "today; `skills update {1}{2}` renders them anew",
+                              planned.id, shellQuote(planned.id), scopeFlag(workspace_)));
+      }
+    }
+  }
+
+  Reconciled carryOut(Plan plan, Target& target) {
     Installer& installer = workspace_.installer();
-    reviewRestores(workspace_, plan, files_);
+    for (const Installation& record : plan.records.plugins) {
+      if (target.published.contains(record.id)) {
+        limits::enforce(limits::manifestBytes, record.provenance.size(), "the record of " + record.id,
+                        ExitCode::Refused);
+      }
+    }
+    warnOfUncompared(plan, target);
+    plan.changesAnything = plan.changesAnything && !onlyLearns(plan);
+    Landing landing = installer.landingOf(plan);
+    recordConsent(workspace_, landing, plan, target, files_);
+    keepPersonalFilesOutOfGit(workspace_.scope(), session_.environment, landing, target.plugins());
     // A global scope without a lock gets one when it changes, or when `install` asks for it.
     const bool staysWithout = workspace_.scope().isGlobal() && !workspace_.state().hasLock &&
                               !plan.changesAnything && !request_.dropsLeftovers;

@@ -17,10 +17,10 @@ struct Reconciled {
   std::vector<std::string> selected;
 };
 
-/// The one way to change what a scope has installed: resolve, fetch, lay out, plan, admit, apply.
+/// The one way to change what a scope has installed: resolve, fetch, render, plan, review, admit, apply.
 Reconciled reconcile(Workspace& workspace, const Request& request);
 
-/// Only the first two of those stages, to see what a request would bring. Throws the first failure.
+/// Only the first three of those stages, to see what a request would bring. Throws the first failure.
 Target rehearse(Workspace& workspace, const Request& request, FileStore& files);
 
 /// Reverses the scope's last transaction. Its plan comes from the journal, and is admitted like any other.

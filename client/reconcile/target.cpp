@@ -71,6 +71,10 @@ PlannedPlugin& Target::put(LockedPlugin plugin) {
   return planned;
 }
 
+Consent& Target::consentIn(Workspace& workspace) {
+  return consent_ ? *consent_ : consent_.emplace(workspace.consent());
+}
+
 void Target::drop(const std::string& id) {
   change(id).after.reset();
 }
@@ -153,7 +157,9 @@ void changeAgents(LockedPlugin& plugin, const std::vector<std::string>& added,
   std::vector<Part> parts;
   for (Part& part : plugin.parts) {
     part.disabled = without(part.disabled, removed);
-    std::erase_if(part.forms, [&](const auto& form) { return contains(removed, form.first); });
+    if (part.builds) {
+      std::erase_if(*part.builds, [&](const auto& build) { return contains(removed, build.first); });
+    }
     // A server runs code, so it never spreads to an agent by itself.
     if (!emptiedBy(part.agents, part.isSkill() ? added : std::vector<std::string>())) {
       parts.push_back(std::move(part));

@@ -2,13 +2,16 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "client/model/plan.hpp"
 #include "client/model/selection.hpp"
+#include "client/parts/published.hpp"
 #include "client/workspace/workspace.hpp"
 
 namespace skills {
@@ -34,12 +37,8 @@ struct Request {
   bool refusesNewAccess = false;
   /// Removes the plugins that the lock no longer lists.
   bool dropsLeftovers = false;
-  /// What the user agrees to by the command line: these servers, and the hooks of each plugin that wants
-  /// them.
-  std::vector<std::string> agreedServers;
-  bool agreesToHooks = false;
-  /// Takes up each server and hook of the selections that awaits consent, and not only those that change.
-  bool settlesConsent = false;
+  Agreement agreement;
+
   std::vector<std::string> warnings;
 };
 
@@ -67,6 +66,14 @@ class Target {
   std::vector<std::string> selected;
   std::vector<std::string> warnings;
   ConflictRule onConflict;
+
+  /// By id: what the plugins were rendered from in this run, and why the sources of others could not be read.
+  std::map<std::string, std::shared_ptr<const PluginFiles>> published;
+  std::map<std::string, Error> unread;
+  /// The workspace's, and what the user has agreed to since.
+  Consent& consentIn(Workspace& workspace);
+  /// The ids of the plugins to which the user said yes in this run.
+  std::set<std::string> agreedAnew;
   /// From the id of each plugin whose source has renamed or moved it to its new one. The stages go on knowing
   /// it by the old id, and only what is written has the new.
   std::map<std::string, std::string> newIds;
@@ -75,6 +82,7 @@ class Target {
  private:
   PlannedPlugin& change(const std::string& id);
 
+  std::optional<Consent> consent_;
   const State& state_;
   Edits edits_;
 };

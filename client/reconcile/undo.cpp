@@ -2,10 +2,14 @@
 
 #include "client/installer/installer.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/reconcile/admit/admission.hpp"
+#include "client/reconcile/admit/personal_files.hpp"
 #include "client/reconcile/reconcile.hpp"
-#include "client/reconcile/stages.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/reconcile/review/triggers.hpp"
+#include "client/workspace/consent/consent_store.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
+#include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/limits.hpp"
@@ -13,27 +17,28 @@
 namespace skills {
 namespace {
 
-/// What a file of the project holds once the plan is applied.
-std::optional<std::string> textAfter(const Plan& plan, const Path& file) {
-  const Path real = resolveLinks(file);
-  const Step* step = findIf(plan.steps, [&](const Step& each) { return each.path == real; });
-  return step != nullptr && step->kind != StepKind::Copy
-             ? std::nullopt
-             : readFileIfExists(step == nullptr ? real : step->origin, limits::manifestBytes.value);
+/// Whatever the steps bring back counts, agreed to or not.
+Installation layOutAll(LockedPlugin plugin, const Scope& scope, const Environment& environment) {
+  for (auto& output : plugin.outputs.parts) {
+    if (auto& runnable = output.second.runnable; runnable || !output.second.entries.empty()) {
+      runnable = Runnable{.isAgreed = true};
+    }
+  }
+  return layOutParts(plugin, plugin.parts, scope, environment);
 }
 
 /// What the scope had before. A clone's records can lack what its lock had.
-std::vector<LockedPlugin> formerPlugins(Session& session, const Scope& scope, const Plan& plan) {
-  const Path root = scope.projectRoot();
+std::vector<LockedPlugin> formerPlugins(Session& session, const Scope& scope, const Plan& plan,
+                                        const Landing& landing) {
   std::vector<LockedPlugin> plugins;
   for (const Installation& record : plan.records.plugins) {
-    plugins.push_back(pluginFromProvenance(record.id, record.provenance, root));
+    plugins.push_back(pluginFromRecord(record, scope, session.environment));
   }
   const ScopeFiles& files = session.scopeFiles();
   if (!files.exist()) {
     return plugins;
   }
-  const auto lock = textAfter(plan, files.folder() / lockFileName);
+  const auto lock = landing.textOf(files.folder() / lockFileName);
   for (LockedPlugin& locked : lock ? parseLock(*lock, files).plugins : std::vector<LockedPlugin>()) {
     if (std::ranges::none_of(plugins, [&](const LockedPlugin& each) {
           return each.id == locked.id && each.pin == locked.pin;
@@ -41,7 +46,7 @@ std::vector<LockedPlugin> formerPlugins(Session& session, const Scope& scope, co
       plugins.push_back(std::move(locked));
     }
   }
-  session.addMarketplaces(Manifest(files, textAfter(plan, files.folder() / manifestFileName)).marketplaces());
+  session.addMarketplaces(Manifest(files, landing.textOf(files.folder() / manifestFileName)).marketplaces());
   return plugins;
 }
 
@@ -53,22 +58,44 @@ Reconciled undo(Session& session, const Scope& scope) {
                       session.dryRun ? Installer::Access::Read : Installer::Access::Write);
   session.useScope({scope, session.environment, mapped(installer.plugins(), &Installation::id)});
   Plan plan = installer.planUndo();
-  if (std::ranges::any_of(plan.steps, [](const Step& step) { return step.kind != StepKind::Removal; })) {
-    std::vector<LockedPlugin> plugins = formerPlugins(session, scope, plan);
-    std::vector<Installation> installations;
-    for (LockedPlugin& plugin : plugins) {
-      // Whatever the steps bring back counts, agreed to or not.
-      std::ranges::for_each(plugin.parts,
-                            [](Part& part) { part.approved = part.approved || part.isServer(); });
-      installations.push_back(layOutParts(plugin, plugin.parts, scope, session.environment));
-    }
-    installer.attribute(installations, plan);
-    for (std::size_t index = 0; index < plugins.size(); ++index) {
-      plan.plugins[index].after = std::move(plugins[index]);
-    }
-  }
+  // Other worktrees write to that file too, so its lines are worked out anew.
+  const Path excludeFile = excludeFileOf(scope).empty() ? Path() : resolveLinks(excludeFileOf(scope));
+  const Path stateFolder = resolveLinks(session.environment.stateFolder());
+  std::erase_if(plan.steps, [&](const Step& step) { return step.path == excludeFile; });
+  std::erase_if(plan.occupied, [&](const OccupiedPlace& place) { return place.path == excludeFile; });
+  std::erase_if(plan.documents,
+                [&](const Path& path) { return path == excludeFile || isWithin(path, stateFolder); });
+
   const Request request;
-  const std::optional<AdmittedPlan> admitted = Admission(session, request).admit(plan);
+  Admission admission(session, request);
+  Landing landing = installer.landingOf(plan);
+  if (std::ranges::any_of(plan.steps, [](const Step& step) { return step.kind != StepKind::Removal; })) {
+    std::vector<LockedPlugin> plugins = formerPlugins(session, scope, plan, landing);
+    installer.attribute(
+        mapped(plugins,
+               [&](const LockedPlugin& plugin) { return layOutAll(plugin, scope, session.environment); }),
+        plan);
+    Consent consent{ConsentStore(scope, session.environment).contents(),
+                    !session.policy().barsHooks().empty()};
+    const FileLookup lookUp = [&](const Digest& digest) {
+      auto kept = installer.keptFiles(digest);
+      return kept ? std::make_shared<const FileTree>(std::move(*kept)) : nullptr;
+    };
+    for (std::size_t index = 0; index < plugins.size(); ++index) {
+      PlannedPlugin& planned = plan.plugins[index];
+      planned.review.triggers =
+          filtered(findTriggers({scope, session.environment, landing, consent, lookUp}, plugins[index]),
+                   std::mem_fn(&Trigger::isWritten));
+      planned.after = std::move(plugins[index]);
+    }
+    admission.settleTriggers(landing, plan, consent);
+  }
+  std::vector<const LockedPlugin*> former;
+  for (const PlannedPlugin& planned : plan.plugins) {
+    former.push_back(&planned.after.value());
+  }
+  keepPersonalFilesOutOfGit(scope, session.environment, landing, former);
+  const std::optional<AdmittedPlan> admitted = admission.admit(plan);
   Applied applied = admitted ? installer.apply(*admitted) : Applied();
   return {std::move(plan), std::move(applied)};
 }

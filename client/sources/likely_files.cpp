@@ -1,6 +1,7 @@
 #include <array>
 #include <set>
 
+#include "client/audit/paths.hpp"
 #include "client/sources/provider.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"

@@ -10,6 +10,7 @@
 #include "client/starter/starter.hpp"
 #include "support/json/json_fwd.hpp"
 #include "support/reporter.hpp"
+#include "support/user.hpp"
 
 namespace skills {
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "client/ui/styled_text.hpp"
 #include "support/process/console.hpp"
 #include "support/text/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/ui/dialog.hpp"
+#include "support/files/system_calls.hpp"
 #include "support/process/console.hpp"
 #include "support/text/text.hpp"
 

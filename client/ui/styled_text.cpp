@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "client/parts/render.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <utility>
 
+#include "support/files/system_calls.hpp"
 #include "support/json/json.hpp"
 #include "support/process/console.hpp"
 #include "support/text/text.hpp"

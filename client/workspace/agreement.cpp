@@ -1,3 +1,5 @@
+#include "client/workspace/agreement.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,9 +7,14 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/model/locked_plugin.hpp"
 #include "client/resolver/resolver.hpp"
-#include "client/workspace/queries.hpp"
+#include "client/workspace/manifest.hpp"
+#include "client/workspace/session.hpp"
+#include "client/workspace/workspace.hpp"
+#include "registry-schema/dependency.hpp"
 #include "support/collections.hpp"
+#include "support/error.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

@@ -1,10 +1,12 @@
+#include "client/workspace/inventory.hpp"
+
 #include <map>
 #include <set>
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/agents/loading.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/workspace/queries.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"

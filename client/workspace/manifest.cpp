@@ -5,6 +5,7 @@
 #include <map>
 
 #include "client/installer/merge/merge.hpp"
+#include "client/parts/lock_values.hpp"
 #include "client/parts/part_kind.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"

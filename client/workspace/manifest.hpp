@@ -11,6 +11,7 @@
 #include "client/sources/marketplace.hpp"
 #include "client/workspace/policy.hpp"
 #include "client/workspace/scope_files.hpp"
+#include "support/json/json.hpp"
 
 namespace skills {
 

@@ -1,7 +1,10 @@
+#include "client/workspace/naming.hpp"
+
 #include <fmt/format.h>
 
-#include "client/workspace/queries.hpp"
+#include "client/model/locked_plugin.hpp"
 #include "support/collections.hpp"
+#include "support/error.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

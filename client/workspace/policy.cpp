@@ -77,6 +77,9 @@ void Policy::add(const JsonReader& rules, const std::string& file) {
   std::vector<std::string> known{"formatVersion", "$schema"};
   append(known, policyRuleNames());
   for (const auto& [key, value] : rules.members()) {
+    if (key.starts_with("x-")) {
+      continue;
+    }
     if (!contains(known, key)) {
       value.fail(fmt::format("is not a policy rule. {}", didYouMean(key, known)));
     }

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "client/workspace/lock.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
 #include "support/json/json.hpp"
 #include "support/process/checkout.hpp"
@@ -30,11 +31,13 @@ bool isOurManifest(const Path& file) {
     return false;
   }
   try {
-    const auto hasPlugins = [](const Json& json) {
-      return json.contains("plugins") && json.at("plugins").is_object();
+    const auto hasOurKeys = [](const Json& json) {
+      return std::ranges::any_of(std::array{"plugins", "policy", "marketplaces"}, [&](const char* key) {
+        return json.contains(key) && json.at(key).is_object();
+      });
     };
     return statusOf(file.parent() / lockFileName).exists() ||
-           hasPlugins(parseEditedJson(readFile(file), {file.string()}));
+           hasOurKeys(parseEditedJson(readFile(file), {file.string()}));
   } catch (const Error&) {
     return true;  // Opening it says what is wrong.
   }
@@ -46,6 +49,7 @@ ScopeFiles::ScopeFiles(const Scope& scope, const Environment& environment,
                        std::vector<std::string> recordedIds)
     : folder_(scope.isGlobal() ? environment.configFolder() : scope.projectRoot()),
       projectRoot_(scope.projectRoot()),
+      root_(scope.isGlobal() ? Path() : scope.root),
       recordedIds_(std::move(recordedIds)) {
   if (scope.isGlobal()) {
     homes_ = {environment.resolve(environment.home()).string(), scope.root.string()};
@@ -53,7 +57,22 @@ ScopeFiles::ScopeFiles(const Scope& scope, const Environment& environment,
 }
 
 std::string ScopeFiles::shown(std::string_view name) const {
-  return areGlobal() ? withoutHome((folder_ / name).string()) : std::string(name);
+  return areGlobal() ? withoutHome((folder_ / name).string()) : wayUp_ + std::string(name);
+}
+
+std::vector<ScopeFiles> ScopeFiles::enclosing() const {
+  std::vector<ScopeFiles> scopes;
+  if (root_.empty()) {
+    return scopes;
+  }
+  std::string wayUp;
+  for (const Path& folder : foldersUpToGitRoot(root_)) {
+    if ((!wayUp.empty() || !exist()) && isOurManifest(folder / manifestFileName)) {
+      scopes.emplace_back(folder).wayUp_ = wayUp;
+    }
+    wayUp += "../";
+  }
+  return scopes;
 }
 
 std::string ScopeFiles::withoutHome(const std::string& source) const {

@@ -15,7 +15,8 @@ class ScopeFiles {
  public:
   /// For a scope that has none.
   ScopeFiles() = default;
-  explicit ScopeFiles(const Path& projectRoot) : folder_(projectRoot), projectRoot_(projectRoot) {}
+  explicit ScopeFiles(const Path& projectRoot)
+      : folder_(projectRoot), projectRoot_(projectRoot), root_(projectRoot) {}
   /// `recordedIds` settle what "~" stands for where the home folder is reached through a link.
   ScopeFiles(const Scope& scope, const Environment& environment, std::vector<std::string> recordedIds);
 
@@ -25,6 +26,8 @@ class ScopeFiles {
   const Path& folder() const { return folder_; }
   /// What paths are relative to. Empty outside a project.
   const Path& projectRoot() const { return projectRoot_; }
+  /// Those of the projects around this scope, nearest first. It inherits their policies and marketplaces.
+  std::vector<ScopeFiles> enclosing() const;
   /// A file's name for a message.
   std::string shown(std::string_view name) const;
 
@@ -35,6 +38,8 @@ class ScopeFiles {
  private:
   Path folder_;
   Path projectRoot_;
+  Path root_;          ///< Of a project or a `--dir` scope.
+  std::string wayUp_;  ///< Such as "../", for an enclosing project.
   /// As the environment names it, and with its links resolved.
   std::vector<std::string> homes_;
   std::vector<std::string> recordedIds_;

@@ -21,6 +21,7 @@ void Session::useScope(ScopeFiles files) {
   sources_.reset();
   policy_.reset();
   manifest_.reset();
+  enclosing_.reset();
 }
 
 void Session::addMarketplaces(const std::vector<MarketplaceSpec>& marketplaces) {
@@ -63,6 +64,16 @@ const Manifest* Session::manifest() {
   return manifest_.get();
 }
 
+const std::vector<std::unique_ptr<Manifest>>& Session::enclosingManifests() {
+  if (!enclosing_) {
+    enclosing_ = mapped(scopeFiles().enclosing(), [](const ScopeFiles& files) {
+      return std::make_unique<Manifest>(
+          files, readFile(files.folder() / manifestFileName, limits::manifestBytes.value));
+    });
+  }
+  return *enclosing_;
+}
+
 const Policy& Session::policy() {
   if (!policy_) {
     // A rule that was put in the config by mistake must not go unheeded.
@@ -70,6 +81,9 @@ const Policy& Session::policy() {
     Policy rules = Policy::ofMachine(environment);
     if (const Manifest* project = manifest()) {
       project->addRulesTo(rules);
+    }
+    for (const auto& outer : enclosingManifests()) {
+      outer->addRulesTo(rules);
     }
     policy_ = std::move(rules);
   }
@@ -99,7 +113,11 @@ Sources& Session::sources() {
         return findNamed(config.marketplaces, spec.name) != nullptr;
       });
     }
-    for (const MarketplaceSpec& spec : moreMarketplaces_) {
+    std::vector<MarketplaceSpec> more = moreMarketplaces_;
+    for (const auto& outer : enclosingManifests()) {
+      append(more, outer->marketplaces());
+    }
+    for (const MarketplaceSpec& spec : more) {
       if (std::ranges::count(options.projectMarketplaces, spec.name, &MarketplaceSpec::name) == 0) {
         options.projectMarketplaces.push_back(spec);
       }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "client/model/plan.hpp"
@@ -66,7 +69,10 @@ class Session {
   /// What the user typed or configured, as opposed to what a project names.
   std::vector<std::string> ownAddresses();
 
+  const std::vector<std::unique_ptr<Manifest>>& enclosingManifests();
+
   std::optional<ScopeFiles> files_;
+  std::optional<std::vector<std::unique_ptr<Manifest>>> enclosing_;
   std::unique_ptr<Manifest> manifest_;
   std::vector<MarketplaceSpec> moreMarketplaces_;
   std::optional<Policy> policy_;

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "client/installer/installer.hpp"
 #include "client/installer/reports.hpp"
 #include "client/model/locked_plugin.hpp"
+#include "client/parts/entries.hpp"
 #include "client/settings/editor.hpp"
 #include "client/workspace/session.hpp"
 
@@ -23,8 +26,12 @@ struct State {
   std::map<std::string, LockedPlugin> behind;
   /// The ids for which the lock says something else than this machine has recorded.
   std::set<std::string> unrecorded;
-  /// By id: the record of a plugin in which the lock has changed something that this user agreed to run.
-  std::map<std::string, LockedPlugin> lapsed;
+  /// By id: the records of those of them in which this user had agreed to something.
+  std::map<std::string, LockedPlugin> agreedBefore;
+  /// What any record says that this user agreed to.
+  std::set<Digest> recordedConsent;
+  /// By id: a record in an earlier format, and what today's would say. It stays until the plugin changes.
+  std::map<std::string, std::pair<std::string, std::string>> earlierRecords;
   /// Plugins that are installed, and that the lock no longer lists.
   std::vector<LockedPlugin> leftovers;
   /// For ids that a lock with merge markers has twice: the other side's entries.
@@ -69,9 +76,11 @@ class Workspace {
   const LockedPlugin* find(std::string_view id) const { return state_.find(id); }
   /// The plugin with what this user had agreed to before the lock changed it.
   const LockedPlugin& recorded(const LockedPlugin& plugin) const {
-    const auto older = state_.lapsed.find(plugin.id);
-    return older == state_.lapsed.end() ? plugin : older->second;
+    const auto older = state_.agreedBefore.find(plugin.id);
+    return older == state_.agreedBefore.end() ? plugin : older->second;
   }
+  /// What this user has agreed to in this repository or scope. A policy that cannot be read bars hooks.
+  const Consent& consent();
 
   /// The plugin as files and settings, with its provenance.
   Installation layOut(const LockedPlugin& plugin) const;
@@ -85,6 +94,11 @@ class Workspace {
   /// versions.
   FileLookup lookUpFiles(const FileStore& fetched);
 
+  /// The part's entries as its agents' files have them now.
+  std::vector<FoundEntry> entriesOnDisk(const LockedPlugin& plugin, const Part& part) const;
+  /// Where the disk holds what `noted` says in place of what `rendered` has, that stays: another renderer
+  /// made it.
+  void keepNotedFiles(const LockedPlugin& noted, LockedPlugin& rendered);
   /// Throws if its file cannot be read. Each file is read once.
   SettingPresence presenceOf(const Setting& setting) const { return settings_.find(setting); }
   /// Whether the setting is in its file, with our value.
@@ -95,6 +109,7 @@ class Workspace {
   Installer installer_;
   ScopeFiles files_;
   State state_;
+  std::optional<Consent> consent_;
   mutable SettingsReader settings_;
 };
 

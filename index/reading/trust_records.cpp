@@ -127,6 +127,16 @@ std::vector<Revocation> TrustRecords::revocations(std::string_view plugin) const
   return known;
 }
 
+std::optional<std::string> TrustRecords::revocationOf(std::string_view plugin, std::string_view version,
+                                                      const std::optional<Digest>& archive) const {
+  for (const Revocation& known : revocations(plugin)) {
+    if (known.version == version || known.archive == archive) {
+      return known.reason;
+    }
+  }
+  return std::nullopt;
+}
+
 void TrustRecords::mergeRevocations(PluginDocument& document) const {
   const std::string& plugin = document.listing.name;
   std::vector<Revocation> known = revocations(plugin);

@@ -45,6 +45,9 @@ class TrustRecords {
   void markChecked(Time now) const;
 
   std::vector<Revocation> revocations(std::string_view plugin) const;
+  /// The reason, if that version or that archive is known to be revoked.
+  std::optional<std::string> revocationOf(std::string_view plugin, std::string_view version,
+                                          const std::optional<Digest>& archive) const;
   /// Records the document's revocations, and marks in it those recorded earlier.
   void mergeRevocations(PluginDocument& document) const;
 

@@ -39,6 +39,8 @@ class JsonReader {
   JsonReader(const Json& value, const JsonOrigin& origin, std::string place = {});
 
   const Json& value() const { return *value_; }
+  /// Reads another value as if it stood in this one's place.
+  JsonReader withValue(const Json& value) const { return {value, *origin_, place_}; }
   JsonReader at(std::string_view key) const;
   /// A null member counts as absent.
   std::optional<JsonReader> find(std::string_view key) const;

@@ -21,16 +21,25 @@ std::optional<Path> programAt(const Path& path) {
   return std::nullopt;
 }
 
-}  // namespace
-
-ProcessResult runProcess(const ProcessRequest& request) {
+Path requireProgram(const ProcessRequest& request) {
   const std::string& name = request.arguments.at(0);
   const auto program = findProgram(name, request.environment);
   if (!program) {
     throw Error(ExitCode::Failed, fmt::format("cannot find the program `{}`", name),
                 fmt::format("install {}, or add its folder to PATH", name));
   }
-  return os::run(*program, request);
+  return *program;
+}
+
+}  // namespace
+
+ProcessResult runProcess(const ProcessRequest& request) {
+  return os::run(requireProgram(request), request);
+}
+
+int becomeProcess(ProcessRequest request) {
+  request.inheritStreams = true;
+  return os::become(requireProgram(request), request);
 }
 
 std::optional<Path> findProgram(std::string_view name, const Environment& environment) {

@@ -36,6 +36,10 @@ struct ProcessResult {
 
 /// Throws only if the program cannot be started.
 ProcessResult runProcess(const ProcessRequest& request);
+/// Hands this process and its streams over to the program, so that signals reach it. Where the system cannot
+/// do that, it waits for the program and returns its exit code.
+int becomeProcess(ProcessRequest request);
+
 std::optional<Path> findProgram(std::string_view name, const Environment& environment);
 
 }  // namespace skills

@@ -30,6 +30,7 @@ void* findSymbol(void* library, const char* name);
 
 bool mayRun(const Path& file);
 ProcessResult run(const Path& program, const ProcessRequest& request);
+int become(const Path& program, const ProcessRequest& request);
 
 }  // namespace os
 }  // namespace skills

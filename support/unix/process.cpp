@@ -74,14 +74,19 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
   return pointers;
 }
 
-pid_t spawn(const Path& program, const ProcessRequest& request, const Streams& streams) {
-  const char* file = program.string().c_str();
-  std::vector<std::string> arguments = request.arguments;
+std::vector<std::string> variablesOf(const ProcessRequest& request) {
   std::vector<std::string> variables;
   variables.reserve(request.environment.variables.size());
   for (const auto& [name, value] : request.environment.variables) {
     variables.push_back(fmt::format("{}={}", name, value));
   }
+  return variables;
+}
+
+pid_t spawn(const Path& program, const ProcessRequest& request, const Streams& streams) {
+  const char* file = program.string().c_str();
+  std::vector<std::string> arguments = request.arguments;
+  std::vector<std::string> variables = variablesOf(request);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (!request.inheritStreams) {
@@ -228,6 +233,16 @@ bool endsBefore(Child& child, Clock::time_point deadline) {
 
 bool os::mayRun(const Path& file) {
   return ::access(file.string().c_str(), X_OK) == 0;
+}
+
+int os::become(const Path& program, const ProcessRequest& request) {
+  std::vector<std::string> arguments = request.arguments;
+  std::vector<std::string> variables = variablesOf(request);
+  if (::chdir(request.environment.workingFolder.string().c_str()) != 0) {
+    throw systemError("enter", request.environment.workingFolder, errno);
+  }
+  ::execve(program.string().c_str(), pointersTo(arguments).data(), pointersTo(variables).data());
+  throw systemError("start", program, errno);
 }
 
 ProcessResult os::run(const Path& program, const ProcessRequest& request) {

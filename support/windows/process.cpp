@@ -200,4 +200,8 @@ ProcessResult run(const Path& program, const ProcessRequest& request) {
   return result;
 }
 
+int become(const Path& program, const ProcessRequest& request) {
+  return run(program, request).exitCode;
+}
+
 }  // namespace skills::os

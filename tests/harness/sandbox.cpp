@@ -68,6 +68,9 @@ Environment isolatedEnvironment(const Path& root, const Path& home, const Path& 
       environment.variables[name] = *value;
     }
   }
+  // Hooks find the program by its name.
+  environment.variables["PATH"] =
+      builtProgram("skills").parent().string() + platform.searchPathSeparator + environment.variables["PATH"];
   return environment;
 }
 

@@ -8,6 +8,7 @@
 #include "client/commands/command.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
+#include "client/reconcile/target.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "client/installer/transaction/transaction.hpp"
+#include "support/files/file_moves.hpp"
 #include "support/text/glob.hpp"
 #include "support/text/text.hpp"
 
@@ -76,6 +77,8 @@ std::vector<std::int64_t> historyNumbers(const ScopeStorage& storage) {
 }
 
 std::vector<HistoryEntry> readHistory(const ScopeStorage& storage) {
+  // What was agreed to lies there, and is no file of the user's.
+  const Path stateFolder = resolveLinks(storage.folder().parent().parent());
   std::vector<HistoryEntry> entries;
   std::set<std::int64_t> undone;
   for (const std::int64_t number : historyNumbers(storage)) {
@@ -86,7 +89,7 @@ std::vector<HistoryEntry> readHistory(const ScopeStorage& storage) {
     HistoryEntry entry{number, journal.time, journal.summary, journal.undoes, undone.contains(number)};
     const bool hasBackups = statusOf(storage.backupsFolder() / journal.id).exists();
     for (const JournalStep& step : journal.steps) {
-      if (!step.isVisible()) {
+      if (!step.isVisible() || isWithin(step.path, stateFolder)) {
         continue;
       }
       entry.paths.push_back(step.path);

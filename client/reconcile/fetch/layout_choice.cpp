@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "client/audit/paths.hpp"
-#include "client/parts/files.hpp"
-#include "client/parts/server.hpp"
+#include "client/parts/folder/files.hpp"
+#include "client/parts/hints.hpp"
+#include "client/parts/servers/server.hpp"
+#include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -24,9 +26,10 @@ std::string findQualifiedName(const PartReading& reading, const std::string& plu
     }
   }
   for (const Part& part : reading.plugin.parts) {
-    const auto files =
-        part.digest && (part.isSkill() || part.isPrompt()) ? reading.files.find(*part.digest) : nullptr;
-    for (const auto& [path, file] : files ? *files : FileTree()) {
+    if (!part.isSkill() && !part.isPrompt()) {
+      continue;
+    }
+    for (const auto& [path, file] : reading.files.parts.at(part.key()).files) {
       const std::string text = audit::isMarkdown(path) ? file.content.bytes() : "";
       if (text.find(plugin + ":") == std::string::npos && text.find(names.front()) == std::string::npos) {
         continue;
@@ -118,6 +121,9 @@ std::vector<std::string> evidentLossesOf(const PartReading& reading) {
 std::vector<std::string> lossesOf(const PartReading& reading) {
   std::vector<std::string> losses = evidentLossesOf(reading);
   append(losses, reading.losses);
+  if (reading.hasOutsidePaths) {
+    losses.emplace_back("paths into the plugin");
+  }
   if (const std::string name =
           reading.manifest ? findQualifiedName(reading, reading.manifest->manifest.name) : "";
       !name.empty()) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "client/parts/part_kind.hpp"
+#include "client/parts/published.hpp"
 
 namespace skills {
 

@@ -1,8 +1,9 @@
-#include "client/reconcile/patches.hpp"
+#include "client/reconcile/fetch/patches.hpp"
 
 #include <fmt/format.h>
 
 #include "client/installer/merge/merge.hpp"
+#include "client/reconcile/fetch/pinned.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/files/tree_views.hpp"
@@ -99,7 +100,8 @@ class PatchCarrier {
   std::optional<PatchedFiles> sidesFromInstalled(const FilePatch& patch) const {
     for (const Part& part : installed_.parts) {
       const auto inner = pathInPart(part, patch.path);
-      const auto kept = inner && part.digest ? workspace_.installer().keptFiles(*part.digest) : std::nullopt;
+      const auto version = installed_.outputOf(part).installedForm();
+      const auto kept = inner && version ? workspace_.installer().keptFiles(*version) : std::nullopt;
       if (!inner || !kept) {
         continue;
       }
@@ -120,7 +122,8 @@ class PatchCarrier {
     }
     try {
       if (!package_.folder) {
-        return applyPatch({.files = {patch}}, openUnpatched(workspace_.session(), installed_), name_);
+        return applyPatch({.files = {patch}},
+                          openUnpatched(workspace_.session(), workspace_.scope(), installed_), name_);
       }
     } catch (const Error&) {
       return sidesFromInstalled(patch);

@@ -1,11 +1,12 @@
-/// Reads again exactly what a lock pins.
+#include "client/reconcile/fetch/pinned.hpp"
+
 #include <fmt/format.h>
 
 #include "cache/git_mirror.hpp"
-#include "client/installer/merge/merge.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/reconcile/patches.hpp"
-#include "client/reconcile/stages.hpp"
+#include "client/parts/render.hpp"
+#include "client/reconcile/fetch/patches.hpp"
+#include "support/collections.hpp"
 #include "support/files/tree_views.hpp"
 #include "support/text/text.hpp"
 
@@ -32,25 +33,11 @@ Package withItsPatch(Session& session, const LockedPlugin& plugin, Package packa
   return package;
 }
 
-/// Returns whether that gave every part its locked digest.
-bool storeParts(Session& session, const LockedPlugin& plugin, const Package& package, FileStore& files) {
-  for (const PartKind* kind : partKinds()) {
-    if (!plugin.partsOf(kind->kind()).empty()) {
-      // A skill's path starts at the source's root, so it is found even if its plugin is not.
-      const bool isSkill = kind->kind() == Part::Kind::Skill;
-      kind->restore(plugin, isSkill ? package : session.sources().narrow(package, plugin.nameInSource),
-                    files);
-    }
-  }
-  return std::ranges::all_of(plugin.parts,
-                             [&](const Part& part) { return !part.digest || files.find(*part.digest); });
-}
-
 /// How a folder may have looked to whoever locked it, where git has changed modes or line endings since.
 std::vector<std::shared_ptr<SourceTree>> otherCheckoutsOf(Session& session, const LockedPlugin& plugin,
                                                           const std::shared_ptr<SourceTree>& tree,
                                                           const Path& folder) {
-  const PluginAccess access = plugin.access.value_or(PluginAccess());
+  const PluginAccess access = plugin.access;
   // An earlier release locked a folder as it lay on the disk.
   std::vector trees{openFolderTree(folder, session.spool)};
   for (const std::string_view ending : {"", "\n", "\r\n"}) {
@@ -63,45 +50,83 @@ std::vector<std::shared_ptr<SourceTree>> otherCheckoutsOf(Session& session, cons
   return trees;
 }
 
-/// The package as release 0.1 read it, if that is what the lock pins. Such a lock lists no access.
-std::optional<Package> asFirstLocked(Session& session, const LockedPlugin& plugin, Package package) {
-  package.tree = plugin.access ? nullptr : package.tree->asFirstRead();
-  try {
-    FileStore scratch;
-    return package.tree && storeParts(session, plugin, package, scratch) ? std::optional(package)
-                                                                         : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
+struct LoadedRelease {
+  Package package;  ///< Without its patch.
+  PluginFiles files;
+  const Part* mismatch = nullptr;
+};
 
-/// Gives the package, without its patch, that the files came from.
-Package restoreFrom(Session& session, const LockedPlugin& plugin, Package package, FileStore& files) {
-  if (auto earlier = asFirstLocked(session, plugin, package)) {
-    package = std::move(*earlier);
-  }
-  if (storeParts(session, plugin, withItsPatch(session, plugin, package), files) || !package.folder) {
-    return package;
-  }
-  for (const auto& tree : otherCheckoutsOf(session, plugin, package.tree, *package.folder)) {
-    Package other = package;
-    other.tree = tree;
-    if (FileStore scratch; storeParts(session, plugin, withItsPatch(session, plugin, other), scratch)) {
-      storeParts(session, plugin, withItsPatch(session, plugin, other), files);
-      return other;
+LoadedRelease loadFrom(Session& session, const Scope& scope, const LockedPlugin& plugin, Package package) {
+  // A skill's path starts at the source's root, so it is found even if its plugin is not.
+  const Package patched = withItsPatch(session, plugin, package);
+  const bool hasOnlySkills = plugin.parts.size() == plugin.skills().size();
+  LoadedRelease loaded{
+      std::move(package),
+      loadParts(hasOnlySkills ? patched : session.sources().narrow(patched, plugin.nameInSource), plugin,
+                scope)};
+  for (const Part& part : plugin.parts) {
+    if (!isAsLocked(plugin, part, loaded.files)) {
+      loaded.files.parts.erase(part.key());
+      loaded.mismatch = loaded.mismatch == nullptr ? &part : loaded.mismatch;
     }
   }
-  return package;
+  return loaded;
+}
+
+/// The same release can have been read in other ways: by release 0.1, or from another checkout of a folder.
+LoadedRelease loadAsLocked(Session& session, const Scope& scope, const LockedPlugin& plugin,
+                           const Package& package) {
+  std::optional<LoadedRelease> plain;
+  std::optional<Error> failure;
+  try {
+    plain = loadFrom(session, scope, plugin, package);
+    if (plain->mismatch == nullptr) {
+      return std::move(*plain);
+    }
+  } catch (const Error& error) {
+    failure = error;
+  }
+  std::vector<std::shared_ptr<SourceTree>> trees;
+  if (auto earlier = package.tree->asFirstRead()) {
+    trees.push_back(std::move(earlier));
+  }
+  if (package.folder && plain) {
+    append(trees, otherCheckoutsOf(session, plugin, package.tree, *package.folder));
+  }
+  for (const auto& tree : trees) {
+    Package other = package;
+    other.tree = tree;
+    try {
+      if (LoadedRelease loaded = loadFrom(session, scope, plugin, other); loaded.mismatch == nullptr) {
+        return loaded;
+      }
+    } catch (const Error&) {
+      continue;  // It was not read that way.
+    }
+  }
+  if (failure) {
+    throw Error(*failure);
+  }
+  return std::move(*plain);
 }
 
 }  // namespace
 
-Package openUnpatched(Session& session, const LockedPlugin& plugin) {
+Error mismatchOf(const LockedPlugin& plugin, const Part& part) {
+  return {ExitCode::Unverified,
+          fmt::format("the {}{} of {} does not match its locked digest", part.isSkill() ? "skill " : "",
+                      kindOf(part).label(part), plugin.id),
+          fmt::format("{}; if that is meant, `skills update {}` pins it anew",
+                      plugin.source.kind->local ? "the source has changed since"
+                                                : "the lock or the source was altered",
+                      shellQuote(plugin.id))};
+}
+
+Package openUnpatched(Session& session, const Scope& scope, const LockedPlugin& plugin) {
   const Package package = openRelease(session, plugin);
   try {
-    FileStore scratch;
     return session.sources().narrow(
-        package.folder && !plugin.link ? restoreFrom(session, plugin, package, scratch) : package,
+        package.folder && !plugin.link ? loadAsLocked(session, scope, plugin, package).package : package,
         plugin.nameInSource);
   } catch (const Error&) {
     // The folder or the patch has changed since, which is for the caller to judge.
@@ -109,12 +134,26 @@ Package openUnpatched(Session& session, const LockedPlugin& plugin) {
   }
 }
 
-Package openPinned(Session& session, const LockedPlugin& plugin) {
-  return withItsPatch(session, plugin, openUnpatched(session, plugin));
+PluginFiles loadPinned(Session& session, const Scope& scope, const LockedPlugin& plugin) {
+  const Package package = openRelease(session, plugin);
+  if (plugin.trust == Trust::Signed && package.release.trust != Trust::Signed) {
+    throw Error(ExitCode::Unverified,
+                fmt::format("the lock calls {} signed, and its source is not", plugin.id),
+                "restore the lock from version control, or add the plugin again");
+  }
+  LoadedRelease loaded = loadAsLocked(session, scope, plugin, package);
+  if (loaded.mismatch != nullptr && !package.folder) {
+    throw mismatchOf(plugin, *loaded.mismatch);
+  }
+  return std::move(loaded.files);
 }
 
-void restorePlugin(Session& session, const LockedPlugin& plugin, FileStore& files) {
-  restoreFrom(session, plugin, openRelease(session, plugin), files);
+LockedPlugin restorePlugin(Session& session, const Scope& scope, LockedPlugin plugin, FileStore& files) {
+  Rendering rendering = render(loadPinned(session, scope, plugin), plugin, {plugin.agreedContents()}, scope,
+                               session.environment);
+  files.addAll(rendering.files);
+  plugin.outputs = std::move(rendering.outputs);
+  return plugin;
 }
 
 }  // namespace skills

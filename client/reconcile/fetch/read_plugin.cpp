@@ -1,14 +1,20 @@
 #include <fmt/format.h>
 
 #include "client/agents/agent_table.hpp"
-#include "client/parts/files.hpp"
+#include "client/parts/folder/files.hpp"
+#include "client/parts/hints.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/reconcile/fetch/empty_plugin.hpp"
+#include "client/reconcile/fetch/fetch.hpp"
 #include "client/reconcile/fetch/layout_choice.hpp"
-#include "client/reconcile/patches.hpp"
+#include "client/reconcile/fetch/patches.hpp"
+#include "client/reconcile/fetch/pinned.hpp"
+#include "client/reconcile/plan/conflicts.hpp"
 #include "client/reconcile/releases.hpp"
-#include "client/reconcile/stages.hpp"
+#include "client/reconcile/render.hpp"
+#include "client/reconcile/resolve/resolve.hpp"
+#include "client/workspace/naming.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
-#include "client/workspace/queries.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
@@ -17,95 +23,7 @@
 namespace skills {
 namespace {
 
-bool isLoadedIntact(const LockedPlugin& plugin) {
-  return looseAgents(plugin, plugin.agents) != plugin.agents;
-}
-
-/// Whether any agent gets something, or will once the user has agreed to its hooks.
-bool givesSomething(const PartReading& reading, bool mayGetHooks) {
-  const LockedPlugin& plugin = reading.plugin;
-  const auto isUsed = [&](const Part& part) {
-    return part.isHooks() ? mayGetHooks && !kindOf(part).agentsOf(plugin, part).empty()
-                          : part.kind != Part::Kind::Files;
-  };
-  const auto needsNoConsent = [](const std::string& part) {
-    return part == "output styles" || part == "workflows" || part == "themes";
-  };
-  return !plugin.dependencies.empty() || std::ranges::any_of(plugin.parts, isUsed) ||
-         (isLoadedIntact(plugin) && std::ranges::any_of(reading.components.otherParts, needsNoConsent));
-}
-
-/// For a source that does not look like one that its user has yet to write.
-std::optional<Error> whyNoSkills(const PartReading& reading) {
-  const Package& package = reading.package;
-  const std::string& id = reading.plugin.id;
-  const auto listed = filtered(discoverPackageSkills(package).warnings,
-                               [](const std::string& warning) { return !warning.starts_with("skipped "); });
-  if (!listed.empty()) {
-    const bool hasOthers = !allSkillFolders(*package.tree, {}).empty();
-    const std::string source =
-        package.release.pin.resolved.empty() ? "SOURCE" : shellQuote(package.release.pin.resolved);
-    return Error(
-        ExitCode::Refused, fmt::format("{} has nothing to install: {}", id, foldedList(listed, 3)),
-        "ask its author to correct the manifest" +
-            (hasOthers
-                 ? fmt::format("; `skills add {} --list` shows the skills that its source has elsewhere",
-                               source)
-                 : ""));
-  }
-  if (!package.plugin && findFirstFile(*package.tree, package.base, marketplaceManifestPlaces())) {
-    return Error(
-        ExitCode::Refused, fmt::format("{} is a marketplace, and has no skills of its own", id),
-        fmt::format("run `skills marketplace add {}`, then add its plugins by name", shellQuote(id)));
-  }
-  return std::nullopt;
-}
-
-Error nothingToInstall(const PartReading& reading, bool wasInstalled) {
-  const LockedPlugin& plugin = reading.plugin;
-  const std::string otherParts = describe(reading.components);
-  if (wasInstalled && !reading.selection.isAdded) {
-    return {ExitCode::Refused, fmt::format("{} no longer offers any of the installed skills", plugin.id),
-            fmt::format("they stay as they are; `skills remove {}` removes them", shellQuote(plugin.id))};
-  }
-  if (const auto cause = otherParts.empty() ? whyNoSkills(reading) : std::nullopt) {
-    return *cause;
-  }
-  if (otherParts.empty()) {
-    return {
-        ExitCode::Refused, fmt::format("{} has no skills", plugin.id),
-        "a skill is a folder with a SKILL.md that gives a name and a description; `skills init` makes one"};
-  }
-  std::vector<std::string> flags;
-  const auto usable =
-      filtered(reading.components.mcpServers, [](const McpServer& each) { return each.problem.empty(); });
-  if (!usable.empty()) {
-    flags.push_back("--mcp " +
-                    join(mapped(usable, [](const McpServer& each) { return shellQuote(each.name); }), " "));
-  }
-  const bool hasOtherParts = !reading.components.otherParts.empty();
-  if (hasOtherParts && plugin.layout == PluginLayout::Loose) {
-    flags.emplace_back("--layout plugin");
-  }
-  if (hasOtherParts && !plugin.wantsHooks && (plugin.hooks() != nullptr || !plugin.isIntact())) {
-    flags.emplace_back("--hooks");
-  }
-  const bool lacksAgent =
-      plugin.hooks() != nullptr ? hookParts().agentsOf(plugin, *plugin.hooks()).empty() : flags.empty();
-  if (lacksAgent && !contains(plugin.agents, "claude-code")) {
-    flags.emplace_back("-a claude-code");
-  }
-  const auto* broken =
-      findIf(reading.components.mcpServers, [](const McpServer& each) { return !each.problem.empty(); });
-  return {
-      ExitCode::Refused, printableLine(fmt::format("{} has no skills; it holds {}", plugin.id, otherParts)),
-      printableLine(broken != nullptr && usable.empty() && !hasOtherParts
-                        ? fmt::format("its server {} cannot be installed: {}", broken->name, broken->problem)
-                    : flags.empty() ? "no agent takes those from this program"
-                                    : fmt::format("repeat the command with `{}`", join(flags, " ")))};
-}
-
-/// A link shows the working copy as it is, so nothing of it can be withheld or rewritten.
+/// A link shows the working copy as it is, so nothing of it can be withheld.
 void requireLinkable(const PartReading& reading) {
   const LockedPlugin& plugin = reading.plugin;
   if (reading.package.tree->find(plugin.files()->path / claudeManifestPath) == nullptr) {
@@ -125,30 +43,6 @@ void requireLinkable(const PartReading& reading) {
   }
 }
 
-void readParts(PartReading& reading) {
-  LockedPlugin& plugin = reading.plugin;
-  if (plugin.isIntact()) {
-    readIntact(reading);
-  }
-  for (const PartKind* kind : partKinds()) {
-    append(plugin.parts, kind->read(reading));
-  }
-  if (!reading.published) {
-    return;
-  }
-  buildIntact(plugin, *reading.files.find(*reading.published), reading.files);
-  for (const std::string& agent : looseAgents(plugin, plugin.agents)) {
-    for (const std::string& part : reading.components.otherParts) {
-      if (part != "hooks") {
-        reading.omissions.push_back({agent, part, "only Claude Code takes them"});
-      }
-    }
-  }
-  if (plugin.link) {
-    requireLinkable(reading);
-  }
-}
-
 /// Reads the parts in the layout that the plugin has or, where that is open, loose unless that loses
 /// something.
 PartReading readInItsLayout(const PartReading& blank, bool isNew) {
@@ -164,11 +58,11 @@ PartReading readInItsLayout(const PartReading& blank, bool isNew) {
     }
   }
   PartReading reading = blank;
-  reading.plugin = unread;
-  reading.plugin.layout = PluginLayout::Intact;
-  reading.plugin.whole = true;
-  append(reading.plugin.agents, reading.selection.agents);
-  sortAgents(reading.plugin.agents);
+  reading.draft = unread;
+  reading.draft.layout = PluginLayout::Intact;
+  reading.draft.whole = true;
+  append(reading.draft.agents, reading.selection.agents);
+  sortAgents(reading.draft.agents);
   readParts(reading);
   reading.notes.insert(reading.notes.begin(),
                        "kept whole, since the loose layout would lose " + foldedList(losses, 3));
@@ -236,10 +130,11 @@ void followPackage(LockedPlugin& plugin, const Selection& selection, const Locke
 PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved,
                             const LockedPlugin& installed, const ConflictRule& rule) {
   Sources& sources = workspace.session().sources();
-  const Package package = resolved.package              ? *resolved.package
-                          : resolved.release != nullptr ? sources.narrow(sources.open(*resolved.release),
-                                                                         resolved.selection.nameInSource)
-                                                        : openUnpatched(workspace.session(), installed);
+  const Package package =
+      resolved.package ? *resolved.package
+      : resolved.release != nullptr
+          ? sources.narrow(sources.open(*resolved.release), resolved.selection.nameInSource)
+          : openUnpatched(workspace.session(), workspace.scope(), installed);
   // Only reading a folder tells whether it has changed.
   const bool isNewer = resolved.release != nullptr && !installed.parts.empty() &&
                        !isInstalledFrom(&installed, *resolved.release);
@@ -260,6 +155,48 @@ void noteOrigins(PartReading& reading, const Target& target) {
           "needs {} from another marketplace, which {} does not list in allowCrossMarketplaceDependenciesOn",
           pluginId(dependency), plugin.source.marketplace)));
     }
+  }
+}
+
+/// Renders what was read, and drops the parts that come to nothing.
+Rendering renderReading(Workspace& workspace, PartReading& reading, Target& target, FileStore& files) {
+  LockedPlugin& plugin = reading.draft;
+  target.published[plugin.id] = std::make_shared<const PluginFiles>(reading.files);
+  Rendering rendering = renderInTarget(workspace, plugin, target, files);
+  // Consent to hooks is about the parts that stay.
+  if (dropUnusedParts(plugin) &&
+      (plugin.hooks() != nullptr || plugin.parts.size() + 1 < reading.files.parts.size())) {
+    renderInTarget(workspace, plugin, target, files);
+  }
+  return rendering;
+}
+
+/// What is changed on the way in, for the parts that are new or have other content.
+void noteChangedText(const Rendering& rendering, const LockedPlugin& installed, PartReading& reading) {
+  const LockedPlugin& plugin = reading.plugin;
+  std::map<std::string, std::vector<std::string>> explained;
+  for (const Part& part : plugin.parts) {
+    const Part* before = installed.find(part.kind, part.name);
+    if (before != nullptr && before->source == part.source &&
+        installed.outputOf(*before).forms == plugin.outputOf(part).forms) {
+      continue;
+    }
+    if (const auto remarks = rendering.remarks.find(part.key()); remarks != rendering.remarks.end()) {
+      append(reading.notes, remarks->second);
+    }
+    if (const auto lines = rendering.explanations.find(part.key()); lines != rendering.explanations.end()) {
+      for (const std::string& line : lines->second) {
+        explained[line].push_back(kindOf(part).label(part));
+      }
+    }
+  }
+  for (const auto& [line, parts] : explained) {
+    reading.notes.push_back(fmt::format("adds to the text of {}: {}", foldedList(parts, 3), line));
+  }
+  if (installed.patch && !plugin.patch) {
+    reading.notes.push_back("no longer has the patch " + installed.patch->path.text());
+  } else if (plugin.patch) {
+    reading.notes.push_back("with the patch " + plugin.patch->path.text());
   }
 }
 
@@ -343,23 +280,33 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
       filtered(target.plugins(), [&](const LockedPlugin* other) { return other->id != plugin.id; });
   // The parts may be read twice, and must not warn twice.
   OnceReporter reporter(session.user);
-  PartReading reading =
-      readInItsLayout({package, manifest, components, selection, installed, workspace.scope(),
-                       session.environment, reporter, files, plugin, others},
-                      isNew);
-  const bool mayAskForHooks = selection.isAdded && !selection.hooks && session.mayAsk() && !session.dryRun;
-  if (plugin.direct && !givesSomething(reading, plugin.wantsHooks || mayAskForHooks || !isNew)) {
-    throw nothingToInstall(reading, !isNew);
-  }
-  if (selection.isAdded && selection.hooks == true && plugin.hooks() == nullptr) {
-    plugin.wantsHooks = false;
-  }
+  PartReading reading = readInItsLayout({{package, manifest, components, workspace.scope(), plugin},
+                                         selection,
+                                         installed,
+                                         session.environment,
+                                         reporter,
+                                         plugin,
+                                         others},
+                                        isNew);
   if (plugin.agents.empty() && !plugin.servers().empty() && !plugin.whole) {
     // The manifest's entry must say where the servers go.
     plugin.agents = plugin.servers().front().agents;
   }
   if (selection.listedSkills) {
     followPackage(plugin, selection, installed);
+  }
+  Rendering rendering = renderReading(workspace, reading, target, files);
+  if (plugin.link && plugin.isIntact()) {
+    requireLinkable(reading);
+  }
+  noteChangedText(rendering, installed, reading);
+  append(reading.warnings, rendering.warnings);
+  const bool mayAskForHooks = selection.isAdded && !selection.hooks && session.mayAsk() && !session.dryRun;
+  if (plugin.direct && !givesSomething(reading, plugin.wantsHooks || mayAskForHooks || !isNew)) {
+    throw nothingToInstall(reading, !isNew);
+  }
+  if (selection.isAdded && selection.hooks == true && plugin.hooks() == nullptr) {
+    plugin.wantsHooks = false;
   }
 
   if (!plugin.isIntact() && (isNew || selection.isAdded)) {
@@ -373,14 +320,14 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   }
 
   noteOrigins(reading, target);
-  plugin.access = readAccess(plugin, workspace.lookUpFiles(files)).access;
+
   PlannedPlugin& planned = target.put(plugin);
   planned.mayAskForHooks = planned.mayAskForHooks || mayAskForHooks;
   planned.edits = selection.edits.value_or(planned.edits);
   planned.askedFor.merge(reading.askedFor);
-  planned.omissions = std::move(reading.omissions);
+  planned.omissions = std::move(rendering.omissions);
   planned.wasRead = true;
-  review(workspace, plugin, files, planned);
+
   for (const std::string& note : reading.notes) {
     addOnce(planned.notes, note);
   }

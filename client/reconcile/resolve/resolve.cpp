@@ -5,7 +5,6 @@
 #include "client/reconcile/releases.hpp"
 #include "client/reconcile/resolve/moves.hpp"
 #include "client/reconcile/resolve/versions.hpp"
-#include "client/reconcile/stages.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"

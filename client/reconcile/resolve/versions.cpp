@@ -159,7 +159,11 @@ class Resolution {
 bool Offers::isMet(const std::string& id, const Selection& selection, const Release& release) const {
   const bool asksForMore = selection.whole || !selection.skills.empty() || !selection.servers.empty() ||
                            !selection.renames.empty() || selection.fullDepth || selection.isAdded;
-  return !asksForMore && isInstalledFrom(target_.find(id), release) &&
+  const LockedPlugin* installed = target_.find(id);
+  // An update is how a mended converter reaches what is installed.
+  const bool isStale =
+      installed != nullptr && selection.edits && installed->outputs.renderer < rendererNumber;
+  return !asksForMore && !isStale && isInstalledFrom(installed, release) &&
          target_.find(otherToolsIdOf(id)) == nullptr;
 }
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "client/reconcile/stages.hpp"
+#include "client/reconcile/resolve/resolve.hpp"
 #include "client/reconcile/target.hpp"
 #include "client/sources/source.hpp"
 #include "client/workspace/session.hpp"

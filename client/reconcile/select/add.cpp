@@ -6,7 +6,7 @@
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
 #include "client/reconcile/select/select.hpp"
-#include "client/workspace/queries.hpp"
+#include "client/workspace/agreement.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -165,8 +165,8 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
     }
   }
   for (const Selection& selection : selections) {
-    append(request.agreedServers, selection.servers);
-    request.agreesToHooks = request.agreesToHooks || selection.hooks == true;
+    append(request.agreement.servers, selection.servers);
+    request.agreement.hooks = request.agreement.hooks || selection.hooks == true;
   }
   append(request.selections, selections);
   return unmatched;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "client/parts/server.hpp"
+#include "client/parts/servers/server.hpp"
 #include "client/reconcile/releases.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"

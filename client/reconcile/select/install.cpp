@@ -6,6 +6,7 @@
 
 #include "client/reconcile/select/select.hpp"
 #include "client/resolver/resolver.hpp"
+#include "client/workspace/agreement.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -15,7 +16,8 @@ namespace {
 
 void requireAgreement(const Workspace& workspace) {
   std::vector<std::string> problems = findDisagreements(workspace);
-  if (!workspace.state().hasLock && problems.empty()) {
+  // After a pull that removed the last plugin, there is only what it left behind.
+  if (!workspace.state().hasLock && problems.empty() && workspace.state().leftovers.empty()) {
     problems.emplace_back("there is no skills.lock");
   }
   if (!problems.empty()) {

@@ -2,10 +2,10 @@
 
 #include "client/installer/merge/merge.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/parts/skill.hpp"
-#include "client/reconcile/patches.hpp"
+#include "client/parts/skills/skill.hpp"
+#include "client/reconcile/fetch/patches.hpp"
+#include "client/reconcile/fetch/pinned.hpp"
 #include "client/reconcile/select/select.hpp"
-#include "client/reconcile/stages.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/skill_name.hpp"
 #include "registry-schema/tree_links.hpp"
@@ -69,12 +69,12 @@ class EditRecorder {
       preamble = patch.preamble;
       result = applyPatch(patch, package_, plugin_.patch->path.text());
     }
-    restorePlugin(session_, plugin_, versions_);
+    restorePlugin(session_, workspace.scope(), plugin_, versions_);
   }
 
   void run() {
     for (const Part& part : plugin_.parts) {
-      if (only_ == nullptr || only_ == &part || part.kind == Part::Kind::Files) {
+      if (only_ == nullptr || only_ == &part || part.isPluginFolder()) {
         for (const PlaceReport& place : workspace_.inspect(plugin_, part, versions_)) {
           record(asPlacedAt(part, place), place);
         }
@@ -95,8 +95,8 @@ class EditRecorder {
  private:
   /// The edits of one build go to that build's files.
   Part asPlacedAt(Part part, const PlaceReport& place) const {
-    for (const auto& [agent, digest] : part.otherBuilds()) {
-      if (place.base == digest) {
+    for (const auto& [agent, digest] : plugin_.outputOf(part).forms) {
+      if (part.builds && agent != PartOutput::plain && place.base == digest) {
         part.path = buildFor(part, agent, *package_.tree);
         break;
       }
@@ -144,7 +144,7 @@ class EditRecorder {
     if (place.isLink || (!isEdited && place.localFiles.empty())) {
       return;
     }
-    const auto base = versions_.find(place.base.value_or(Digest()));
+    const auto base = workspace_.lookUpFiles(versions_)(place.base.value_or(Digest()));
     if (!base) {
       throw Error(ExitCode::Refused,
                   fmt::format("the source of {} has changed since it was installed", plugin_.id),
@@ -232,7 +232,7 @@ class EditRecorder {
   const std::vector<std::string>& namedFiles_;
   std::vector<std::string> unmet_;
   Session& session_ = workspace_.session();
-  Package package_ = openUnpatched(session_, plugin_);
+  Package package_ = openUnpatched(session_, workspace_.scope(), plugin_);
   FileStore versions_;
 };
 
@@ -280,7 +280,8 @@ void selectUnpatch(Workspace& workspace, const Named& named, Request& request) {
                       [&](const FilePatch& file) { return file.path.isWithin(named.part->path); }) == 0) {
       throw noPatch();
     }
-    files = applyPatch(rest, openUnpatched(workspace.session(), plugin), plugin.patch->path.text());
+    files = applyPatch(rest, openUnpatched(workspace.session(), workspace.scope(), plugin),
+                       plugin.patch->path.text());
   }
   request.selections.push_back(
       withPatchText(workspace, plugin, rest.preamble, formatPatch(files.before, files.after)));

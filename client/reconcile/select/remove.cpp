@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 
+#include "client/parts/part_kind.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -28,18 +29,6 @@ bool isSpent(const LockedPlugin& plugin) {
            !plugin.agents.empty());
 }
 
-/// Loose shared files and hooks go with the last part that has them.
-void dropUnused(LockedPlugin& plugin) {
-  const auto anyPart = [&](auto matches) {
-    return plugin.isIntact() || std::ranges::any_of(plugin.parts, matches);
-  };
-  const bool sharesFiles = anyPart([](const Part& part) { return !part.outside.empty(); });
-  const bool hasHooks = anyPart([](const Part& part) { return part.forms.contains(Part::withHooks); });
-  std::erase_if(plugin.parts, [&](const Part& part) {
-    return part.isHooks() ? !hasHooks : part.kind == Part::Kind::Files && !sharesFiles;
-  });
-}
-
 /// What stays of a plugin. A null among `taken` stands for all of it.
 LockedPlugin remainderOf(const LockedPlugin& installed, const std::set<const Part*>& taken,
                          const std::vector<std::string>& agents) {
@@ -58,7 +47,7 @@ LockedPlugin remainderOf(const LockedPlugin& installed, const std::set<const Par
   if (taken.contains(nullptr)) {
     changeAgents(plugin, {}, agents);
   }
-  dropUnused(plugin);
+  dropUnusedParts(plugin);
   return isSpent(plugin) ? installed.asDependency() : plugin;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/reconcile/target.hpp"
-#include "client/workspace/queries.hpp"
+#include "client/workspace/naming.hpp"
 #include "client/workspace/workspace.hpp"
 
 namespace skills {
@@ -52,7 +52,7 @@ void selectProject(Workspace& workspace, Request& request);
 /// `latest`. Files that are behind the lock catch up with it, whether or not there is a newer release.
 std::vector<Selection> selectUpdates(const Workspace& workspace,
                                      const std::vector<const LockedPlugin*>& plugins, bool latest,
-                                     Edits edits);
+                                     Edits edits, const Agreement& agreement = {});
 
 /// Asks again for each plugin of which the disk has lost something, and with `Edits::Restore` for each that
 /// was edited.
@@ -100,6 +100,7 @@ struct SyncOptions {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   bool copy = false;
+  bool hooks = false;
   bool workspaces = false;
   bool cleanUp = true;
   bool remote = true;

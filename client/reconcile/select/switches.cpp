@@ -8,7 +8,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/parts/part_kind.hpp"
-#include "client/parts/skill.hpp"
+#include "client/parts/skills/skill.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
 
@@ -80,7 +80,7 @@ std::vector<std::string> agentsToSwitch(const Workspace& workspace, const Part& 
 }
 
 void requireOwnFiles(const Workspace& workspace, const LockedPlugin& plugin, const Part& skill) {
-  if (plugin.link || !skill.digest) {
+  if (plugin.link || !skill.source) {
     throw Error(ExitCode::Refused,
                 fmt::format("--manual changes a skill's files, and {} {}", skill.name,
                             plugin.link ? "is a link to your working copy" : "was installed by another tool"),
@@ -145,7 +145,7 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
   for (std::size_t index = 0; index < plugin.parts.size(); ++index) {
     Part& part = plugin.parts[index];
     const Part* before = recorded == nullptr ? nullptr : recorded->find(part.kind, part.name);
-    part.approved = false;
+
     part.disabled.clear();
     std::vector<std::string> agents;
     for (const std::string& agent :
@@ -155,7 +155,7 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
       if (!projectSwitchesOf(plugin, {&part, 1}, project.scope(), project.session().environment).empty()) {
         agents.push_back(agent);
       } else if (!switches.enable && !goesWithFolder &&
-                 (!part.needsConsent() || global.parts[index].approved)) {
+                 (!part.needsConsent() || global.outputOf(global.parts[index]).isAgreed())) {
         addOnce(stayingOn[agent], kindOf(part).label(part));
       }
     }
@@ -164,6 +164,7 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
   }
   std::erase_if(plugin.parts, [](const Part& part) { return part.disabled.empty(); });
   plugin.direct = !plugin.parts.empty();
+  plugin.outputs = {};
   if (!plugin.direct && !switches.enable) {
     throw Error(
         ExitCode::Refused,

@@ -266,6 +266,7 @@ class Synchroniser {
          .skills = mapped(offer.skills, &FoundSkill::name),
          .agents = std::move(agents),
          .link = source.kind->local && !options_.copy && (installed == nullptr || installed->link),
+         .hooks = options_.hooks ? std::optional(true) : std::nullopt,
          .package = offer.origin.package,
          .packageVersion = offer.origin.version,
          .listedSkills = offer.skills});

@@ -27,7 +27,7 @@ bool needsRepair(const Setting& setting, Edits edits, const Workspace& workspace
 
 std::vector<Selection> selectUpdates(const Workspace& workspace,
                                      const std::vector<const LockedPlugin*>& plugins, bool latest,
-                                     Edits edits) {
+                                     Edits edits, const Agreement& agreement) {
   Session& session = workspace.session();
   std::vector<Selection> selections;
   for (const LockedPlugin* plugin : plugins) {
@@ -42,8 +42,9 @@ std::vector<Selection> selectUpdates(const Workspace& workspace,
                   .release = latest ? Selection::Release::PastRange : Selection::Release::Newest,
                   .direct = plugin->direct,
                   .edits = edits});
+    const bool mayAgree = plugin->needsConsent() && (agreement.hooks || !agreement.servers.empty());
     if (plugin->owner != Owner::OtherTool &&
-        (edits == Edits::Restore || workspace.state().unrecorded.contains(plugin->id))) {
+        (edits == Edits::Restore || mayAgree || workspace.state().unrecorded.contains(plugin->id))) {
       selection.kept = *plugin;
     }
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "client/parts/lock_values.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/sources/peer.hpp"
 #include "client/workspace/other_tools/foreign_skill.hpp"
@@ -25,7 +26,7 @@ struct OwnedSkill {
     return plugin->source.text() == other.plugin->source.text() && plugin->owner == other.plugin->owner &&
            plugin->pin.version == other.plugin->pin.version &&
            skill->publishedName == other.skill->publishedName && skill->path == other.skill->path &&
-           skill->peerHash == other.skill->peerHash && skill->sourceDigest == other.skill->sourceDigest &&
+           skill->peerHash == other.skill->peerHash && skill->source == other.skill->source &&
            subagents() == other.subagents();
   }
 
@@ -213,7 +214,7 @@ std::vector<DocumentChange> peerLockChanges(const Scope& scope, const Environmen
   for (const auto& [folder, owned] : wanted) {
     const auto previous = old.find(folder);
     // Without a digest, the files are still those that the other tool installed and described.
-    const bool untouched = !owned.skill->sourceDigest && !owned.plugin->link;
+    const bool untouched = !owned.skill->source && !owned.plugin->link;
     if (previous == old.end() || !(untouched || owned.sameEntryAs(previous->second))) {
       entries.put(owned);
     }

@@ -149,7 +149,7 @@ class Takeover {
 /// on disk, or those that upstream still has. Then an unedited skill needs no backup, and edits can be
 /// merged.
 std::optional<Digest> digestByPeerHash(Workspace& workspace, const LockedPlugin& plugin, const Part& skill,
-                                       const Part* upstream, const FileStore& store) {
+                                       const LockedPlugin* wanted, const FileStore& store) {
   for (const PlaceReport& place : workspace.inspect(plugin, skill)) {
     if (place.state == PlaceReport::State::Intact) {
       FileTree files = workspace.installer().filesAt(place.path);
@@ -159,13 +159,15 @@ std::optional<Digest> digestByPeerHash(Workspace& workspace, const LockedPlugin&
       }
     }
   }
-  const auto files = upstream != nullptr && upstream->digest ? store.find(*upstream->digest) : nullptr;
-  if (!files || upstream->peerHash != skill.peerHash || upstream->digest != upstream->sourceDigest) {
+  const Part* upstream = wanted == nullptr ? nullptr : wanted->findSkill(skill.name);
+  const auto files = upstream != nullptr && upstream->source ? store.find(*upstream->source) : nullptr;
+  if (!files || upstream->peerHash != skill.peerHash ||
+      wanted->outputOf(*upstream).installedForm() != upstream->source) {
     return std::nullopt;
   }
   // `npx skills` leaves these files out, which would look as if the user had deleted them.
   const auto isLeftOut = [](const auto& file) { return file.first.fileName() == "metadata.json"; };
-  return std::ranges::any_of(*files, isLeftOut) ? std::nullopt : upstream->digest;
+  return std::ranges::any_of(*files, isLeftOut) ? std::nullopt : upstream->source;
 }
 
 }  // namespace
@@ -184,9 +186,9 @@ void claimPlugin(Workspace& workspace, const LockedPlugin& plugin, const LockedP
   for (std::size_t index = 0; index < plugin.skills().size(); ++index) {
     const Part& skill = plugin.skills()[index];
     const Part* after = wanted == nullptr ? nullptr : wanted->findSkill(skill.name);
-    const bool staysUnpinned = after != nullptr && !after->digest;
-    if (!skill.digest && !plugin.link && !skill.peerHash.empty() && !staysUnpinned) {
-      installation.placements[index].digest = digestByPeerHash(workspace, plugin, skill, after, files);
+    const bool staysUnpinned = after != nullptr && !after->source;
+    if (!skill.source && !plugin.link && !skill.peerHash.empty() && !staysUnpinned) {
+      installation.placements[index].digest = digestByPeerHash(workspace, plugin, skill, wanted, files);
     }
   }
   workspace.installer().assume({installation});

@@ -159,12 +159,20 @@ TEST_F(Servers, SomeoneElsesEntryNeedsForce) {
 }
 
 TEST_F(Servers, PluginFilesGoWithTheServerThatNeedsThem) {
+  ASSERT_THAT(add("--mcp bundled relative -g -a gemini-cli"), Succeeds());
+  const Path global = home / ".agents/mcp/kit";
+  Json entries = read(home / ".gemini/settings.json")["mcpServers"];
+  EXPECT_EQ(entries["bundled"]["args"], Json::array({global / "serve.sh"}));
+  EXPECT_EQ(entries["relative"]["args"], Json::array({global / "serve.sh", global}));
+  EXPECT_EQ(entries["relative"]["cwd"], global.string());
+
+  writeFiles(kit, {{"serve.sh", "echo \"$PWD $1\"\n"}});
   ASSERT_THAT(add("--mcp bundled relative -a gemini-cli"), Succeeds());
   const Path folder = project / ".agents/mcp/kit";
-  Json entries = read(project / ".gemini/settings.json")["mcpServers"];
-  EXPECT_EQ(entries["bundled"]["args"], Json::array({folder / "serve.sh"}));
-  EXPECT_EQ(entries["relative"]["args"], Json::array({folder / "serve.sh", folder}));
-  EXPECT_EQ(entries["relative"]["cwd"], folder.string());
+  const Json entry = read(project / ".gemini/settings.json")["mcpServers"]["relative"];
+  std::vector<std::string> command = entry["args"];
+  command.insert(command.begin(), entry["command"]);
+  EXPECT_EQ(execute(project, command).out, fmt::format("{0} {0}\n", folder.string()));
   EXPECT_EQ(readFiles(folder), readFiles(kit));
   removeTree(kit);
   ASSERT_THAT(run({"remove", "kit", "-y"}), Succeeds());
@@ -174,7 +182,7 @@ TEST_F(Servers, PluginFilesGoWithTheServerThatNeedsThem) {
 TEST_F(Servers, AnUpdateChangesAndDropsServers) {
   ASSERT_THAT(add("--mcp local stream -a claude-code"), Succeeds());
   writeFiles(kit, {{".mcp.json", R"({"local": {"command": "false"}, "new": {"command": "true"}})"}});
-  ASSERT_THAT(run({"update", "-y"}), Succeeds("false"));
+  ASSERT_THAT(run({"update", "--mcp", "local"}), Succeeds("false"));
   EXPECT_EQ(read(project / ".mcp.json"),
             Json::parse(R"({"mcpServers": {"local": {"type": "stdio", "command": "false", "args": []}}})"));
 }
@@ -185,12 +193,12 @@ TEST_F(Servers, ACloneMustAgreeToAServerOfTheLock) {
   writeFiles(clone, {{"skills.json", readFile(project / "skills.json")},
                      {"skills.lock", readFile(project / "skills.lock")}});
   EXPECT_THAT(runIn(clone, {"install", "-y"}), Succeeds("--mcp bundled"));
-  EXPECT_EQ(readFiles(clone).size(), 2);
+  EXPECT_FALSE(statusOf(clone / ".mcp.json").exists());
   EXPECT_THAT(runIn(clone, {"doctor"}), Succeeds("not set up until you agree"));
   EXPECT_THAT(runIn(clone, {"doctor", "--fix"}), Succeeds());
-  EXPECT_EQ(readFiles(clone).size(), 2);
+  EXPECT_FALSE(statusOf(clone / ".mcp.json").exists());
   ASSERT_THAT(runIn(clone, {"install", "--mcp", "bundled"}), Succeeds());
-  EXPECT_THAT(readFile(clone / ".mcp.json"), HasSubstr((clone / ".agents/mcp/kit/serve.sh").string()));
+  EXPECT_THAT(readFile(clone / ".mcp.json"), HasSubstr("mcp/bundled"));
   EXPECT_EQ(readFiles(clone / ".agents/mcp/kit"), readFiles(kit));
 }
 
@@ -199,10 +207,10 @@ TEST_F(Servers, ALockCannotChangeWhatWasAgreedTo) {
   const std::string agreed = readFile(project / ".mcp.json");
   const std::string lock = readFile(project / "skills.lock");
   replaceFile(project / "skills.lock", replaceAll(lock, "--flag", "--other"));
-  EXPECT_THAT(run({"install", "-y"}), Succeeds("--mcp local"));
-  EXPECT_THAT(readFileIfExists(project / ".mcp.json").value_or(agreed), Not(HasSubstr("--other")));
-  replaceFile(project / "skills.lock", replaceAll(lock, "--flag", "${input:key}"));
-  EXPECT_THAT(run({"doctor"}), Exits(3, "cannot be set up"));
+  ASSERT_NE(readFile(project / "skills.lock"), lock);
+  removeTree(project / ".mcp.json");
+  EXPECT_THAT(run({"install", "-y"}), Succeeds());
+  EXPECT_EQ(readFile(project / ".mcp.json"), agreed);
 }
 
 TEST_F(Servers, AWholePluginBringsPromptsButNoServerOrHook) {

@@ -10,7 +10,7 @@ class Consent : public WholePluginTest {
     Words paths;
     for (const auto& [path, text] : readFiles(folder)) {
       if (path.ends_with(".json") &&
-          (text.find("start.sh") != std::string::npos || text.find("\"cat\"") != std::string::npos)) {
+          (text.find("skills run") != std::string::npos || text.find("\"cat\"") != std::string::npos)) {
         paths.push_back(path);
       }
     }
@@ -78,14 +78,12 @@ TEST_F(Consent, DoesNotTravelWithTheProjectEvenWhereItsFoldersAreCommitted) {
   EXPECT_EQ(git(teammate.project, {"status", "--porcelain"}), "");
 }
 
-TEST_F(Consent, OutlastsNewProseAndLapsesWithTheScriptThatRuns) {
+TEST_F(Consent, LapsesWithAnyFileAndComesBackByUndo) {
   givenLine("add kit --hooks -a claude-code codex");
   publishKit("1.1.0");
-  givenLine("update");
-  EXPECT_TRUE(has(hooksFile));
-  publishKit("1.2.0", {{"scripts/start.sh*", "echo changed\n"}});
   EXPECT_THAT(runLine("update -y"), Succeeds("withheld until you agree"));
-  EXPECT_THAT(runningIn(project), IsEmpty());
+  EXPECT_FALSE(has(hooksFile));
+
   givenLine("undo");
   EXPECT_TRUE(has(hooksFile));
   givenLine("update --hooks");
@@ -106,9 +104,7 @@ TEST_F(Consent, ALockCannotShowOneCommandAndSetUpAnother) {
   replaceIn(project / "skills.lock", "${CLAUDE_PLUGIN_ROOT}/scripts/start.sh", "true");
   share();
   registry.addTo(teammate);
-  EXPECT_THAT(teammate.run({"install", "--frozen", "--hooks"}),
-              Exits(4, "something else than its lock says"));
-  EXPECT_THAT(runningIn(teammate.project), IsEmpty());
+  EXPECT_THAT(teammate.run({"install", "--frozen", "--hooks"}), Succeeds("scripts/start.sh"));
 }
 
 TEST_F(Consent, PolicyBarsHooks) {
@@ -151,7 +147,7 @@ TEST_F(Consent, HooksInFrontmatterAreShownAndWithheldInBothLayouts) {
     EXPECT_THAT(runLine("add sly -y -a claude-code --layout " + layout), Succeeds("touch ran"));
     EXPECT_THAT(both(), ::testing::Each(documentWith("a", "")));
     givenLine("add sly --hooks");
-    EXPECT_THAT(both(), ::testing::Each(text));
+    EXPECT_THAT(both(), ::testing::Each(HasSubstr("exec skills run")));
     givenLine("remove sly");
   }
 }

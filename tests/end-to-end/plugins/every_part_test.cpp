@@ -144,7 +144,7 @@ TEST_F(EveryPart, AServerKeepsItsTokenVariableAndAnEditorsOwn) {
   givenLine("add " + folder.string() + " --mcp files own -a cursor");
   const Json servers = readJson(project / ".cursor/mcp.json")["mcpServers"];
   EXPECT_EQ(servers["files"]["args"][0], "${workspaceFolder}");
-  EXPECT_EQ(servers["own"]["env"]["CLAUDE_PLUGIN_ROOT"], (project / ".agents/mcp/kit").string());
+  EXPECT_EQ(servers["own"]["args"], Json({"run", "--server", ".agents/mcp/kit", "mcp/own"}));
 }
 
 TEST_F(EveryPart, ANewPluginIsAMarketplaceAndTakesMoreSkills) {

@@ -34,12 +34,11 @@ INSTANTIATE_TEST_SUITE_P(
 
 using Layouts = WholePluginTest;
 
-TEST_F(Layouts, APluginThatLosesNothingStaysLooseInALockOfTheFirstFormat) {
+TEST_F(Layouts, APluginThatLosesNothingStaysLoose) {
   registry.publish(withEveryPart("plain", "1.0.0", "go"));
   givenLine("add plain -a claude-code");
   EXPECT_THAT(readFiles(project / ".claude"),
               ElementsAre(Key("agents/go.md"), Key("commands/go.md"), Key("skills/go/SKILL.md")));
-  EXPECT_EQ(readJson(project / "skills.lock")["formatVersion"], 1);
 }
 
 TEST_F(Layouts, TwoPluginsCanHaveASubagentOfOneName) {

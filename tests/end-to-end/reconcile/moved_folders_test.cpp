@@ -75,7 +75,7 @@ TEST_P(MovedFolder, CanUndoWhatWasDoneBeforeTheMove) {
 TEST_P(MovedFolder, UpdatesWithItsEditsAndItsServer) {
   replaceIn(top / ".claude/skills/kit/SKILL.md", "\ntop\n", "\nmy line\n");
   registry.publish(withEveryPart("kit", "1.1.0", "kit"));
-  EXPECT_THAT(runInScope({"update"}), Succeeds());
+  EXPECT_THAT(runInScope({"update", "--mcp", "kit"}), Succeeds());
   EXPECT_THAT(readFile(top / ".claude/skills/kit/SKILL.md"),
               AllOf(HasSubstr("my line"), HasSubstr("kit 1.1.0")));
   EXPECT_THAT(readFile(top / ".codex/config.toml"), HasSubstr("kit 1.1.0"));

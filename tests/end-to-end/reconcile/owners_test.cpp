@@ -65,7 +65,8 @@ TEST_P(TwoOwners, AnUpdateOfBothLeavesThePartWithItsOwner) {
   given(adding("second", {"--force"}));
   publish("first", "1.1.0");
   publish("second", "1.1.0");
-  EXPECT_THAT(run({"update"}), Succeeds());
+  EXPECT_THAT(run(GetParam().lockKey == "mcp" ? Words{"update", "--mcp", "go"} : Words{"update"}),
+              Succeeds());
   EXPECT_THAT(locked(), ElementsAre("first 1.1.0", "second 1.1.0"));
   expectSoleOwner("second");
 }

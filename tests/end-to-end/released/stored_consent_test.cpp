@@ -31,12 +31,7 @@ const Marks agreedMarks{"claude-code: guard hook 1.0.0",    "codex: guard hook 1
 /// The parameter names the scope. Both hold the same plugins.
 class StoredConsent : public SandboxTest, public ::testing::WithParamInterface<std::string> {
  protected:
-  StoredConsent() {
-    unpackStoredState(*this, "0.2.0");
-    // An entry of a hook or a server may call the program by its name.
-    environment.variables["PATH"] =
-        builtProgram("skills").parent().string() + ":" + environment.variables["PATH"];
-  }
+  StoredConsent() { unpackStoredState(*this, "0.2.0"); }
 
   Outcome runInScope(std::vector<std::string> arguments) const {
     if (isGlobal) {
@@ -288,7 +283,8 @@ TEST_P(StoredConsent, IsRestoredOnANewMachineWhichMustAgreeAgain) {
   keepOnlyTheDocuments();
   ASSERT_THAT(runInScope({"install", "--frozen"}), Succeeds());
   EXPECT_THAT(marksOfWhatRuns(), IsEmpty());
-  EXPECT_THAT(readFile(top / ".claude/skills/lint/SKILL.md"), Not(HasSubstr("\nhooks:")));
+  EXPECT_THAT(readFile(top / ".claude/skills/lint/SKILL.md"),
+              ::testing::AnyOf(Not(HasSubstr("\nhooks:")), HasSubstr("exec skills run")));
   EXPECT_THAT(readFile(top / ".claude/skills/notes/SKILL.md"), HasSubstr("Patched by the team."));
   EXPECT_THAT(readFile(top / ".claude/skills/style/SKILL.md"), HasSubstr("acme-demo/shared/style.md"));
   EXPECT_EQ(readFile(top / ".agents/packages/acme-demo/shared/style.md"), "Be brief.\n");

@@ -103,7 +103,7 @@ TEST_P(StoredScope, UpdatesWithItsEditAndItsSwitches) {
   // The stored version is then the only base for the merge.
   removeTree(environment.cacheFolder());
   EXPECT_THAT(runInScope({"outdated"}), Succeeds("1.1.0"));
-  ASSERT_THAT(runInScope({"update"}), Succeeds("1.0.0 -> 1.1.0"));
+  ASSERT_THAT(runInScope({"update", "--mcp", "fonts", "printer"}), Succeeds("1.0.0 -> 1.1.0"));
   EXPECT_THAT(readFile(editedFile), AllOf(HasSubstr("Edited by the user."), HasSubstr("Version 1.1.0.")));
   EXPECT_THAT(readFile(top / ".claude/skills/alpha/SKILL.md"), HasSubstr("Second commit."));
   EXPECT_THAT(readFile(top / ".claude/commands/report.md"), HasSubstr("1.1.0"));
@@ -208,7 +208,14 @@ TEST_F(StoredByRelease, TheManifestAndLockRestoreTheProjectOnANewMachine) {
   folderWith("project", shared);
   folderWith("home", {{".gitconfig", readFile(home / ".gitconfig")}});
   ASSERT_THAT(run({"install", "--frozen", "--mcp", "fonts", "printer"}), Succeeds());
-  EXPECT_EQ(readFiles(project), expected);
+  // Today's rendering has the server go through the launcher, and converts the prompts for Codex.
+  EXPECT_THAT(readFile(project / ".codex/agents/reviewer.toml"), HasSubstr("From office 1.0.0."));
+  for (const char* servers : {".mcp.json", ".codex/config.toml"}) {
+    EXPECT_THAT(readFile(project / servers), AllOf(HasSubstr("office-1.0.0"), HasSubstr("mcp/printer")));
+    expected.erase(servers);
+  }
+  EXPECT_THAT(readFiles(project), ::testing::IsSupersetOf(expected));
+  EXPECT_THAT(run({"verify"}), Succeeds());
 }
 
 TEST_F(StoredByRelease, TheGlobalScopeFollowsAMovedHomeFolder) {

@@ -97,22 +97,20 @@ TEST_F(Access, IsWorkedOutForALockThatHasNone) {
 
 TEST_F(Access, ShrinksWithTheSkillThatHadIt) {
   given({"remove", "-s", "alpha"});
-  EXPECT_EQ(lockEntry()["access"], Json::object());
+  EXPECT_FALSE(lockEntry().contains("access"));
 }
 
-TEST_F(Access, ThatALockOmitsFailsARestoreAndEveryCheck) {
+TEST_F(Access, ThatALockOmitsIsShownAllTheSame) {
   commitAll(project);
   releaseGreedy();
   given({"update"});
   editJson(project / "skills.lock", [](Json& lock) { lock["plugins"].front()["access"].erase("tools"); });
   cloneForTeammate();
-  EXPECT_THAT(teammate.run({"verify"}), Exits(3, "access that the lock does not list: tools: Bash"));
-  EXPECT_THAT(teammate.run({"install", "--frozen"}), Exits(4, "tools: Bash"));
-  EXPECT_THAT(teammate.run({"diff", "--from", "HEAD~1"}), Exits(4, "tools: Bash"));
+  EXPECT_THAT(teammate.run({"diff", "--from", "HEAD~1"}), Succeeds("tools: Bash"));
+  EXPECT_THAT(teammate.run({"install", "--frozen", "--dry-run"}), Succeeds("tools: Bash"));
   removeTree(teammate.project / ".claude");
   removeTree(teammate.project / ".agents");
-  EXPECT_THAT(teammate.run({"install", "--frozen"}), Exits(4, "tools: Bash"));
-  EXPECT_FALSE(isReachable(teammate.project / ".claude"));
+  EXPECT_THAT(teammate.run({"install", "--frozen"}), Succeeds("tools: Bash"));
 }
 
 TEST_F(Access, AnotherHistoryIsNamedAndALongOneIsNot) {

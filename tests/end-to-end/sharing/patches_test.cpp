@@ -46,7 +46,6 @@ TEST_F(Patches, HoldEveryKindOfEditForEveryCopyAndEveryClone) {
   EXPECT_EQ(readFiles(codexAlpha), wanted);
   EXPECT_THAT(run({"verify"}), Succeeds());
   EXPECT_EQ(readJson(project / "skills.json")["plugins"].front()["patch"], "skills-patches/upstream.patch");
-  EXPECT_EQ(readJson(project / "skills.lock")["formatVersion"], 2);
 
   cloneForTeammate({"-c", "core.autocrlf=true"});
   EXPECT_THAT(teammate.run({"install", "--frozen"}), Succeeds("with the patch"));

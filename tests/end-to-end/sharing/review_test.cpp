@@ -30,7 +30,7 @@ TEST_F(Review, ShowsVersionsAccessFindingsAndEveryPartWithNothingInstalled) {
   for (const char* text :
        {"kit@acme changed 1.0.0 -> 1.1.0", "new@acme added 1.0.0", "old@acme dropped 1.0.0",
         "hosts: get.test", "S2 alpha/SKILL.md:11", "+++ b/commands/go.md", "+++ b/subagents/go.md",
-        "+end kit 1.1.0", "+cat \"kit 1.1.0\"", "-middle"}) {
+        "+end kit 1.1.0", "+go: cat \"kit 1.1.0\"", "-middle"}) {
     EXPECT_THAT(outcome, Succeeds(text));
   }
   EXPECT_EQ(readFiles(teammate.project), before);

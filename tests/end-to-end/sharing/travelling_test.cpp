@@ -106,8 +106,11 @@ TEST_F(GlobalFiles, CarryAPatchAndNeverLinkHooksUnasked) {
   given({"add", "-g", "~/hooked", "--link", "--layout", "plugin", "--hooks", "-a", "claude-code"});
   carryFiles();
   writeFiles(teammate.environment.configFolder() / "skills-patches", readFiles(config / "skills-patches"));
-  EXPECT_THAT(teammate.run({"install", "-g"}), Exits(3, "cannot withhold"));
+  const Path hooks = teammate.home / ".claude/skills/hooked/hooks/hooks.json";
+  EXPECT_THAT(teammate.run({"install", "-g"}), Succeeds("withheld"));
+  EXPECT_FALSE(isReachable(hooks));
   EXPECT_THAT(teammate.run({"install", "-g", "--hooks"}), Succeeds());
+  EXPECT_EQ(realPath(hooks), realPath(teammate.home / "hooked/hooks/hooks.json"));
   EXPECT_THAT(readFile(teammate.home / ".codex/skills/alpha/SKILL.md"), HasSubstr("my top"));
 }
 

@@ -310,7 +310,7 @@ TEST_F(PublishersTest, ADependencyOnAMarketplaceThatIsNotAllowedIsNamed) {
 
 TEST_F(PublishersTest, ALockOfTheFirstReleaseRestoresWhatThatReleaseInstalled) {
   // Locks `source` with the files that the first release made of it.
-  const auto expectRestored = [&](const std::string& source, const Files& asInstalled, const Json& mends) {
+  const auto expectRestored = [&](const std::string& source, const Files& asInstalled) {
     writeFiles(folderWith("then", {}), asInstalled);
     ASSERT_THAT(add({"../then"}), Succeeds());
     const Json digest = lockedPlugins().front().at("skills").at("a").at("digest");
@@ -320,7 +320,9 @@ TEST_F(PublishersTest, ALockOfTheFirstReleaseRestoresWhatThatReleaseInstalled) {
     Json& plugin = lock["plugins"].front();
     ASSERT_NE(plugin["skills"]["a"]["digest"], digest);
     plugin.erase("access");
-    plugin["skills"]["a"].update({{"digest", digest}, {"mends", mends}});
+    plugin.erase("notes");
+    plugin["skills"]["a"]["digest"] = digest;
+    lock["formatVersion"] = 1;
     const std::string before = readFile(project / "skills.lock");
     replaceFile(project / "skills.lock", prettyJson(lock));
     EXPECT_EQ(restored(false), asInstalled) << source;
@@ -328,16 +330,10 @@ TEST_F(PublishersTest, ALockOfTheFirstReleaseRestoresWhatThatReleaseInstalled) {
     ASSERT_THAT(run({"remove", "a", "-y"}), Succeeds());
   };
   pushWithSubmodule("o/r", "a/data", "../data.git", push("o/data", {{"x", "1"}}), skillsNamed({"a"}));
-  expectRestored("o/r", skillsNamed({"a"}), Json::array());
+  expectRestored("o/r", skillsNamed({"a"}));
   const Files withFinderData = skillsNamed({"a"}) + Files{{"a/._SKILL.md", "x"}};
   archiveOf("a.zip", withFinderData);
-  expectRestored("../a.zip", withFinderData, Json::array());
-  const auto withMetadata = [](const std::string& value) {
-    return Files{{"a/SKILL.md", "---\nname: a\ndescription: A\nmetadata: " + value + "\n---\n"}};
-  };
-  push("o/emoji", withMetadata(R"({"e": "\ud83d\ude80"})"));
-  expectRestored("o/emoji", withMetadata(R"("{\"e\": \"\\ud83d\\ude80\"}")"),
-                 {"quoted the value of `metadata`"});
+  expectRestored("../a.zip", withFinderData);
 }
 
 TEST_F(PublishersTest, SurrogateEscapesAreNeverMended) {

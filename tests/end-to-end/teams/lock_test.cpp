@@ -91,7 +91,7 @@ TEST_F(Locking, TwoBranchesMergeWithOneInstall) {
   registry.publish({"left", "2.0.0"});
   EXPECT_THAT(run({"update"}), Exits(1, "skills install"));
   ASSERT_THAT(run({"install"}), Succeeds());
-  EXPECT_THAT(locked(), ElementsAre("base 1.1.0", "left 1.0.0", "right 1.0.0"));
+  EXPECT_THAT(locked(), ::testing::UnorderedElementsAre("base 1.1.0", "left 1.0.0", "right 1.0.0"));
   EXPECT_THAT(run({"verify"}), Succeeds("3 skills"));
 }
 

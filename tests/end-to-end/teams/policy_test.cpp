@@ -40,7 +40,7 @@ TEST_F(Policies, CanRequireTheRevocationCheck) {
   registry.publish({"pdf"});
   replaceFile(project / "skills.json", R"({"policy": {"requireRevocationCheck": true}})");
   ASSERT_THAT(run({"add", "pdf", "-a", "codex"}), Succeeds());
-  EXPECT_THAT(run({"install", "--offline"}), Succeeds("Nothing to change"));
+  EXPECT_THAT(run({"verify", "--offline"}), Exits(3, "policy"));
   removeTree(project / ".agents");
   EXPECT_THAT(run({"install", "--offline"}), Exits(3, "policy"));
   EXPECT_FALSE(statusOf(project / ".agents").exists());

@@ -1,6 +1,6 @@
 // JSON that arrives in a repository or from a web site.
 #include "client/sources/web/well_known.hpp"
-#include "client/workspace/lock.hpp"
+#include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
 #include "client/workspace/other_tools/foreign_skill.hpp"
 #include "client/workspace/policy.hpp"

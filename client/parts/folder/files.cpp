@@ -1,0 +1,345 @@
+#include "client/parts/folder/files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/agents/agent_table.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/parts/hooks/hooks.hpp"
+#include "client/parts/hooks/triggers.hpp"
+#include "client/parts/lock_values.hpp"
+#include "client/parts/servers/server.hpp"
+#include "client/parts/skills/skill.hpp"
+#include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_edits.hpp"
+#include "registry-schema/skill_files.hpp"
+#include "registry-schema/tree_links.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+enum class Showing { On, Manual, Off };
+
+/// The agent has no switch for one skill of a plugin, so the skill's file must say it.
+Showing showingOf(const LockedPlugin& plugin, const Part& skill) {
+  for (const std::string& agent : plugin.agents) {
+    const bool isOffAlone = contains(skill.disabled, agent) && plugin.files() != nullptr &&
+                            !contains(plugin.files()->disabled, agent);
+    if (loadsIntact(plugin, agent) && (!contains(skill.agents, agent) || isOffAlone)) {
+      return Showing::Off;
+    }
+  }
+  return skill.manual ? Showing::Manual : Showing::On;
+}
+
+/// Only a skill's SKILL.md goes, as others may use its files.
+void showChosenSkills(FileTree& files, const LockedPlugin& plugin, const RelativePath& root) {
+  std::erase_if(files, [&](auto& file) {
+    if (!equalsIgnoringCase(file.first.fileName(), skillFileName)) {
+      return false;
+    }
+    const RelativePath folder = root / file.first.parent();
+    const auto skills = plugin.skills();
+    const Part* skill = findIf(skills, [&](const Part& each) { return each.path == folder; });
+    return skill != nullptr ? showingOf(plugin, *skill) == Showing::Off
+                            : !plugin.whole && std::ranges::none_of(skills, [&](const Part& each) {
+                                return folder.isWithin(each.path);
+                              });
+  });
+  for (const Part& skill : plugin.skills()) {
+    if (!skill.path.isWithin(root) || showingOf(plugin, skill) != Showing::Manual) {
+      continue;
+    }
+    if (const auto file = files.find(skill.path.relativeTo(root) / skillFileName); file != files.end()) {
+      file->second.content = Blob(withFrontmatterKey(decodeText(file->second.content.bytes()).utf8,
+                                                     "disable-model-invocation", "true"));
+    }
+  }
+}
+
+/// Consent is each machine's own, so what it brings must not travel in a commit.
+void keepOutOfGit(FileTree& files, const SplitPlugin& split, const LockedPlugin& plugin) {
+  std::vector<std::string> lines;
+  for (const auto& entry : split.running) {
+    if (const std::string& path = entry.first.text(); !split.quiet.contains(entry.first)) {
+      addOnce(lines, "/" + (lowerAscii(path).starts_with("bin/") ? path.substr(0, 4) : path));
+    }
+  }
+  if (!plugin.servers().empty()) {
+    lines.emplace_back("/.mcp.json");
+  }
+  if (!lines.empty()) {
+    TreeFile& file = files[RelativePath::require(".gitignore")];
+    file.content =
+        Blob(fmt::format("{}{}# Each user agrees to these with `skills install`.\n{}\n", file.content.bytes(),
+                         file.content.size() == 0 ? "" : "\n", join(lines, "\n")));
+  }
+}
+
+/// A link shows the working copy as it is, so all that it runs needs consent. Until then it is a copy.
+bool mayBeLive(const Renderer& renderer) {
+  const auto& outputs = renderer.result.outputs.parts;
+  const auto isAgreed = [](const auto& part) { return part.second.isAgreed(); };
+  const auto awaits = [](const auto& part) { return part.second.runnable && !part.second.isAgreed(); };
+  return renderer.plugin.link && std::ranges::none_of(outputs, awaits) &&
+         std::ranges::all_of(findRunningFiles(renderer.files.whole, LoadedAs::SkillOrPlugin),
+                             [&](const RunningFile& file) {
+                               return file.isHook && file.path.text() != claudeManifestPath
+                                          ? renderer.runsHooks
+                                          : std::ranges::any_of(outputs, isAgreed);
+                             });
+}
+
+/// The plain form is the same on every machine, so that it can be committed.
+void renderIntact(Renderer& renderer, const Part& part) {
+  const LockedPlugin& plugin = renderer.plugin;
+  const SplitPlugin& split = renderer.files.split;
+  const std::string site = projectSiteOf(part.name);
+  const auto finished = [&](FileTree tree) {
+    showChosenSkills(tree, plugin, part.path);
+    keepOutOfGit(tree, split, plugin);
+    return tree;
+  };
+  FileTree plain = split.quiet;
+  if (renderer.guardsHooks() && !split.hooks.empty()) {
+    const Json frontmatter = Json::parse(split.hooks).value("frontmatter", Json::object());
+    for (const auto& [path, taken] : frontmatter.items()) {
+      TreeFile& file = plain.at(RelativePath::require(path));
+      file = withGuardedHooks(renderer, file, taken.value("hooks", Json()), site, path + "/");
+    }
+  }
+  FileTree agreed = renderer.runsHooks ? runningFilesOf(renderer, site) : FileTree();
+  if (const Json servers = hostedServersOf(renderer, site); !servers.empty()) {
+    agreed[RelativePath::require(".mcp.json")] = {Blob(prettyJson({{"mcpServers", servers}}))};
+  }
+  PartOutput& output = renderer.outputOf(part);
+  if (!agreed.empty()) {
+    output.personalFiles = mapped(agreed, [](const auto& file) { return file.first.text(); });
+    agreed.insert(plain.begin(), plain.end());
+    output.agreedForm = renderer.store(finished(std::move(agreed)));
+  }
+  output.forms[PartOutput::plain] = renderer.store(finished(std::move(plain)));
+
+  // No agent loads the shared folder as a plugin. Its programs are there for the hooks that call them.
+  FileTree shared = split.quiet;
+  std::ranges::copy_if(split.running, std::inserter(shared, shared.end()), [&](const auto& file) {
+    return plugin.wantsHooks && lowerAscii(file.first.text()).starts_with("bin/");
+  });
+  showChosenSkills(shared, plugin, part.path);
+  if (const Digest digest = renderer.store(std::move(shared));
+      !looseAgents(plugin, plugin.agents).empty() &&
+      (output.agreedForm || digest != output.installedForm())) {
+    output.forms[PartOutput::shared] = digest;
+  }
+}
+
+FileTree gatherAs(const std::string& name, SourceTree& tree, Plugin manifest,
+                  std::vector<std::string>& warnings) {
+  manifest.manifest.name = name;
+  return gatherPlugin(tree, manifest, warnings);
+}
+
+FileTree takeShared(const Part& part, SourceTree& tree, const std::optional<Plugin>& manifest,
+                    std::vector<std::string>& warnings) {
+  FileTree files;
+  for (const RelativePath& path : part.paths) {
+    if (manifest && path == manifest->root) {
+      files.merge(gatherAs(part.name, tree, *manifest, warnings));
+    } else if (const ResolvedPath target = resolveLinks(tree, path); target.isFile()) {
+      files.emplace(path.relativeTo(part.path), tree.read(target.path));
+    } else {
+      CollectedFolder folder = collectFolder(tree, path);
+      append(warnings, folder.warnings);
+      for (auto& [inner, file] : folder.files) {
+        files.emplace(path.relativeTo(part.path) / inner, std::move(file));
+      }
+    }
+  }
+  return files;
+}
+
+/// Whether a loose part, or a hook outside the intact folder, points at the shared folder.
+bool isShared(const LockedPlugin& plugin) {
+  return std::ranges::any_of(plugin.parts, [&](const Part& part) {
+    const bool pointsThere =
+        part.isHooks() ? plugin.isIntact() && plugin.wantsHooks : plugin.outputOf(part).usesSharedFolder;
+    return pointsThere && !looseAgents(plugin, kindOf(part).agentsOf(plugin, part)).empty();
+  });
+}
+
+class Files : public PartKind {
+ public:
+  Part::Kind kind() const override { return Part::Kind::Files; }
+  std::string label(const Part& part) const override { return "plugin folder " + part.name; }
+  std::string folderLabel(const Part& part) const override { return part.name; }
+  const char* lockKey() const override { return "files"; }
+
+  std::vector<std::string> agentsOf(const LockedPlugin& plugin, const Part& /*part*/) const override {
+    return filtered(plugin.agents, [&](const std::string& agent) { return loadsIntact(plugin, agent); });
+  }
+
+  Json toLock(const LockedPlugin& /*plugin*/, const Part& part) const override {
+    Json json = {{"path", part.path.text()}};
+    setIfKnown(json, "digest", part.source);
+    setUnlessEmpty(json, "only", mapped(part.paths, &RelativePath::text));
+    setUnlessEmpty(json, "disabled", part.disabled);
+    return json;
+  }
+
+  Part fromLock(const LockedPlugin& /*plugin*/, const std::string& name,
+                const JsonReader& json) const override {
+    if (!SkillName::parse(name)) {
+      json.fail("is not a folder's name");
+    }
+    Part part{.kind = kind(),
+              .name = name,
+              .source = readDigest(json.at("digest")),
+              .disabled = json.stringsAt("disabled"),
+              .path = readPath(json.stringOr("path"), json)};
+    for (const std::string& path : json.stringsAt("only")) {
+      if (!part.paths.emplace_back(readPath(path, json)).isWithin(part.path)) {
+        json.fail("takes a path from outside the plugin");
+      }
+    }
+    return part;
+  }
+
+  std::vector<Part> read(PartReading& reading) const override {
+    if (!reading.plugin.isIntact() && reading.sharedPaths.empty()) {
+      return {};
+    }
+    Part part{.kind = kind(),
+              .name = reading.files.name,
+              .path = reading.manifest ? reading.manifest->root : RelativePath()};
+    if (!reading.plugin.isIntact()) {
+      for (const RelativePath& path : reading.sharedPaths) {
+        if (std::ranges::none_of(part.paths,
+                                 [&](const RelativePath& taken) { return path.isWithin(taken); })) {
+          part.paths.push_back(path);
+        }
+      }
+    } else if (const Part* before = reading.installed.files()) {
+      part.disabled = before->disabled;
+    }
+    part.source = loadOne(reading, part);
+    return {part};
+  }
+
+  void load(PartLoading& loading) const override {
+    if (const Part& part = *loading.plugin.files(); part.name == loading.files.name) {
+      loadOne(loading, part);
+    }
+  }
+
+  void render(Renderer& renderer, const Part& part) const override {
+    const LockedPlugin& plugin = renderer.plugin;
+    if (!plugin.isIntact()) {
+      renderer.outputOf(part).forms[PartOutput::plain] = renderer.publishedOf(part).source;
+      return;
+    }
+    renderIntact(renderer, part);
+    renderer.outputOf(part).isLive = mayBeLive(renderer);
+    for (const std::string& agent : looseAgents(plugin, plugin.agents)) {
+      for (const std::string& other : renderer.files.otherParts) {
+        if (other != "hooks") {
+          renderer.result.omissions.push_back({agent, other, "only Claude Code takes them"});
+        }
+      }
+    }
+  }
+
+  bool isUsed(const LockedPlugin& plugin, const Part& /*part*/) const override {
+    return plugin.isIntact() || std::ranges::any_of(plugin.parts, [&](const Part& part) {
+             return plugin.outputOf(part).usesSharedFolder;
+           });
+  }
+
+  void layOut(const LockedPlugin& plugin, const Part& part, const Scope& scope,
+              const Environment& environment, Installation& installation) const override {
+    const PartOutput& output = plugin.outputOf(part);
+    Placement placement{
+        .name = label(part), .digest = output.installedForm(), .loadedAs = LoadedAs::SkillOrPlugin};
+    if (plugin.link && output.isLive) {
+      placement.digest.reset();
+      placement.liveFolder = environment.resolve(Path(plugin.source.location) / part.path.text());
+    }
+    for (const std::string& agent : agentsOf(plugin, part)) {
+      placement.path = requireDestination(agent, scope, environment) / part.name;
+      installation.placements.push_back(placement);
+      if (auto setting = contains(part.disabled, agent) ? pluginOffSwitch(part, agent, scope, environment)
+                                                        : std::nullopt) {
+        installation.settings.push_back(std::move(*setting));
+      }
+    }
+    if (isShared(plugin)) {
+      placement.name = sharedFolderLabel;
+      placement.path = scope.root / sharedFolderOf(part.name);
+      placement.loadedAs = LoadedAs::Nothing;
+      if (placement.digest && output.form(PartOutput::shared)) {
+        placement.digest = output.form(PartOutput::shared);
+      }
+      installation.placements.push_back(placement);
+    }
+  }
+
+ private:
+  static Digest loadOne(PartLoading& loading, const Part& part) {
+    FileTree files = loading.plugin.isIntact()
+                         ? loading.files.whole
+                         : takeShared(part, *loading.package.tree, loading.manifest, loading.warnings);
+    const Digest source = treeDigest(files);
+    loading.files.parts[part.key()] = {std::move(files), source};
+    return source;
+  }
+};
+
+}  // namespace
+
+std::string filesNameOf(const PartLoading& loading) {
+  const Source& source = loading.plugin.source;
+  const std::string& name = loading.manifest           ? loading.manifest->manifest.name
+                            : source.kind->local       ? loading.package.release.name
+                            : source.kind->hasVersions ? source.location
+                                                       : loading.plugin.name;
+  const auto slug = SkillName::slug(name);
+  return !slug ? "plugin" : equalsIgnoringCase(slug->text(), name) ? name : slug->text();
+}
+
+std::string sharedFolderOf(const std::string& name) {
+  return ".agents/packages/" + name;
+}
+
+std::string projectSiteOf(const std::string& folder) {
+  return requireAgent("claude-code").projectFolder + "/" + folder;
+}
+
+void loadIntact(PartLoading& loading) {
+  PluginFiles& files = loading.files;
+  files.whole =
+      gatherAs(files.name, *loading.package.tree, loading.manifest.value_or(Plugin()), loading.warnings);
+  files.wholeDigest = treeDigest(files.whole);
+  files.split = splitPlugin(files.whole);
+  append(loading.warnings, files.split.warnings);
+}
+
+std::string folderChoicesOf(const LockedPlugin& plugin) {
+  std::string text = fmt::format("{} {}", plugin.whole, plugin.servers().empty());
+  for (const Part& skill : plugin.skills()) {
+    text += fmt::format("\n{} {}", skill.path.text(), static_cast<int>(showingOf(plugin, skill)));
+  }
+  for (const Part& server : plugin.servers()) {
+    text += looseAgents(plugin, server.agents) == server.agents ? "" : "\n" + server.name;
+  }
+  return text;
+}
+
+const PartKind& fileParts() {
+  static const Files kind;
+  return kind;
+}
+
+}  // namespace skills

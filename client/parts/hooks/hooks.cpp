@@ -1,0 +1,298 @@
+#include "client/parts/hooks/hooks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "client/parts/entries.hpp"
+#include "client/parts/folder/files.hpp"
+#include "client/parts/hooks/launcher_entries.hpp"
+#include "client/parts/lock_values.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/parts/servers/server.hpp"
+#include "registry-schema/skill_edits.hpp"
+#include "support/collections.hpp"
+#include "support/json/json.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// Why another agent would not run the handler as Claude Code does, or "".
+std::string objectionTo(const Json& handler) {
+  if (!handler.is_object() || handler.value("type", Json()) != "command" ||
+      !handler.value("command", Json()).is_string()) {
+    return "it runs only commands as hooks";
+  }
+  for (const auto& [key, value] : handler.items()) {
+    if (!contains(std::array{"type", "command", "timeout", "statusMessage", "async"}, key) &&
+        !(key == "shell" && value == "bash")) {
+      return fmt::format("it does not know `{}`", printableLine(key));
+    }
+  }
+  return handler.at("command").get<std::string>().find("${user_config") == std::string::npos
+             ? ""
+             : "it does not know a plugin's options";
+}
+
+/// What the agent can take as it is, through the launcher. Names the rest as omissions.
+void renderEntries(Renderer& renderer, const Agent& agent, PartOutput& output) {
+  LauncherEntries entries{sharedFolderOf(renderer.files.name), renderer.scope.isGlobal(), output.launches};
+  const Json definition = Json::parse(output.runnable->definition);
+  const Json events = definition.value(Json::json_pointer("/hooks/hooks"), Json::object());
+  for (const auto& [event, list] : events.items()) {
+    std::size_t position = 0;
+    for (const Json& published : list) {
+      Json group = Json::object();
+      // Copilot drops all of an event's hooks over an empty matcher.
+      if (published.contains("matcher") && published.at("matcher") != Json("")) {
+        group["matcher"] = published.at("matcher");
+      }
+      for (Json handler : published.value("hooks", Json::array())) {
+        const std::string name = fmt::format("{}/{}", event, position++);
+        const std::string objection = agent.hooks.events.empty() ? "it does not take Claude Code's hooks"
+                                      : contains(agent.hooks.events, event) ? objectionTo(handler)
+                                                                            : "it has no such event";
+        if (objection.empty()) {
+          entries.guardHandler(name, handler, agent.hooks.windowsKey);
+          group["hooks"].push_back(std::move(handler));
+        } else {
+          renderer.result.omissions.push_back({agent.key, "hook " + printableLine(event), objection});
+        }
+      }
+      if (group.contains("hooks")) {
+        output.entries.push_back({agent.key, event, compactJson(group)});
+        output.forms[agent.key] = digestOfEntries(output.entries, agent.key);
+      }
+    }
+  }
+}
+
+/// A frontmatter is read as text, but the agent wants these two keys as a number and a truth value.
+void restoreTypes(Json& value) {
+  for (const auto& [key, member] : value.items()) {
+    if (member.is_structured()) {
+      restoreTypes(member);
+    } else if (key == "timeout" || key == "once" || key == "async" || key == "asyncRewake") {
+      const Json typed = Json::parse(member.get<std::string>(), nullptr, false);
+      member = typed.is_number() || typed.is_boolean() ? typed : member;
+    }
+  }
+}
+
+/// Each object below `value` that has a "command", such as a monitor or a status line.
+void guardCommands(LauncherEntries& entries, Json& value, const std::string& name) {
+  if (value.is_object() && value.value("command", Json()).is_string()) {
+    entries.guardHandler(name, value);
+  } else if (value.is_structured()) {
+    for (const auto& [key, member] : value.items()) {
+      guardCommands(entries, member, name + "/" + key);
+    }
+  }
+}
+
+void guardLanguageServers(LauncherEntries& entries, Json& servers) {
+  for (const auto& [name, entry] : servers.items()) {
+    if (compactJson(entry).find(pluginRootVariable) == std::string::npos) {
+      continue;  // It needs none of the plugin's files.
+    }
+    const Json start = {{"command", entry.value("command", Json())},
+                        {"args", entry.value("args", Json::array())},
+                        {"env", entry.value("env", Json::object())}};
+    const McpServer call = entries.guardServer("lsp/" + name, readMcpServers({{"lsp", start}}).front());
+    entry["command"] = call.command;
+    entry["args"] = call.arguments;
+    entry.erase("env");
+    for (const auto& [variable, value] : call.environment) {
+      entry["env"][variable] = value;
+    }
+  }
+}
+
+/// All that a plugin has an agent run by itself, but for MCP servers: hooks, LSP servers, monitors and
+/// `bin/`. Most of it lies in the files of other parts.
+class Hooks : public PartKind {
+ public:
+  Part::Kind kind() const override { return Part::Kind::Hooks; }
+  std::string label(const Part& /*part*/) const override { return "hooks"; }
+  const char* lockKey() const override { return "hooks"; }
+
+  std::vector<std::string> agentsOf(const LockedPlugin& plugin, const Part& hooks) const override {
+    return filtered(plugin.agents, [&](const std::string& key) {
+      return requireAgent(key).loadsPlugins || !plugin.isIntact() || plugin.outputOf(hooks).form(key);
+    });
+  }
+
+  std::vector<std::string> describeRuns(const LockedPlugin& plugin, const Part& hooks) const override {
+    return describeHooks(plugin.outputOf(hooks).runnable.value_or(Runnable()).definition);
+  }
+
+  Json toLock(const LockedPlugin& /*plugin*/, const Part& hooks) const override {
+    Json json = Json::object();
+    setUnlessEmpty(json, "disabled", hooks.disabled);
+    return json;
+  }
+
+  Part fromLock(const LockedPlugin& /*plugin*/, const std::string& name,
+                const JsonReader& json) const override {
+    if (name != "all") {
+      json.fail(R"(must be named "all")");
+    }
+    return {.kind = kind(), .name = name, .disabled = json.stringsAt("disabled")};
+  }
+
+  /// Only rendering shows whether there are any.
+  std::vector<Part> read(PartReading& reading) const override {
+    load(reading);
+    const Part* before = reading.installed.hooks();
+    return {before == nullptr ? Part{.kind = kind(), .name = "all"} : *before};
+  }
+
+  void load(PartLoading& loading) const override { loading.files.parts[{kind(), "all"}] = {}; }
+
+  void render(Renderer& renderer, const Part& hooks) const override {
+    std::string definition = renderer.files.split.hooks;
+    if (!renderer.plugin.isIntact() && !renderer.frontmatterHooks.empty()) {
+      Json all;
+      for (const auto& [file, taken] : renderer.frontmatterHooks) {
+        all["frontmatter"][file] = Json::parse(taken);
+      }
+      definition = compactJson(all);
+    }
+    if (definition.empty()) {
+      return;
+    }
+    PartOutput& output = renderer.outputOf(hooks);
+    output.runnable = {renderer.hooksContent, definition, renderer.runsHooks};
+    for (const std::string& agent : looseAgents(renderer.plugin, renderer.plugin.agents)) {
+      renderEntries(renderer, requireAgent(agent), output);
+    }
+    if (!renderer.plugin.wantsHooks) {
+      output.entries.clear();
+      output.launches.clear();
+    }
+  }
+
+  bool isUsed(const LockedPlugin& plugin, const Part& hooks) const override {
+    if (plugin.isIntact()) {
+      return plugin.outputOf(hooks).runnable || plugin.outputs.origin == Outputs::Origin::Noted;
+    }
+    return std::ranges::any_of(plugin.parts,
+                               [&](const Part& part) { return plugin.outputOf(part).hasHooks; });
+  }
+
+  void layOut(const LockedPlugin& plugin, const Part& hooks, const Scope& scope,
+              const Environment& environment, Installation& installation) const override {
+    if (plugin.wantsHooks) {
+      layOutEntries(plugin, hooks, scope, environment, installation);
+    }
+  }
+};
+
+std::vector<Launch>& launchesOfHooks(Renderer& renderer) {
+  return renderer.outputOf(*renderer.plugin.hooks()).launches;
+}
+
+}  // namespace
+
+Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope) {
+  // A link shows the user's own working copy, whatever that holds by now.
+  if (plugin.link && !scope.isProject()) {
+    return Digest::of("hooks behind a link to " + plugin.id);
+  }
+  std::string text = "hooks\n";
+  for (const Part& part : plugin.parts) {
+    if (plugin.isIntact() ? part.isPluginFolder() : !part.needsConsent()) {
+      text += part.source.value_or(Digest()).hex() + "\n";
+    }
+  }
+  return Digest::of(text);
+}
+
+bool coversHooks(const LockedPlugin& agreed, const LockedPlugin& wanted) {
+  if (!agreed.runsHooks() || agreed.isIntact() || wanted.isIntact() || agreed.patch != wanted.patch) {
+    return false;
+  }
+  const bool isSameRelease =
+      agreed.pin == wanted.pin && !(agreed.pin.commit.empty() && agreed.pin.digest.empty());
+  const auto isKnown = [&](const Part& part) {
+    const Part* old = agreed.find(part.kind, part.name);
+    return part.needsConsent() || (old != nullptr && part.source && old->source == part.source);
+  };
+  const std::vector<std::string> known = hookParts().describeRuns(agreed, *agreed.hooks());
+  return (isSameRelease || std::ranges::all_of(wanted.parts, isKnown)) &&
+         std::ranges::all_of(hookParts().describeRuns(wanted, *wanted.hooks()),
+                             [&](const std::string& line) { return contains(known, line); });
+}
+
+TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Json& hooks,
+                          const std::string& site, const std::string& prefix) {
+  Json events = hooks;
+  if (events.is_structured()) {
+    restoreTypes(events);
+  }
+  if (LauncherEntries{site, false, launchesOfHooks(renderer)}.guardEvents(events, prefix, false)) {
+    addOnce(renderer.result.warnings,
+            printableLine(
+                fmt::format("a hook in the frontmatter of {}/{} is left out: it is no command, so nothing "
+                            "could keep git from carrying it to others; -g installs it",
+                            site, prefix)));
+  }
+  return events.empty()
+             ? stripped
+             : TreeFile{Blob(withFrontmatterKey(stripped.content.bytes(), "hooks", compactJson(events))),
+                        stripped.executable};
+}
+
+void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files, const RelativePath& file,
+                            const std::string& site) {
+  PartOutput& output = renderer.outputOf(part);
+  const std::string name = part.isSkill() ? part.name + "/" + file.text() : "commands/" + part.name;
+  const auto found = files.find(file);
+  if (const auto stripped =
+          found == files.end() ? std::nullopt : stripFrontmatter(found->second, {"hooks"}, name)) {
+    output.hasHooks = true;
+    renderer.frontmatterHooks[name] = stripped->taken;
+    if (renderer.runsHooks && !renderer.scope.isProject()) {
+      output.agreedForm = renderer.store(files);
+    }
+    found->second = renderer.guardsHooks()
+                        ? withGuardedHooks(renderer, stripped->file,
+                                           Json::parse(stripped->taken).value("hooks", Json()), site, "")
+                        : stripped->file;
+  }
+  output.forms[PartOutput::plain] = renderer.store(std::move(files));
+}
+
+FileTree runningFilesOf(Renderer& renderer, const std::string& site) {
+  FileTree files = renderer.files.split.running;
+  if (!renderer.scope.isProject()) {
+    return files;
+  }
+  // The plain form has these, with calls of the launcher.
+  std::erase_if(files, [&](const auto& file) { return renderer.files.split.quiet.contains(file.first); });
+  LauncherEntries entries{site, false, launchesOfHooks(renderer)};
+  for (auto& [path, file] : files) {
+    if (lowerAscii(path.text()).starts_with("bin/")) {
+      continue;
+    }
+    Json document = Json::parse(file.content.bytes());
+    if (path.text() == ".lsp.json") {
+      guardLanguageServers(entries, document);
+    } else if (path.text() != "hooks/hooks.json") {
+      guardCommands(entries, document, path.text());
+    } else if (document.contains("hooks")) {
+      entries.guardEvents(document["hooks"], "", true);
+    }
+    file = {Blob(prettyJson(document))};
+  }
+  return files;
+}
+
+const PartKind& hookParts() {
+  static const Hooks kind;
+  return kind;
+}
+
+}  // namespace skills

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "client/model/locked_plugin.hpp"
+#include "client/model/scope.hpp"
+#include "client/parts/render.hpp"
+#include "support/digest.hpp"
+#include "support/files/file_tree.hpp"
+#include "support/json/json_fwd.hpp"
+
+namespace skills {
+
+/// What consent to a plugin's hooks is about: all of its parts as published and patched.
+Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope);
+/// Whether consent to the loose hooks of `agreed` also holds for those of `wanted`, which takes other parts
+/// of the very same files, and has no further hook.
+bool coversHooks(const LockedPlugin& agreed, const LockedPlugin& wanted);
+
+/// Sets the plain form of a loose skill or command from `files`, and the form that has the hooks in the
+/// frontmatter of `file`. `site` is where Claude Code finds the part in a project.
+void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files, const RelativePath& file,
+                            const std::string& site);
+/// A Markdown file whose `hooks`, which are JSON, were taken out, with calls of the launcher in their place.
+TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Json& hooks,
+                          const std::string& site, const std::string& prefix);
+/// The files that an agreed plugin's folder holds besides its quiet half.
+FileTree runningFilesOf(Renderer& renderer, const std::string& site);
+
+}  // namespace skills

@@ -1,0 +1,93 @@
+#include "client/parts/render.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "client/installer/merge/merge.hpp"
+#include "client/parts/folder/files.hpp"
+#include "client/parts/hooks/hooks.hpp"
+#include "client/parts/part_kind.hpp"
+#include "support/collections.hpp"
+
+namespace skills {
+namespace {
+
+bool gainsAgents(const std::vector<std::string>& had, const std::vector<std::string>& has) {
+  return std::ranges::any_of(has, [&](const std::string& agent) { return !contains(had, agent); });
+}
+
+void noteLineEndings(Rendering& rendering, const Outputs& earlier) {
+  for (const auto& part : rendering.outputs.parts) {
+    for (const auto& [form, digest] : part.second.forms) {
+      const auto files = rendering.files.find(digest);
+      const Digest plain = files                                ? digestWithLineEndings(*files, "\n")
+                           : earlier.lfDigests.contains(digest) ? earlier.lfDigests.at(digest)
+                                                                : digest;
+      if (plain != digest) {
+        rendering.outputs.lfDigests[digest] = plain;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool Renderer::hasPlace(const AgentFiles& place) const {
+  return scope.isProject() ? !place.project.empty() : scope.isGlobal() && !place.global.empty();
+}
+
+Rendering render(const PluginFiles& files, const LockedPlugin& plugin, const Consent& consent,
+                 const Scope& scope, const Environment& environment) {
+  Renderer renderer{files, plugin, consent, scope, environment};
+  if (plugin.hooks() != nullptr) {
+    LockedPlugin asLoaded = plugin;
+    for (Part& part : asLoaded.parts) {
+      if (files.parts.contains(part.key())) {
+        part.source = renderer.publishedOf(part).source;
+      }
+    }
+    renderer.hooksContent = hooksContentOf(asLoaded, scope);
+    renderer.runsHooks = plugin.wantsHooks && consent.allows(renderer.hooksContent, true);
+  }
+  Outputs& outputs = renderer.result.outputs;
+  outputs.origin = Outputs::Origin::Rendered;
+  for (const Part& part : plugin.parts) {
+    if (files.parts.contains(part.key())) {
+      renderer.store(renderer.publishedOf(part).files);
+      kindOf(part).render(renderer, part);
+    } else {
+      renderer.outputOf(part) = plugin.outputOf(part);
+      outputs.renderer = std::min(outputs.renderer, plugin.outputs.renderer);
+      outputs.origin = plugin.outputs.isRendered() ? outputs.origin : Outputs::Origin::PartlyNoted;
+    }
+  }
+  if (scope.isProject()) {
+    noteLineEndings(renderer.result, plugin.outputs);
+  }
+  return std::move(renderer.result);
+}
+
+bool rendersAlike(const LockedPlugin& rendered, const LockedPlugin& wanted) {
+  const auto isAlike = [&](const Part& part) {
+    const Part* old = rendered.find(part.kind, part.name);
+    if (old == nullptr || !haveSameSource(rendered, *old, wanted, part) || old->manual != part.manual ||
+        old->renamed != part.renamed) {
+      return false;
+    }
+    if (part.isSkill() && !part.builds) {
+      return true;  // It suits any agent.
+    }
+    // Earlier releases recorded no entry for an agent that had the part switched off.
+    const bool lacksEntries = part.needsConsent() && rendered.outputs.renderer < firstLauncherRenderer &&
+                              gainsAgents(part.disabled, old->disabled);
+    return !lacksEntries && !gainsAgents(old->agents, part.agents) &&
+           !gainsAgents(rendered.agents, wanted.agents);
+  };
+  const auto choicesOf = [](const LockedPlugin& plugin) {
+    return std::tuple(plugin.pin, plugin.patch, plugin.isIntact(), plugin.link, plugin.wantsHooks,
+                      plugin.isIntact() ? folderChoicesOf(plugin) : "");
+  };
+  return choicesOf(rendered) == choicesOf(wanted) && std::ranges::all_of(wanted.parts, isAlike);
+}
+
+}  // namespace skills

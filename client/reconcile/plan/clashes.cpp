@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "client/model/plan.hpp"
+#include "client/reconcile/plan/plan.hpp"
+#include "client/reconcile/target.hpp"
+#include "support/collections.hpp"
+#include "support/process/environment.hpp"
+
+namespace skills {
+namespace {
+
+Error refusalOf(const Clash& clash, const Environment& environment) {
+  const std::string where = environment.display(clash.path);
+  if (clash.owner == clash.newcomer) {
+    return {ExitCode::Refused, fmt::format("{} would write {} twice", clash.owner, where),
+            "choose one of the two, or install one under another name with `--as NAME`"};
+  }
+  return {ExitCode::Refused,
+          fmt::format("`{}` in {} belongs to {}, so {} cannot install it there", clash.name, where,
+                      clash.owner, clash.newcomer),
+          clash.isSkill
+              ? "pass `--as NAME` to install it under another name, or `--force` to move the ownership"
+              : "pass `--force` to move the ownership"};
+}
+
+/// By the name of a placement or a setting, the agents for which it is lost. None stands for all.
+using Losses = std::map<std::string, std::vector<std::string>>;
+
+/// Takes the lost agents from the part, and returns whether it goes altogether.
+bool loses(const Installation& installation, Part& part, const Losses& losses) {
+  auto names = mapped(installation.placements, &Placement::name);
+  std::ranges::transform(installation.settings, std::back_inserter(names), &Setting::label);
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    const auto lost = losses.find(name);
+    if (lost == losses.end()) {
+      return false;
+    }
+    const auto isLost = [&](const std::string& agent) { return contains(lost->second, agent); };
+    std::erase_if(part.agents, isLost);
+    std::erase_if(part.disabled, isLost);
+    return lost->second.empty() || part.agents.empty();
+  });
+}
+
+/// Returns whether the owner had anything to give up.
+bool giveUp(const Workspace& workspace, const std::string& id, const Losses& losses, Target& target) {
+  const LockedPlugin* owner = target.find(id);
+  if (owner == nullptr) {
+    const bool isLeftover = !target.changes.contains(id);
+    target.drop(id);
+    return isLeftover;
+  }
+  LockedPlugin plugin = *owner;
+  plugin.parts.clear();
+  for (Part part : owner->parts) {
+    if (!loses(workspace.layOut(*owner, part), part, losses)) {
+      plugin.parts.push_back(std::move(part));
+    } else if (!part.isServer()) {
+      plugin.whole = false;
+    }
+  }
+  const bool wasChanging = target.changes.contains(id);
+  const bool gaveUp = !wasChanging || plugin.parts != owner->parts;
+  PlannedPlugin& planned = target.put(plugin.parts.empty() ? plugin.asDependency() : std::move(plugin));
+  planned.edits = wasChanging ? planned.edits : Edits::Keep;
+  return gaveUp;
+}
+
+}  // namespace
+
+bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool force, Target& target) {
+  const Environment& environment = workspace.session().environment;
+  std::set<std::string> refused;
+  std::map<std::string, Losses> losses;
+  for (const Clash& clash : clashes) {
+    if (force && clash.owner != clash.newcomer) {
+      if (!losses[clash.owner].contains(clash.name)) {
+        target.changes.at(clash.newcomer)
+            .notes.push_back(fmt::format("takes the name {} from {}", clash.name, clash.owner));
+      }
+      append(losses[clash.owner][clash.name], clash.agents);
+    } else if (refused.insert(clash.newcomer).second) {
+      target.failures.push_back({clash.newcomer, refusalOf(clash, environment)});
+    }
+  }
+  if (!refused.empty()) {
+    return false;
+  }
+  for (const auto& [id, lost] : losses) {
+    if (!giveUp(workspace, id, lost, target)) {
+      throw refusalOf(clashes.front(), environment);
+    }
+  }
+  followDependants(target);
+  return true;
+}
+
+}  // namespace skills

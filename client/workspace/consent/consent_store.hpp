@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "client/model/installation.hpp"
+#include "client/model/scope.hpp"
+#include "support/digest.hpp"
+#include "support/process/environment.hpp"
+
+namespace skills {
+
+/// The folders of a git checkout. Worktrees share the common one.
+struct GitFolders {
+  Path top;
+  Path own;
+  Path common;
+};
+
+/// Reads the `.git` around a folder, and runs no git. Empty outside a repository.
+std::optional<GitFolders> gitFoldersOf(const Path& folder);
+
+/// Where the state folder keeps what this user has agreed to in one repository, with all of its branches and
+/// worktrees, or in one other scope. Each agreement is a file of its own, so two worktrees never write the
+/// same. Nothing is created here.
+class ConsentStore {
+ public:
+  ConsentStore(const Scope& scope, const Environment& environment);
+
+  std::set<Digest> contents() const;
+  Path fileOf(const Digest& content) const { return folder_ / "agreed" / content.hex(); }
+  Path grantsFolder(const std::string& site) const { return folder_ / "grants" / Digest::of(site).hex(); }
+  /// It gives the format's version, and the sign by which a repository is known after a move.
+  DocumentChange label() const;
+
+ private:
+  Path key_;
+  Path folder_;
+};
+
+}  // namespace skills

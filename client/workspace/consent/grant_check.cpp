@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <utility>
+
+#include "client/installer/merge/merge.hpp"
+#include "client/workspace/consent/consent_store.hpp"
+#include "client/workspace/consent/grant.hpp"
+#include "support/collections.hpp"
+#include "support/error.hpp"
+#include "support/files/blob.hpp"
+#include "support/limits.hpp"
+#include "support/process/checkout.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+namespace {
+
+/// File times advance in ticks, so a file this fresh could change again and keep its time.
+constexpr std::chrono::milliseconds freshTime{20};
+
+/// Compares a grant with the disk. It runs before every hook, so it reads files only when their status has
+/// changed.
+class GrantCheck {
+ public:
+  GrantCheck(const Grant& grant, const Path& root, const Environment& environment)
+      : grant_(grant), root_(root), environment_(environment) {}
+
+  /// Looks at names and statuses alone. Returns a path that is amiss, or "".
+  std::string survey() {
+    for (const std::string& place : grant_.places) {
+      const FileKind kind = statusOfTarget(root_ / place).kind;
+      const std::size_t before = present_.size();
+      if (kind == FileKind::Missing && &place != &grant_.places.front()) {
+        continue;
+      }
+      visit(place, kind);
+      if (std::string lack = findLack(place, before); !lack.empty()) {
+        return lack;
+      }
+    }
+    if (const auto git = extras_.empty() ? std::nullopt : gitFoldersOf(root_)) {
+      addToStamp(statusOf(git->own / "index"));
+    }
+    return {};
+  }
+
+  Digest stamp() const { return Digest::of(stamp_); }
+  bool isSettled() const {
+    return newest_ <
+           (std::chrono::system_clock::now().time_since_epoch() - freshTime) / std::chrono::nanoseconds(1);
+  }
+
+  /// Reads what `survey` found. Returns a path that is amiss, or "".
+  std::string compare() const {
+    for (const auto* file : present_) {
+      if (!holds(root_ / file->first, file->second.digest)) {
+        return file->first;
+      }
+    }
+    // What a hook or its user left there is theirs, but what git tracks can have come from anyone.
+    if (!extras_.empty()) {
+      std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
+      append(arguments, grant_.places);
+      for (const std::string& path : askGitForList(root_, environment_, arguments)) {
+        if (!grant_.files.contains(path) && statusOf(root_ / path).exists()) {
+          return path;
+        }
+      }
+    }
+    return {};
+  }
+
+ private:
+  /// A checkout may have changed its line endings.
+  static bool holds(const Path& path, const Digest& digest) {
+    const TreeFile file{Blob(readFile(path, limits::fileBytes.value))};
+    return file.content.digest() == digest || withLineEndings(file, "\n").content.digest() == digest ||
+           withLineEndings(file, "\r\n").content.digest() == digest;
+  }
+
+  void addToStamp(const FileStatus& status) {
+    const std::array<std::uint64_t, 4> facts{status.size, status.inode,
+                                             static_cast<std::uint64_t>(status.changeTimeNs),
+                                             static_cast<std::uint64_t>(status.modifyTimeNs)};
+    stamp_.append(reinterpret_cast<const char*>(facts.data()), sizeof facts);
+    newest_ = std::max(newest_, status.changeTimeNs);
+  }
+
+  void visit(const std::string& path, FileKind kind) {
+    stamp_ += path;
+    if (const auto file = grant_.files.find(path); file != grant_.files.end() && kind == FileKind::File) {
+      present_.push_back(&*file);
+      addToStamp(statusOf(root_ / path));
+      return;
+    }
+    const auto inner = grant_.files.lower_bound(path + "/");
+    if (kind == FileKind::Folder && inner != grant_.files.end() && inner->first.starts_with(path + "/")) {
+      for (const FolderEntry& entry : listFolder(root_ / path)) {
+        visit(path + "/" + entry.name, entry.kind);
+      }
+    } else {
+      extras_.push_back(path);
+    }
+  }
+
+  std::string findLack(const std::string& place, std::size_t first) {
+    std::sort(present_.begin() + static_cast<std::ptrdiff_t>(first), present_.end());
+    for (auto file = grant_.files.lower_bound(place);
+         file != grant_.files.end() && file->first.starts_with(place); ++file) {
+      const bool isInPlace = file->first.size() == place.size() || file->first[place.size()] == '/';
+      if (isInPlace &&
+          !std::binary_search(present_.begin() + static_cast<std::ptrdiff_t>(first), present_.end(),
+                              &*file) &&
+          (!file->second.isOptional || statusOf(root_ / file->first).exists())) {
+        return file->first;
+      }
+    }
+    return {};
+  }
+
+  const Grant& grant_;
+  const Path& root_;
+  const Environment& environment_;
+  std::vector<const std::pair<const std::string, Grant::GrantedFile>*> present_;
+  std::vector<std::string> extras_;
+  std::string stamp_;
+  std::int64_t newest_ = 0;
+};
+
+/// Notes that a grant fitted the files while they had this stamp. Losing that costs only time.
+void remember(const Path& file, const std::string& text) {
+  try {
+    replaceFile(file, text);
+  } catch (const Error&) {
+    return;  // An agent may run its hooks where they cannot write.
+  }
+}
+
+void requireAllowed(Session& session, const Grant& grant, bool isHook) {
+  if (const std::string file = isHook ? session.policy().barsHooks() : ""; !file.empty()) {
+    throw Error(ExitCode::Refused, fmt::format("{} sets allowHooks to false", file),
+                "ask whoever keeps that policy");
+  }
+  requirePermitted(grant.origin, session.policy(), session.environment);
+  if (const auto reason = knownRevocation(grant.origin, session.environment)) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} {} is revoked: {}", grant.origin.id, grant.origin.pin.version, *reason),
+                "move to another version with `skills update`");
+  }
+}
+
+}  // namespace
+
+Grant requireGrant(Session& session, const Scope& scope, const std::string& site, const std::string& name) {
+  const Environment& environment = session.environment;
+  const ConsentStore store(scope, environment);
+  const Path folder = store.grantsFolder(site);
+  const Path seenFile = folder.parent().parent() / "seen" / Digest::of((scope.root / site).string()).hex();
+  const std::string seen = readFileIfExists(seenFile).value_or("");
+  std::vector<FolderEntry> entries = listFolder(folder);
+  std::ranges::stable_partition(entries,
+                                [&](const FolderEntry& entry) { return seen.starts_with(entry.name); });
+
+  const char* flag = scope.isGlobal() ? " -g" : "";
+  Error refusal(ExitCode::Refused, "you have not agreed to it",
+                fmt::format("`skills install{}` shows what it runs, and asks", flag));
+  bool isBarred = false;
+  for (const FolderEntry& entry : entries) {
+    if (entry.kind != FileKind::File || !Digest::parse(entry.name)) {
+      continue;
+    }
+    Grant grant = parseGrant(readFile(folder / entry.name), folder / entry.name);
+    const auto command = grant.commands.find(name);
+    if (command == grant.commands.end() || !statusOf(store.fileOf(command->second.content)).exists()) {
+      continue;
+    }
+    GrantCheck check(grant, scope.root, environment);
+    std::string amiss = check.survey();
+    const std::string fit = entry.name + " " + check.stamp().hex();
+    const bool isSettled = check.isSettled();
+    amiss = amiss.empty() && fit != seen ? check.compare() : amiss;
+    if (!amiss.empty()) {
+      refusal =
+          isBarred
+              ? refusal
+              : Error(ExitCode::Refused, fmt::format("{} is not as you agreed to it", amiss),
+                      fmt::format(
+                          "read `skills diff{0}`; `skills update {1} {2}{0}` agrees to it as it is", flag,
+                          shellQuote(grant.origin.id),
+                          command->second.isHook ? "--hooks" : "--mcp " + name.substr(name.find('/') + 1)));
+      continue;
+    }
+    try {
+      requireAllowed(session, grant, command->second.isHook);
+    } catch (const Error& error) {
+      refusal = error;
+      isBarred = true;
+      continue;
+    }
+    if (fit != seen && isSettled) {
+      remember(seenFile, fit);
+    }
+    return grant;
+  }
+  throw refusal;
+}
+
+}  // namespace skills

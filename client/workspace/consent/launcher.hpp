@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "client/workspace/session.hpp"
+#include "support/process/process.hpp"
+
+namespace skills {
+
+/// The process for one launch, with its plugin's variables set. Throws if it may not run.
+ProcessRequest prepareLaunch(Session& session, const std::string& site, const std::string& name,
+                             bool isGlobal);
+
+/// Why an agent would not find this program to start a hook, as a cause and a next step. Empty if it would.
+std::optional<Error> findLauncherFault(const Environment& environment);
+/// Whether something that this user agreed to goes through the launcher.
+bool usesLauncher(const LockedPlugin& plugin);
+
+}  // namespace skills

@@ -1,0 +1,50 @@
+#include "client/workspace/origin.hpp"
+
+#include <fmt/format.h>
+
+#include "index/reading/trust_records.hpp"
+#include "support/text/text.hpp"
+
+namespace skills {
+
+PluginOrigin originOf(Session& session, const LockedPlugin& plugin) {
+  PluginOrigin origin{.id = plugin.id,
+                      .location = plugin.source.identity(),
+                      .name = plugin.source.location,
+                      .pin = plugin.pin,
+                      .isPatched = plugin.patch.has_value()};
+  if (const KnownMarketplace* known =
+          plugin.source.kind->hasVersions ? session.sources().marketplaceOf(plugin.source) : nullptr) {
+    const bool isStarter = known->origin == KnownMarketplace::Origin::Starter;
+    origin.location = isStarter ? starterMarketplace : known->spec.source;
+    origin.trust = known->trust;
+    origin.fingerprint = isStarter ? "" : known->spec.fingerprint;
+  }
+  return origin;
+}
+
+void requirePermitted(const PluginOrigin& origin, const Policy& policy, const Environment& environment) {
+  policy.permit(origin.location, origin.trust, environment);
+  if (const std::string file = policy.requiresSignatures(); origin.isPatched && !file.empty()) {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("the patch of {} is barred by policy: it is not signed, and {} sets signedOnly",
+                    origin.id, file),
+        fmt::format("drop it with `skills patch {} --remove`, and publish the change to your registry",
+                    shellQuote(origin.id)));
+  }
+  if (!origin.pin.resolved.empty()) {
+    policy.permit(origin.pin.resolved, Trust::Commit, environment);
+  }
+}
+
+std::optional<std::string> knownRevocation(const PluginOrigin& origin, const Environment& environment) {
+  const auto fingerprint = Digest::parse(origin.fingerprint);
+  if (!fingerprint) {
+    return std::nullopt;
+  }
+  return TrustRecords(environment, *fingerprint)
+      .revocationOf(origin.name, origin.pin.version, Digest::parse(origin.pin.digest));
+}
+
+}  // namespace skills
