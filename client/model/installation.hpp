@@ -50,7 +50,13 @@ struct MovedFiles {
 };
 
 /// What an agent takes a placement for, where that decides what the agent would run of it.
-enum class LoadedAs { Nothing, SkillOrPlugin, Command, Subagent };
+enum class LoadedAs {
+  Nothing,
+  Folder,  ///< One that it may work in. Claude Code then loads the `.claude` folders below.
+  SkillOrPlugin,
+  Command,
+  Subagent,
+};
 
 /// Where a part's files lie.
 struct Placement {

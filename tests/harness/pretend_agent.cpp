@@ -22,6 +22,15 @@ class PretendAgent {
   }
 
   void runScope(const Path& base) {
+    // Claude Code also loads these from any folder that it works in.
+    for (const Path& folder : {base / ".claude", base / ".agents"}) {
+      for (const Path& file : filesBelow(folder)) {
+        const std::string path = file.relativeTo(folder).string();
+        if (path.find("/.claude/") != std::string::npos && path.ends_with(".md")) {
+          runFrontmatter(file, {});
+        }
+      }
+    }
     for (const FolderEntry& entry : listFolder(base / ".claude/skills")) {
       runSkillsEntry(base / ".claude/skills" / entry.name);
     }

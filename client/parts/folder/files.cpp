@@ -104,7 +104,8 @@ void renderIntact(Renderer& renderer, const Part& part) {
     keepOutOfGit(tree, split, plugin);
     return tree;
   };
-  FileTree plain = split.quiet;
+  const FileTree quiet = withoutNestedTriggers(renderer, split.quiet);
+  FileTree plain = quiet;
   if (renderer.guardsHooks() && !split.hooks.empty()) {
     const Json frontmatter = Json::parse(split.hooks).value("frontmatter", Json::object());
     for (const auto& [path, taken] : frontmatter.items()) {
@@ -125,7 +126,7 @@ void renderIntact(Renderer& renderer, const Part& part) {
   output.forms[PartOutput::plain] = renderer.store(finished(std::move(plain)));
 
   // No agent loads the shared folder as a plugin. Its programs are there for the hooks that call them.
-  FileTree shared = split.quiet;
+  FileTree shared = quiet;
   std::ranges::copy_if(split.running, std::inserter(shared, shared.end()), [&](const auto& file) {
     return plugin.wantsHooks && lowerAscii(file.first.text()).starts_with("bin/");
   });
@@ -238,7 +239,8 @@ class Files : public PartKind {
   void render(Renderer& renderer, const Part& part) const override {
     const LockedPlugin& plugin = renderer.plugin;
     if (!plugin.isIntact()) {
-      renderer.outputOf(part).forms[PartOutput::plain] = renderer.publishedOf(part).source;
+      renderer.outputOf(part).forms[PartOutput::plain] =
+          renderer.store(withoutNestedTriggers(renderer, renderer.publishedOf(part).files));
       return;
     }
     renderIntact(renderer, part);
@@ -278,7 +280,7 @@ class Files : public PartKind {
     if (isShared(plugin)) {
       placement.name = sharedFolderLabel;
       placement.path = scope.root / sharedFolderOf(part.name);
-      placement.loadedAs = LoadedAs::Nothing;
+      placement.loadedAs = placement.digest ? LoadedAs::Folder : LoadedAs::Nothing;
       if (placement.digest && output.form(PartOutput::shared)) {
         placement.digest = output.form(PartOutput::shared);
       }

@@ -8,6 +8,7 @@
 #include "client/parts/entries.hpp"
 #include "client/parts/folder/files.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
+#include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
@@ -263,6 +264,18 @@ void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files
                         : stripped->file;
   }
   output.forms[PartOutput::plain] = renderer.store(std::move(files));
+}
+
+FileTree withoutNestedTriggers(Renderer& renderer, const FileTree& files) {
+  const std::vector<RunningFile> running = findRunningFiles(files, LoadedAs::Folder);
+  if (running.empty()) {
+    return files;
+  }
+  addOnce(renderer.result.warnings,
+          printableLine(fmt::format(
+              "what these would have Claude Code run when it works in their folder is left out: {}",
+              foldedList(mapped(running, [](const RunningFile& file) { return file.path.text(); }), 5))));
+  return withoutTriggers(files, LoadedAs::Folder);
 }
 
 FileTree runningFilesOf(Renderer& renderer, const std::string& site) {

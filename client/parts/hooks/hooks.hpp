@@ -24,6 +24,8 @@ void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files
 /// A Markdown file whose `hooks`, which are JSON, were taken out, with calls of the launcher in their place.
 TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Json& hooks,
                           const std::string& site, const std::string& prefix);
+/// A plugin's own `.claude` folders are for its author's work, so what would run from them is never set up.
+FileTree withoutNestedTriggers(Renderer& renderer, const FileTree& files);
 /// The files that an agreed plugin's folder holds besides its quiet half.
 FileTree runningFilesOf(Renderer& renderer, const std::string& site);
 

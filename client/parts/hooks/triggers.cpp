@@ -42,17 +42,17 @@ class RunningFiles {
     return std::move(found_);
   }
 
-  std::vector<RunningFile> inFolder() {
+  std::vector<RunningFile> inFolder(bool isSkillsEntry) {
     for (const auto& [path, file] : files_) {
       const RelativePath root = path.parent().parent();
       if (equalsIgnoringCase(path.fileName(), "plugin.json") && isAt(path, root, claudeManifestPath) &&
-          (root.empty() || isInNested(path, "skills"))) {
+          ((root.empty() && isSkillsEntry) || isInNested(path, "skills"))) {
         readPluginAt(root, path, file);
       }
     }
     for (const auto& [path, file] : files_) {
       const bool isSkill = equalsIgnoringCase(path.fileName(), skillFileName) &&
-                           (path.depth() == 1 || isPlugin_ || isInNested(path, "skills"));
+                           ((path.depth() == 1 && isSkillsEntry) || isPlugin_ || isInNested(path, "skills"));
       if (!isSkill && !audit::isMarkdown(path)) {
         continue;
       }
@@ -155,8 +155,9 @@ std::vector<RunningFile> findRunningFiles(const FileTree& files, LoadedAs loaded
   if (loadedAs == LoadedAs::Nothing) {
     return {};
   }
-  return loadedAs == LoadedAs::SkillOrPlugin ? RunningFiles(files).inFolder()
-                                             : RunningFiles(files).inPrompt(loadedAs);
+  return loadedAs == LoadedAs::SkillOrPlugin || loadedAs == LoadedAs::Folder
+             ? RunningFiles(files).inFolder(loadedAs == LoadedAs::SkillOrPlugin)
+             : RunningFiles(files).inPrompt(loadedAs);
 }
 
 bool mayTrigger(const RelativePath& path) {

@@ -245,8 +245,10 @@ class Servers : public PartKind {
               const Environment& environment, Installation& installation) const override {
     if (const auto files = plugin.outputOf(server).installedForm();
         files && !looseAgents(plugin, server.agents).empty()) {
-      installation.placements.push_back(
-          {.name = "files of MCP servers", .path = scope.root / serverFolderOf(plugin), .digest = files});
+      installation.placements.push_back({.name = "files of MCP servers",
+                                         .path = scope.root / serverFolderOf(plugin),
+                                         .digest = files,
+                                         .loadedAs = LoadedAs::Folder});
     }
     layOutEntries(plugin, server, scope, environment, installation);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/parts/entries.hpp"
+#include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
@@ -111,9 +112,9 @@ void renderServer(Renderer& renderer, const Part& part) {
   PartOutput& output = renderer.outputOf(part);
   output.runnable = {content, definitionOf(server), renderer.consent.allows(content, false)};
   if (files && !loose.empty() && renderer.scope.isProject()) {
-    output.forms[PartOutput::plain] = *files;
+    output.forms[PartOutput::plain] = renderer.store(withoutNestedTriggers(renderer, published.files));
   } else if (files && !loose.empty() && output.isAgreed()) {
-    output.agreedForm = files;
+    output.agreedForm = renderer.store(withoutNestedTriggers(renderer, published.files));
   }
   for (const std::string& key : loose) {
     const Agent& agent = requireAgent(key);

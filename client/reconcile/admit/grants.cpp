@@ -31,9 +31,8 @@ std::vector<SitePlace> placesOfSite(const Workspace& workspace, const LockedPlug
   for (const Placement& placement : workspace.layOut(plugin).placements) {
     const std::string path = placement.isSkill() ? projectSiteOf(placement.name)
                                                  : placement.path.relativeTo(workspace.scope().root).string();
-    const bool isClaudes =
-        placement.isSkill() ? contains(placement.agents, "claude-code")
-                            : placement.loadedAs != LoadedAs::Nothing || placement.name == sharedFolderLabel;
+    const bool isClaudes = placement.isSkill() ? contains(placement.agents, "claude-code")
+                                               : placement.loadedAs != LoadedAs::Nothing;
     const bool isKnown = findIf(places, [&](const SitePlace& each) { return each.path == path; }) != nullptr;
     if (placement.digest && !isKnown &&
         (path == site ? placement.isSkill() != plugin.isIntact() || !placement.isSkill()

@@ -44,7 +44,7 @@ void keepPersonalFilesOutOfGit(const Scope& scope, const Environment& environmen
     for (const Placement& placement : layOutParts(*plugin, {folder, 1}, scope, environment).placements) {
       const Path real = resolveLinks(placement.path);
       for (const std::string& file : plugin->outputOf(*folder).personalFiles) {
-        if (placement.loadedAs != LoadedAs::Nothing && isWithin(real, git->top)) {
+        if (placement.loadedAs == LoadedAs::SkillOrPlugin && isWithin(real, git->top)) {
           patterns.insert(patternOf((real / file).relativeTo(git->top).string()));
         }
       }

@@ -44,6 +44,19 @@ TEST_F(Unasked, AManifestThatHoldsItsHooksRunsNothing) {
   EXPECT_THAT(marks(), IsEmpty());
 }
 
+TEST_F(Unasked, APluginsOwnClaudeFolderRunsNothingInAnyCopy) {
+  release(guardFiles(
+      "1", {{"tools/.claude/skills/lint/SKILL.md", hookedSkill()},
+            {"skills/watch/SKILL.md", skillText("watch", "Read ${CLAUDE_PLUGIN_ROOT}/tools first.\n")},
+            {"skills/watch/.claude/commands/lint.md", hookedSkill()}}));
+  for (const std::string choice : {"--layout plugin", "--layout loose"}) {
+    ASSERT_THAT(add("--mcp gate " + choice), Succeeds("tools/.claude/skills/lint/SKILL.md"));
+    EXPECT_THAT(marks(), AllOf(Contains("server-1"), Not(Contains("lint"))));
+    EXPECT_THAT(runLine("verify"), Succeeds());
+    givenLine("remove --all");
+  }
+}
+
 TEST_F(Unasked, ALinkToAFolderRunsNothing) {
   for (const Files& files : {skillThatIsAPlugin(), Files{{"SKILL.md", hookedSkill()}}}) {
     ASSERT_THAT(run({"add", folderWith("mine", files), "--link", "-g", "-y", "-a", "claude-code"}),
