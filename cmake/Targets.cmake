@@ -10,11 +10,20 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_G
   # It flags every lookup that takes a temporary key and returns a reference.
   target_compile_options(skills_options INTERFACE -Wno-dangling-reference)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CROSSCOMPILING)
+  # It flags a call inside GCC 12's own std::stable_sort. The builds with other compilers have this warning.
+  target_compile_options(skills_options INTERFACE -Wno-deprecated-declarations)
+endif()
 if(CMAKE_UNITY_BUILD)
   # In one unit, each source file counts as a header, and sees the private names of the others. The
   # file-by-file build has these warnings whole.
   target_compile_options(skills_options INTERFACE -Wno-shadow
                          "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage>")
+endif()
+if(SKILLS_WERROR OR SKILLS_SANITIZE)
+  # CI makes these builds in a new clone each time. With the clone's path in __FILE__, no test would be found in the
+  # compiler cache.
+  target_compile_options(skills_options INTERFACE "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 endif()
 target_link_libraries(skills_options INTERFACE external::json skills_fmt)
 
