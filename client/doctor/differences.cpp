@@ -142,7 +142,7 @@ FileTree definitionAsFile(const LockedPlugin& plugin, const Part* part) {
   if (part == nullptr) {
     return {};
   }
-  const std::string text = withoutCredentials(join(kindOf(*part).describeRuns(plugin, *part), "\n"));
+  const std::string text = join(showRuns(plugin, *part), "\n");
   return {{RelativePath::require(part->isServer() ? part->name : "commands"), {Blob(text + "\n")}}};
 }
 

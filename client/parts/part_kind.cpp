@@ -6,6 +6,7 @@
 #include "client/model/records.hpp"
 #include "client/parts/skills/skill.hpp"
 #include "support/collections.hpp"
+#include "support/http/credentials.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -19,6 +20,10 @@ const std::vector<const PartKind*>& partKinds() {
 
 const PartKind& kindOf(const Part& part) {
   return *partKinds().at(static_cast<std::size_t>(part.kind));
+}
+
+std::vector<std::string> showRuns(const LockedPlugin& plugin, const Part& part) {
+  return mapped(kindOf(part).describeRuns(plugin, part), withoutCredentials);
 }
 
 bool dropUnusedParts(LockedPlugin& plugin) {

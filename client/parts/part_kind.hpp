@@ -69,6 +69,9 @@ const PartKind& fileParts();
 const std::vector<const PartKind*>& partKinds();
 const PartKind& kindOf(const Part& part);
 
+/// Its `describeRuns` for a person or a log, with a mask for each credential in a URL.
+std::vector<std::string> showRuns(const LockedPlugin& plugin, const Part& part);
+
 /// Returns whether any part went.
 bool dropUnusedParts(LockedPlugin& plugin);
 /// Some or all of a plugin's parts as files and settings, without a provenance.

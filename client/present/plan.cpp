@@ -218,7 +218,7 @@ class PluginPrinter {
       if (!part.needsConsent() || !(isNew(part) || (part.isServer() && othersArrive))) {
         continue;
       }
-      const std::vector<std::string> lines = kindOf(part).describeRuns(plugin, part);
+      const std::vector<std::string> lines = showRuns(plugin, part);
       if (plugin.outputOf(part).isAgreed() && (part.isHooks() || part.disabled.empty())) {
         for (const std::string& line : lines) {
           terminal_.print(styled(Style::Warning, (part.isHooks() ? "  " : "  MCP server ") + line));

@@ -114,10 +114,10 @@ class Prompts : public PartKind {
     const LoadedPart& published = renderer.publishedOf(part);
     const TreeFile file = withPathsExplained(renderer, part, published.files.begin()->second);
     renderer.outputOf(part).forms[PartOutput::plain] = published.source;
-    if (!isValidUtf8(decodeText(file.content.bytes()).utf8)) {
-      renderer.result.warnings.push_back(printableLine(
-          fmt::format("{}/{} is not UTF-8, so agents may misread it; ask its author to save it as UTF-8",
-                      lockKey(), part.name)));
+    if (const std::string fault = encodingFault(file.content.bytes()); !fault.empty()) {
+      renderer.result.warnings.push_back(
+          printableLine(fmt::format("{}/{}: {}, so agents may misread it; ask its author to save it as UTF-8",
+                                    lockKey(), part.name, fault)));
     }
     for (const std::string& agent : plugin.agents) {
       std::string refusal;

@@ -41,8 +41,7 @@ void requireNoHooks(const Policy& policy, const LockedPlugin& plugin, const std:
         (trigger.isWritten || !onlyWritten)) {
       // An agreed file may only call the launcher, which tells a reader nothing.
       const bool isPublished = trigger.standing == Trigger::Standing::Agreed && plugin.runsHooks();
-      for (const std::string& line :
-           isPublished ? hookParts().describeRuns(plugin, *plugin.hooks()) : trigger.shown) {
+      for (const std::string& line : isPublished ? showRuns(plugin, *plugin.hooks()) : trigger.shown) {
         addOnce(lines, line);
       }
     }

@@ -7,6 +7,7 @@
 #include "client/reconcile/admit/admission.hpp"
 #include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
+#include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -15,7 +16,8 @@ namespace {
 std::string subjectOf(const LockedPlugin& plugin, const Part& server) {
   const McpServer definition =
       readDefinition(server.name, plugin.outputOf(server).runnable.value_or(Runnable()).definition);
-  return fmt::format("the MCP server {} of {} ({})", server.name, plugin.id, describeServer(definition));
+  return fmt::format("the MCP server {} of {} ({})", server.name, plugin.id,
+                     withoutCredentials(describeServer(definition)));
 }
 
 /// An entry that a commit brought, and that shows all that it runs, leaves nothing to ask.
@@ -47,7 +49,7 @@ bool Admission::agreesToHooks(const PlannedPlugin& planned, LockedPlugin& plugin
   const bool isOpen =
       plugin.wantsHooks || (planned.mayAskForHooks && !hookParts().agentsOf(plugin, hooks).empty());
   const bool agrees = isOpen && asks(fmt::format("{} has your agent run these by itself:\n  {}", plugin.id,
-                                                 join(hookParts().describeRuns(plugin, hooks), "\n  ")),
+                                                 join(showRuns(plugin, hooks), "\n  ")),
                                      "Set them up?");
   plugin.wantsHooks = plugin.wantsHooks || agrees;
   return agrees;
@@ -94,7 +96,7 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
   } else if (isWanted) {
     addOnce(target.warnings,
             fmt::format("the hooks of {} are withheld until you agree to them with `skills {}`: {}",
-                        plugin.id, command, join(hookParts().describeRuns(plugin, part), "; ")));
+                        plugin.id, command, join(showRuns(plugin, part), "; ")));
   }
 }
 
@@ -122,7 +124,7 @@ void Admission::settleTriggers(Landing& landing, Plan& plan, Consent& consent) {
       }
       const std::string file = session_.environment.display(
           trigger.file.empty() ? trigger.place : trigger.place / trigger.file.text());
-      const std::string lines = join(trigger.shown, "; ");
+      const std::string lines = withoutCredentials(join(trigger.shown, "; "));
       // A flag is about what the plugin publishes, and the plan has shown that. This is something else.
       if (!(trigger.isHook && consent.barsHooks) &&
           asks(fmt::format("{} has your agent run what you have not agreed to:\n  {}", file, lines),

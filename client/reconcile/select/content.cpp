@@ -4,6 +4,7 @@
 #include "client/reconcile/releases.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
+#include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -46,7 +47,7 @@ void pickContent(const Workspace& workspace, Selection& selection, bool isPlugin
                        isPlugin || (installed != nullptr && installed->findSkill(skill.folder.text()))});
   }
   for (const McpServer& server : servers) {
-    choices.push_back({"MCP server " + server.name, describeServer(server)});
+    choices.push_back({"MCP server " + server.name, withoutCredentials(describeServer(server))});
   }
   for (const std::size_t position :
        session.user.pickMany(fmt::format("Install what from {}?", selection.source.text()), choices)) {

@@ -26,6 +26,7 @@ class Downloads : public SandboxTest {
       const std::string name = fmt::format("skills-1.2.3-{}", target);
       folderWith(name,
                  {{"skills*", "#!/bin/sh\nexec " + shellQuote(builtProgram("skills").string()) + " \"$@\"\n"},
+                  {"CHANGELOG.md", ""},
                   {"README.md", ""},
                   {"docs/", ""}});
       ASSERT_THAT(execute(root, {"tar", "czf", dist / (name + ".tar.gz"), name}), Succeeds());

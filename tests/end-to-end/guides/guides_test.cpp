@@ -118,7 +118,8 @@ TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
 }
 
 TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
-  std::vector<Path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md"};
+  std::vector<Path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md",
+                          sourceFolder() / "CHANGELOG.md"};
   const std::string readme = readFile(pages.front());
   for (const Path& entry : filesBelow(sourceFolder() / "docs")) {
     if (entry.extension() == ".md") {
