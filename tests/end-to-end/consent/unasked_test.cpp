@@ -168,7 +168,7 @@ TEST_F(Unasked, WhatIsShownOfAServerOrAHookHoldsNoCredential) {
       "1", {{".mcp.json",
              R"({"mcpServers": {"gate": {"type": "http", "url": "https://a.invalid/?token=s3cret"}}})"},
             {"hooks/hooks.json", hooksRunning("curl https://me:s3cret@a.invalid")}}));
-  for (const std::string flags : {"-y", "--hooks --mcp gate"}) {
+  for (const std::string flags : {"--layout plugin", "--hooks --mcp gate"}) {
     const Outcome outcome = add(flags);
     EXPECT_THAT(outcome, Succeeds("a.invalid"));
     EXPECT_THAT(outcome.out + outcome.err + readFile(project / "skills.lock"), Not(HasSubstr("s3cret")));
