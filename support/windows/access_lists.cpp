@@ -112,7 +112,7 @@ Failure makePrivate(const Path& path) {
 }
 
 Failure setMode(const Path& path, std::uint32_t mode) {
-  return (mode & 0077U) == 0 ? makePrivate(path) : Failure();
+  return (mode & 0077U) == 0 ? applyDescriptor(privateDescriptor(), path) : Failure();
 }
 
 Failure copyPermissions(const Path& from, const Path& to) {
