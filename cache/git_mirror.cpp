@@ -224,7 +224,7 @@ std::optional<GitCommit> GitMirror::findCommit(const std::string& revision) {
   if (result.exitCode != 0 || header.size() != 3 || header[1] != "commit") {
     return std::nullopt;
   }
-  const GitCommit commit{.id = std::string(header[0]), .date = committerDate(result.output)};
+  GitCommit commit{.id = std::string(header[0]), .date = committerDate(result.output)};
   present_[commit.id] = commit;
   return commit;
 }

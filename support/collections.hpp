@@ -16,7 +16,7 @@ bool contains(const Range& range, const Value& value) {
 /// The first element that matches, or null.
 template <typename Range, typename Predicate>
 auto findIf(Range& range, Predicate matches) -> decltype(&*std::begin(range)) {
-  const auto found = std::find_if(std::begin(range), std::end(range), matches);
+  const auto found = std::find_if(std::begin(range), std::end(range), std::move(matches));
   return found == std::end(range) ? nullptr : &*found;
 }
 

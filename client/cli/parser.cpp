@@ -109,7 +109,8 @@ class Parser {
           fail(fmt::format("--{} takes no value", option->name));
         }
       } else if (equals == std::string::npos) {
-        if (++index == words.size() ||
+        ++index;
+        if (index == words.size() ||
             (looksLikeOption(words[index]) && !parseUnsigned(words[index].substr(1)))) {
           failForLackOfValue(*option);
         }

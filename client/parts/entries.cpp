@@ -72,21 +72,25 @@ std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, c
                                  const Scope& scope, const Environment& environment) {
   const Agent& agent = requireAgent(entry.agent);
   std::optional<Setting> setting;
-  if (part.isServer() && agent.mcp && (setting = agent.mcp->files.locate(scope, environment))) {
-    setting->label = kindOf(part).label(part);
-    setting->keys = {agent.mcp->key, part.name};
+  if (part.isServer() && agent.mcp) {
+    setting = agent.mcp->files.locate(scope, environment);
   } else if (part.isHooks() && plugin.isIntact() && plugin.files() != nullptr) {
     AgentFiles files = agent.hooks.files;
     files.global = replaceAll(files.global, "%", plugin.files()->name);
     files.project = replaceAll(files.project, "%", plugin.files()->name);
-    if ((setting = files.locate(scope, environment))) {
-      setting->label = "hook " + entry.name;
-      setting->shape = Setting::Shape::Element;
-      setting->keys = {"hooks", entry.name};
-    }
+    setting = files.locate(scope, environment);
   }
-  if (setting) {
-    setting->value = entry.value;
+  if (!setting) {
+    return std::nullopt;
+  }
+  setting->value = entry.value;
+  if (part.isServer()) {
+    setting->label = kindOf(part).label(part);
+    setting->keys = {agent.mcp->key, part.name};
+  } else {
+    setting->label = "hook " + entry.name;
+    setting->shape = Setting::Shape::Element;
+    setting->keys = {"hooks", entry.name};
   }
   return setting;
 }

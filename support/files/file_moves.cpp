@@ -31,8 +31,8 @@ Error moveError(std::string_view action, const Path& path, const Path& from, os:
 
 /// Best effort: some filesystems keep neither.
 void copyAttributes(const Path& from, const FileStatus& status, const Path& to) {
-  os::setModifyTime(to, status.modifyTimeNs);
-  os::copyPermissions(from, to);
+  (void)os::setModifyTime(to, status.modifyTimeNs);
+  (void)os::copyPermissions(from, to);
 }
 
 void duplicate(const Path& from, const Path& to, const std::set<Path>& leftOut, bool shares) {

@@ -157,7 +157,7 @@ File& File::operator=(File&& other) noexcept {
 
 File::~File() {
   if (handle_ != noFileHandle) {
-    os::close(handle_);
+    (void)os::close(handle_);
   }
 }
 
@@ -280,7 +280,7 @@ void replaceFile(const Path& path, std::string_view content, Durability durabili
     file.close();
     renamePath(neighbour, path);
   } catch (const Error& error) {
-    os::remove(neighbour, FileKind::File);
+    (void)os::remove(neighbour, FileKind::File);
     throw error.within("cannot save " + path.string());
   }
   if (durability == Durability::Synced) {

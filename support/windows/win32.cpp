@@ -29,7 +29,7 @@ std::wstring systemName(const Path& path) {
   Path full = path;
   if (const bool startsAtRoot = path.string().starts_with('/') && !path.string().starts_with("//");
       startsAtRoot || !path.isAbsolute()) {
-    findWorkingFolder(full);
+    (void)findWorkingFolder(full);
     full = startsAtRoot && !full.empty() ? Path(full.parts().front()) / path.withoutRoot() : full / path;
   }
   std::wstring name = widen(full.normal().string());

@@ -69,7 +69,7 @@ std::optional<std::string> packageIn(std::string_view written, bool mayBeSample)
   const auto belongs = [&](char letter) {
     return isWordLetter(letter) || signs.find(letter) != std::string_view::npos;
   };
-  const std::string lower = lowerAscii(word);
+  std::string lower = lowerAscii(word);
   const bool isPlaceholder = containsAny(lower, {"your-", "package", "...", "user/repo"}) ||
                              startsWithAny(lower, {"my-", "myproject", "myapp"}) ||
                              isOneOf(lower, {"foo", "pkg", "x", "name", "command", "commands"});

@@ -70,7 +70,7 @@ const PlaceScan& Survey::scanCopy(const Path& real, const Digest& base, const st
 }
 
 std::shared_ptr<const FileTree> Survey::versionAtHand(const Digest& version) {
-  const std::shared_ptr<const FileTree> stored = store_ == nullptr ? nullptr : store_->find(version);
+  std::shared_ptr<const FileTree> stored = store_ == nullptr ? nullptr : store_->find(version);
   if (stored) {
     return stored;
   }
