@@ -11,9 +11,11 @@
 #include "client/sources/marketplace.hpp"
 #include "client/workspace/policy.hpp"
 #include "client/workspace/scope_files.hpp"
-#include "support/json/json.hpp"
+#include "support/json/json_fwd.hpp"
 
 namespace skills {
+
+class JsonReader;
 
 constexpr std::string_view manifestFileName = "skills.json";
 

@@ -19,7 +19,7 @@ namespace {
 
 /// For work that can start again on an empty index.
 template <typename Work>
-auto rebuildingIfDamaged(CatalogDatabase& database, Work work) {
+auto rebuildingIfDamaged(CatalogDatabase& database, const Work& work) {
   try {
     return work(database.connection());
   } catch (const DamagedDatabase&) {
@@ -30,7 +30,7 @@ auto rebuildingIfDamaged(CatalogDatabase& database, Work work) {
 
 /// For questions, which an empty index would answer wrongly.
 template <typename Work>
-auto failingIfDamaged(CatalogDatabase& database, Work work) {
+auto failingIfDamaged(CatalogDatabase& database, const Work& work) {
   try {
     return work(database.connection());
   } catch (const DamagedDatabase&) {

@@ -7,6 +7,7 @@
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/parts/lock_values.hpp"
+#include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

@@ -10,6 +10,7 @@
 #include "client/parts/servers/server.hpp"
 #include "client/workspace/consent/grant.hpp"
 #include "support/collections.hpp"
+#include "support/json/json.hpp"
 #include "support/platform.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
