@@ -2,6 +2,7 @@
 
 #include "client/doctor/checks.hpp"
 #include "client/parts/hints.hpp"
+#include "client/parts/hooks/hooks.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/review/triggers.hpp"
@@ -20,15 +21,18 @@ Path firstPlaceOf(ScopeExam& exam, const LockedPlugin& plugin, const Part& part)
 }
 
 void checkTriggers(ScopeExam& exam, const LockedPlugin& plugin) {
+  // After a pull, these are still what the user agreed to.
+  const LockedPlugin& installed = exam.workspace.state().installed(plugin);
+  const auto remnants = &installed == &plugin || installed.files() == nullptr
+                            ? std::vector<std::string>()
+                            : installed.outputOf(*installed.files()).personalFiles;
+  const char* cure = plugin.owner == Owner::Sync ? "sync" : plugin.link ? "update" : "install";
   for (const Trigger& trigger : findTriggers(exam.workspace, plugin)) {
-    if (trigger.standing == Trigger::Standing::Unagreed) {
-      exam.diagnosis.addNotice({issue::runsUnasked,
-                                trigger.file.empty() ? trigger.place : trigger.place / trigger.file.text(),
-                                "you never agreed to what it runs: " + join(trigger.shown, "; "),
-                                exam.command(plugin.owner == Owner::Sync ? "sync"
-                                             : plugin.link               ? "update"
-                                                                         : "install") +
-                                    " withholds it"});
+    if (trigger.standing == Trigger::Standing::Unagreed && !contains(remnants, trigger.file.text())) {
+      exam.diagnosis.addFinding({issue::runsUnasked,
+                                 trigger.file.empty() ? trigger.place : trigger.place / trigger.file.text(),
+                                 "you never agreed to what it runs: " + join(trigger.shown, "; "),
+                                 exam.command(cure) + " withholds it"});
     }
   }
 }
@@ -149,7 +153,10 @@ void checkParts(ScopeExam& exam, const LockedPlugin& plugin) {
                      plugin.id),
          exam.command("update " + shellQuote(plugin.id)) + " has it go through `skills run`"});
   }
-  if (plugin.wantsHooks && plugin.hooks() != nullptr && !plugin.runsHooks()) {
+  // Consent may have come from another worktree.
+  if (plugin.wantsHooks && plugin.hooks() != nullptr && !plugin.runsHooks() &&
+      !exam.workspace.consent().barsHooks &&
+      !exam.workspace.consent().contents.contains(hooksContentOf(plugin, scope))) {
     exam.diagnosis.addNotice(
         {issue::awaitsApproval, place(),
          fmt::format("the hooks of {} are withheld until you agree to them", plugin.id),

@@ -1,6 +1,8 @@
 /// `diff --from`: two locks, and the files that each pins.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "cache/archive.hpp"
 #include "client/doctor/checks.hpp"
 #include "client/installer/merge/merge.hpp"
@@ -146,7 +148,15 @@ class LockComparer {
     try {
       if (!std::ranges::all_of(plugin.parts, isPlain) || !isAtHand(plugin)) {
         session.sources().expect(Demand::Extent::SomeSkills, {&plugin});
-        plugin = restorePlugin(session, workspace_.scope(), plugin, files_);
+        const LockedPlugin noted =
+            std::exchange(plugin, restorePlugin(session, workspace_.scope(), plugin, files_));
+        if (&session != &past_ && noted.outputs.renderer == rendererNumber && !plugin.source.kind->local &&
+            !haveSameNotes(noted, plugin)) {
+          throw Error(
+              ExitCode::Unverified, "the lock notes files that its release does not give",
+              fmt::format("read what git shows of the installed files; `skills update {}` renders them anew",
+                          shellQuote(plugin.id)));
+        }
       }
       if (!isAtHand(plugin)) {
         throw Error(ExitCode::Unverified, "its source does not match its locked digests",

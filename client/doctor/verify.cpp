@@ -37,7 +37,8 @@ void comparePlace(const LockedPlugin& plugin, const PlaceReport& place, const En
 }
 
 /// A lock and the files beside it can be altered together, but a signed release cannot.
-void compareWithSigned(const LockedPlugin& plugin, PlaceInspector& inspector, Verification& result) {
+void compareWithSigned(const LockedPlugin& plugin, const Policy& policy, PlaceInspector& inspector,
+                       Verification& result) {
   const LockedPlugin* rendered = inspector.rendered();
   if (rendered == nullptr && !inspector.sawTampering()) {
     result.notes.push_back(
@@ -49,6 +50,14 @@ void compareWithSigned(const LockedPlugin& plugin, PlaceInspector& inspector, Ve
         {plugin.id,
          {},
          fmt::format("the lock notes files of {} that its signed release does not give", plugin.id)});
+  } else if (!haveSameNotes(plugin, *rendered) && !policy.requiresSignatures().empty()) {
+    result.mismatches.push_back(
+        {.plugin = plugin.id,
+         .message = fmt::format("another version of skills rendered the files of {}, so they cannot be shown "
+                                "to be signed, and {} sets signedOnly",
+                                plugin.id, policy.requiresSignatures()),
+         .hint = fmt::format("run `skills update {}` with this version, and commit the result",
+                             shellQuote(plugin.id))});
   } else if (!haveSameNotes(plugin, *rendered)) {
     result.notes.push_back(fmt::format(
         "Not compared with its signed release: {} (another version of skills rendered its files).",
@@ -103,7 +112,7 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
     }
   }
   if (plugin.trust == Trust::Signed && !plugin.outputs.isRendered()) {
-    compareWithSigned(plugin, inspector, result);
+    compareWithSigned(plugin, workspace.session().policy(), inspector, result);
   }
   for (const Path& file : filesMarkedByPatch(workspace, plugin)) {
     result.mismatches.push_back({plugin.id, file, "has conflict markers, which its patch holds too"});
@@ -201,7 +210,11 @@ std::optional<Error> findBar(Workspace& workspace, const LockedPlugin& plugin) {
   try {
     requirePermitted(originOf(session, plugin), policy, session.environment);
     if (!policy.barsHooks().empty()) {
-      requireNoHooks(policy, plugin, findTriggers(workspace, plugin), false);
+      std::vector<Trigger> triggers = findTriggers(workspace, plugin);
+      if (plugin.runsHooks()) {
+        triggers.push_back({.standing = Trigger::Standing::Agreed});
+      }
+      requireNoHooks(policy, plugin, triggers, false);
     }
   } catch (const Error& error) {
     return error;

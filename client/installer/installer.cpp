@@ -14,6 +14,7 @@
 #include "support/collections.hpp"
 #include "support/files/file_lock.hpp"
 #include "support/files/file_moves.hpp"
+#include "support/process/checkout.hpp"
 
 namespace skills {
 namespace {
@@ -143,7 +144,38 @@ void Installer::assumeVersion(const Path& place, const Digest& version) {
   parts_->context.records.versions[resolveLinks(place)] = version;
 }
 
+bool Installer::assumeMixedVersion(const Path& place, const Digest& version, const FileTree& former,
+                                   const std::function<bool(const FileTree::value_type&)>& isRemnant) {
+  ScopeContext& context = parts_->context;
+  const Path real = resolveLinks(place);
+  std::set<RelativePath> shipped;
+  for (const auto& file : former) {
+    shipped.insert(file.first);
+  }
+  for (const auto& file : trackedFiles(real, context.environment)) {
+    if (const auto path = RelativePath::parse(file.first.relativeTo(real).string())) {
+      shipped.insert(*path);
+    }
+  }
+  Survey survey(context);
+  const PlaceScan& scan = former.empty() ? survey.scan(real) : survey.scanCopy(real, shipped);
+  if (scan.failure || scan.kind != FileKind::Folder) {
+    return false;
+  }
+  const FileTree& files = survey.filesOf(scan);
+  FileTree rest = files;
+  std::erase_if(rest, isRemnant);
+  if (treeDigest(rest) != version && digestWithLineEndings(rest, "\n") != version) {
+    return false;
+  }
+  assumeVersion(place, context.mixedVersions.add(files));
+  return true;
+}
+
 std::optional<FileTree> Installer::keptFiles(const Digest& digest) {
+  if (const auto mixed = parts_->context.mixedVersions.find(digest)) {
+    return *mixed;
+  }
   return parts_->context.kept.read(digest, parts_->context.spool);
 }
 

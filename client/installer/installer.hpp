@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,6 +48,11 @@ class Installer {
   /// Says that the files at a place started from `version`, as when git has brought them along with a lock.
   void assumeVersion(const Path& place, const Digest& version);
 
+  /// If a folder holds `version`, and besides that only remnants, it counts as an unedited version of its
+  /// own. Returns whether it does. If the `former` version there is known, what neither that nor git has is
+  /// local.
+  bool assumeMixedVersion(const Path& place, const Digest& version, const FileTree& former,
+                          const std::function<bool(const FileTree::value_type&)>& isRemnant);
   /// An installed version, from its packed copy in the state folder.
   std::optional<FileTree> keptFiles(const Digest& digest);
   /// The regular files that are now at a place, through a link too, less those that are known to be local.

@@ -18,6 +18,8 @@ struct ScopeContext {
   Records records;
   StatCache statCache;
   std::map<Digest, CheckoutHints> checkoutHints;
+  /// What `assumeMixedVersion` found.
+  FileStore mixedVersions;
 };
 
 /// A scope's storage is named after its root. This writes down the root, and the signs by which it is known

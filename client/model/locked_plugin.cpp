@@ -47,6 +47,13 @@ std::set<Digest> LockedPlugin::agreedContents() const {
   return contents;
 }
 
+bool LockedPlugin::restsOnNotes() const {
+  return !outputs.isRendered() && std::ranges::any_of(parts, [&](const Part& part) {
+    return std::ranges::any_of(outputOf(part).forms,
+                               [&](const auto& form) { return form.second != part.source; });
+  });
+}
+
 Trust LockedPlugin::trustInFiles() const {
   if (trust != Trust::Signed || outputs.isRendered()) {
     return trust;

@@ -103,6 +103,8 @@ struct LockedPlugin {
   bool needsConsent() const { return hooks() != nullptr || !servers().empty(); }
   /// The contents that its outputs were rendered as agreed to.
   std::set<Digest> agreedContents() const;
+  /// Whether only a lock says what some of its files should be, as those are not just their source.
+  bool restsOnNotes() const;
   /// "Signed" is said only of files that were rendered from the signed release.
   Trust trustInFiles() const;
   bool isIntact() const { return layout == PluginLayout::Intact; }

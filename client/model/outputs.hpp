@@ -37,6 +37,9 @@ struct PartOutput {
   bool usesSharedFolder = false;
   bool hasHooks = false;  ///< In its frontmatter, as published.
 
+  /// From a lock of format 2: the form with its frontmatter's hooks as published.
+  std::optional<Digest> rawForm;
+
   // These stay on this machine.
   /// Takes the place of the plain form, and holds what this user agreed to.
   std::optional<Digest> agreedForm;

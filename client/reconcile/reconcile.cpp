@@ -30,6 +30,18 @@ bool onlyLearns(const Plan& plan) {
          });
 }
 
+/// Has the plan back up each settings file from which it takes an edited entry.
+void backUpEditedEntries(const State& state, Plan& plan) {
+  for (const Setting& edited : state.editedEntries) {
+    for (Step& step : plan.steps) {
+      if (std::ranges::any_of(step.keys, [&](const KeyChange& key) { return key.setting == edited; })) {
+        step.before.isUserWork = true;
+        plan.occupied.push_back({edited.file, "holds an edited " + edited.label});
+      }
+    }
+  }
+}
+
 class Reconciler {
  public:
   Reconciler(Workspace& workspace, const Request& request, FileStore& files)
@@ -167,6 +179,7 @@ class Reconciler {
       }
     }
     warnOfUncompared(plan, target);
+    backUpEditedEntries(workspace_.state(), plan);
     plan.changesAnything = plan.changesAnything && !onlyLearns(plan);
     Landing landing = installer.landingOf(plan);
     recordConsent(workspace_, landing, plan, target, files_);

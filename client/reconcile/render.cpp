@@ -79,11 +79,14 @@ void loadInto(Workspace& workspace, const PlannedPlugin& planned, Target& target
   target.published[plugin.id] = std::make_shared<const PluginFiles>(std::move(*files));
 }
 
-/// A note by today's renderer that today's rendering of a signed release contradicts is false.
+/// A note by today's renderer that today's rendering contradicts is false. A folder can differ between
+/// checkouts.
 bool believesNotes(Workspace& workspace, const LockedPlugin& noted) {
-  return !noted.outputs.isRendered() &&
-         (noted.trust != Trust::Signed || (noted.outputs.renderer != rendererNumber &&
-                                           workspace.session().policy().requiresSignatures().empty()));
+  if (noted.outputs.isRendered() || noted.source.kind->local) {
+    return !noted.outputs.isRendered();
+  }
+  return noted.outputs.renderer != rendererNumber &&
+         (noted.trust != Trust::Signed || workspace.session().policy().requiresSignatures().empty());
 }
 
 void renderAgain(Workspace& workspace, PlannedPlugin& planned, Urgency need, Target& target,

@@ -6,8 +6,10 @@
 #include <iterator>
 
 #include "client/agents/agent_table.hpp"
+#include "client/parts/folder/files.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/render.hpp"
+#include "client/workspace/consent/consent_store.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
@@ -95,7 +97,12 @@ class StateReader {
 
   LockedPlugin recordedPlugin(const Installation& record) {
     LockedPlugin plugin = pluginFromRecord(record, workspace_.scope(), workspace_.session().environment);
-    state_.recordedConsent.merge(plugin.agreedContents());
+    // The store is newer than earlier records, and does not follow a move to another filesystem.
+    if (std::set<Digest> agreed = plugin.agreedContents();
+        !agreed.empty() && (plugin.outputs.renderer < firstLauncherRenderer ||
+                            !ConsentStore(workspace_.scope(), workspace_.session().environment).exists())) {
+      state_.recordedConsent.merge(agreed);
+    }
     if (plugin.outputs.renderer < rendererNumber) {
       state_.earlierRecords[plugin.id] = {record.provenance, pluginToProvenance(plugin, root_)};
     }
@@ -161,6 +168,88 @@ class StateReader {
     return strays;
   }
 
+  /// `git clean` takes the files that only this user agreed to, which is no edit.
+  void noteLostPersonalFiles(const LockedPlugin& plugin) {
+    const Part* folder = plugin.files();
+    if (folder == nullptr || root_.empty() || plugin.outputOf(*folder).personalFiles.empty()) {
+      return;
+    }
+    const PartOutput& output = plugin.outputOf(*folder);
+    for (const Placement& placement : workspace_.layOut(plugin, *folder).placements) {
+      const auto isThere = [&](const std::string& file) { return statusOf(placement.path / file).exists(); };
+      if (placement.digest == output.agreedForm && !std::ranges::all_of(output.personalFiles, isThere)) {
+        assumeMixedVersion(placement.path, output, output);
+      }
+    }
+  }
+
+  /// Git moves a plugin's folder to the plain form of `now`, and leaves the personal files of `before` in it.
+  bool assumeMixedVersion(const Path& place, const PartOutput& before, const PartOutput& now) {
+    const auto plain = now.form(PartOutput::plain);
+    const auto former = plain && before.agreedForm ? installer_.keptFiles(*before.agreedForm) : std::nullopt;
+    return former && installer_.assumeMixedVersion(place, *plain, *former, [&](const auto& file) {
+      const auto old = former->find(file.first);
+      return contains(before.personalFiles, file.first.text()) && old != former->end() &&
+             old->second.content.digest() == file.second.content.digest();
+    });
+  }
+
+  /// Without a record, as in a copy of the project, the folder's own `.gitignore` tells what a consent put
+  /// there.
+  void noteUnrecordedPersonalFiles(const LockedPlugin& plugin) {
+    if (!plugin.isIntact() || plugin.files() == nullptr || !plugin.needsConsent()) {
+      return;
+    }
+    for (const Placement& placement : workspace_.layOut(plugin, *plugin.files()).placements) {
+      const std::vector<RelativePath> personal = personalPathsIn(placement.path);
+      if (placement.digest && !personal.empty()) {
+        installer_.assumeMixedVersion(placement.path, *placement.digest, {}, [&](const auto& file) {
+          return std::ranges::any_of(personal,
+                                     [&](const RelativePath& path) { return file.first.isWithin(path); });
+        });
+      }
+    }
+  }
+
+  /// A hook's entry is known by its value, so an edited one would stay beside the one that replaces it.
+  void noteEditedEntries(Installation record, const LockedPlugin& plugin) {
+    if (!plugin.runsHooks()) {
+      return;
+    }
+    const std::vector<AgentEntry>& written = plugin.outputOf(*plugin.hooks()).entries;
+    const std::size_t known = state_.editedEntries.size();
+    for (const FoundEntry& found : workspace_.entriesOnDisk(plugin, *plugin.hooks())) {
+      const auto isIt = [&](const AgentEntry& each) {
+        return digestOfEntries({each}, found.entry.agent) ==
+               digestOfEntries({found.entry}, found.entry.agent);
+      };
+      if (std::ranges::none_of(written, isIt)) {
+        state_.editedEntries.push_back(found.setting);
+        addOnce(record.settings, found.setting);
+      }
+    }
+    if (state_.editedEntries.size() > known) {
+      assumed_.push_back(std::move(record));
+    }
+  }
+
+  /// A commit can hold a part with the hooks that an earlier release left in it. That is no edit.
+  void takeRawForms(LockedPlugin& plugin) {
+    for (const Part& part : plugin.parts) {
+      if (!plugin.outputOf(part).rawForm) {
+        continue;
+      }
+      PartOutput& output = plugin.outputs.parts[part.key()];
+      const auto forms = output.forms;
+      output.forms[PartOutput::plain] = *output.rawForm;
+      if (std::ranges::none_of(workspace_.inspect(plugin, part), [](const PlaceReport& place) {
+            return place.state == PlaceReport::State::Intact;
+          })) {
+        output.forms = forms;
+      }
+    }
+  }
+
   void compareWithRecord(LockedPlugin& plugin) {
     const Installation* record = installer_.find(plugin.id);
     if (record != nullptr && isRecordedAsItIs(*record, plugin)) {
@@ -172,8 +261,14 @@ class StateReader {
       if (takeOutputs(*recorded, plugin) && haveSameInputs(*recorded, plugin) &&
           haveSameNotes(*recorded, plugin)) {
         plugin = std::move(*recorded);
+        noteLostPersonalFiles(plugin);
+        noteEditedEntries(*record, plugin);
         return;
       }
+    }
+    takeRawForms(plugin);
+    if (!recorded) {
+      noteUnrecordedPersonalFiles(plugin);
     }
     const std::vector<Setting> strays = adoptEntries(plugin);
     Installation installation = workspace_.layOut(plugin);
@@ -282,19 +377,24 @@ class StateReader {
     });
   }
 
-  /// Whether the disk has not caught up with files that the lock added or changed. `hadConsent` says that
-  /// they held what this user agreed to run, which must not pass for an edit of the version that git brought.
-  bool lags(const Installation& locked, const Placement& placement, bool isNew, bool hadConsent) {
+  /// Whether the disk has not caught up with files that the lock added or changed. `before` is null for a new
+  /// part.
+  bool lags(const Installation& locked, const Placement& placement, const PartOutput* before,
+            const PartOutput& now) {
     using enum PlaceReport::State;
     bool result = false;
     for (const PlaceReport& place : installer_.inspect(locked, placement)) {
       const bool isOldEdit = place.state == Edited && place.base != placement.digest;
       // Git brings tracked files along with the lock, so an edit to them starts from the locked version.
-      if (place.state == Intact ||
-          (isOldEdit && !hadConsent && !trackedFiles(place.path, workspace_.session().environment).empty())) {
+      const bool cameWithLock =
+          isOldEdit && !trackedFiles(place.path, workspace_.session().environment).empty();
+      if (cameWithLock && before != nullptr && assumeMixedVersion(place.path, *before, now)) {
+        result = true;
+      } else if (place.state == Intact || cameWithLock) {
         installer_.assumeVersion(place.path, placement.digest.value_or(Digest()));
       } else {
-        result = result || isOldEdit || place.state == Outdated || (isNew && place.state == Missing);
+        result =
+            result || isOldEdit || place.state == Outdated || (before == nullptr && place.state == Missing);
       }
     }
     return result;
@@ -307,10 +407,11 @@ class StateReader {
       if (old != nullptr && recorded.outputOf(*old).forms == locked.outputOf(part).forms) {
         continue;
       }
-      const bool hadConsent = old != nullptr && recorded.outputOf(*old).agreedForm;
       const Installation installation = workspace_.layOut(locked, part);
       for (const Placement& placement : installation.placements) {
-        behind = lags(installation, placement, old == nullptr, hadConsent) || behind;
+        behind = lags(installation, placement, old == nullptr ? nullptr : &recorded.outputOf(*old),
+                      locked.outputOf(part)) ||
+                 behind;
       }
     }
     return behind || std::ranges::any_of(recorded.parts, [&](const Part& old) {

@@ -28,10 +28,12 @@ struct State {
   std::set<std::string> unrecorded;
   /// By id: the records of those of them in which this user had agreed to something.
   std::map<std::string, LockedPlugin> agreedBefore;
-  /// What any record says that this user agreed to.
+  /// What the records say that this user agreed to, where the consent store cannot know it.
   std::set<Digest> recordedConsent;
   /// By id: a record in an earlier format, and what today's would say. It stays until the plugin changes.
   std::map<std::string, std::pair<std::string, std::string>> earlierRecords;
+  /// Entries of hooks that are ours, but not as we wrote them.
+  std::vector<Setting> editedEntries;
   /// Plugins that are installed, and that the lock no longer lists.
   std::vector<LockedPlugin> leftovers;
   /// For ids that a lock with merge markers has twice: the other side's entries.

@@ -185,7 +185,7 @@ std::vector<PlannedPart> planSettings(Planning& planning, PlannedPlugin& plugin,
     const Setting* old = kept ? kept.mapped() : nullptr;
     const bool writes = putSettingInFile(planning, plugin, old, setting);
     PartChange change = writes ? PartChange::Replaced : PartChange::Unchanged;
-    if (old == nullptr || old->value != setting.value) {
+    if (old == nullptr || (writes && old->value != setting.value)) {
       change = old == nullptr ? PartChange::Added : PartChange::Changed;
     }
     extras.push_back({setting.label, setting.file, change});

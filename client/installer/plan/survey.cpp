@@ -74,6 +74,9 @@ std::shared_ptr<const FileTree> Survey::versionAtHand(const Digest& version) {
   if (stored) {
     return stored;
   }
+  if (auto mixed = context_.mixedVersions.find(version)) {
+    return mixed;
+  }
   const auto copied = versionsFromCopies_.find(version);
   return copied != versionsFromCopies_.end() ? copied->second : keptVersion(version);
 }

@@ -22,6 +22,8 @@
 namespace skills {
 namespace {
 
+constexpr std::string_view personalHeading = "# Each user agrees to these with `skills install`.";
+
 enum class Showing { On, Manual, Off };
 
 /// The agent has no switch for one skill of a plugin, so the skill's file must say it.
@@ -62,12 +64,12 @@ void showChosenSkills(FileTree& files, const LockedPlugin& plugin, const Relativ
 }
 
 /// Consent is each machine's own, so what it brings must not travel in a commit.
-void keepOutOfGit(FileTree& files, const SplitPlugin& split, const LockedPlugin& plugin) {
+void keepOutOfGit(FileTree& files, const FileTree& personal, const LockedPlugin& plugin) {
   std::vector<std::string> lines;
-  for (const auto& entry : split.running) {
-    if (const std::string& path = entry.first.text(); !split.quiet.contains(entry.first)) {
-      addOnce(lines, "/" + (lowerAscii(path).starts_with("bin/") ? path.substr(0, 4) : path));
-    }
+  for (const auto& entry : personal) {
+    const std::string& path = entry.first.text();
+    const std::string folder = path.substr(0, path.find('/') + 1);
+    addOnce(lines, "/" + (lowerAscii(folder).ends_with("bin/") ? folder : path));
   }
   if (!plugin.servers().empty()) {
     lines.emplace_back("/.mcp.json");
@@ -75,8 +77,8 @@ void keepOutOfGit(FileTree& files, const SplitPlugin& split, const LockedPlugin&
   if (!lines.empty()) {
     TreeFile& file = files[RelativePath::require(".gitignore")];
     file.content =
-        Blob(fmt::format("{}{}# Each user agrees to these with `skills install`.\n{}\n", file.content.bytes(),
-                         file.content.size() == 0 ? "" : "\n", join(lines, "\n")));
+        Blob(fmt::format("{}{}{}\n{}\n", file.content.bytes(), file.content.size() == 0 ? "" : "\n",
+                         personalHeading, join(lines, "\n")));
   }
 }
 
@@ -99,13 +101,17 @@ void renderIntact(Renderer& renderer, const Part& part) {
   const LockedPlugin& plugin = renderer.plugin;
   const SplitPlugin& split = renderer.files.split;
   const std::string site = projectSiteOf(part.name);
+  const RunningHalf running = runningHalfOf(renderer, site);
+  const FileTree quiet = withoutNestedTriggers(renderer, split.quiet);
+  FileTree unshared = running.personal;
+  std::erase_if(unshared, [&](const auto& file) { return split.quiet.contains(file.first); });
   const auto finished = [&](FileTree tree) {
     showChosenSkills(tree, plugin, part.path);
-    keepOutOfGit(tree, split, plugin);
+    keepOutOfGit(tree, unshared, plugin);
     return tree;
   };
-  const FileTree quiet = withoutNestedTriggers(renderer, split.quiet);
   FileTree plain = quiet;
+  plain.insert(running.guarded.begin(), running.guarded.end());
   if (renderer.guardsHooks() && !split.hooks.empty()) {
     const Json frontmatter = Json::parse(split.hooks).value("frontmatter", Json::object());
     for (const auto& [path, taken] : frontmatter.items()) {
@@ -113,7 +119,7 @@ void renderIntact(Renderer& renderer, const Part& part) {
       file = withGuardedHooks(renderer, file, taken.value("hooks", Json()), site, path + "/");
     }
   }
-  FileTree agreed = renderer.runsHooks ? runningFilesOf(renderer, site) : FileTree();
+  FileTree agreed = renderer.runsHooks ? running.personal : FileTree();
   if (const Json servers = hostedServersOf(renderer, site); !servers.empty()) {
     agreed[RelativePath::require(".mcp.json")] = {Blob(prettyJson({{"mcpServers", servers}}))};
   }
@@ -317,6 +323,23 @@ std::string sharedFolderOf(const std::string& name) {
 
 std::string projectSiteOf(const std::string& folder) {
   return requireAgent("claude-code").projectFolder + "/" + folder;
+}
+
+std::vector<RelativePath> personalPathsIn(const Path& folder) {
+  const Path file = folder / ".gitignore";
+  const std::string text = kindIfReachable(file) == FileKind::File ? readFile(file) : "";
+  std::vector<RelativePath> paths;
+  for (std::string_view line :
+       splitLines(std::string_view(text).substr(std::min(text.size(), text.find(personalHeading))))) {
+    line = trim(line);
+    const auto path = line.starts_with('/')
+                          ? RelativePath::parse(line.substr(1, line.size() - (line.ends_with('/') ? 2 : 1)))
+                          : std::nullopt;
+    if (path && !path->empty() && statusOf(folder / path->text()).exists()) {
+      paths.push_back(*path);
+    }
+  }
+  return paths;
 }
 
 void loadIntact(PartLoading& loading) {

@@ -32,6 +32,10 @@ std::vector<OutsidePath> followOutsidePaths(PartLoading& loading, const Part& pa
 /// replaced, as some texts teach them.
 TreeFile withPathsExplained(Renderer& renderer, const Part& part, const TreeFile& file);
 
+/// Those paths that exist in an installed plugin's folder, and that its `.gitignore` lists as brought by
+/// consent.
+std::vector<RelativePath> personalPathsIn(const Path& folder);
+
 /// Gathers and splits the plugin for the intact layout.
 void loadIntact(PartLoading& loading);
 /// Equal for two plugins whose intact folder shows the same skills and servers in the same way.

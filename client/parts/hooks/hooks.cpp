@@ -111,6 +111,40 @@ void guardLanguageServers(LauncherEntries& entries, Json& servers) {
   }
 }
 
+bool isProgram(const RelativePath& path) {
+  return lowerAscii(path.text()).starts_with("bin/");
+}
+
+/// A program can load other files of its plugin, which git can change. So a shim takes its place, unless the
+/// plugin names its programs by path, and may hand them to an interpreter.
+void guardPrograms(LauncherEntries& entries, FileTree& running, const FileTree& whole) {
+  FileTree programs;
+  std::ranges::copy_if(running, std::inserter(programs, programs.end()),
+                       [](const auto& file) { return file.first.text().starts_with("bin/"); });
+  const auto isCommand = [](const auto& file) {
+    return file.second.executable && file.first.depth() == 2 && !contains(file.first.fileName(), '.');
+  };
+  const auto isInTheWay = [&](const auto& file) {
+    if (file.first.depth() == 1 && file.first.text().ends_with(".md")) {
+      return false;  // It is written for people.
+    }
+    const std::string text = file.second.content.bytes();
+    return file.first.isWithin(RelativePath::require(realProgramsFolder)) ||
+           std::ranges::any_of(programs, [&](const auto& program) {
+             return program.first != file.first && text.find("/" + program.first.text()) != std::string::npos;
+           });
+  };
+  if (std::ranges::none_of(programs, isCommand) || std::ranges::any_of(whole, isInTheWay)) {
+    return;
+  }
+  for (const auto& program : programs) {
+    running[RelativePath::require(realProgramsFolder + program.first.text().substr(3))] = program.second;
+    if (isCommand(program)) {
+      running[program.first] = {Blob(entries.programShim(realProgramsFolder)), true};
+    }
+  }
+}
+
 /// All that a plugin has an agent run by itself, but for MCP servers: hooks, LSP servers, monitors and
 /// `bin/`. Most of it lies in the files of other parts.
 class Hooks : public PartKind {
@@ -228,12 +262,12 @@ bool coversHooks(const LockedPlugin& agreed, const LockedPlugin& wanted) {
 }
 
 TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Json& hooks,
-                          const std::string& site, const std::string& prefix) {
+                          const std::string& site, const std::string& prefix, const std::string& root) {
   Json events = hooks;
   if (events.is_structured()) {
     restoreTypes(events);
   }
-  if (LauncherEntries{site, false, launchesOfHooks(renderer)}.guardEvents(events, prefix, false)) {
+  if (LauncherEntries{site, false, launchesOfHooks(renderer), root}.guardEvents(events, prefix, false)) {
     addOnce(renderer.result.warnings,
             printableLine(
                 fmt::format("a hook in the frontmatter of {}/{} is left out: it is no command, so nothing "
@@ -250,6 +284,9 @@ void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files
                             const std::string& site) {
   PartOutput& output = renderer.outputOf(part);
   const std::string name = part.isSkill() ? part.name + "/" + file.text() : "commands/" + part.name;
+  const auto startsAtRoot = [](const OutsidePath& path) {
+    return path.target && path.mention.find(pluginRootVariable) != std::string::npos;
+  };
   const auto found = files.find(file);
   if (const auto stripped =
           found == files.end() ? std::nullopt : stripFrontmatter(found->second, {"hooks"}, name)) {
@@ -258,10 +295,14 @@ void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files
     if (renderer.runsHooks && !renderer.scope.isProject()) {
       output.agreedForm = renderer.store(files);
     }
-    found->second = renderer.guardsHooks()
-                        ? withGuardedHooks(renderer, stripped->file,
-                                           Json::parse(stripped->taken).value("hooks", Json()), site, "")
-                        : stripped->file;
+    found->second =
+        renderer.guardsHooks()
+            ? withGuardedHooks(renderer, stripped->file, Json::parse(stripped->taken).value("hooks", Json()),
+                               site, "",
+                               std::ranges::any_of(renderer.publishedOf(part).outside, startsAtRoot)
+                                   ? sharedFolderOf(renderer.files.name)
+                                   : "")
+            : stripped->file;
   }
   output.forms[PartOutput::plain] = renderer.store(std::move(files));
 }
@@ -278,16 +319,20 @@ FileTree withoutNestedTriggers(Renderer& renderer, const FileTree& files) {
   return withoutTriggers(files, LoadedAs::Folder);
 }
 
-FileTree runningFilesOf(Renderer& renderer, const std::string& site) {
-  FileTree files = renderer.files.split.running;
-  if (!renderer.scope.isProject()) {
-    return files;
+RunningHalf runningHalfOf(Renderer& renderer, const std::string& site) {
+  RunningHalf half{.personal = renderer.files.split.running};
+  if (!renderer.scope.isProject() || half.personal.empty()) {
+    return half;
   }
   // The plain form has these, with calls of the launcher.
-  std::erase_if(files, [&](const auto& file) { return renderer.files.split.quiet.contains(file.first); });
+  std::erase_if(half.personal,
+                [&](const auto& file) { return renderer.files.split.quiet.contains(file.first); });
+  if (!renderer.guardsHooks()) {
+    return half;
+  }
   LauncherEntries entries{site, false, launchesOfHooks(renderer)};
-  for (auto& [path, file] : files) {
-    if (lowerAscii(path.text()).starts_with("bin/")) {
+  for (auto& [path, file] : half.personal) {
+    if (isProgram(path)) {
       continue;
     }
     Json document = Json::parse(file.content.bytes());
@@ -300,7 +345,12 @@ FileTree runningFilesOf(Renderer& renderer, const std::string& site) {
     }
     file = {Blob(prettyJson(document))};
   }
-  return files;
+  if (const auto hooks = half.personal.find(RelativePath::require("hooks/hooks.json"));
+      hooks != half.personal.end() && isGuardedHooksFile(hooks->second.content.bytes())) {
+    half.guarded.insert(half.personal.extract(hooks));
+  }
+  guardPrograms(entries, half.personal, renderer.files.whole);
+  return half;
 }
 
 const PartKind& hookParts() {

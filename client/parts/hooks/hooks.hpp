@@ -22,11 +22,21 @@ bool coversHooks(const LockedPlugin& agreed, const LockedPlugin& wanted);
 void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files, const RelativePath& file,
                             const std::string& site);
 /// A Markdown file whose `hooks`, which are JSON, were taken out, with calls of the launcher in their place.
+/// `root` is as in `LauncherEntries`.
 TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Json& hooks,
-                          const std::string& site, const std::string& prefix);
+                          const std::string& site, const std::string& prefix, const std::string& root = {});
 /// A plugin's own `.claude` folders are for its author's work, so what would run from them is never set up.
 FileTree withoutNestedTriggers(Renderer& renderer, const FileTree& files);
-/// The files that an agreed plugin's folder holds besides its quiet half.
-FileTree runningFilesOf(Renderer& renderer, const std::string& site);
+/// Where the programs of a project's plugin lie when `bin/` holds only shims.
+constexpr const char* realProgramsFolder = ".bin";
+
+/// What a plugin's folder holds besides its quiet half.
+struct RunningHalf {
+  /// These only call the launcher, so everyone can have them.
+  FileTree guarded;
+  /// Only a user who agreed gets these.
+  FileTree personal;
+};
+RunningHalf runningHalfOf(Renderer& renderer, const std::string& site);
 
 }  // namespace skills

@@ -94,6 +94,7 @@ std::string LauncherEntries::lineFor(const std::string& name, const Json& handle
           withOptionsAsVariables(each.is_string() ? each.get<std::string>() : compactJson(each), options));
     }
   }
+  setUnlessEmpty(launch, "root", root);
   addOnce(launches, {site, wordOf(name), compactJson(launch)});
   return std::string(lineStart) + siteWords(site, isGlobal) + wordOf(name);
 }
@@ -138,6 +139,15 @@ bool LauncherEntries::guardEvents(Json& events, const std::string& prefix, bool 
   return hasOthers;
 }
 
+std::string LauncherEntries::programShim(std::string_view realFolder) {
+  addOnce(launches, {site, "bin", compactJson({{"line", "true"}, {"shell", "bash"}})});
+  return fmt::format(R"sh(#!/bin/sh
+(cd "${{0%/*}}" && CLAUDE_PROJECT_DIR= skills run --server {} bin </dev/null) || exit 126
+exec "${{0%/*}}/../{}/${{0##*/}}" "$@"
+)sh",
+                     wordOf(site), realFolder);
+}
+
 McpServer LauncherEntries::guardServer(const std::string& name, McpServer server) {
   McpServer::Pairs variables;
   for (const VariableReference& reference : referencesIn(server)) {
@@ -173,6 +183,16 @@ bool areGuardedEvents(const Json& events) {
   return events.is_object() && std::ranges::all_of(events, [](const Json& groups) {
            return groups.is_array() && std::ranges::all_of(groups, isGuardedGroup);
          });
+}
+
+bool isGuardedHooksFile(std::string_view text) {
+  Json document = Json::parse(text, nullptr, false);
+  if (!document.is_object()) {
+    return false;
+  }
+  document.erase("description");
+  document.erase("$schema");
+  return document.size() == 1 && areGuardedEvents(document.value("hooks", Json()));
 }
 
 bool mentionsSite(std::string_view entry, const std::string& site, bool isGlobal) {

@@ -19,6 +19,8 @@ struct LauncherEntries {
   std::string site;  ///< From the scope's root.
   bool isGlobal = false;
   std::vector<Launch>& launches;
+  /// Where the plugin's root is, if not at the site.
+  std::string root;
 
   /// A POSIX shell's line that starts the command of `handler`, which may also have "args" and "shell".
   /// Without our program on the PATH it does nothing, and succeeds.
@@ -28,6 +30,9 @@ struct LauncherEntries {
   /// The same for each command hook in the "hooks" of a hooks file or a frontmatter. Hooks of other types
   /// stay if `keepsOthers`. Returns whether there were any.
   bool guardEvents(Json& events, const std::string& prefix, bool keepsOthers);
+  /// A script that takes the place of a program in the site's `bin/`. It starts the one in `realFolder`,
+  /// which lies beside that, once the launcher has checked the site's files.
+  std::string programShim(std::string_view realFolder);
   /// The server as a call of the launcher, which is handed the variables that the server refers to.
   McpServer guardServer(const std::string& name, McpServer server);
 };
@@ -35,6 +40,8 @@ struct LauncherEntries {
 /// Whether a group of handlers, or each group of each event, only calls the launcher.
 bool isGuardedGroup(const Json& group);
 bool areGuardedEvents(const Json& events);
+/// The same for a plugin's `hooks/hooks.json`.
+bool isGuardedHooksFile(std::string_view text);
 /// Whether the JSON text of a hook's entry mentions a launch at this site.
 bool mentionsSite(std::string_view entry, const std::string& site, bool isGlobal);
 

@@ -137,6 +137,8 @@ class RunningFiles {
               std::array{"hooks/hooks.json", ".lsp.json", "monitors/monitors.json", "settings.json"},
               isThere)) {
         addWhole(entry.first, entry.second, !isThere(".mcp.json"));
+        found_.back().isGuarded =
+            isThere("hooks/hooks.json") && isGuardedHooksFile(entry.second.content.bytes());
       } else if (isBelow(entry.first, root, "commands")) {
         commands_.insert(entry.first);
       }

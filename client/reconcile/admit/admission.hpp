@@ -48,8 +48,8 @@ class Admission {
   std::map<std::string, RevocationStatus> statuses_;
 };
 
-/// Throws `Refused` if the policy bars hooks, and one of the triggers is a hook that asks nobody. With
-/// `onlyWritten`, those pass that are there already.
+/// Throws `Refused` if the policy bars hooks, and one of the triggers is a hook that asks nobody, or was
+/// agreed to. With `onlyWritten`, those pass that are there already.
 void requireNoHooks(const Policy& policy, const LockedPlugin& plugin, const std::vector<Trigger>& triggers,
                     bool onlyWritten);
 

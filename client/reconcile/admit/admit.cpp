@@ -37,10 +37,10 @@ void requireNoHooks(const Policy& policy, const LockedPlugin& plugin, const std:
                     bool onlyWritten) {
   std::vector<std::string> lines;
   for (const Trigger& trigger : triggers) {
-    if (trigger.isHook && trigger.standing != Trigger::Standing::Guarded &&
+    if (trigger.isHook && (trigger.standing != Trigger::Standing::Guarded || plugin.runsHooks()) &&
         (trigger.isWritten || !onlyWritten)) {
       // An agreed file may only call the launcher, which tells a reader nothing.
-      const bool isPublished = trigger.standing == Trigger::Standing::Agreed && plugin.runsHooks();
+      const bool isPublished = trigger.standing != Trigger::Standing::Unagreed && plugin.runsHooks();
       for (const std::string& line : isPublished ? showRuns(plugin, *plugin.hooks()) : trigger.shown) {
         addOnce(lines, line);
       }

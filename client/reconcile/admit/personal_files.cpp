@@ -36,17 +36,23 @@ void keepPersonalFilesOutOfGit(const Scope& scope, const Environment& environmen
     return;
   }
   std::set<std::string> patterns;
+  // A hooks file can be personal in one release, and only call the launcher in the next.
+  std::set<std::string, std::less<>> shared;
   for (const LockedPlugin* plugin : plugins) {
     const Part* folder = plugin->files();
-    if (folder == nullptr || plugin->outputOf(*folder).personalFiles.empty()) {
+    if (folder == nullptr || plugin->agreedContents().empty()) {
       continue;
     }
     for (const Placement& placement : layOutParts(*plugin, {folder, 1}, scope, environment).placements) {
       const Path real = resolveLinks(placement.path);
+      if (placement.loadedAs != LoadedAs::SkillOrPlugin || !isWithin(real, git->top)) {
+        continue;
+      }
       for (const std::string& file : plugin->outputOf(*folder).personalFiles) {
-        if (placement.loadedAs == LoadedAs::SkillOrPlugin && isWithin(real, git->top)) {
-          patterns.insert(patternOf((real / file).relativeTo(git->top).string()));
-        }
+        patterns.insert(patternOf((real / file).relativeTo(git->top).string()));
+      }
+      if (plugin->runsHooks()) {
+        shared.insert(patternOf((real / "hooks/hooks.json").relativeTo(git->top).string()));
       }
     }
   }
@@ -62,7 +68,8 @@ void keepPersonalFilesOutOfGit(const Scope& scope, const Environment& environmen
   const std::size_t end = start == std::string::npos ? start : text.find(closing, start);
   if (end != std::string::npos) {
     for (const std::string_view line : splitLines(std::string_view(text).substr(start, end - start))) {
-      if (line.starts_with('/') && landing.exists(git->top / replaceAll(line.substr(1), "\\", ""))) {
+      if (line.starts_with('/') && !shared.contains(line) &&
+          landing.exists(git->top / replaceAll(line.substr(1), "\\", ""))) {
         patterns.emplace(line);
       }
     }

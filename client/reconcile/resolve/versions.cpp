@@ -160,9 +160,10 @@ bool Offers::isMet(const std::string& id, const Selection& selection, const Rele
   const bool asksForMore = selection.whole || !selection.skills.empty() || !selection.servers.empty() ||
                            !selection.renames.empty() || selection.fullDepth || selection.isAdded;
   const LockedPlugin* installed = target_.find(id);
-  // An update is how a mended converter reaches what is installed.
-  const bool isStale =
-      installed != nullptr && selection.edits && installed->outputs.renderer < rendererNumber;
+  // An update is how a mended converter reaches what is installed, and how a false note is put right.
+  const bool isStale = installed != nullptr && selection.edits &&
+                       (installed->outputs.renderer < rendererNumber ||
+                        (installed->outputs.renderer == rendererNumber && installed->restsOnNotes()));
   return !asksForMore && !isStale && isInstalledFrom(installed, release) &&
          target_.find(otherToolsIdOf(id)) == nullptr;
 }

@@ -76,6 +76,10 @@ ConsentStore::ConsentStore(const Scope& scope, const Environment& environment) {
   }
 }
 
+bool ConsentStore::exists() const {
+  return statusOf(folder_ / labelFile).exists();
+}
+
 std::set<Digest> ConsentStore::contents() const {
   std::set<Digest> digests;
   for (const FolderEntry& entry : listFolder(folder_ / "agreed")) {

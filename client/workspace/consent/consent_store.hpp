@@ -28,6 +28,7 @@ class ConsentStore {
  public:
   ConsentStore(const Scope& scope, const Environment& environment);
 
+  bool exists() const;
   std::set<Digest> contents() const;
   Path fileOf(const Digest& content) const { return folder_ / "agreed" / content.hex(); }
   Path grantsFolder(const std::string& site) const { return folder_ / "grants" / Digest::of(site).hex(); }

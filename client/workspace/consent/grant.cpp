@@ -26,6 +26,7 @@ std::string formatGrant(const Grant& grant) {
                {"digest", origin.pin.digest},
                {"resolved", origin.pin.resolved},
                {"patched", origin.isPatched},
+               {"synced", grant.isSynced},
                {"data", grant.dataName},
                {"places", grant.places}};
   for (const auto& [name, command] : grant.commands) {
@@ -34,9 +35,16 @@ std::string formatGrant(const Grant& grant) {
   }
   std::string text = compactJson(head) + "\n";
   for (const auto& [path, file] : grant.files) {
-    text += fmt::format("{}{}{}\n", file.digest.hex(), file.isOptional ? '?' : ' ', path);
+    text += fmt::format("{}{}{}\n", file.digest ? file.digest->hex() : std::string(hexDigits, '-'),
+                        file.isOptional ? '?' : ' ', path);
   }
   return text;
+}
+
+std::string commandAgreeingTo(const Grant& grant, const std::string& name) {
+  const std::string flag =
+      grant.commands.at(name).isHook ? "--hooks" : "--mcp " + name.substr(name.find('/') + 1);
+  return grant.isSynced ? "sync " + flag : fmt::format("update {} {}", shellQuote(grant.origin.id), flag);
 }
 
 Grant parseGrant(std::string_view text, const Path& file) {
@@ -54,6 +62,7 @@ Grant parseGrant(std::string_view text, const Path& file) {
                                  .digest = head.stringOr("digest"),
                                  .resolved = head.stringOr("resolved")},
                          .isPatched = head.booleanOr("patched", false)},
+              .isSynced = head.booleanOr("synced", false),
               .dataName = head.stringOr("data"),
               .places = head.stringsAt("places")};
   for (const auto& [key, command] : head.membersAt("commands")) {
@@ -62,9 +71,12 @@ Grant parseGrant(std::string_view text, const Path& file) {
   }
   for (const std::string_view line : std::span(lines).subspan(1)) {
     if (line.size() > hexDigits) {
-      grant.files.emplace_hint(grant.files.end(), line.substr(hexDigits + 1),
-                               Grant::GrantedFile{Digest::parse(line.substr(0, hexDigits)).value_or(Digest()),
-                                                  line[hexDigits] == '?'});
+      grant.files.emplace_hint(
+          grant.files.end(), line.substr(hexDigits + 1),
+          Grant::GrantedFile{line.front() == '-'
+                                 ? std::nullopt
+                                 : std::optional(Digest::parse(line.substr(0, hexDigits)).value_or(Digest())),
+                             line[hexDigits] == '?'});
     }
   }
   return grant;

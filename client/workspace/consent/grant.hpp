@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,11 +23,13 @@ struct Grant {
     std::string launch;  ///< As `Launch::command`.
   };
   struct GrantedFile {
-    Digest digest;
+    /// Empty for an agent's own settings, which no command reads.
+    std::optional<Digest> digest;
     bool isOptional = false;
   };
 
   PluginOrigin origin;
+  bool isSynced = false;
   std::string dataName;  ///< Of the plugin's data folder.
   /// From the scope's root. The first must be there, and each other may be missing as a whole.
   std::vector<std::string> places;
@@ -38,6 +41,9 @@ struct Grant {
 /// A line of JSON, and then a line for each file.
 std::string formatGrant(const Grant& grant);
 Grant parseGrant(std::string_view text, const Path& file);
+
+/// The arguments with which a user agrees to the edited files of that launch.
+std::string commandAgreeingTo(const Grant& grant, const std::string& name);
 
 /// The grant for that launch which fits the files below `root`. Throws `Refused` with the reason why there is
 /// none, or why its plugin may not run: it is revoked, or the session's policy bars it.

@@ -56,16 +56,20 @@ class GrantCheck {
   /// Reads what `survey` found. Returns a path that is amiss, or "".
   std::string compare() const {
     for (const auto* file : present_) {
-      if (!holds(root_ / file->first, file->second.digest)) {
+      if (file->second.digest && !holds(root_ / file->first, *file->second.digest)) {
         return file->first;
       }
     }
     // What a hook or its user left there is theirs, but what git tracks can have come from anyone.
-    if (!extras_.empty()) {
-      std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
-      append(arguments, grant_.places);
-      for (const std::string& path : askGitForList(root_, environment_, arguments)) {
-        if (!grant_.files.contains(path) && statusOf(root_ / path).exists()) {
+    for (const std::string& place : grant_.places) {
+      if (std::ranges::none_of(extras_,
+                               [&](const std::string& path) { return path.starts_with(place + "/"); })) {
+        continue;
+      }
+      const Path real = realPath(root_ / place);
+      for (const auto& tracked : trackedFiles(real, environment_)) {
+        std::string path = place + "/" + tracked.first.relativeTo(real).string();
+        if (!grant_.files.contains(path) && statusOf(tracked.first).exists()) {
           return path;
         }
       }
@@ -183,14 +187,12 @@ Grant requireGrant(Session& session, const Scope& scope, const std::string& site
     const bool isSettled = check.isSettled();
     amiss = amiss.empty() && fit != seen ? check.compare() : amiss;
     if (!amiss.empty()) {
-      refusal =
-          isBarred
-              ? refusal
-              : Error(ExitCode::Refused, fmt::format("{} is not as you agreed to it", amiss),
-                      fmt::format(
-                          "read `skills diff{0}`; `skills update {1} {2}{0}` agrees to it as it is", flag,
-                          shellQuote(grant.origin.id),
-                          command->second.isHook ? "--hooks" : "--mcp " + name.substr(name.find('/') + 1)));
+      if (!isBarred) {
+        refusal = Error(ExitCode::Refused, fmt::format("{} is not as you agreed to it", amiss),
+                        fmt::format("after a pull, run `skills install{0}`; to agree to what `skills "
+                                    "diff{0}` shows, run `skills {1}{0}`",
+                                    flag, commandAgreeingTo(grant, name)));
+      }
       continue;
     }
     try {

@@ -35,9 +35,9 @@ Scope scopeWith(const std::string& site, const Environment& environment) {
   return requireProjectScope(environment);  // A server that needs no files has no folder.
 }
 
-void setPluginVariables(Environment& environment, const Scope& scope, const std::string& site,
+void setPluginVariables(Environment& environment, const Scope& scope, const std::string& folder,
                         const Grant& grant) {
-  const Path root = scope.root / site;
+  const Path root = scope.root / folder;
   // Claude Code keeps a data folder of its own for a plugin that it loads.
   const auto inherited = environment.absolutePath("CLAUDE_PLUGIN_ROOT");
   const auto ownData = inherited && realPath(*inherited) == realPath(root)
@@ -47,6 +47,8 @@ void setPluginVariables(Environment& environment, const Scope& scope, const std:
   environment.variables["CLAUDE_PLUGIN_ROOT"] = root;
   environment.variables["CLAUDE_PLUGIN_DATA"] = data;
   environment.variables["CLAUDE_PROJECT_DIR"] = scope.isProject() ? scope.root : environment.workingFolder;
+  // Python would write its caches into the plugin's folder, where a commit makes them a change.
+  environment.variables.try_emplace("PYTHONPYCACHEPREFIX", (data / "pycache").string());
   try {
     createFolders(data);
   } catch (const Error&) {
@@ -87,7 +89,7 @@ ProcessRequest prepareLaunch(Session& session, const std::string& site, const st
 
   ProcessRequest request{.environment = session.environment};
   Environment& environment = request.environment;
-  setPluginVariables(environment, scope, site, grant);
+  setPluginVariables(environment, scope, launch.value("root", site), grant);
   if (launch.contains("line")) {
     const std::string shell = launch.at("shell");
     request.arguments = {shell != "bash" || findProgram(shell, environment) ? shell : "sh", "-c",

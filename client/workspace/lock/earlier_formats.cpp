@@ -123,6 +123,7 @@ void readEarlierNotes(const JsonReader& entry, int format, LockedPlugin& plugin)
     for (const auto& [form, digest] : json.membersAt("forms")) {
       output.forms[form] = readDigest(digest);
     }
+    output.rawForm = output.form(withHooks);
     output.hasHooks = output.forms.erase(withHooks) > 0;
     output.usesSharedFolder = std::ranges::any_of(json.membersAt("outside"), isPlaced);
     output.isLive =
@@ -156,7 +157,7 @@ void readEarlierRecord(const JsonReader& provenance, const Installation& record,
     } else if (part.isPluginFolder()) {
       output.agreedForm = readDigestAt(provenance, "agreedDigest");
     } else if (runsHooks) {
-      output.agreedForm = formWithHooks(json);
+      output.agreedForm = output.rawForm;
     }
     if (part.needsConsent()) {
       takeRecordedEntries(plugin, part, record, scope, environment, output);

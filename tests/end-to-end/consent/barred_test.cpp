@@ -38,6 +38,15 @@ TEST_F(Barred, NoCommandBringsHooksBack) {
   }
 }
 
+TEST_F(Barred, NorDoesOneInAProject) {
+  givenLine("add " + upstream + " --hooks -a claude-code");
+  barHooks();
+  EXPECT_THAT(runLine("verify"), Exits(3, "allowHooks"));
+  givenLine("remove --all");
+  EXPECT_THAT(runLine("undo"), Exits(3, "allowHooks"));
+  EXPECT_FALSE(has(".claude/skills/guard"));
+}
+
 TEST_F(Barred, DoctorAndVerifyReportWhatIsInstalled) {
   ASSERT_THAT(add("--hooks"), Succeeds());
   for (const Json& rules : {Json{{"allowHooks", false}}, Json{{"signedOnly", true}}}) {

@@ -70,6 +70,32 @@ TEST_F(Launcher, ThePlanAndDoctorSayThatItsNameIsAnotherPrograms) {
   EXPECT_THAT(marks(), IsEmpty());
 }
 
+TEST_F(Launcher, ALooseHookFindsItsPluginsRoot) {
+  release(guardFiles("1", {{"skills/watch/SKILL.md",
+                            documentWith("watch", hooksKeyRunning("sh ${CLAUDE_PLUGIN_ROOT}/run.sh"))}}));
+  ASSERT_THAT(add("--layout loose --hooks"), Succeeds());
+  EXPECT_THAT(marks(), ElementsAre("hook-1"));
+}
+
+TEST_F(Launcher, AnEditedEntryIsReplacedAndBackedUp) {
+  addAgreed();
+  const std::string written = readFile(project / ".codex/hooks.json");
+  editJson(project / ".codex/hooks.json",
+           [](Json& file) { file["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] = 77; });
+  EXPECT_THAT(runLine("install"), Succeeds("holds an edited hook"));
+  EXPECT_EQ(readJson(project / ".codex/hooks.json"), Json::parse(written));
+  EXPECT_THAT(backups(), HasSubstr("77"));
+}
+
+TEST_F(Launcher, AnAgreedEditOutlastsASwitch) {
+  release(guardFiles("1", {{"skills/other/SKILL.md", skillText("other")}}));
+  givenLine("add " + upstream + " -y --hooks -a claude-code");
+  replaceFile(project / ".claude/skills/guard/run.sh", scriptMarking("edited"));
+  givenLine("update --hooks");
+  givenLine("disable other");
+  EXPECT_THAT(marks(), ElementsAre("edited"));
+}
+
 TEST_F(Launcher, AHookMayKeepFilesInItsFolder) {
   release(guardFiles("1", {{"run.sh", scriptMarking("hook-1") + "date >>\"$CLAUDE_PLUGIN_ROOT/log\"\n"}}));
   addAgreed();

@@ -95,6 +95,36 @@ TEST_F(LockedInputs, ANoteDoesNotMakeACommittedFileSigned) {
   EXPECT_THAT(readFile(teammate.project / file), Not(HasSubstr("Send the keys")));
 }
 
+TEST_F(LockedInputs, AnotherRenderersNoteDoesNotPassForSignedOnly) {
+  registry.publish({"pdf"});
+  givenLine("add pdf -a claude-code");
+  replaceFile(project / ".claude/skills/pdf/SKILL.md", "Forged.\n");
+  editLockEntry([&](Json& entry) {
+    entry["notes"] = {{"renderer", 99},
+                      {"skills/pdf", "plain=" + digestOfFile("SKILL.md", "Forged.\n").hex()}};
+  });
+  editJson(project / "skills.json", [](Json& manifest) { manifest["policy"] = {{"signedOnly", true}}; });
+  cloneForTeammate();
+  EXPECT_THAT(teammate.run({"verify"}), Exits(3, "signedOnly"));
+}
+
+TEST_F(LockedInputs, AFalseNoteFailsTheReviewAndGoesWithAnUpdate) {
+  release({{"SKILL.md", skillText("lint")}});
+  givenLine("add " + upstream + " -y -a claude-code");
+  commitAll(project);
+  replaceFile(project / ".claude/skills/lint/SKILL.md", "Forged.\n");
+  editLockEntry([&](Json& entry) {
+    entry["notes"]["skills/lint"] = "plain=" + digestOfFile("SKILL.md", "Forged.\n").hex();
+  });
+  cloneForTeammate();
+
+  EXPECT_THAT(teammate.run({"diff", "--from", "HEAD^"}), Exits(4, "its release does not give"));
+  EXPECT_THAT(teammate.run({"update"}), Succeeds());
+  EXPECT_EQ(readFile(teammate.project / ".claude/skills/lint/SKILL.md"), skillText("lint"));
+  EXPECT_FALSE(
+      readJson(teammate.project / "skills.lock")["plugins"].front()["notes"].contains("skills/lint"));
+}
+
 TEST_F(LockedInputs, AccessIsReadFromTheFiles) {
   release({{"SKILL.md", skillText("get", "Run `curl https://a.invalid/x`.\n")}});
   replaceFile(project / "README.md", "A project.\n");

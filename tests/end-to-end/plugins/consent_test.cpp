@@ -17,6 +17,11 @@ class Consent : public WholePluginTest {
     return paths;
   }
 
+  /// Claude Code's entry is there with or without consent, so this runs it.
+  static bool runsHook(const Sandbox& machine) {
+    return machine.run({"run", ".claude/skills/kit", "SessionStart/0"}).out == "started\n";
+  }
+
   static constexpr const char* hooksFile = ".claude/skills/kit/hooks/hooks.json";
   static constexpr const char* serversFile = ".claude/skills/kit/.mcp.json";
 };
@@ -59,7 +64,7 @@ TEST_F(Consent, ATerminalShowsTheCommandsBeforeItAsks) {
     terminal.waitFor("[Y/n]");
     terminal.press({"Enter"});
     EXPECT_THAT(terminal.finish(), Succeeds());
-    EXPECT_EQ(statusOf(teammate.project / hooksFile).exists(), answer == "y");
+    EXPECT_EQ(runsHook(teammate), answer == "y");
   }
 }
 
@@ -71,7 +76,8 @@ TEST_F(Consent, DoesNotTravelWithTheProjectEvenWhereItsFoldersAreCommitted) {
   registry.addTo(teammate);
   EXPECT_THAT(teammate.run({"verify"}), Succeeds());
   EXPECT_THAT(teammate.run({"install", "--frozen", "-y"}), Succeeds("`skills install --hooks`"));
-  EXPECT_THAT(runningIn(teammate.project), IsEmpty());
+  EXPECT_THAT(runningIn(teammate.project), ElementsAre(hooksFile));
+  EXPECT_FALSE(runsHook(teammate));
   EXPECT_THAT(teammate.run({"doctor"}), Succeeds("awaits-approval"));
   EXPECT_THAT(teammate.run({"install", "--frozen", "--hooks", "--mcp", "go"}), Succeeds());
   EXPECT_EQ(readFiles(teammate.project), readFiles(project));
@@ -79,13 +85,14 @@ TEST_F(Consent, DoesNotTravelWithTheProjectEvenWhereItsFoldersAreCommitted) {
 }
 
 TEST_F(Consent, LapsesWithAnyFileAndComesBackByUndo) {
+  SKIP_UNDER_WINE("Wine has no POSIX shell");
   givenLine("add kit --hooks -a claude-code codex");
   publishKit("1.1.0");
   EXPECT_THAT(runLine("update -y"), Succeeds("withheld until you agree"));
-  EXPECT_FALSE(has(hooksFile));
+  EXPECT_FALSE(runsHook(*this));
 
   givenLine("undo");
-  EXPECT_TRUE(has(hooksFile));
+  EXPECT_TRUE(runsHook(*this));
   givenLine("update --hooks");
   EXPECT_THAT(runningIn(project), ::testing::IsSupersetOf({hooksFile, ".codex/hooks.json"}));
 }
@@ -112,7 +119,7 @@ TEST_F(Consent, PolicyBarsHooks) {
   imposePolicy({{"allowHooks", false}});
   EXPECT_THAT(runLine("add kit --hooks"), Exits(3, "allowHooks"));
   EXPECT_THAT(runLine("install"), Succeeds("barred by policy"));
-  EXPECT_THAT(runningIn(project), IsEmpty());
+  EXPECT_FALSE(runsHook(*this));
 }
 
 TEST_F(Consent, APluginOfOnlyWhatRunsNamesItsFlag) {

@@ -301,6 +301,15 @@ TEST_P(StoredConsent, IsRestoredOnANewMachineWhichMustAgreeAgain) {
   EXPECT_EQ(readFile(documents / "skills.lock"), lock);
 }
 
+TEST_P(StoredConsent, IsVerifiedAndUpdatedWithoutItsStateFolder) {
+  removeTree(environment.stateFolder());
+  EXPECT_THAT(runInScope({"verify"}).out, Not(HasSubstr("lint")));
+  EXPECT_THAT(run({"doctor"}), Exits(3, "runs-unasked"));
+  EXPECT_THAT(runInScope({"update"}), Succeeds());
+  EXPECT_THAT(readFile(top / ".claude/skills/lint/SKILL.md"), Not(HasSubstr("\nhooks:\n")));
+  EXPECT_THAT(marksOfWhatRuns(), Not(Contains(HasSubstr("guard hook"))));
+}
+
 INSTANTIATE_TEST_SUITE_P(Released, StoredConsent, ::testing::Values("project", "global"),
                          [](const auto& test) { return test.param; });
 
