@@ -34,6 +34,8 @@ struct LoadedPart {
   std::vector<OutsidePath> outside;
   /// Of a server, whose `files` are the plugin's if it needs them.
   McpServer server;
+  /// Of a command: the agents that would get it as a skill, under the name of one that the release has.
+  std::vector<std::string> shadowedFor;
 };
 
 /// All that rendering needs of a release.

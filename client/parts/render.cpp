@@ -8,6 +8,7 @@
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/part_kind.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -87,7 +88,15 @@ bool rendersAlike(const LockedPlugin& rendered, const LockedPlugin& wanted) {
     return std::tuple(plugin.pin, plugin.patch, plugin.isIntact(), plugin.link, plugin.wantsHooks,
                       plugin.isIntact() ? folderChoicesOf(plugin) : "");
   };
-  return choicesOf(rendered) == choicesOf(wanted) && std::ranges::all_of(wanted.parts, isAlike);
+  // A skill that is not named as its folder may have been in a command's way.
+  const auto freesAName = [&](const Part& skill) {
+    return skill.name != skill.path.fileName() && wanted.findSkill(skill.name) == nullptr &&
+           std::ranges::any_of(wanted.partsOf(Part::Kind::Command), [&](const Part& command) {
+             return (skill.name + ".md").ends_with(replaceAll(command.name, "/", "-"));
+           });
+  };
+  return choicesOf(rendered) == choicesOf(wanted) && std::ranges::all_of(wanted.parts, isAlike) &&
+         std::ranges::none_of(rendered.skills(), freesAName);
 }
 
 }  // namespace skills

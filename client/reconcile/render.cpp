@@ -209,6 +209,10 @@ void renderForConsent(Workspace& workspace, Target& target, FileStore& files) {
 bool renderForPlan(Workspace& workspace, const Plan& plan, Target& target, FileStore& files) {
   std::map<std::string, Urgency> needs;
   for (const PlannedPlugin& planned : plan.plugins) {
+    if (isRenderable(planned) && target.stale.erase(planned.id) > 0) {
+      needs[planned.id] = Urgency::Required;
+      continue;
+    }
     if (!isRenderable(planned) || target.published.contains(planned.id)) {
       continue;
     }

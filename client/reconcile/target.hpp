@@ -70,6 +70,8 @@ class Target {
   /// By id: what the plugins were rendered from in this run, and why the sources of others could not be read.
   std::map<std::string, std::shared_ptr<const PluginFiles>> published;
   std::map<std::string, Error> unread;
+  /// The ids of those whose outputs no longer fit, since they lost a part to another plugin.
+  std::set<std::string> stale;
   /// The workspace's, and what the user has agreed to since.
   Consent& consentIn(Workspace& workspace);
   /// The ids of the plugins to which the user said yes in this run.

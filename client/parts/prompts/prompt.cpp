@@ -22,6 +22,19 @@ std::string stemOf(const Part& part) {
   return part.name.substr(0, part.name.rfind('.'));
 }
 
+/// Whether the release has a skill in a folder of that name, installed or not.
+bool offersSkill(const PartLoading& loading, const std::string& name) {
+  if (!loading.manifest || !SkillName::parse(name)) {
+    return false;
+  }
+  std::vector<RelativePath> listed = loading.manifest->manifest.skills;
+  listed.push_back(RelativePath::require("skills"));
+  return std::ranges::any_of(listed, [&](const RelativePath& path) {
+    const RelativePath folder = path.fileName() == name ? path : path / name;
+    return loading.package.tree->find(loading.manifest->root / folder / skillFileName) != nullptr;
+  });
+}
+
 /// A slash command, a subagent or a rule: one Markdown file, which most agents get in a format of their own.
 class Prompts : public PartKind {
  public:
@@ -213,6 +226,11 @@ class Prompts : public PartKind {
                              prompt.sourcePath.empty() && loading.manifest ? loading.manifest->root
                                                                            : prompt.sourcePath.parent());
     }
+    published.shadowedFor = filtered(loading.plugin.agents, [&](const std::string& agent) {
+      const std::string qualifier = loading.plugin.isIntact() ? loading.files.name : "";
+      return folderOf(agent).format == "skill" &&
+             offersSkill(loading, nameIn(folderOf(agent), part, qualifier));
+    });
     return (loading.files.parts[part.key()] = std::move(published)).source;
   }
 
@@ -240,8 +258,9 @@ class Prompts : public PartKind {
   std::string renderConverted(Renderer& renderer, const Part& part, const TreeFile& file,
                               const std::string& agent) const {
     const std::string qualifier = qualifierOf(renderer.plugin);
-    if (folderOf(agent).format == "skill" &&
-        renderer.plugin.findSkill(nameIn(folderOf(agent), part, qualifier)) != nullptr) {
+    if (contains(renderer.publishedOf(part).shadowedFor, agent) ||
+        (folderOf(agent).format == "skill" &&
+         renderer.plugin.findSkill(nameIn(folderOf(agent), part, qualifier)) != nullptr)) {
       return "a skill of the plugin has that name";
     }
     const PromptFolder& folder = folderOf(agent);

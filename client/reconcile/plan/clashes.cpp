@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "client/model/plan.hpp"
+#include "client/parts/render.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/target.hpp"
 #include "support/collections.hpp"
@@ -64,6 +65,9 @@ bool giveUp(const Workspace& workspace, const std::string& id, const Losses& los
   }
   const bool wasChanging = target.changes.contains(id);
   const bool gaveUp = !wasChanging || plugin.parts != owner->parts;
+  if (!plugin.parts.empty() && !rendersAlike(*owner, plugin)) {
+    target.stale.insert(id);
+  }
   PlannedPlugin& planned = target.put(plugin.parts.empty() ? plugin.asDependency() : std::move(plugin));
   planned.edits = wasChanging ? planned.edits : Edits::Keep;
   return gaveUp;

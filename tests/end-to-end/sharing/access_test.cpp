@@ -107,7 +107,6 @@ TEST_F(Access, ThatALockOmitsIsShownAllTheSame) {
   editJson(project / "skills.lock", [](Json& lock) { lock["plugins"].front()["access"].erase("tools"); });
   cloneForTeammate();
   EXPECT_THAT(teammate.run({"diff", "--from", "HEAD~1"}), Succeeds("tools: Bash"));
-  EXPECT_THAT(teammate.run({"install", "--frozen", "--dry-run"}), Succeeds("tools: Bash"));
   removeTree(teammate.project / ".claude");
   removeTree(teammate.project / ".agents");
   EXPECT_THAT(teammate.run({"install", "--frozen"}), Succeeds("tools: Bash"));

@@ -213,6 +213,12 @@ TEST_P(ClashingSequences, AFreshCloneGetsTheSamePartsAfterEveryStep) {
     trail += fmt::format("{} ({}); ", join(command, " "), outcome.exitCode);
     SCOPED_TRACE(trail);
     EXPECT_THAT(outcome, ::testing::AnyOf(Succeeds(), Exits(3)));
+    // The clone agrees to every server, and an `add` can bring a new version of one that it does not name.
+    for (const std::string name : {"go", "core", "app", "tool"}) {
+      if (outcome.err.find("agree to it: `skills install --mcp " + name) != std::string::npos) {
+        EXPECT_THAT(run({"install", "--mcp", name}), Succeeds());
+      }
+    }
     EXPECT_THAT(run({"verify"}), Succeeds());
     EXPECT_TRUE(cloneGetsTheSameParts(*this));
   }
