@@ -6,6 +6,7 @@
 #include <cctype>
 #include <utility>
 
+#include "client/parts/lock_values.hpp"
 #include "client/parts/servers/server.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
