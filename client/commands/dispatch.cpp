@@ -7,6 +7,7 @@
 #include "client/cli/manual.hpp"
 #include "client/commands/command.hpp"
 #include "client/installer/installer.hpp"
+#include "client/parts/hooks/launcher_entries.hpp"
 #include "client/present/user_session.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -125,6 +126,11 @@ ExitCode dispatch(Words words, Environment environment, Terminal& terminal) {
   takeFolderOptions(words, environment);
   if (!words.empty() && (words.front() == "-v" || words.front() == "--version")) {
     presentLine(terminal, SKILLS_VERSION);
+    return ExitCode::Success;
+  }
+  // Every hook asks this first, so it does not wait for the table of commands.
+  if (words == Words{"run", "--ready"}) {
+    presentLine(terminal, launcherReady);
     return ExitCode::Success;
   }
   bool wantsHelp = takeFlag(words, {"-h", "--help"}) || words.empty();

@@ -45,8 +45,9 @@ Grant parseGrant(std::string_view text, const Path& file);
 /// The arguments with which a user agrees to the edited files of that launch.
 std::string commandAgreeingTo(const Grant& grant, const std::string& name);
 
-/// The grant for that launch which fits the files below `root`. Throws `Refused` with the reason why there is
-/// none, or why its plugin may not run: it is revoked, or the session's policy bars it.
+/// The grant for that launch which fits the scope's files, without its list of them. Throws `Refused` with
+/// the reason why there is none, or why its plugin may not run: it is revoked, or the session's policy bars
+/// it.
 Grant requireGrant(Session& session, const Scope& scope, const std::string& site, const std::string& name);
 
 }  // namespace skills

@@ -21,19 +21,40 @@ namespace {
 /// File times advance in ticks, so a file this fresh could change again and keep its time.
 constexpr std::chrono::milliseconds freshTime{20};
 
-/// Compares a grant with the disk. It runs before every hook, so it reads files only when their status has
-/// changed.
+/// The statuses of some paths, which change whenever a file or a folder's list does.
+struct Stamp {
+  Digest digest;
+  std::int64_t newest = 0;
+};
+
+Stamp stampOfPaths(const Path& root, std::string_view lines) {
+  std::string facts;
+  Stamp stamp;
+  for (const std::string_view path : splitLines(lines)) {
+    const FileStatus status = statusOfTarget(root / path);
+    const std::array<std::uint64_t, 4> numbers{status.size, status.inode,
+                                               static_cast<std::uint64_t>(status.changeTimeNs),
+                                               static_cast<std::uint64_t>(status.modifyTimeNs)};
+    facts.append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
+    stamp.newest = std::max(stamp.newest, status.changeTimeNs);
+  }
+  stamp.digest = Digest::of(facts);
+  return stamp;
+}
+
+/// Compares a grant with the disk.
 class GrantCheck {
  public:
   GrantCheck(const Grant& grant, const Path& root, const Environment& environment)
       : grant_(grant), root_(root), environment_(environment) {}
 
-  /// Looks at names and statuses alone. Returns a path that is amiss, or "".
+  /// Looks at names alone. Returns a path that is amiss, or "".
   std::string survey() {
     for (const std::string& place : grant_.places) {
       const FileKind kind = statusOfTarget(root_ / place).kind;
       const std::size_t before = present_.size();
       if (kind == FileKind::Missing && &place != &grant_.places.front()) {
+        watched_ += place + "\n";
         continue;
       }
       visit(place, kind);
@@ -42,16 +63,13 @@ class GrantCheck {
       }
     }
     if (const auto git = extras_.empty() ? std::nullopt : gitFoldersOf(root_)) {
-      addToStamp(statusOf(git->own / "index"));
+      watched_ += (git->own / "index").string() + "\n";
     }
     return {};
   }
 
-  Digest stamp() const { return Digest::of(stamp_); }
-  bool isSettled() const {
-    return newest_ <
-           (std::chrono::system_clock::now().time_since_epoch() - freshTime) / std::chrono::nanoseconds(1);
-  }
+  /// One on each line: the paths whose statuses say that the result still holds.
+  const std::string& watched() const { return watched_; }
 
   /// Reads what `survey` found. Returns a path that is amiss, or "".
   std::string compare() const {
@@ -85,23 +103,15 @@ class GrantCheck {
            withLineEndings(file, "\r\n").content.digest() == digest;
   }
 
-  void addToStamp(const FileStatus& status) {
-    const std::array<std::uint64_t, 4> facts{status.size, status.inode,
-                                             static_cast<std::uint64_t>(status.changeTimeNs),
-                                             static_cast<std::uint64_t>(status.modifyTimeNs)};
-    stamp_.append(reinterpret_cast<const char*>(facts.data()), sizeof facts);
-    newest_ = std::max(newest_, status.changeTimeNs);
-  }
-
   void visit(const std::string& path, FileKind kind) {
-    stamp_ += path;
     if (const auto file = grant_.files.find(path); file != grant_.files.end() && kind == FileKind::File) {
       present_.push_back(&*file);
-      addToStamp(statusOf(root_ / path));
+      watched_ += path + "\n";
       return;
     }
     const auto inner = grant_.files.lower_bound(path + "/");
     if (kind == FileKind::Folder && inner != grant_.files.end() && inner->first.starts_with(path + "/")) {
+      watched_ += path + "\n";
       for (const FolderEntry& entry : listFolder(root_ / path)) {
         visit(path + "/" + entry.name, entry.kind);
       }
@@ -130,17 +140,35 @@ class GrantCheck {
   const Environment& environment_;
   std::vector<const std::pair<const std::string, Grant::GrantedFile>*> present_;
   std::vector<std::string> extras_;
-  std::string stamp_;
-  std::int64_t newest_ = 0;
+  std::string watched_;
 };
 
-/// Notes that a grant fitted the files while they had this stamp. Losing that costs only time.
-void remember(const Path& file, const std::string& text) {
+/// Returns a path that is amiss, or "". If none is, it notes that in `seenFile`, whose loss costs only time.
+std::string findAmiss(const Path& grantFile, const Path& root, const Path& seenFile,
+                      const Environment& environment) {
+  const std::int64_t settled =
+      (std::chrono::system_clock::now().time_since_epoch() - freshTime) / std::chrono::nanoseconds(1);
+  const Grant grant = parseGrant(readFile(grantFile), grantFile);
+  GrantCheck check(grant, root, environment);
+  std::string amiss = check.survey();
+  const Stamp stamp = stampOfPaths(root, check.watched());
+  amiss = amiss.empty() ? check.compare() : amiss;
   try {
-    replaceFile(file, text);
+    if (amiss.empty() && stamp.newest < settled) {
+      replaceFile(seenFile,
+                  fmt::format("{} {}\n{}", grantFile.fileName(), stamp.digest.hex(), check.watched()));
+    }
   } catch (const Error&) {
-    return;  // An agent may run its hooks where they cannot write.
+    return amiss;  // An agent may run its hooks where they cannot write.
   }
+  return amiss;
+}
+
+/// This runs before every hook, so it lists no folder and reads no file.
+bool isAsSeen(std::string_view seen, const std::string& grantName, const Path& root) {
+  const std::size_t end = seen.find('\n');
+  return seen.starts_with(grantName) && end != std::string_view::npos &&
+         seen.substr(0, end).ends_with(stampOfPaths(root, seen.substr(end + 1)).digest.hex());
 }
 
 void requireAllowed(Session& session, const Grant& grant, bool isHook) {
@@ -176,16 +204,15 @@ Grant requireGrant(Session& session, const Scope& scope, const std::string& site
     if (entry.kind != FileKind::File || !Digest::parse(entry.name)) {
       continue;
     }
-    Grant grant = parseGrant(readFile(folder / entry.name), folder / entry.name);
+    const std::string text = readFile(folder / entry.name);
+    Grant grant = parseGrant(std::string_view(text).substr(0, text.find('\n')), folder / entry.name);
     const auto command = grant.commands.find(name);
     if (command == grant.commands.end() || !statusOf(store.fileOf(command->second.content)).exists()) {
       continue;
     }
-    GrantCheck check(grant, scope.root, environment);
-    std::string amiss = check.survey();
-    const std::string fit = entry.name + " " + check.stamp().hex();
-    const bool isSettled = check.isSettled();
-    amiss = amiss.empty() && fit != seen ? check.compare() : amiss;
+    const std::string amiss = isAsSeen(seen, entry.name, scope.root)
+                                  ? ""
+                                  : findAmiss(folder / entry.name, scope.root, seenFile, environment);
     if (!amiss.empty()) {
       if (!isBarred) {
         refusal = Error(ExitCode::Refused, fmt::format("{} is not as you agreed to it", amiss),
@@ -201,9 +228,6 @@ Grant requireGrant(Session& session, const Scope& scope, const std::string& site
       refusal = error;
       isBarred = true;
       continue;
-    }
-    if (fit != seen && isSettled) {
-      remember(seenFile, fit);
     }
     return grant;
   }
