@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/reporter.hpp"
+#include <functional>
 
 namespace skills {
 
@@ -22,8 +23,11 @@ class User : public Reporter {
   /// Whether there is someone to ask. If not, the questions throw a `Usage` error.
   virtual bool interactive() const = 0;
 
+  /// Gives a text that the user can ask to see before answering.
+  using Look = std::function<std::string()>;
   /// Escape or Ctrl-C throws a `Failed` error.
-  virtual bool confirm(std::string_view question, bool byDefault) = 0;
+  bool confirm(std::string_view question, bool byDefault, const Look& look = {}) { return ask(question, byDefault, look); }
+  virtual bool ask(std::string_view question, bool byDefault, const Look& look) = 0;
   /// Gives a position in `choices`.
   virtual std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices) = 0;
   /// Gives positions in `choices`, in order: at least one.

@@ -69,6 +69,7 @@ OffSwitch readSwitch(const JsonReader& row) {
   return {.style = choiceAt<OffSwitch::Style>(row, "style", {"map", "list", "rules"}),
           .keys = row.stringsAt("keys"),
           .off = row.stringOr("off"),
+          .on = row.stringOr("on"),
           .patterns = row.booleanOr("patterns", false),
           .needsTrust = row.booleanOr("needsTrust", false)};
 }
@@ -133,6 +134,12 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
   if (const auto hooks = row.find("hooks")) {
     agent.hooks = {readFiles(hooks), hooks->stringsAt("events"), hooks->stringOr("windowsKey")};
   }
+  if (const auto start = row.find("start")) {
+    agent.start = {readFiles(start), start->stringOr("format", "claude"),
+                   start->find("answer") ? compactJson(start->at("answer").value()) : "",
+                   start->stringOr("effect")};
+  }
+  agent.ignoreFile = row.stringOr("ignoreFile");
   for (const auto& [key, text] : row.membersAt("caveats")) {
     agent.caveats[key] = text.string();
   }
@@ -174,6 +181,18 @@ std::optional<Setting> AgentFiles::locate(const Scope& scope, const Environment&
     setting.file = setting.file.string() + "c";
   }
   return setting;
+}
+
+std::optional<Setting> AgentFiles::locatePrivate(const Scope& scope, const Environment& environment) const {
+  if (privateProject.empty() || !scope.isProject()) {
+    return std::nullopt;
+  }
+  if (privateProject.starts_with('.')) {
+    return Setting{.file = scope.root / privateProject, .syntax = projectSyntax};
+  }
+  return Setting{.file = expandAgentPath(privateProject, environment),
+                 .syntax = globalSyntax,
+                 .keys = {"projects", scope.root.string()}};
 }
 
 std::string Agent::listedName(const std::string& folder, const std::string& skillName) const {

@@ -35,13 +35,16 @@ struct ReadFolder {
 struct AgentFiles {
   std::string global;
   std::string project;
-  std::string privateProject;  ///< Read after `project`, and never written.
+  /// Holds what one user has in a project. If it lies outside, it has a section for each project.
+  std::string privateProject;
   Setting::Syntax globalSyntax = Setting::Syntax::PlainJson;
   Setting::Syntax projectSyntax = Setting::Syntax::PlainJson;
   bool orJsonc = false;  ///< A file of the same name plus "c" is read as well, and wins.
 
   /// A setting with only its file and syntax filled in. Empty where the scope has no such file.
   std::optional<Setting> locate(const Scope& scope, const Environment& environment) const;
+  /// The same for `privateProject`. Its keys lead to the project's section.
+  std::optional<Setting> locatePrivate(const Scope& scope, const Environment& environment) const;
 };
 
 /// How an agent's settings turn one skill off.
@@ -55,6 +58,7 @@ struct OffSwitch {
   Style style = Style::Map;
   std::vector<std::string> keys;
   std::string off;
+  std::string on;  ///< What overrules `off` in a later file.
   bool patterns = false;    ///< A name may hold "*".
   bool needsTrust = false;  ///< The project's file counts only in a trusted folder.
 };
@@ -104,6 +108,16 @@ struct HookFile {
   std::string windowsKey;  ///< Under which a handler has its line for Windows.
 };
 
+/// How an agent runs a command when a session starts.
+struct StartHook {
+  AgentFiles files;
+  std::string format;  ///< "claude" for an entry among others, "copilot" or "opencode" for a file of ours.
+  /// The JSON that shows a message, which takes the place of "%". Empty if it shows none.
+  std::string answer;
+  /// Completes "the agent ...": what it makes of plugins that arrive by that hook.
+  std::string effect;
+};
+
 struct Agent {
   /// Which of several skills with one name load.
   enum class Clash { First, All, Any };
@@ -148,6 +162,9 @@ struct Agent {
   PromptFolder subagents;
   PromptFolder rules;
   HookFile hooks;
+  StartHook start;
+  /// A file in which a pattern with "!" lets it read what git ignores. Empty if it reads that anyway.
+  std::string ignoreFile;
   /// What stands between installing a part and using it, by the part's key in a lock. A key that starts with
   /// "project " counts only in a project.
   std::map<std::string, std::string> caveats;

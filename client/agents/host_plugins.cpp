@@ -13,11 +13,7 @@ namespace skills {
 namespace {
 
 Json readHostRecords(std::string_view name, const Environment& environment) {
-  const Path folder =
-      environment.absolutePath("CLAUDE_CODE_PLUGIN_CACHE_DIR")
-          .value_or(requireDestination("claude-code", globalScope(environment), environment).parent() /
-                    "plugins");
-  return readSettingsFile({.file = folder / name});
+  return readSettingsFile({.file = hostPluginsFolder(environment) / name});
 }
 
 std::string textAt(const Json& object, const std::vector<std::string>& keys) {
@@ -47,7 +43,7 @@ class HostPluginFinder {
     noteFailure("The list of what /plugin installed", [&] {
       const std::vector<HostMarketplace> marketplaces = hostMarketplaces(environment_);
       for (const HostInstall& install : hostInstalls(environment_)) {
-        const std::string id = printableLine(install.name + "@" + install.marketplace);
+        const std::string id = printableLine(install.id());
         const bool isHere = install.project.empty() || realPath(install.project) == project.root;
         if (isHere && !contains(mapped(plugins, &HostPlugin::id), id)) {
           noteFailure(id, [&] { addInstall(id, install, findNamed(marketplaces, install.marketplace)); });
@@ -120,6 +116,11 @@ class HostPluginFinder {
 
 }  // namespace
 
+Path hostPluginsFolder(const Environment& environment) {
+  return environment.absolutePath("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+      .value_or(requireDestination("claude-code", globalScope(environment), environment).parent() / "plugins");
+}
+
 std::vector<HostMarketplace> hostMarketplaces(const Environment& environment) {
   const Json records = readHostRecords("known_marketplaces.json", environment);
   std::vector<HostMarketplace> marketplaces;
@@ -140,10 +141,15 @@ std::vector<HostInstall> hostInstalls(const Environment& environment) {
       const std::string scope = textAt(entry, {"scope"});
       installs.push_back({id.substr(0, sign), id.substr(std::min(sign + 1, id.size())),
                           textAt(entry, {"installPath"}),
-                          scope == "project" || scope == "local" ? textAt(entry, {"projectPath"}) : ""});
+                          scope == "project" || scope == "local" ? textAt(entry, {"projectPath"}) : "", scope == "local"});
     }
   }
   return installs;
+}
+
+std::string uninstallCommandOf(const HostInstall& install) {
+  return fmt::format("claude plugin uninstall {}{}", shellQuote(printableLine(install.id())),
+                     install.project.empty() ? "" : install.isLocal ? " --scope local" : " --scope project");
 }
 
 std::vector<HostPlugin> findHostPlugins(const std::vector<std::pair<Path, bool>>& skillsFolders,

@@ -23,11 +23,20 @@ struct HostInstall {
   std::string marketplace;
   Path folder;
   Path project;  ///< Empty for all projects.
+  bool isLocal = false;  ///< In that project, for this user alone.
+
+  std::string id() const { return name + "@" + marketplace; }
 };
+
+/// Where Claude Code keeps those records, and its plugins' data.
+Path hostPluginsFolder(const Environment& environment);
 
 /// These two throw if the file is there and cannot be read.
 std::vector<HostMarketplace> hostMarketplaces(const Environment& environment);
 std::vector<HostInstall> hostInstalls(const Environment& environment);
+
+/// The line that takes it out of Claude Code.
+std::string uninstallCommandOf(const HostInstall& install);
 
 struct HostPlugin {
   std::string id;  ///< "pdf@acme", or "pdf@skills-dir" for one that lies in a skills folder.

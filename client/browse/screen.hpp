@@ -74,7 +74,7 @@ class ScreenDialog : public Dialog {
 
   void show(const StyledText& line) override;
   void showStatus(const StyledText& line) override;
-  bool confirm(std::string_view question, bool byDefault) override;
+  std::optional<bool> confirm(std::string_view question, bool byDefault, bool offersLook) override;
   void run(Picker& picker) override;
 
  private:

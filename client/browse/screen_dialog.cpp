@@ -111,12 +111,15 @@ void ScreenDialog::showStatus(const StyledText& line) {
   }
 }
 
-bool ScreenDialog::confirm(std::string_view question, bool byDefault) {
+std::optional<bool> ScreenDialog::confirm(std::string_view question, bool byDefault, bool offersLook) {
   using enum Key::Kind;
-  const StyledText prompt = questionText(question) + styled(Style::Faint, byDefault ? "[Y/n]" : "[y/N]");
+  const StyledText prompt = questionText(question) + styled(Style::Faint, answersText(byDefault, offersLook));
   while (true) {
     const Key key = readAnswer(prompt);
     const std::string letter = key.kind == Text ? lowerAscii(key.text) : "";
+    if (offersLook && letter == "s") {
+      return std::nullopt;
+    }
     if (key.kind == Enter || key.kind == Escape || key.kind == Interrupt || letter == "y" || letter == "n") {
       showStatus({});
       return key.kind == Enter ? byDefault : letter == "y";

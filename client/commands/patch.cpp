@@ -22,6 +22,10 @@ ExitCode runPatch(UserSession& session, const Arguments& arguments) {
         ExitCode::Refused, "a patch belongs to one plugin, and " + name + " means several",
         "name one of them: " + join(mapped(named, [](const Named& each) { return each.plugin->id; }), ", "));
   }
+  if (const Named& only = named.front(); only.part != nullptr && !only.part->isSkill()) {
+    throw Error(ExitCode::Refused, name + " is no skill, and a patch is made of a skill or a whole plugin",
+                fmt::format("name its plugin, {}", only.plugin->id));
+  }
   Request request{.summary = (removes ? "patch --remove " : "patch ") + name,
                   .edits = Edits::Merge,
                   .onConflict = OnConflict::Stop,

@@ -7,6 +7,7 @@
 #include "client/workspace/consent/launcher.hpp"
 #include "support/process/process.hpp"
 #include "support/text/text.hpp"
+#include "client/workspace/consent/grant.hpp"
 
 namespace skills {
 namespace {
@@ -32,8 +33,10 @@ ExitCode runLaunch(UserSession& session, const Arguments& arguments) {
     if (arguments.has("server")) {
       throw Error(refusal);
     }
+    if (dynamic_cast<const TurnedOff*>(&error) == nullptr) {
+      session.user.warn(fmt::format("{}; {}", refusal.what(), refusal.hint()));
+    }
     // Some agents deny a tool whose hook fails.
-    session.user.warn(fmt::format("{}; {}", refusal.what(), refusal.hint()));
     return ExitCode::Success;
   }
 }

@@ -59,6 +59,8 @@ void checkLaunches(ScopeExam& exam, const LockedPlugin& plugin) {
       }
       try {
         requireGrant(exam.workspace.session(), scope, launch.site, launch.name);
+      } catch (const TurnedOff&) {
+        continue;
       } catch (const Error& error) {
         exam.diagnosis.addFinding({issue::doesNotRun, scope.root / launch.site,
                                    fmt::format("`skills run` does not start the {} of {}: {}",
@@ -96,7 +98,7 @@ void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
     if (planned.after && planned.after->isIntact()) {
       exam.diagnosis.addNotice(
           {issue::notWhole, place,
-           fmt::format("{} lies loose, and would now be {}", plugin.id, planned.notes.front()),
+           fmt::format("{} lies loose, and would now be {}", plugin.id, planned.details.front()),
            exam.command(addCommandOf(plugin)) + " installs it whole"});
     }
   } catch (const Error& error) {

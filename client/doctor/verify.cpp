@@ -236,7 +236,7 @@ Verification verify(Workspace& workspace) {
   }
   for (const LockedPlugin& plugin : workspace.plugins()) {
     checkStanding(workspace, plugin, result);
-    if (plugin.owner == Owner::Us) {
+    if (plugin.isLocked()) {
       compareWithDisk(workspace, plugin, result);
       result.skills += plugin.skills().size();
     }

@@ -66,6 +66,18 @@ std::vector<LandedPlace> Landing::placesOf(const Installation& plugin, const Pla
   return places;
 }
 
+std::vector<Path> Landing::pathsOf(const Installation& plugin) {
+  std::vector<Path> paths;
+  for (const Located& item : layout_->locate(plugin)) {
+    for (const Place& place : item.places) {
+      if (!plan_.records.isMarked(PathMark::OwnSource, place.real) && exists(place.real)) {
+        paths.push_back(place.real);
+      }
+    }
+  }
+  return paths;
+}
+
 void Landing::readInto(FileTree& files, const Path& path, const RelativePath& name,
                        const Filter& wanted) const {
   const FileKind kind = kindIfReachable(path);
@@ -190,6 +202,20 @@ void Landing::replace(const Path& real, const RelativePath& file,
     }
     return true;
   });
+}
+
+void Landing::addUsersSetting(const Setting& setting) {
+  const std::optional<std::string> text = textOf(setting.file);
+  if (findSetting(text, setting) != SettingPresence::Absent) {
+    return;
+  }
+  const Path real = resolveLinks(setting.file);
+  requireInsideProject(context_, setting.file, real, plan_.force, plan_.records);
+  if (stepAt(real) == nullptr) {
+    addStep({.kind = StepKind::Settings, .path = real});
+  }
+  stepAt(real)->keys.push_back({setting, std::nullopt, setting.value, putSetting(text, setting).note});
+  plan_.changesAnything = true;
 }
 
 bool Landing::setOwnFile(const Path& file, const std::optional<std::string>& content) {

@@ -35,6 +35,8 @@ class Landing {
 
   /// Leaves out what will be missing or parked, a link to another of them, and a skill's own source.
   std::vector<LandedPlace> placesOf(const Installation& plugin, const Placement& placement);
+  /// The real path of each copy or link that will be there, parked ones too, but for a skill's own source.
+  std::vector<Path> pathsOf(const Installation& plugin);
   /// A lone file is listed by its name. Folders of installed packages are not entered.
   FileTree filesAt(const Path& real, const Filter& wanted) const;
   bool exists(const Path& real) const;
@@ -45,6 +47,8 @@ class Landing {
   void replace(const Path& real, const RelativePath& file, const std::optional<TreeFile>& replacement);
   /// Writes or removes a file that is no part of the scope. Returns whether that changes it.
   bool setOwnFile(const Path& file, const std::optional<std::string>& content);
+  /// Adds a setting that will be the user's, unless its key has a value already.
+  void addUsersSetting(const Setting& setting);
 
  private:
   Step* stepAt(const Path& real) const;

@@ -32,6 +32,8 @@ struct Consent {
 struct Agreement {
   std::vector<std::string> servers;
   bool hooks = false;
+  /// What the user has been shown already, and has said yes to.
+  std::set<Digest> contents;
 };
 
 /// What `skills run SITE NAME` starts.

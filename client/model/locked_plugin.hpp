@@ -23,6 +23,7 @@ enum class Owner {
   OtherTool,  ///< Known from another installer's records. Ours, and locked, once it is read from its source.
   Sync,       ///< Follows package.json, and so stays out of the manifest and the lock.
   Global,     ///< Installed in the global scope. A project records only the switches that turn it off there.
+  Personal,   ///< This user's own in a repository. No file that git tracks knows of it.
 };
 
 /// How a plugin's parts lie on the disk.
@@ -67,6 +68,7 @@ struct LockedPlugin {
   std::string package;  ///< For `Sync`: the package that holds or declares the skills.
 
   bool whole = false;  ///< Follows the parts that the source adds.
+  std::vector<std::string> except;  ///< The skills that it leaves out all the same.
   bool direct = true;  ///< Asked for, and not only a dependency.
   bool fullDepth = false;
   bool copy = false;
@@ -107,6 +109,8 @@ struct LockedPlugin {
   bool restsOnNotes() const;
   /// "Signed" is said only of files that were rendered from the signed release.
   Trust trustInFiles() const;
+  /// Whether a lock lists it: the scope's, or this user's own.
+  bool isLocked() const { return owner == Owner::Us || owner == Owner::Personal; }
   bool isIntact() const { return layout == PluginLayout::Intact; }
 
   std::string revision() const { return pin.revision(); }

@@ -30,11 +30,12 @@ struct PartOutput {
   static constexpr const char* plain = "plain";
   static constexpr const char* shared = "shared";
 
-  // A lock notes these four.
+  // A lock notes these five.
   /// The digests of its files or entries, by one of those two names or by an agent's key.
   std::map<std::string, Digest> forms;
   bool isLive = false;  ///< A link to the source stands in for its plain form.
   bool usesSharedFolder = false;
+  bool servesAll = false;  ///< The other agents use this intact folder too, so there is no shared one.
   bool hasHooks = false;  ///< In its frontmatter, as published.
 
   /// From a lock of format 2: the form with its frontmatter's hooks as published.

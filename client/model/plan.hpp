@@ -86,6 +86,8 @@ struct PlannedPlugin {
   /// The name of a plugin that needs it, if nobody asks for it.
   std::string neededBy;
   std::vector<std::string> notes;
+  /// Notes that only `--verbose` shows.
+  std::vector<std::string> details;
   std::vector<Omission> omissions;
   Review review;
 
@@ -107,6 +109,7 @@ struct OccupiedPlace {
   /// Completes "`path` ...": "was edited", "was not installed by skills".
   std::string reason;
   bool needsConsent = false;
+  bool holdsOnlyCaches = false;  ///< A program makes them again.
 };
 
 /// Two plugins want one path, or one key of a settings file.

@@ -35,6 +35,7 @@ struct Selection {
   bool direct = true;
   bool whole = false;
   std::vector<std::string> skills;  ///< Names, folders or paths.
+  std::vector<std::string> except;  ///< Skills that `whole` is to leave out.
   std::vector<std::string> servers;
   /// For what `whole`, `skills` and `servers` ask for.
   std::vector<std::string> agents;
@@ -49,6 +50,8 @@ struct Selection {
   /// suits it.
   PluginLayout layout = PluginLayout::Unset;
   bool isAdded = false;
+  bool isPersonal = false;
+  bool startsOff = false;
   /// Whether its hooks are wanted. Absent leaves that as it is.
   std::optional<bool> hooks;
   /// The file of its patch, or the empty path for none. Absent leaves that as it is.

@@ -58,7 +58,8 @@ std::vector<AgentEntry> readEntries(const LockedPlugin& plugin, const Part& part
       const std::string value = compactJson(group);
       const bool isEarlier =
           value.find("CLAUDE_PLUGIN_ROOT=") != std::string::npos && namesItsFiles(plugin, part, value);
-      if (isEarlier || mentionsSite(value, sharedFolderOf(plugin.files()->name), scope.isGlobal())) {
+      if (isEarlier || mentionsSite(value, sharedFolderOf(plugin.files()->name), scope.isGlobal()) ||
+          mentionsSite(value, projectSiteOf(plugin.files()->name), false)) {
         entries.push_back({agent, event, value});
       }
     }
@@ -72,9 +73,12 @@ std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, c
                                  const Scope& scope, const Environment& environment) {
   const Agent& agent = requireAgent(entry.agent);
   std::optional<Setting> setting;
+  const bool isPersonal = plugin.owner == Owner::Personal;
   if (part.isServer() && agent.mcp) {
-    setting = agent.mcp->files.locate(scope, environment);
-  } else if (part.isHooks() && plugin.isIntact() && plugin.files() != nullptr) {
+    setting = isPersonal ? agent.mcp->files.locatePrivate(scope, environment)
+                         : agent.mcp->files.locate(scope, environment);
+  } else if (part.isHooks() && plugin.isIntact() && plugin.files() != nullptr &&
+             (!isPersonal || hasFileForEachPlugin(agent))) {
     AgentFiles files = agent.hooks.files;
     files.global = replaceAll(files.global, "%", plugin.files()->name);
     files.project = replaceAll(files.project, "%", plugin.files()->name);
@@ -86,13 +90,28 @@ std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, c
   setting->value = entry.value;
   if (part.isServer()) {
     setting->label = kindOf(part).label(part);
-    setting->keys = {agent.mcp->key, part.name};
+    append(setting->keys, std::array{agent.mcp->key, part.name});
   } else {
     setting->label = "hook " + entry.name;
     setting->shape = Setting::Shape::Element;
     setting->keys = {"hooks", entry.name};
   }
   return setting;
+}
+
+bool hasFileForEachPlugin(const Agent& agent) {
+  return contains(agent.hooks.files.project, '%');
+}
+
+std::vector<Path> ownHookFilesOf(const LockedPlugin& plugin, const Scope& scope, const Environment& environment) {
+  std::vector<Path> files;
+  for (const std::string& agent : plugin.hooks() == nullptr ? std::vector<std::string>() : plugin.agents) {
+    const auto setting = settingOf(plugin, *plugin.hooks(), {agent}, scope, environment);
+    if (setting && hasFileForEachPlugin(requireAgent(agent))) {
+      files.push_back(setting->file);
+    }
+  }
+  return files;
 }
 
 bool isThereAlready(const Setting& setting) {

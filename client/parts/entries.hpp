@@ -11,6 +11,7 @@
 #include "client/model/scope.hpp"
 #include "client/settings/editor.hpp"
 #include "support/process/environment.hpp"
+#include "client/agents/agent_table.hpp"
 
 /// The hooks and servers of a plugin in its agents' settings files.
 namespace skills {
@@ -18,6 +19,11 @@ namespace skills {
 /// Where an entry of a hook or a server lies. Empty if its agent has no such file in this scope.
 std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, const AgentEntry& entry,
                                  const Scope& scope, const Environment& environment);
+/// Whether the agent takes each plugin's hooks from a file of its own.
+bool hasFileForEachPlugin(const Agent& agent);
+/// Those files of the plugin, which hold nothing else. They need not exist.
+std::vector<Path> ownHookFilesOf(const LockedPlugin& plugin, const Scope& scope, const Environment& environment);
+
 /// False too if its file cannot be read.
 bool isThereAlready(const Setting& setting);
 /// Adds the part's entries. Without consent, only a harmless one that is there already stays, since a commit

@@ -8,7 +8,8 @@ std::string addCommandOf(const LockedPlugin& plugin) {
   return "add " +
          shellQuote(plugin.id.substr(
              0, plugin.id.size() - (plugin.nameInSource.empty() ? 0 : plugin.nameInSource.size() + 2))) +
-         (plugin.nameInSource.empty() ? "" : " --plugin " + shellQuote(plugin.nameInSource));
+         (plugin.nameInSource.empty() ? "" : " --plugin " + shellQuote(plugin.nameInSource)) +
+         (plugin.owner == Owner::Personal ? " --local" : "");
 }
 
 std::string consentCommand(const LockedPlugin& plugin, const Part& part, const Scope& scope) {

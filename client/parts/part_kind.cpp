@@ -22,6 +22,10 @@ const PartKind& kindOf(const Part& part) {
   return *partKinds().at(static_cast<std::size_t>(part.kind));
 }
 
+std::string keyOf(const Part& part) {
+  return kindOf(part).lockKey() + ("/" + part.name);
+}
+
 std::vector<std::string> showRuns(const LockedPlugin& plugin, const Part& part) {
   return mapped(kindOf(part).describeRuns(plugin, part), withoutCredentials);
 }
@@ -43,13 +47,16 @@ Installation layOutParts(const LockedPlugin& plugin, std::span<const Part> parts
   for (const Part& part : parts) {
     kindOf(part).layOut(plugin, part, scope, environment, installation);
   }
-  // Agents that share a file share its entry, and servers share their plugin's files.
+  dropRepeats(installation);
+  return installation;
+}
+
+void dropRepeats(Installation& installation) {
   std::set<std::string> seen;
   std::erase_if(installation.settings,
                 [&](const Setting& each) { return !seen.insert(settingIdentity(each)).second; });
   std::erase_if(installation.placements,
                 [&](const Placement& each) { return !each.isSkill() && !seen.insert(each.key()).second; });
-  return installation;
 }
 
 bool loadsIntact(const LockedPlugin& plugin, std::string_view agent) {

@@ -69,6 +69,9 @@ const PartKind& fileParts();
 const std::vector<const PartKind*>& partKinds();
 const PartKind& kindOf(const Part& part);
 
+/// Such as "skills/pdf": what files know it by.
+std::string keyOf(const Part& part);
+
 /// Its `describeRuns` for a person or a log, with a mask for each credential in a URL.
 std::vector<std::string> showRuns(const LockedPlugin& plugin, const Part& part);
 
@@ -77,6 +80,9 @@ bool dropUnusedParts(LockedPlugin& plugin);
 /// Some or all of a plugin's parts as files and settings, without a provenance.
 Installation layOutParts(const LockedPlugin& plugin, std::span<const Part> parts, const Scope& scope,
                          const Environment& environment);
+
+/// Agents that share a file share its entry, and servers share their plugin's files.
+void dropRepeats(Installation& installation);
 
 /// Whether the agent loads this plugin as one folder, and so takes none of its parts loose.
 bool loadsIntact(const LockedPlugin& plugin, std::string_view agent);

@@ -23,6 +23,8 @@ struct OutsidePath {
   std::string mention;
   /// Its target within the folder that loose parts share. Absent if that cannot be installed.
   std::optional<RelativePath> target;
+  /// What must lie there for the target to work.
+  RelativePath needed;
 };
 
 /// One part as its release has it, with the patch applied.
@@ -34,6 +36,8 @@ struct LoadedPart {
   std::vector<OutsidePath> outside;
   /// Of a server, whose `files` are the plugin's if it needs them.
   McpServer server;
+  /// Of a command or a subagent: its file, from the plugin's root. Empty if the manifest holds its text.
+  RelativePath path;
   /// Of a command: the agents that would get it as a skill, under the name of one that the release has.
   std::vector<std::string> shadowedFor;
 };
@@ -84,6 +88,7 @@ struct PartReading : PartLoading {
   /// The folders of the skills that the selection names or takes.
   std::set<std::string> askedFor;
   std::vector<std::string> notes;
+  std::vector<std::string> details;
   /// One phrase each: "hooks", "MCP server github (add one as in --mcp github)".
   std::vector<std::string> leftOut;
   /// What the loose layout loses or breaks, one phrase each.

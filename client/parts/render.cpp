@@ -9,6 +9,7 @@
 #include "client/parts/part_kind.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -37,6 +38,10 @@ bool Renderer::hasPlace(const AgentFiles& place) const {
   return scope.isProject() ? !place.project.empty() : scope.isGlobal() && !place.global.empty();
 }
 
+std::string Renderer::sharedFolder() const {
+  return hasOneFolder ? projectSiteOf(files.name) : sharedFolderOf(files.name);
+}
+
 Rendering render(const PluginFiles& files, const LockedPlugin& plugin, const Consent& consent,
                  const Scope& scope, const Environment& environment) {
   Renderer renderer{files, plugin, consent, scope, environment};
@@ -50,6 +55,7 @@ Rendering render(const PluginFiles& files, const LockedPlugin& plugin, const Con
     renderer.hooksContent = hooksContentOf(asLoaded, scope);
     renderer.runsHooks = plugin.wantsHooks && consent.allows(renderer.hooksContent, true);
   }
+  renderer.hasOneFolder = mayShareOneFolder(files, plugin, scope);
   Outputs& outputs = renderer.result.outputs;
   outputs.origin = Outputs::Origin::Rendered;
   for (const Part& part : plugin.parts) {
@@ -95,7 +101,11 @@ bool rendersAlike(const LockedPlugin& rendered, const LockedPlugin& wanted) {
              return (skill.name + ".md").ends_with(replaceAll(command.name, "/", "-"));
            });
   };
-  return choicesOf(rendered) == choicesOf(wanted) && std::ranges::all_of(wanted.parts, isAlike) &&
+  // What other agents share of an intact plugin depends on who they are, and on who has the folder.
+  const bool sharesOtherFiles = wanted.isIntact() && rendered.agents != wanted.agents &&
+                                !looseAgents(wanted, wanted.agents).empty() &&
+                                (isShared(rendered) || !wanted.servers().empty());
+  return !sharesOtherFiles && choicesOf(rendered) == choicesOf(wanted) && std::ranges::all_of(wanted.parts, isAlike) &&
          std::ranges::none_of(rendered.skills(), freesAName);
 }
 

@@ -19,6 +19,8 @@ struct Rendering {
   std::vector<Omission> omissions;
   /// By part: lines for a plan that brings a new version of it.
   std::map<Part::Key, std::vector<std::string>> remarks;
+  /// The same, for changes that leave its meaning as it is.
+  std::map<Part::Key, std::vector<std::string>> details;
   /// By part: what is added to its text, such as "`../a` is at `b`".
   std::map<Part::Key, std::vector<std::string>> explanations;
   std::vector<std::string> warnings;
@@ -44,10 +46,13 @@ struct Renderer {
   std::map<std::string, std::string> frontmatterHooks;
   Digest hooksContent;
   bool runsHooks = false;
+  bool hasOneFolder = false;  ///< See `PartOutput::servesAll`.
 
   PartOutput& outputOf(const Part& part) { return result.outputs.parts[part.key()]; }
   const LoadedPart& publishedOf(const Part& part) const { return files.parts.at(part.key()); }
   Digest store(FileTree tree) { return result.files.add(std::move(tree)); }
+  /// Where loose parts find the plugin's other files, from the scope's root.
+  std::string sharedFolder() const;
   /// Whether the agent has such a file in this scope.
   bool hasPlace(const AgentFiles& place) const;
   /// Git can carry a project's files to people who never agreed, so there hooks go through the launcher. They

@@ -7,7 +7,7 @@
 
 #include "client/reconcile/admit/admission.hpp"
 #include "client/reconcile/admit/grants.hpp"
-#include "client/reconcile/admit/personal_files.hpp"
+#include "client/reconcile/admit/ignoring.hpp"
 #include "client/reconcile/fetch/fetch.hpp"
 #include "client/reconcile/plan/conflicts.hpp"
 #include "client/reconcile/plan/documents.hpp"
@@ -18,6 +18,9 @@
 #include "support/collections.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
+#include "client/reconcile/admit/sparing.hpp"
+#include "client/reconcile/review/rivals.hpp"
+#include "client/agents/agent_table.hpp"
 
 namespace skills {
 namespace {
@@ -50,9 +53,9 @@ class Reconciler {
   Target resolveAndFetch() {
     Target target(workspace_.state(), request_.edits);
     target.onConflict = onConflict_;
-    // A plugin that is held back may still need one of them.
+    target.outlastsTampering = request_.keepsGoing;
     for (const LockedPlugin& plugin : workspace_.state().leftovers) {
-      if (request_.dropsLeftovers && heldIds_.empty()) {
+      if (request_.dropsLeftovers && !isHeldOrNeeded(plugin.id)) {
         target.drop(plugin.id);
       }
     }
@@ -61,7 +64,7 @@ class Reconciler {
       fetchReleases(workspace_, std::move(resolved), target, files_);
     }
     for (HeldBackPlugin& failure : target.failures) {
-      if (request_.holdsBack && request_.edits != Edits::Keep && !request_.frozen &&
+      if (request_.holdsBack && request_.edits != Edits::Keep && !request_.frozen && !request_.keepsGoing &&
           workspace_.find(failure.id) != nullptr && failure.conflicts.empty()) {
         failure.reason = failure.reason.within("cannot update " + failure.id);
       }
@@ -84,6 +87,23 @@ class Reconciler {
   }
 
  private:
+  /// The version of a plugin that is held back may still need one that the lock has dropped.
+  bool isHeldOrNeeded(const std::string& id) const {
+    const State& state = workspace_.state();
+    std::vector<std::string> reached(heldIds_.begin(), heldIds_.end());
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      const LockedPlugin* locked = state.find(reached[next]);
+      const LockedPlugin* plugin =
+          locked != nullptr ? &state.installed(*locked)
+                            : findIf(state.leftovers, [&](const auto& each) { return each.id == reached[next]; });
+      for (const Dependency& dependency :
+           plugin == nullptr ? std::vector<Dependency>() : plugin->dependencies) {
+        addOnce(reached, pluginId(dependency));
+      }
+    }
+    return contains(reached, id);
+  }
+
   /// Skills suit any agent as they are, but the other parts are made for each.
   void convertForNewAgents(const std::vector<std::string>& ids, Target& target) {
     for (const std::string& id : ids) {
@@ -116,15 +136,20 @@ class Reconciler {
         return planned.missing.empty() && planned.wished.empty();
       };
       if (!std::ranges::all_of(plan.plugins, isWhole)) {
-        fetchMissing(workspace_, plan, files_);
+        fetchMissing(workspace_, plan, target, files_);
         continue;
+      }
+      if (request_.isPersonal || request_.isUnattended) {
+        spareTrackedFiles(workspace_, request_, plan, target);
       }
       reviewPlan(workspace_, plan, target.consentIn(workspace_), files_);
       if (renderForReview(workspace_, plan, target, files_)) {
         continue;
       }
       Landing landing = workspace_.installer().landingOf(plan);
-      admission_.settleTriggers(landing, plan, target.consentIn(workspace_));
+      if (!request_.isUnattended) {
+        admission_.settleTriggers(landing, plan, target.consentIn(workspace_));
+      }
       admission_.refuse(plan, target);
       return plan;
     }
@@ -138,7 +163,9 @@ class Reconciler {
     for (const HeldBackPlugin& failure : target.failures) {
       std::vector<std::string> reached{failure.id};
       for (std::size_t next = 0; next < reached.size(); ++next) {
-        if (contains(target.selected, reached[next]) && !before.contains(reached[next])) {
+        const bool isLeftover = workspace_.find(reached[next]) == nullptr && target.changes.contains(reached[next]) &&
+                                !target.changes.at(reached[next]).after;
+        if ((isLeftover || contains(target.selected, reached[next])) && !before.contains(reached[next])) {
           heldIds_.insert(reached[next]);
           continue;
         }
@@ -150,7 +177,11 @@ class Reconciler {
     if (!request_.holdsBack || heldIds_ == before) {
       throw Error(target.failures.front().reason);
     }
-    append(heldBack_, target.failures);
+    for (const HeldBackPlugin& failure : target.failures) {
+      if (!request_.keepsGoing || !contains(mapped(heldBack_, &HeldBackPlugin::id), failure.id)) {
+        heldBack_.push_back(failure);
+      }
+    }
   }
 
   void warnOfUncompared(Plan& plan, const Target& target) const {
@@ -170,6 +201,39 @@ class Reconciler {
     }
   }
 
+  void keepOutOfGitAsWritten(Landing& landing, Plan& plan, const Target& target) const {
+    std::list<LockedPlugin> renamed;
+    keepOutOfGit({workspace_.scope(), session_.environment, target.pluginsAsWritten(renamed), workspace_.ignoresFiles(),
+                  !request_.frozen && !request_.isPersonal},
+                 landing, plan);
+  }
+
+  /// What is installed, and that an agent will not have as it was meant.
+  void warnOfUnmet(Plan& plan) {
+    std::vector<const LockedPlugin*> arriving;
+    for (const PlannedPlugin& planned : plan.plugins) {
+      if (!planned.after) {
+        continue;
+      }
+      if (planned.edits != Edits::Keep && (planned.changes() || workspace_.state().unrecorded.contains(planned.id))) {
+        arriving.push_back(&*planned.after);
+      }
+      std::map<std::pair<std::string, std::string>, std::vector<std::string>> parts;
+      for (const Omission& each :
+           request_.isPersonal ? workspace_.unmetWishesOf(*planned.after) : std::vector<Omission>()) {
+        addOnce(parts[{each.agent, each.reason}], each.what);
+      }
+      for (const auto& [key, labels] : parts) {
+        plan.warnings.push_back(fmt::format("{} has no personal route for this of {}, so it {} there: {}",
+                                            requireAgent(key.first).name, planned.id, key.second, foldedList(labels, 5)));
+      }
+    }
+    for (const Rival& rival : request_.movedSettings ? std::vector<Rival>()
+                                                     : findRivals(workspace_, arriving, workspace_.lookUpFiles(files_))) {
+      plan.warnings.push_back(fmt::format("{}; {}", rival.trouble.what(), rival.trouble.hint()));
+    }
+  }
+
   Reconciled carryOut(Plan plan, Target& target) {
     Installer& installer = workspace_.installer();
     for (const Installation& record : plan.records.plugins) {
@@ -179,16 +243,20 @@ class Reconciler {
       }
     }
     warnOfUncompared(plan, target);
+    warnOfUnmet(plan);
     backUpEditedEntries(workspace_.state(), plan);
     plan.changesAnything = plan.changesAnything && !onlyLearns(plan);
     Landing landing = installer.landingOf(plan);
     recordConsent(workspace_, landing, plan, target, files_);
-    keepPersonalFilesOutOfGit(workspace_.scope(), session_.environment, landing, target.plugins());
+    for (const Setting& setting : request_.movedSettings.value_or(std::vector<Setting>())) {
+      landing.addUsersSetting(setting);
+    }
+    keepOutOfGitAsWritten(landing, plan, target);
     // A global scope without a lock gets one when it changes, or when `install` asks for it.
     const bool staysWithout = workspace_.scope().isGlobal() && !workspace_.state().hasLock &&
                               !plan.changesAnything && !request_.dropsLeftovers;
     if (!request_.frozen && !staysWithout) {
-      installer.addDocuments(plan, documentsFor(workspace_, target));
+      installer.addDocuments(plan, documentsFor(workspace_, target, request_.isPersonal));
     }
     plan.heldBack = heldBack_;
     plan.warnings.insert(plan.warnings.begin(), target.warnings.begin(), target.warnings.end());

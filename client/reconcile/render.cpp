@@ -21,7 +21,7 @@ enum class Urgency {
 };
 
 bool isRenderable(const PlannedPlugin& planned) {
-  return planned.after && (planned.after->owner == Owner::Us || planned.after->owner == Owner::Sync);
+  return planned.after && (planned.after->isLocked() || planned.after->owner == Owner::Sync);
 }
 
 bool wantsConsent(const LockedPlugin& plugin) {

@@ -13,25 +13,52 @@ std::vector<std::string> without(std::vector<std::string> agents, const std::vec
   return agents;
 }
 
+/// Those that `root` needs, directly or not.
+std::vector<const LockedPlugin*> dependenciesOf(const LockedPlugin& root, const Target& target) {
+  std::vector<const LockedPlugin*> reached{&root};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Dependency& requirement : reached[next]->dependencies) {
+      if (const LockedPlugin* dependency = target.find(pluginId(requirement))) {
+        addOnce(reached, dependency);
+      }
+    }
+  }
+  reached.erase(reached.begin());
+  return reached;
+}
+
 /// For each plugin that one asked for leads to, the agents of all that lead to it.
 std::map<std::string, std::vector<std::string>> neededAgents(const Target& target) {
   std::map<std::string, std::vector<std::string>> needed;
-  for (const LockedPlugin* root : target.plugins()) {
-    if (!root->direct) {
-      continue;
-    }
-    std::vector<const LockedPlugin*> reached{root};
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      for (const Dependency& requirement : reached[next]->dependencies) {
-        const LockedPlugin* dependency = target.find(pluginId(requirement));
-        if (dependency != nullptr && !contains(reached, dependency)) {
-          reached.push_back(dependency);
-          append(needed[dependency->id], root->agents);
-        }
+  for (const LockedPlugin* root : filtered(target.plugins(), std::mem_fn(&LockedPlugin::direct))) {
+    for (const LockedPlugin* dependency : dependenciesOf(*root, target)) {
+      if (root->owner != Owner::Personal || dependency->owner == Owner::Personal) {
+        append(needed[dependency->id], root->agents);
       }
     }
   }
   return needed;
+}
+
+/// The team's lock holds what the team's plugins need, and nothing that only a personal one does.
+void settleOwners(Target& target) {
+  const std::vector<const LockedPlugin*> plugins = target.plugins();
+  if (!contains(mapped(plugins, &LockedPlugin::owner), Owner::Personal)) {
+    return;
+  }
+  std::vector<const LockedPlugin*> teams;
+  for (const LockedPlugin* root : plugins) {
+    if (root->direct && root->owner != Owner::Personal) {
+      append(teams, dependenciesOf(*root, target));
+    }
+  }
+  for (const LockedPlugin* plugin : plugins) {
+    if (plugin->owner == Owner::Personal && contains(teams, plugin)) {
+      target.put(plugin->asDependency()).after.value().owner = Owner::Us;
+    } else if (plugin->owner == Owner::Us && !plugin->direct && !contains(teams, plugin)) {
+      target.put(*plugin).after.value().owner = Owner::Personal;
+    }
+  }
 }
 
 }  // namespace
@@ -89,11 +116,17 @@ LockedPlugin Target::asWritten(LockedPlugin plugin) const {
   return plugin;
 }
 
+std::vector<const LockedPlugin*> Target::pluginsAsWritten(std::list<LockedPlugin>& storage) const {
+  return mapped(plugins(), [&](const LockedPlugin* plugin) {
+    return newIds.empty() ? plugin : &storage.emplace_back(asWritten(*plugin));
+  });
+}
+
 void Target::attempt(const std::string& id, const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
-    if (error.code() == ExitCode::Unverified) {
+    if (error.code() == ExitCode::Unverified && !outlastsTampering) {
       throw;
     }
     failures.push_back({id, error});
@@ -118,6 +151,7 @@ std::vector<std::string> agentsOfDependants(const Target& target, const std::str
 
 std::vector<std::string> followDependants(Target& target) {
   std::vector<std::string> grown;
+  settleOwners(target);
   auto needed = neededAgents(target);
   for (const LockedPlugin* plugin : target.plugins()) {
     const auto need = needed.find(plugin->id);

@@ -13,6 +13,7 @@
 #include "client/model/selection.hpp"
 #include "client/parts/published.hpp"
 #include "client/workspace/workspace.hpp"
+#include <list>
 
 namespace skills {
 
@@ -37,7 +38,14 @@ struct Request {
   bool refusesNewAccess = false;
   /// Removes the plugins that the lock no longer lists.
   bool dropsLeftovers = false;
+  /// With `holdsBack`: a plugin that fails verification does not stop the others either.
+  bool keepsGoing = false;
+  /// These two change no file that git tracks.
+  bool isPersonal = false;
+  bool isUnattended = false;  ///< Nor does it set anything of the user's aside.
   Agreement agreement;
+  /// Set for a move from Claude Code's own plugins: the user's settings that come along.
+  std::optional<std::vector<Setting>> movedSettings;
 
   std::vector<std::string> warnings;
 };
@@ -61,6 +69,7 @@ class Target {
   /// the whole command.
   void attempt(const std::string& id, const std::function<void()>& work);
   std::vector<HeldBackPlugin> failures;
+  bool outlastsTampering = false;
 
   /// The ids of the plugins that the request is about, in its order.
   std::vector<std::string> selected;
@@ -80,6 +89,8 @@ class Target {
   /// it by the old id, and only what is written has the new.
   std::map<std::string, std::string> newIds;
   LockedPlugin asWritten(LockedPlugin plugin) const;
+  /// All of them so. `storage` holds those that differ.
+  std::vector<const LockedPlugin*> pluginsAsWritten(std::list<LockedPlugin>& storage) const;
 
  private:
   PlannedPlugin& change(const std::string& id);

@@ -3,7 +3,7 @@
 #include "client/installer/installer.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/admit/admission.hpp"
-#include "client/reconcile/admit/personal_files.hpp"
+#include "client/reconcile/admit/ignoring.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/review/triggers.hpp"
 #include "client/workspace/consent/consent_store.hpp"
@@ -13,6 +13,7 @@
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/limits.hpp"
+#include "client/workspace/repository.hpp"
 
 namespace skills {
 namespace {
@@ -57,9 +58,11 @@ Reconciled undo(Session& session, const Scope& scope) {
   Installer installer(session.environment, scope, session.spool, session.user,
                       session.dryRun ? Installer::Access::Read : Installer::Access::Write);
   session.useScope({scope, session.environment, mapped(installer.plugins(), &Installation::id)});
+  const auto sharedLock = session.dryRun ? std::nullopt : lockSharedFiles(scope, session.environment, session.user);
   Plan plan = installer.planUndo();
   // Other worktrees write to that file too, so its lines are worked out anew.
-  const Path excludeFile = excludeFileOf(scope).empty() ? Path() : resolveLinks(excludeFileOf(scope));
+  const auto git = gitFoldersOf(scope);
+  const Path excludeFile = git ? resolveLinks(git->excludeFile()) : Path();
   const Path stateFolder = resolveLinks(session.environment.stateFolder());
   std::erase_if(plan.steps, [&](const Step& step) { return step.path == excludeFile; });
   std::erase_if(plan.occupied, [&](const OccupiedPlace& place) { return place.path == excludeFile; });
@@ -94,7 +97,10 @@ Reconciled undo(Session& session, const Scope& scope) {
   for (const PlannedPlugin& planned : plan.plugins) {
     former.push_back(&planned.after.value());
   }
-  keepPersonalFilesOutOfGit(scope, session.environment, landing, former);
+  const bool ignoresFiles =
+      git && !former.empty() &&
+      Manifest(session.scopeFiles(), landing.textOf(scope.root / manifestFileName)).ignoresFiles().value_or(false);
+  keepOutOfGit({scope, session.environment, former, ignoresFiles}, landing, plan);
   const std::optional<AdmittedPlan> admitted = admission.admit(plan);
   Applied applied = admitted ? installer.apply(*admitted) : Applied();
   return {std::move(plan), std::move(applied)};

@@ -5,8 +5,13 @@
 
 #include "client/ui/picker.hpp"
 #include "client/ui/styled_text.hpp"
+#include <optional>
 
 namespace skills {
+
+inline std::string answersText(bool byDefault, bool offersLook) {
+  return std::string(byDefault ? "[Y/n]" : "[y/N]") + (offersLook ? " (s shows the scripts)" : "");
+}
 
 /// Where messages appear and questions are asked: on stderr's lines, or inside a full-screen program.
 class Dialog {
@@ -16,7 +21,8 @@ class Dialog {
   virtual void show(const StyledText& line) = 0;
   /// Replaces the previous status. Empty text clears it, and so does whatever is shown or asked next.
   virtual void showStatus(const StyledText& line) = 0;
-  virtual bool confirm(std::string_view question, bool byDefault) = 0;
+  /// Empty if it `offersLook`, and the user wants to see more first.
+  virtual std::optional<bool> confirm(std::string_view question, bool byDefault, bool offersLook) = 0;
   /// Feeds keys to the picker until it is done.
   virtual void run(Picker& picker) = 0;
 };
@@ -34,7 +40,7 @@ class LineDialog : public Dialog {
 
   void show(const StyledText& line) override;
   void showStatus(const StyledText& line) override;
-  bool confirm(std::string_view question, bool byDefault) override;
+  std::optional<bool> confirm(std::string_view question, bool byDefault, bool offersLook) override;
   void run(Picker& picker) override;
   std::string askSecret(std::string_view prompt);
 

@@ -84,8 +84,8 @@ std::string LineDialog::readLine(const StyledText& prompt, Echo echo) {
   return line;
 }
 
-bool LineDialog::confirm(std::string_view question, bool byDefault) {
-  const StyledText prompt = questionText(question) + styled(Style::Faint, byDefault ? "[Y/n] " : "[y/N] ");
+std::optional<bool> LineDialog::confirm(std::string_view question, bool byDefault, bool offersLook) {
+  const StyledText prompt = questionText(question) + styled(Style::Faint, answersText(byDefault, offersLook) + " ");
   while (true) {
     const std::string answer = lowerAscii(trim(readLine(prompt, Echo::Shown)));
     if (answer.empty()) {
@@ -93,6 +93,9 @@ bool LineDialog::confirm(std::string_view question, bool byDefault) {
     }
     if (answer == "y" || answer == "yes" || answer == "n" || answer == "no") {
       return answer.starts_with('y');
+    }
+    if (offersLook && answer == "s") {
+      return std::nullopt;
     }
     show("  Answer y or n.");
   }

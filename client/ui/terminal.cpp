@@ -203,9 +203,17 @@ void Terminal::requireSomeoneToAsk(std::string_view question) {
   flush();
 }
 
-bool Terminal::confirm(std::string_view question, bool byDefault) {
+bool Terminal::ask(std::string_view question, bool byDefault, const Look& look) {
   requireSomeoneToAsk(question);
-  return dialog().confirm(question, byDefault);
+  for (;;) {
+    if (const std::optional<bool> answer = dialog().confirm(question, byDefault, look != nullptr)) {
+      return *answer;
+    }
+    const std::string text = look();
+    for (const std::string_view line : splitLines(text)) {
+      say("  " + std::string(line));
+    }
+  }
 }
 
 std::string Terminal::askSecret(std::string_view prompt) {

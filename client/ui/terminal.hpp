@@ -56,7 +56,7 @@ class Terminal : public User {
   /// Call before another program writes to the same streams. Throws if stdout cannot be written.
   void flush();
 
-  bool confirm(std::string_view question, bool byDefault) override;
+  bool ask(std::string_view question, bool byDefault, const Look& look) override;
   /// A line that is not shown while it is typed.
   std::string askSecret(std::string_view prompt);
   std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices) override;

@@ -22,7 +22,7 @@ namespace {
 
 bool sameSkills(const Selection& entry, const LockedPlugin& plugin) {
   if (entry.whole || plugin.whole) {
-    return entry.whole && plugin.whole;
+    return entry.whole && plugin.whole && std::ranges::is_permutation(entry.except, plugin.except);
   }
   const SkillWords words(entry.skills);
   const std::set<std::string> locked = words.naming(plugin.skills());
@@ -132,9 +132,10 @@ std::vector<std::string> findDisagreements(const Workspace& workspace) {
     if (plugin.owner == Owner::Us && plugin.direct && manifest->entryFor(plugin) == nullptr) {
       found.push_back(fmt::format("{} is locked, but skills.json does not ask for it", plugin.id));
     }
-    for (const Dependency& requirement : plugin.dependencies) {
+    for (const Dependency& requirement :
+         plugin.owner == Owner::Personal ? std::vector<Dependency>() : plugin.dependencies) {
       const LockedPlugin* dependency = workspace.find(pluginId(requirement));
-      if (dependency == nullptr || !rangeAllows(requirement.range, dependency->pin.version)) {
+      if (dependency == nullptr || dependency->owner == Owner::Personal || !rangeAllows(requirement.range, dependency->pin.version)) {
         found.push_back(fmt::format("{} needs {}, which the lock does not give", plugin.id,
                                     trim(pluginId(requirement) + " " + requirement.range)));
       }

@@ -91,8 +91,8 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
     value.fail(R"(must be a range such as "^1.2", or an object)");
   }
   refuseTypos(value,
-              {"version", "ref", "skills", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks", "patch"},
-              {{"policy", "at the top of the file"}});
+              {"version", "ref", "skills", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks", "patch"},
+              {{"policy", "at the top of the file"}, {"gitignore", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {
       readVersion(*version, entry.source);
@@ -101,6 +101,10 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
   if (value.find("skills")) {
     entry.skills = value.stringsAt("skills");
     entry.whole = contains(entry.skills, "*");
+  }
+  entry.except = value.stringsAt("except");
+  if (!entry.whole && !entry.except.empty()) {
+    value.at("except").fail(R"(leaves skills out of all; take them out of "skills" instead)");
   }
   entry.agents = value.stringsAt("runtimes");
   entry.servers = value.stringsAt("mcp");
@@ -163,9 +167,12 @@ Manifest::Manifest(ScopeFiles files, std::optional<std::string> text)
   if (manifest.find("formatVersion")) {
     manifest.requireFormatVersion(manifestVersion);
   }
-  refuseTypos(manifest, {"formatVersion", "plugins", "marketplaces", "runtimes", "policy"},
+  refuseTypos(manifest, {"formatVersion", "plugins", "marketplaces", "runtimes", "gitignore", "policy"},
               {{"skills", "in a plugin's entry"}, {"mcp", "in a plugin's entry"}});
   defaultAgents_ = manifest.stringsAt("runtimes");
+  if (const auto value = manifest.find("gitignore")) {
+    ignoresFiles_ = value->boolean();
+  }
   for (const auto& [name, value] : manifest.membersAt("marketplaces")) {
     marketplaces_.push_back(readListedMarketplace(name, value, files_, origin));
   }

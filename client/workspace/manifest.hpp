@@ -35,6 +35,8 @@ class Manifest {
   const Selection* entryFor(const LockedPlugin& plugin) const;
   const std::vector<std::string>& defaultAgents() const { return defaultAgents_; }
   const std::vector<MarketplaceSpec>& marketplaces() const { return marketplaces_; }
+  /// Whether git is to ignore what is installed. Empty if it does not say.
+  std::optional<bool> ignoresFiles() const { return ignoresFiles_; }
   void addRulesTo(Policy& policy) const;
   bool exists() const { return text_.has_value(); }
   bool conflicted() const { return conflicted_; }
@@ -49,6 +51,7 @@ class Manifest {
     std::vector<const LockedPlugin*> unwanted;
     std::vector<MarketplaceSpec> addedMarketplaces;
     std::vector<std::string> unusedMarketplaces;
+    bool ignoresFiles = false;
   };
   struct Rewrite {
     std::string text;
@@ -62,6 +65,7 @@ class Manifest {
   std::optional<std::string> text_;
   std::unique_ptr<Json> document_;
   bool conflicted_ = false;
+  std::optional<bool> ignoresFiles_;
   std::vector<Selection> entries_;
   std::vector<std::string> defaultAgents_;
   std::vector<MarketplaceSpec> marketplaces_;

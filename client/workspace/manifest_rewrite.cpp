@@ -53,6 +53,7 @@ std::vector<std::string> skillWords(const LockedPlugin& plugin, const Selection&
 Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
   Selection entry{.source = plugin.source,
                   .whole = plugin.whole,
+ .except = plugin.whole ? plugin.except : std::vector<std::string>(),
                   .agents = plugin.agents,
                   .fullDepth = plugin.fullDepth,
                   .copy = plugin.copy,
@@ -101,6 +102,9 @@ void updateEntry(Json& value, const Selection& written, const LockedPlugin* befo
   if (changed(&Selection::agents) && !now.agents.empty() &&
       !sameMembers(now.agents, written.agents.empty() ? defaultAgents : written.agents)) {
     entry["runtimes"] = now.agents;
+  }
+  if (changed(&Selection::except)) {
+    setOrErase(entry, "except", now.except, !now.except.empty());
   }
   if (changed(&Selection::renames)) {
     setOrErase(entry, "as", now.renames, !now.renames.empty());
@@ -170,6 +174,9 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
     sortAgents(agents);
     setOrErase(document, "runtimes", agents, !agents.empty());
   }
+  if (edit.ignoresFiles) {
+    document["gitignore"] = true;
+  }
   for (MarketplaceSpec spec : edit.addedMarketplaces) {
     spec.tokenEnv.clear();
     if (Path(spec.source).isAbsolute()) {
@@ -219,9 +226,10 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
   }
 
   Json remainder = document;
-  // A file that this program started holds the agents only on account of its plugins.
+  // A file that this program started holds these only on account of its plugins.
   if (remainder.erase("formatVersion") > 0 && !edit.unwanted.empty() && !files_.areGlobal()) {
     remainder.erase("runtimes");
+    remainder.erase("gitignore");
   }
   if (remainder.contains("plugins") && remainder["plugins"].empty()) {
     remainder.erase("plugins");

@@ -6,6 +6,7 @@
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/servers/server.hpp"
 
 namespace skills {
 namespace {
@@ -41,6 +42,53 @@ std::vector<Named> pluginsFromSource(const Workspace& workspace, const std::stri
   });
 }
 
+/// Each way in which a listing or an agent spells the part, without a sign or its plugin's name in front.
+std::vector<std::string> spellingsOf(const LockedPlugin& plugin, const Part& part) {
+  if (part.isSkill()) {
+    return {part.name, part.publishedName, std::string(part.path.fileName())};
+  }
+  if (!part.isPrompt()) {
+    return {part.name};
+  }
+  const std::string stem = part.name.substr(0, part.name.rfind('.'));
+  const std::string flat = replaceAll(stem, "/", "-");
+  return {part.name, replaceAll(stem, "/", ":"), flat, folderNameOf(plugin) + "-" + flat};
+}
+
+/// For what a listing prints, such as "kit:pdf", "$pdf", "command /kit:ship" or "MCP server github".
+std::vector<Named> lookUpPrinted(const Workspace& workspace, std::string_view name) {
+  std::optional<Part::Kind> kind;
+  for (const auto& [noun, each] : {std::pair<std::string_view, Part::Kind>{"command ", Part::Kind::Command},
+                                   {"subagent ", Part::Kind::Subagent},
+                                   {"rule ", Part::Kind::Rule},
+                                   {"MCP server ", Part::Kind::Server}}) {
+    if (!kind && name.starts_with(noun)) {
+      kind = each;
+      name.remove_prefix(noun.size());
+    }
+  }
+  name.remove_prefix(name.starts_with('/') || name.starts_with('$') ? 1 : 0);
+  std::vector<Named> found;
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    const std::string qualifier = (plugin.files() != nullptr ? plugin.files()->name : plugin.name) + ":";
+    const std::string bare(name.substr(name.starts_with(qualifier) ? qualifier.size() : 0));
+    const Part* part = findIf(plugin.parts, [&](const Part& each) {
+      return (kind ? each.kind == kind : each.isSkill() || each.isPrompt() || each.isServer()) &&
+             contains(spellingsOf(plugin, each), bare);
+    });
+    if (part != nullptr) {
+      found.push_back({&plugin, part});
+    }
+  }
+  if (found.size() > 1) {
+    throw Error(ExitCode::Refused, fmt::format("{} plugins have a part named {}", found.size(), name),
+                "name one of them: " + join(mapped(found, [&](const Named& each) {
+                                              return fmt::format("{}:{}", folderNameOf(*each.plugin), name);
+                                            }), ", "));
+  }
+  return found;
+}
+
 std::vector<Named> lookUpSkill(const Workspace& workspace, const std::string& name) {
   std::vector<Named> byFolder;
   std::vector<Named> byName;
@@ -55,7 +103,7 @@ std::vector<Named> lookUpSkill(const Workspace& workspace, const std::string& na
       }
     }
   }
-  return byFolder.empty() ? byName : byFolder;
+  return !byFolder.empty() ? byFolder : !byName.empty() ? byName : lookUpPrinted(workspace, name);
 }
 
 }  // namespace

@@ -76,6 +76,11 @@ class StateReader {
     if (const auto lock = session.readScopeFile(lockFileName)) {
       readLock(*lock);
     }
+    readPersonalPlugins();
+    for (LockedPlugin& plugin : state_.plugins) {
+      giveCheckoutHints(plugin, installer_);
+      compareWithRecord(plugin);
+    }
     std::vector<LockedPlugin> unlocked = readOtherRecords();
     installer_.assume(assumed_, forgotten_);
     addPlugins(std::move(unlocked));
@@ -122,10 +127,15 @@ class StateReader {
       (ids.insert(plugin.id).second ? ours : state_.otherSide).push_back(std::move(plugin));
     }
     addPlugins(std::move(ours));
-    for (LockedPlugin& plugin : state_.plugins) {
-      giveCheckoutHints(plugin, installer_);
-      compareWithRecord(plugin);
+  }
+
+  void readPersonalPlugins() {
+    std::vector<LockedPlugin> own;
+    for (LockedPlugin& plugin : workspace_.personalFiles().readPlugins()) {
+      requireKnownAgents(plugin);
+      (state_.find(plugin.id) == nullptr ? own : state_.overruled).push_back(std::move(plugin));
     }
+    addPlugins(std::move(own));
   }
 
   /// Most records say what the lock says, and nothing more.
@@ -371,6 +381,15 @@ class StateReader {
                                [&](const Setting& setting) { return workspace_.holds(setting); });
   }
 
+  /// A personal switch can have put its files where the plugin's entry does not say.
+  bool isParked(const Installation& record) {
+    return std::ranges::any_of(record.placements, [&](const Placement& placement) {
+      return std::ranges::any_of(installer_.inspect(record, placement), [](const PlaceReport& place) {
+        return place.parked && place.state != PlaceReport::State::Missing;
+      });
+    });
+  }
+
   bool isInLock(const LockedPlugin& plugin, const Part& part) {
     return std::ranges::any_of(workspace_.layOut(plugin, part).placements, [&](const Placement& placement) {
       return lockedKeys().contains(placement.key());
@@ -425,6 +444,7 @@ class StateReader {
   /// another branch.
   std::vector<LockedPlugin> readOtherRecords() {
     std::vector<LockedPlugin> plugins;
+    const bool hasAnyLock = state_.hasLock || !state_.plugins.empty();
     for (const Installation& record : installer_.plugins()) {
       if (state_.find(record.id) != nullptr) {
         continue;
@@ -434,22 +454,24 @@ class StateReader {
         state_.switchedOff.push_back(std::move(plugin));
         continue;
       }
-      if (state_.hasLock) {
+      const std::size_t partCount = plugin.parts.size();
+      if (hasAnyLock) {
         const LockedPlugin whole = plugin;
         std::erase_if(plugin.parts, [&](const Part& part) { return isInLock(whole, part); });
       }
       if ((state_.hasLock || !root_.empty()) &&
-          std::ranges::none_of(plugin.parts, [&](const Part& part) { return isOnDisk(plugin, part); })) {
+          std::ranges::none_of(plugin.parts, [&](const Part& part) { return isOnDisk(plugin, part); }) &&
+          !(plugin.parts.size() == partCount && isParked(record))) {
         forgotten_.push_back(record.id);
         continue;
       }
-      if (state_.hasLock) {
+      if (hasAnyLock && plugin.parts.size() < partCount) {
         assumed_.push_back(workspace_.layOut(plugin));
       }
       // A project whose last plugin was removed has neither file.
       const bool isUnlisted =
           state_.hasLock || (!root_.empty() && !workspace_.session().manifest()->exists());
-      (isUnlisted && plugin.owner == Owner::Us ? state_.leftovers : plugins).push_back(std::move(plugin));
+      ((isUnlisted && plugin.owner == Owner::Us) || plugin.owner == Owner::Personal ? state_.leftovers : plugins).push_back(std::move(plugin));
     }
     return plugins;
   }

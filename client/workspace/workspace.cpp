@@ -6,6 +6,8 @@
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/state_reader.hpp"
 #include "support/collections.hpp"
+#include "support/process/checkout.hpp"
+#include "client/workspace/repository.hpp"
 
 namespace skills {
 
@@ -13,14 +15,42 @@ Workspace::Workspace(Session& session, const Scope& scope, Installer::Access acc
     : session_(session),
       installer_(session.environment, scope, session.spool, session.user,
                  session.dryRun ? Installer::Access::Read : access),
+      personalFiles_(scope),
       files_(scope, session.environment, mapped(installer_.plugins(), &Installation::id)) {
+  if (access == Installer::Access::Write && !session.dryRun) {
+    sharedLock_ = lockSharedFiles(scope, session.environment, session.user);
+  }
   // Only now, under the scope's lock, are its files safe to read.
   session.useScope(files_);
+  switches_ = personalFiles_.readSwitches();
+  ignoresFiles_ = scope.isProject() && session.manifest()->ignoresFiles().value_or(false);
   state_ = readState(*this, conflicts);
 }
 
+PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts) const {
+  const auto switches = switches_.find(plugin.id);
+  const bool isPersonal = plugin.owner == Owner::Personal;
+  if (!isPersonal && switches == switches_.end()) {
+    return {layOutParts(plugin, parts, scope(), session_.environment)};
+  }
+  const auto isTracked = [this](const Path& file) {
+    const auto [known, isNew] = tracked_.try_emplace(file, false);
+    if (isNew && isWithin(file, scope().root) && statusOf(file).exists()) {
+      known->second = !trackedFiles(file, session_.environment).empty();
+    }
+    return known->second;
+  };
+  return layOutPersonally(
+      plugin, parts, {isPersonal ? PersonalSwitches() : switches->second, isPersonal || ignoresFiles_, isTracked},
+      scope(), session_.environment);
+}
+
+std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin) const {
+  return layOutForUser(plugin, plugin.parts).unmet;
+}
+
 Installation Workspace::layOut(const LockedPlugin& plugin) const {
-  Installation installation = layOutParts(plugin, plugin.parts, scope(), session_.environment);
+  Installation installation = layOutForUser(plugin, plugin.parts).installation;
   installation.provenance = pluginToProvenance(plugin, projectRoot());
   if (const auto earlier = state_.earlierRecords.find(plugin.id);
       earlier != state_.earlierRecords.end() && earlier->second.second == installation.provenance) {
@@ -30,7 +60,7 @@ Installation Workspace::layOut(const LockedPlugin& plugin) const {
 }
 
 Installation Workspace::layOut(const LockedPlugin& plugin, const Part& part) const {
-  return layOutParts(plugin, {&part, 1}, scope(), session_.environment);
+  return layOutForUser(plugin, {&part, 1}).installation;
 }
 
 std::vector<PlaceReport> Workspace::inspect(const LockedPlugin& plugin, const Part& part,
@@ -101,6 +131,9 @@ void Workspace::keepNotedFiles(const LockedPlugin& noted, LockedPlugin& rendered
       output.usesSharedFolder = output.usesSharedFolder || notes.usesSharedFolder;
       rendered.outputs.origin = Outputs::Origin::PartlyNoted;
       rendered.outputs.renderer = noted.outputs.renderer;
+      if (const Part* folder = noted.files(); folder != nullptr && !noted.outputOf(*folder).servesAll) {
+        rendered.outputs.parts[folder->key()].servesAll = false;  // Those files point at the shared folder.
+      }
       rendered.outputs.lfDigests.insert(noted.outputs.lfDigests.begin(), noted.outputs.lfDigests.end());
     }
   }

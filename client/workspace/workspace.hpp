@@ -15,6 +15,9 @@
 #include "client/parts/entries.hpp"
 #include "client/settings/editor.hpp"
 #include "client/workspace/session.hpp"
+#include "client/parts/personal.hpp"
+#include "client/workspace/personal_layer.hpp"
+#include "support/files/file_lock.hpp"
 
 namespace skills {
 
@@ -40,6 +43,8 @@ struct State {
   std::vector<LockedPlugin> otherSide;
   /// Global plugins that are switched off in this project.
   std::vector<LockedPlugin> switchedOff;
+  /// This user's own plugins that the team's lock lists too, and so decides about.
+  std::vector<LockedPlugin> overruled;
   bool hasLock = false;
 
   /// Null if there is none.
@@ -84,6 +89,17 @@ class Workspace {
   /// What this user has agreed to in this repository or scope. A policy that cannot be read bars hooks.
   const Consent& consent();
 
+  /// Whether git is to ignore what is installed. A command that turns this on also has it written to the
+  /// manifest.
+  bool ignoresFiles() const { return ignoresFiles_; }
+  void startIgnoring() { ignoresFiles_ = true; }
+  /// A change of them is stored with the next plan that is about their plugin.
+  SwitchesByPlugin& switches() { return switches_; }
+  const SwitchesByPlugin& switches() const { return switches_; }
+  const PersonalLayerFiles& personalFiles() const { return personalFiles_; }
+  /// What agents lack a personal route for.
+  std::vector<Omission> unmetWishesOf(const LockedPlugin& plugin) const;
+
   /// The plugin as files and settings, with its provenance.
   Installation layOut(const LockedPlugin& plugin) const;
   Installation layOut(const LockedPlugin& plugin, const Part& part) const;
@@ -107,8 +123,15 @@ class Workspace {
   bool holds(const Setting& setting) const;
 
  private:
+  PersonalLayout layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts) const;
+
   Session& session_;
   Installer installer_;
+  std::optional<FileLock> sharedLock_;
+  PersonalLayerFiles personalFiles_;
+  SwitchesByPlugin switches_;
+  bool ignoresFiles_ = false;
+  mutable std::map<Path, bool> tracked_;
   ScopeFiles files_;
   State state_;
   std::optional<Consent> consent_;

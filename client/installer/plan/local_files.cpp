@@ -95,6 +95,11 @@ void handOnModes(const Path& copy, const PrivateModes& modes, Plan& plan) {
   }
 }
 
+bool isCache(const LocalEntry& local) {
+  return local.files == 0 || contains(std::array{"__pycache__", ".pytest_cache", ".venv", "node_modules"},
+                                      Path(local.name).fileName());
+}
+
 /// Turns a step that copies its origin into one that writes the same files, which can then be changed.
 void readOrigin(Survey& survey, Step& step) {
   const PlaceScan& origin = survey.scan(step.origin);
@@ -180,7 +185,9 @@ void keepLocalFiles(Survey& survey, Plan& plan) {
         step.before.handedOn.push_back(local.name);
       } else if (local.files > 0 && !step.before.isUserWork) {
         step.before.isUserWork = true;
-        plan.occupied.push_back({step.path, "has files of its own"});
+        plan.occupied.push_back({.path = step.path,
+                                 .reason = "has files of its own",
+                                 .holdsOnlyCaches = std::ranges::all_of(survey.scan(step.path).locals, isCache)});
       }
     }
   }

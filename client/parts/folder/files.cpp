@@ -18,50 +18,12 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
 
 constexpr std::string_view personalHeading = "# Each user agrees to these with `skills install`.";
-
-enum class Showing { On, Manual, Off };
-
-/// The agent has no switch for one skill of a plugin, so the skill's file must say it.
-Showing showingOf(const LockedPlugin& plugin, const Part& skill) {
-  for (const std::string& agent : plugin.agents) {
-    const bool isOffAlone = contains(skill.disabled, agent) && plugin.files() != nullptr &&
-                            !contains(plugin.files()->disabled, agent);
-    if (loadsIntact(plugin, agent) && (!contains(skill.agents, agent) || isOffAlone)) {
-      return Showing::Off;
-    }
-  }
-  return skill.manual ? Showing::Manual : Showing::On;
-}
-
-/// Only a skill's SKILL.md goes, as others may use its files.
-void showChosenSkills(FileTree& files, const LockedPlugin& plugin, const RelativePath& root) {
-  std::erase_if(files, [&](auto& file) {
-    if (!equalsIgnoringCase(file.first.fileName(), skillFileName)) {
-      return false;
-    }
-    const RelativePath folder = root / file.first.parent();
-    const auto skills = plugin.skills();
-    const Part* skill = findIf(skills, [&](const Part& each) { return each.path == folder; });
-    return skill != nullptr ? showingOf(plugin, *skill) == Showing::Off
-                            : !plugin.whole && std::ranges::none_of(skills, [&](const Part& each) {
-                                return folder.isWithin(each.path);
-                              });
-  });
-  for (const Part& skill : plugin.skills()) {
-    if (!skill.path.isWithin(root) || showingOf(plugin, skill) != Showing::Manual) {
-      continue;
-    }
-    if (const auto file = files.find(skill.path.relativeTo(root) / skillFileName); file != files.end()) {
-      file->second.content = Blob(withFrontmatterKey(decodeText(file->second.content.bytes()).utf8,
-                                                     "disable-model-invocation", "true"));
-    }
-  }
-}
 
 /// Consent is each machine's own, so what it brings must not travel in a commit.
 void keepOutOfGit(FileTree& files, const FileTree& personal, const LockedPlugin& plugin) {
@@ -96,6 +58,35 @@ bool mayBeLive(const Renderer& renderer) {
                              });
 }
 
+bool isProgramFile(const FileTree::value_type& file) {
+  return lowerAscii(file.first.text()).starts_with("bin/");
+}
+
+/// What the parts of other agents name of the plugin. A hook may use any file.
+FileTree sharedFilesOf(const Renderer& renderer, FileTree files) {
+  const LockedPlugin& plugin = renderer.plugin;
+  showChosenSkills(files, plugin);
+  if (plugin.wantsHooks && plugin.hooks() != nullptr) {
+    std::ranges::copy_if(renderer.files.split.running, std::inserter(files, files.end()), isProgramFile);
+    return files;
+  }
+  std::set<RelativePath> needed;
+  for (const Part& part : plugin.parts) {
+    if (!renderer.files.parts.contains(part.key())) {
+      return files;
+    }
+    for (const OutsidePath& path : renderer.publishedOf(part).outside) {
+      if (path.target) {
+        needed.insert(path.needed);
+      }
+    }
+  }
+  std::erase_if(files, [&](const auto& file) {
+    return std::ranges::none_of(needed, [&](const RelativePath& path) { return file.first.isWithin(path); });
+  });
+  return files;
+}
+
 /// The plain form is the same on every machine, so that it can be committed.
 void renderIntact(Renderer& renderer, const Part& part) {
   const LockedPlugin& plugin = renderer.plugin;
@@ -106,7 +97,11 @@ void renderIntact(Renderer& renderer, const Part& part) {
   FileTree unshared = running.personal;
   std::erase_if(unshared, [&](const auto& file) { return split.quiet.contains(file.first); });
   const auto finished = [&](FileTree tree) {
-    showChosenSkills(tree, plugin, part.path);
+    showChosenSkills(tree, plugin);
+    showChosenPrompts(tree, plugin, renderer.files);
+    if (const auto paths = setAsideUndeclared(tree, part.path, plugin); !paths.empty()) {
+      addOnce(renderer.result.details[part.key()], describeSetAside(paths));
+    }
     keepOutOfGit(tree, unshared, plugin);
     return tree;
   };
@@ -131,16 +126,12 @@ void renderIntact(Renderer& renderer, const Part& part) {
   }
   output.forms[PartOutput::plain] = renderer.store(finished(std::move(plain)));
 
-  // No agent loads the shared folder as a plugin. Its programs are there for the hooks that call them.
-  FileTree shared = quiet;
-  std::ranges::copy_if(split.running, std::inserter(shared, shared.end()), [&](const auto& file) {
-    return plugin.wantsHooks && lowerAscii(file.first.text()).starts_with("bin/");
-  });
-  showChosenSkills(shared, plugin, part.path);
-  if (const Digest digest = renderer.store(std::move(shared));
-      !looseAgents(plugin, plugin.agents).empty() &&
-      (output.agreedForm || digest != output.installedForm())) {
-    output.forms[PartOutput::shared] = digest;
+  output.servesAll = renderer.hasOneFolder;
+  if (!looseAgents(plugin, plugin.agents).empty()) {
+    const Digest digest = renderer.store(sharedFilesOf(renderer, quiet));
+    if (output.agreedForm || digest != output.installedForm()) {
+      output.forms[PartOutput::shared] = digest;
+    }
   }
 }
 
@@ -167,15 +158,6 @@ FileTree takeShared(const Part& part, SourceTree& tree, const std::optional<Plug
     }
   }
   return files;
-}
-
-/// Whether a loose part, or a hook outside the intact folder, points at the shared folder.
-bool isShared(const LockedPlugin& plugin) {
-  return std::ranges::any_of(plugin.parts, [&](const Part& part) {
-    const bool pointsThere =
-        part.isHooks() ? plugin.isIntact() && plugin.wantsHooks : plugin.outputOf(part).usesSharedFolder;
-    return pointsThere && !looseAgents(plugin, kindOf(part).agentsOf(plugin, part)).empty();
-  });
 }
 
 class Files : public PartKind {
@@ -283,7 +265,7 @@ class Files : public PartKind {
         installation.settings.push_back(std::move(*setting));
       }
     }
-    if (isShared(plugin)) {
+    if (isShared(plugin) && !output.servesAll) {
       placement.name = sharedFolderLabel;
       placement.path = scope.root / sharedFolderOf(part.name);
       placement.loadedAs = placement.digest ? LoadedAs::Folder : LoadedAs::Nothing;
@@ -342,6 +324,21 @@ std::vector<RelativePath> personalPathsIn(const Path& folder) {
   return paths;
 }
 
+bool mayShareOneFolder(const PluginFiles& files, const LockedPlugin& plugin, const Scope& scope) {
+  // There, a plugin's programs come only with consent to its hooks, and behind the launcher.
+  return plugin.isIntact() && scope.isProject() && !plugin.link &&
+         looseAgents(plugin, plugin.agents) != plugin.agents &&
+         std::ranges::none_of(files.split.running, isProgramFile);
+}
+
+bool isShared(const LockedPlugin& plugin) {
+  return std::ranges::any_of(plugin.parts, [&](const Part& part) {
+    const bool pointsThere =
+        part.isHooks() ? plugin.isIntact() && plugin.wantsHooks : plugin.outputOf(part).usesSharedFolder;
+    return pointsThere && !looseAgents(plugin, kindOf(part).agentsOf(plugin, part)).empty();
+  });
+}
+
 void loadIntact(PartLoading& loading) {
   PluginFiles& files = loading.files;
   files.whole =
@@ -349,17 +346,6 @@ void loadIntact(PartLoading& loading) {
   files.wholeDigest = treeDigest(files.whole);
   files.split = splitPlugin(files.whole);
   append(loading.warnings, files.split.warnings);
-}
-
-std::string folderChoicesOf(const LockedPlugin& plugin) {
-  std::string text = fmt::format("{} {}", plugin.whole, plugin.servers().empty());
-  for (const Part& skill : plugin.skills()) {
-    text += fmt::format("\n{} {}", skill.path.text(), static_cast<int>(showingOf(plugin, skill)));
-  }
-  for (const Part& server : plugin.servers()) {
-    text += looseAgents(plugin, server.agents) == server.agents ? "" : "\n" + server.name;
-  }
-  return text;
 }
 
 const PartKind& fileParts() {

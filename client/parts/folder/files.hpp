@@ -36,9 +36,11 @@ TreeFile withPathsExplained(Renderer& renderer, const Part& part, const TreeFile
 /// consent.
 std::vector<RelativePath> personalPathsIn(const Path& folder);
 
+/// Whether the other agents can use the folder that Claude Code loads.
+bool mayShareOneFolder(const PluginFiles& files, const LockedPlugin& plugin, const Scope& scope);
+/// Whether a loose part, or a hook outside the intact folder, points at the plugin's other files.
+bool isShared(const LockedPlugin& plugin);
+
 /// Gathers and splits the plugin for the intact layout.
 void loadIntact(PartLoading& loading);
-/// Equal for two plugins whose intact folder shows the same skills and servers in the same way.
-std::string folderChoicesOf(const LockedPlugin& plugin);
-
 }  // namespace skills

@@ -84,8 +84,8 @@ std::vector<OutsidePath> followOutsidePaths(PartLoading& loading, const Part& pa
                                              kindOf(part).folderLabel(part), reference.place,
                                              reference.mention, obstacle));
     } else if (!loading.isLocked || loading.plugin.isIntact() || std::ranges::any_of(taken->paths, holdsIt)) {
-      paths.push_back({reference.mention, reference.target.relativeTo(
-                                              loading.manifest ? loading.manifest->root : RelativePath())});
+      const RelativePath base = loading.manifest ? loading.manifest->root : RelativePath();
+      paths.push_back({reference.mention, reference.target.relativeTo(base), reference.needed.relativeTo(base)});
       loading.sharedPaths.insert(reference.needed);
     }
   }
@@ -101,7 +101,7 @@ TreeFile withPathsExplained(Renderer& renderer, const Part& part, const TreeFile
     if (path.target) {
       phrases.push_back(
           fmt::format("`{}` is at `{}{}`", path.mention, fromHome ? "~/" : "",
-                      (RelativePath::require(sharedFolderOf(renderer.files.name)) / *path.target).text()));
+                      (RelativePath::require(renderer.sharedFolder()) / *path.target).text()));
     } else {
       addOnce(output.deadReferences, path.mention);
     }

@@ -39,7 +39,7 @@ std::string objectionTo(const Json& handler) {
 
 /// What the agent can take as it is, through the launcher. Names the rest as omissions.
 void renderEntries(Renderer& renderer, const Agent& agent, PartOutput& output) {
-  LauncherEntries entries{sharedFolderOf(renderer.files.name), renderer.scope.isGlobal(), output.launches};
+  LauncherEntries entries{renderer.sharedFolder(), renderer.scope.isGlobal(), output.launches};
   const Json definition = Json::parse(output.runnable->definition);
   const Json events = definition.value(Json::json_pointer("/hooks/hooks"), Json::object());
   for (const auto& [event, list] : events.items()) {
@@ -300,7 +300,7 @@ void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files
             ? withGuardedHooks(renderer, stripped->file, Json::parse(stripped->taken).value("hooks", Json()),
                                site, "",
                                std::ranges::any_of(renderer.publishedOf(part).outside, startsAtRoot)
-                                   ? sharedFolderOf(renderer.files.name)
+                                   ? renderer.sharedFolder()
                                    : "")
             : stripped->file;
   }

@@ -16,9 +16,6 @@
 namespace skills {
 namespace {
 
-constexpr std::string_view lineStart =
-    R"sh([ "$(skills run --ready 2>/dev/null </dev/null)" = ready ] || exit 0; exec skills run )sh";
-
 /// The result needs no quotes in any shell.
 std::string wordOf(std::string_view text) {
   return replaceAll(percentEncode(text), "%2F", "/");
@@ -28,15 +25,8 @@ std::string siteWords(const std::string& site, bool isGlobal) {
   return (isGlobal ? "-g " : "") + wordOf(site) + " ";
 }
 
-/// Codex may hand its line to either cmd.exe or PowerShell.
-std::string windowsLine(std::string_view key, std::string_view words) {
-  if (key == "powershell") {
-    return fmt::format(
-        "if (\"$(try {{ skills run --ready 2>$null }} catch {{}})\" -ne 'ready') {{ exit 0 }}; "
-        "skills run {}; exit $LASTEXITCODE",
-        words);
-  }
-  return fmt::format(R"(cmd /d /c "skills run --ready >nul 2>nul || exit 0 & skills run {}")", words);
+std::string windowsLine(std::string_view key, const std::string& words) {
+  return lineCallingUs("run " + words, key);
 }
 
 std::string optionVariable(std::string_view key) {
@@ -66,6 +56,7 @@ bool isCommandHandler(const Json& handler) {
 }
 
 bool isGuardedHandler(const Json& handler) {
+  const std::string lineStart = lineCallingUs("run ");
   if (!isCommandHandler(handler) || !handler.at("command").get<std::string>().starts_with(lineStart)) {
     return false;
   }
@@ -83,6 +74,20 @@ bool isGuardedHandler(const Json& handler) {
 
 }  // namespace
 
+std::string lineCallingUs(std::string_view words, std::string_view windowsKey) {
+  if (windowsKey.empty()) {
+    return fmt::format("{} || exit 0; exec skills {}", shellTestOfUs, words);
+  }
+  if (windowsKey == "powershell") {
+    return fmt::format(
+        "if (\"$(try {{ skills run --ready 2>$null }} catch {{}})\" -ne 'ready') {{ exit 0 }}; "
+        "skills {}; exit $LASTEXITCODE",
+        words);
+  }
+  // Codex may hand its line to either cmd.exe or PowerShell.
+  return fmt::format(R"(cmd /d /c "skills run --ready >nul 2>nul || exit 0 & skills {}")", words);
+}
+
 std::string LauncherEntries::lineFor(const std::string& name, const Json& handler) {
   McpServer::Pairs options;  // A hook gets these from its agent already.
   const std::string command = withOptionsAsVariables(handler.at("command").get<std::string>(), options);
@@ -97,7 +102,7 @@ std::string LauncherEntries::lineFor(const std::string& name, const Json& handle
   }
   setUnlessEmpty(launch, "root", root);
   addOnce(launches, {site, wordOf(name), compactJson(launch)});
-  return std::string(lineStart) + siteWords(site, isGlobal) + wordOf(name);
+  return lineCallingUs("run " + siteWords(site, isGlobal) + wordOf(name));
 }
 
 void LauncherEntries::guardHandler(const std::string& name, Json& handler, std::string_view windowsKey) {

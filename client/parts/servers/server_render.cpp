@@ -76,11 +76,17 @@ void warnOfLosses(Renderer& renderer, const McpServer& server, const Agent& agen
   }
 }
 
+bool usesIntactFolder(const Renderer& renderer, const McpServer& server) {
+  return renderer.hasOneFolder && needsPluginFiles(server);
+}
+
 void renderEntry(Renderer& renderer, const McpServer& server, const Agent& agent, PartOutput& output) {
   const bool isLaunched = needsLauncher(renderer, server);
+  const std::string site =
+      usesIntactFolder(renderer, server) ? renderer.sharedFolder() : serverFolderOf(renderer.plugin);
   const McpServer placed =
       isLaunched ? withLauncherVariables(
-                       LauncherEntries{serverFolderOf(renderer.plugin), false, output.launches}.guardServer(
+                       LauncherEntries{site, false, output.launches}.guardServer(
                            "mcp/" + server.name, server),
                        *agent.mcp)
                  : withFolders(server, renderer);
@@ -111,15 +117,18 @@ void renderServer(Renderer& renderer, const Part& part) {
   const Digest content = serverContentOf(plugin, server, files);
   PartOutput& output = renderer.outputOf(part);
   output.runnable = {content, definitionOf(server), renderer.consent.allows(content, false)};
-  if (files && !loose.empty() && renderer.scope.isProject()) {
+  if (files && !loose.empty() && renderer.scope.isProject() && !renderer.hasOneFolder) {
     output.forms[PartOutput::plain] = renderer.store(withoutNestedTriggers(renderer, published.files));
-  } else if (files && !loose.empty() && output.isAgreed()) {
+  } else if (files && !loose.empty() && !renderer.scope.isProject() && output.isAgreed()) {
     output.agreedForm = renderer.store(withoutNestedTriggers(renderer, published.files));
   }
   for (const std::string& key : loose) {
     const Agent& agent = requireAgent(key);
     if (const std::string lack = problemOf(server); !lack.empty()) {
       renderer.result.omissions.push_back({key, kindOf(part).label(part), lack});
+    } else if (renderer.scope.isProject() && usesFolders(server) && !needsLauncher(renderer, server)) {
+      renderer.result.omissions.push_back(
+          {key, kindOf(part).label(part), "its entry would hold a path of this machine; -g installs it"});
     } else if (agent.mcp && renderer.hasPlace(agent.mcp->files)) {
       renderEntry(renderer, server, agent, output);
     }

@@ -19,6 +19,7 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/process/system.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -299,6 +300,9 @@ class Skills : public PartKind {
     std::vector<std::string>& remarks = renderer.result.remarks[skill.key()];
     remarks = prepareSkill(renderer, skill, files, isDisarmed);
     if (plugin.isIntact()) {
+      if (const auto paths = setAsideUndeclared(files, skill.path, plugin); !paths.empty()) {
+        renderer.result.details[skill.key()].push_back(describeSetAside(paths));
+      }
       output.forms[PartOutput::plain] = renderer.store(withoutHooks(std::move(files), skill));
     } else {
       renderFrontmatterHooks(renderer, skill, std::move(files), RelativePath::require(skillFileName),

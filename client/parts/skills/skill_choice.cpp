@@ -55,6 +55,9 @@ class SkillChooser {
     } else if (!plugin_.whole && !reading_.installed.skills().empty()) {
       mentionSiblings();
     }
+    if (!plugin_.except.empty() || !selection_.except.empty()) {
+      leaveOutExcepted();
+    }
     if (selection_.renames.contains("*") && std::ranges::count_if(chosen_, &ChosenSkill::askedFor) > 1) {
       throw Error(ExitCode::Usage, "--as gives one skill another name, and several are chosen",
                   "name the one with -s");
@@ -63,6 +66,24 @@ class SkillChooser {
   }
 
  private:
+  void leaveOutExcepted() {
+    const auto isAmong = [](const std::vector<std::string>& words, const FoundSkill& found) {
+      return SkillWords(words).name({.name = found.folder.text(), .publishedName = found.name, .path = found.path});
+    };
+    for (const std::string& word : selection_.except) {
+      addOnce(plugin_.except, word);
+    }
+    for (const ChosenSkill& chosen : chosen_) {
+      if (isAmong(selection_.skills, chosen.found) && !isAmong(selection_.except, chosen.found)) {
+        std::erase_if(plugin_.except, [&](const std::string& word) { return isAmong({word}, chosen.found); });
+      }
+    }
+    std::erase_if(chosen_, [&](const ChosenSkill& chosen) { return isAmong(plugin_.except, chosen.found); });
+    if (!plugin_.whole) {
+      plugin_.except.clear();
+    }
+  }
+
   Discovery discover(std::vector<std::string> wanted) const {
     return discoverIn(reading_.package, reading_.environment, std::move(wanted), plugin_.fullDepth);
   }

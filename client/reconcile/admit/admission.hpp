@@ -30,10 +30,10 @@ class Admission {
   std::optional<AdmittedPlan> admit(Plan& plan);
 
  private:
-  bool agreesToServer(const LockedPlugin& plugin, const Part& server);
-  bool agreesToHooks(const PlannedPlugin& planned, LockedPlugin& plugin);
+  bool agreesToServer(const LockedPlugin& plugin, const Part& server, const User::Look& look);
+  bool agreesToHooks(const PlannedPlugin& planned, LockedPlugin& plugin, const User::Look& look);
   void settlePart(Workspace& workspace, PlannedPlugin& planned, const Part& part, Target& target);
-  bool asks(const std::string& details, const std::string& question);
+  bool asks(const std::string& details, const std::string& question, const User::Look& look = {});
 
   bool needsRegistry(const PlannedPlugin& planned);
   void prefetchRegistries(const Plan& plan);

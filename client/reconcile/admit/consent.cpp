@@ -9,6 +9,7 @@
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
+#include "client/reconcile/admit/scripts.hpp"
 
 namespace skills {
 namespace {
@@ -29,28 +30,28 @@ bool isThereAsItIs(const Workspace& workspace, const LockedPlugin& plugin, const
 
 }  // namespace
 
-bool Admission::asks(const std::string& details, const std::string& question) {
+bool Admission::asks(const std::string& details, const std::string& question, const User::Look& look) {
   const auto [answer, isNew] = answers_.try_emplace(details + question, false);
   if (isNew && session_.mayAsk() && !session_.dryRun) {
     if (!details.empty()) {
       session_.user.note(details);
     }
-    answer->second = session_.user.confirm(question, false);
+    answer->second = session_.user.confirm(question, false, look);
   }
   return answer->second;
 }
 
-bool Admission::agreesToServer(const LockedPlugin& plugin, const Part& server) {
-  return asks("", "Set up " + subjectOf(plugin, server) + "?");
+bool Admission::agreesToServer(const LockedPlugin& plugin, const Part& server, const User::Look& look) {
+  return asks("", "Set up " + subjectOf(plugin, server) + "?", look);
 }
 
-bool Admission::agreesToHooks(const PlannedPlugin& planned, LockedPlugin& plugin) {
+bool Admission::agreesToHooks(const PlannedPlugin& planned, LockedPlugin& plugin, const User::Look& look) {
   const Part& hooks = *plugin.hooks();
   const bool isOpen =
       plugin.wantsHooks || (planned.mayAskForHooks && !hookParts().agentsOf(plugin, hooks).empty());
   const bool agrees = isOpen && asks(fmt::format("{} has your agent run these by itself:\n  {}", plugin.id,
                                                  join(showRuns(plugin, hooks), "\n  ")),
-                                     "Set them up?");
+                                     "Set them up?", look);
   plugin.wantsHooks = plugin.wantsHooks || agrees;
   return agrees;
 }
@@ -59,8 +60,10 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
   LockedPlugin& plugin = *planned.after;
   Consent& consent = target.consentIn(workspace);
   const bool isWanted = !part.isHooks() || plugin.wantsHooks;
-  const bool isNamed = isWanted && (part.isHooks() ? request_.agreement.hooks
-                                                   : contains(request_.agreement.servers, part.name));
+  const std::optional<Runnable> runnable = plugin.outputOf(part).runnable;
+  const Agreement& agreement = request_.agreement;
+  const bool isNamed = isWanted && ((part.isHooks() ? agreement.hooks : contains(agreement.servers, part.name)) ||
+                                    (runnable && agreement.contents.contains(runnable->content)));
   if (const std::string file = part.isHooks() ? session_.policy().barsHooks() : ""; !file.empty()) {
     const std::string cause =
         fmt::format("the hooks of {} are barred by policy: {} sets allowHooks to false", plugin.id, file);
@@ -71,7 +74,6 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
     return;
   }
   const std::string command = consentCommand(plugin, part, workspace.scope()) + scopeFlag(workspace);
-  const std::optional<Runnable> runnable = plugin.outputOf(part).runnable;
   if (!runnable) {
     if (const auto unread = target.unread.find(plugin.id); isWanted && unread != target.unread.end()) {
       addOnce(target.warnings, fmt::format("{} of {} is not set up, as its source cannot be read: {}",
@@ -87,7 +89,8 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
                    (part.isServer() && isThereAsItIs(workspace, plugin, part)))) {
     return;
   }
-  if (isNamed || (part.isHooks() ? agreesToHooks(planned, plugin) : agreesToServer(plugin, part))) {
+  const User::Look look = [&] { return showScripts(workspace, plugin, part, target); };
+  if (isNamed || (part.isHooks() ? agreesToHooks(planned, plugin, look) : agreesToServer(plugin, part, look))) {
     consent.contents.insert(runnable->content);
     target.agreedAnew.insert(plugin.id);
   } else if (part.isServer()) {

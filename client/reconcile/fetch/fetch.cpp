@@ -65,11 +65,12 @@ void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Ta
   }
 }
 
-void fetchMissing(Workspace& workspace, const Plan& plan, FileStore& files) {
+void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileStore& files) {
   for (const PlannedPlugin& planned : plan.plugins) {
     if (const Part* part =
             planned.after ? findLackingPart(*planned.after, planned.missing, files) : nullptr) {
-      throw mismatchOf(*planned.after, *part);
+      target.attempt(planned.id, [&] { throw mismatchOf(*planned.after, *part); });
+      continue;
     }
     std::set<Digest> bases = planned.missing;
     bases.insert(planned.wished.begin(), planned.wished.end());

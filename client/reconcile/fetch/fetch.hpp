@@ -17,6 +17,6 @@ void fetchReleases(Workspace& workspace, std::vector<ResolvedPlugin> plugins, Ta
 void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target& target, FileStore& files);
 /// Fetches the versions that a plan lacks to tell edits by. Wanted files that rendering has not brought are
 /// an `Unverified` error.
-void fetchMissing(Workspace& workspace, const Plan& plan, FileStore& files);
+void fetchMissing(Workspace& workspace, const Plan& plan, Target& target, FileStore& files);
 
 }  // namespace skills

@@ -91,7 +91,7 @@ bool mayChooseLayout(const PartReading& reading, bool isNew) {
         return contains(selection.servers, server.name) && !problemOf(server).empty() && needsItsHost(server);
       });
   return reading.manifest && plugin.layout == PluginLayout::Unset && (isNew || selection.isAdded) &&
-         isAskedAsOne && wantsAll && selection.skills.empty() && selection.renames.empty() &&
+         isAskedAsOne && wantsAll && selection.skills.empty() && !selection.renames.contains("*") &&
          reading.scope.kind != Scope::Kind::Directory;
 }
 

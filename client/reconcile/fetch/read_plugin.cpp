@@ -64,8 +64,7 @@ PartReading readInItsLayout(const PartReading& blank, bool isNew) {
   append(reading.draft.agents, reading.selection.agents);
   sortAgents(reading.draft.agents);
   readParts(reading);
-  reading.notes.insert(reading.notes.begin(),
-                       "kept whole, since the loose layout would lose " + foldedList(losses, 3));
+  reading.details.push_back("kept whole, since the loose layout would lose " + foldedList(losses, 3));
   return reading;
 }
 
@@ -100,7 +99,13 @@ void takeRelease(LockedPlugin& plugin, const Release& release, const std::option
 
 void takeChoices(LockedPlugin& plugin, const Selection& selection, const Scope& scope) {
   plugin.source.range = selection.source.range;
-  plugin.owner = plugin.owner == Owner::OtherTool ? Owner::Us : plugin.owner;
+  // A team's `add`, or its manifest, makes a personal plugin the team's.
+  const bool isAskedFor = selection.isAdded || selection.hooks.has_value();
+  if (selection.isPersonal) {
+    plugin.owner = Owner::Personal;
+  } else if (plugin.owner == Owner::OtherTool || (plugin.owner == Owner::Personal && isAskedFor)) {
+    plugin.owner = Owner::Us;
+  }
   plugin.direct |= selection.direct;
   plugin.fullDepth |= selection.fullDepth;
   plugin.copy |= selection.copy && scope.isGlobal();
@@ -139,6 +144,24 @@ PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved
   const bool isNewer = resolved.release != nullptr && !installed.parts.empty() &&
                        !isInstalledFrom(&installed, *resolved.release);
   return patchRelease(workspace, package, resolved.selection, installed, isNewer, rule);
+}
+
+/// A commit that touches nothing of the plugin is no update, so the lock stays as it is. A commit that has left
+/// the history could no longer be restored.
+void keepPinOfSameContent(Session& session, const LockedPlugin& installed, LockedPlugin& plugin) {
+  const auto placeOf = [](const Pin& pin) { return pin.resolved.substr(0, pin.resolved.find('#')); };
+  if (plugin.pin == installed.pin || plugin.pin.commit.empty() || installed.pin.commit.empty() ||
+      plugin.pin.version != installed.pin.version || placeOf(plugin.pin) != placeOf(installed.pin)) {
+    return;
+  }
+  LockedPlugin before = installed;
+  before.pin = {};
+  LockedPlugin after = plugin;
+  after.pin = {};
+  if (haveSameInputs(before, after) && haveSameNotes(before, after) &&
+      session.sources().descends(plugin.source, plugin.pin, installed.pin)) {
+    plugin.pin = installed.pin;
+  }
 }
 
 void noteOrigins(PartReading& reading, const Target& target) {
@@ -184,6 +207,9 @@ void noteChangedText(const Rendering& rendering, const LockedPlugin& installed, 
     if (const auto remarks = rendering.remarks.find(part.key()); remarks != rendering.remarks.end()) {
       append(reading.notes, remarks->second);
     }
+    if (const auto details = rendering.details.find(part.key()); details != rendering.details.end()) {
+      append(reading.details, details->second);
+    }
     if (const auto lines = rendering.explanations.find(part.key()); lines != rendering.explanations.end()) {
       for (const std::string& line : lines->second) {
         explained[line].push_back(kindOf(part).label(part));
@@ -191,7 +217,7 @@ void noteChangedText(const Rendering& rendering, const LockedPlugin& installed, 
     }
   }
   for (const auto& [line, parts] : explained) {
-    reading.notes.push_back(fmt::format("adds to the text of {}: {}", foldedList(parts, 3), line));
+    reading.details.push_back(fmt::format("adds to the text of {}: {}", foldedList(parts, 3), line));
   }
   if (installed.patch && !plugin.patch) {
     reading.notes.push_back("no longer has the patch " + installed.patch->path.text());
@@ -295,7 +321,13 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   if (selection.listedSkills) {
     followPackage(plugin, selection, installed);
   }
+  for (Part& part : plugin.parts) {
+    part.disabled = !selection.startsOff ? part.disabled : part.agents.empty() ? plugin.agents : part.agents;
+  }
   Rendering rendering = renderReading(workspace, reading, target, files);
+  if (!isNew && !selection.isAdded) {
+    keepPinOfSameContent(session, installed, plugin);
+  }
   if (plugin.link && plugin.isIntact()) {
     requireLinkable(reading);
   }
@@ -330,6 +362,9 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
 
   for (const std::string& note : reading.notes) {
     addOnce(planned.notes, note);
+  }
+  for (const std::string& detail : reading.details) {
+    addOnce(planned.details, detail);
   }
   for (const std::string& warning : reading.warnings) {
     addOnce(target.warnings, warning);

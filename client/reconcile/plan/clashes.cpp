@@ -9,22 +9,60 @@
 #include "client/reconcile/target.hpp"
 #include "support/collections.hpp"
 #include "support/process/environment.hpp"
+#include "client/parts/hints.hpp"
+#include "client/parts/servers/server.hpp"
+#include "client/workspace/naming.hpp"
 
 namespace skills {
 namespace {
 
-Error refusalOf(const Clash& clash, const Environment& environment) {
-  const std::string where = environment.display(clash.path);
+std::string shortNameOf(LockedPlugin plugin) {
+  plugin.name = plugin.name.substr(plugin.name.rfind('/') + 1);
+  return folderNameOf(plugin);
+}
+
+/// How the newcomer can do without the names of its skills that others have.
+std::string wayAround(const Clash& clash, const std::vector<Clash>& clashes, const Workspace& workspace,
+                      const Target& target) {
+  const PlannedPlugin& planned = target.changes.at(clash.newcomer);
+  const LockedPlugin& plugin = planned.after.value();
+  const bool isAdded = planned.edits == Edits::Replace;
+  // An option is about every source of its command, unless it names one.
+  const std::string qualifier = isAdded && target.selected.size() > 1 ? plugin.id + ":" : "";
+  std::vector<std::string> skills;
+  std::vector<std::string> renames;
+  for (const Clash& each : clashes) {
+    const Part* skill = each.isSkill && each.newcomer == clash.newcomer ? plugin.findSkill(each.name) : nullptr;
+    if (skill != nullptr) {
+      addOnce(skills, shellQuote(qualifier + skill->publishedName));
+      addOnce(renames, shellQuote(fmt::format("{}{}={}-{}", qualifier, skill->publishedName,
+                                              shortNameOf(plugin), skill->name)));
+    }
+  }
+  const std::string start =
+      isAdded ? "" : fmt::format("skills {}{} ", addCommandOf(plugin), scopeFlag(workspace));
+  std::vector<std::string> ways;
+  if (!skills.empty() && plugin.whole && skills.size() < plugin.parts.size()) {
+    ways.push_back(fmt::format("`{}--except {}` to leave it out", start, join(skills, " ")));
+  }
+  if (!skills.empty() && !plugin.link) {
+    ways.push_back(fmt::format("`{}--as {}` to rename it", start, join(renames, " --as ")));
+  }
+  ways.push_back(fmt::format("`{}--force` to move the ownership", start));
+  return (isAdded ? "repeat with " : "run ") + join(ways, ", or ");
+}
+
+Error refusalOf(const Clash& clash, const std::vector<Clash>& clashes, const Workspace& workspace,
+                const Target& target) {
+  const std::string where = workspace.session().environment.display(clash.path);
   if (clash.owner == clash.newcomer) {
     return {ExitCode::Refused, fmt::format("{} would write {} twice", clash.owner, where),
-            "choose one of the two, or install one under another name with `--as NAME`"};
+            "choose one of the two, or give one another name with --as"};
   }
   return {ExitCode::Refused,
-          fmt::format("`{}` in {} belongs to {}, so {} cannot install it there", clash.name, where,
-                      clash.owner, clash.newcomer),
-          clash.isSkill
-              ? "pass `--as NAME` to install it under another name, or `--force` to move the ownership"
-              : "pass `--force` to move the ownership"};
+          fmt::format("`{}` in {} belongs to {}, so {} cannot install it there", clash.name, where, clash.owner,
+                      clash.newcomer),
+          wayAround(clash, clashes, workspace, target)};
 }
 
 /// By the name of a placement or a setting, the agents for which it is lost. None stands for all.
@@ -76,7 +114,6 @@ bool giveUp(const Workspace& workspace, const std::string& id, const Losses& los
 }  // namespace
 
 bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool force, Target& target) {
-  const Environment& environment = workspace.session().environment;
   std::set<std::string> refused;
   std::map<std::string, Losses> losses;
   for (const Clash& clash : clashes) {
@@ -87,7 +124,7 @@ bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool
       }
       append(losses[clash.owner][clash.name], clash.agents);
     } else if (refused.insert(clash.newcomer).second) {
-      target.failures.push_back({clash.newcomer, refusalOf(clash, environment)});
+      target.failures.push_back({clash.newcomer, refusalOf(clash, clashes, workspace, target)});
     }
   }
   if (!refused.empty()) {
@@ -95,7 +132,7 @@ bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool
   }
   for (const auto& [id, lost] : losses) {
     if (!giveUp(workspace, id, lost, target)) {
-      throw refusalOf(clashes.front(), environment);
+      throw refusalOf(clashes.front(), clashes, workspace, target);
     }
   }
   followDependants(target);

@@ -46,7 +46,7 @@ void listMarketplaces(const Workspace& workspace, const std::vector<const Locked
              std::ranges::none_of(edit.unwanted,
                                   [&](const LockedPlugin* gone) { return entry.describes(*gone); });
     };
-    if (!name.empty() && !usesMarketplace(locked, name) &&
+    if (!name.empty() && plugin.owner != Owner::Personal && !usesMarketplace(locked, name) &&
         std::ranges::none_of(manifest.entries(), wantsIt)) {
       addOnce(edit.unusedMarketplaces, name);
     }
@@ -105,13 +105,35 @@ bool staysAsItIs(const Workspace& workspace, const Target& target,
          });
 }
 
+std::vector<DocumentChange> personalDocuments(const Workspace& workspace,
+                                              const std::vector<const LockedPlugin*>& written) {
+  std::vector<LockedPlugin> own = workspace.state().overruled;
+  for (const LockedPlugin* plugin : written) {
+    if (plugin->owner == Owner::Personal) {
+      std::erase_if(own, [&](const LockedPlugin& each) { return each.id == plugin->id; });
+      own.push_back(*plugin);
+    }
+  }
+  return workspace.personalFiles().documentsFor(std::move(own), workspace.switches());
+}
+
+void requireTeamsAsTheyAre(const Workspace& workspace, const Target& target) {
+  for (const auto& [id, change] : target.changes) {
+    const LockedPlugin* teams = workspace.find(id);
+    if (teams != nullptr && teams->owner == Owner::Us && !(change.after && haveSameInputs(*teams, *change.after))) {
+      throw Error(ExitCode::Refused, fmt::format("this would change {} in the team's skills.lock", id),
+                  "leave out --local to make that change for everyone");
+    }
+  }
+}
+
 /// `written` are the target's plugins under their new ids.
 std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Target& target,
                                          const std::vector<const LockedPlugin*>& written) {
   const Manifest& manifest = *workspace.session().manifest();
   std::vector<const LockedPlugin*> locked = written;
   std::erase_if(locked, [](const LockedPlugin* plugin) { return plugin->owner != Owner::Us; });
-  Manifest::Edit edit;
+  Manifest::Edit edit{.ignoresFiles = workspace.ignoresFiles()};
   for (const LockedPlugin* plugin : locked) {
     const auto* moved = findIf(target.newIds, [&](const auto& each) { return each.second == plugin->id; });
     const std::string& id = moved == nullptr ? plugin->id : moved->first;
@@ -125,7 +147,7 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
   }
   for (const LockedPlugin& plugin : workspace.plugins()) {
     const LockedPlugin* after = target.find(plugin.id);
-    if (plugin.direct && (after == nullptr || !after->direct)) {
+    if (plugin.direct && plugin.owner != Owner::Personal && (after == nullptr || !after->direct)) {
       edit.unwanted.push_back(&plugin);
     }
   }
@@ -157,16 +179,18 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
 
 }  // namespace
 
-std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target) {
+std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target, bool isPersonal) {
   Session& session = workspace.session();
-  std::vector<const LockedPlugin*> written = target.plugins();
   std::list<LockedPlugin> renamed;
-  for (const LockedPlugin*& plugin : written) {
-    plugin = target.newIds.empty() ? plugin : &renamed.emplace_back(target.asWritten(*plugin));
+  const std::vector<const LockedPlugin*> written = target.pluginsAsWritten(renamed);
+  std::vector<DocumentChange> documents = personalDocuments(workspace, written);
+  if (isPersonal) {
+    requireTeamsAsTheyAre(workspace, target);
+  } else {
+    append(documents,
+           peerLockChanges(workspace.scope(), session.environment, workspace.plugins(), written, session.user));
   }
-  std::vector<DocumentChange> documents =
-      peerLockChanges(workspace.scope(), session.environment, workspace.plugins(), written, session.user);
-  if (workspace.files().exist()) {
+  if (!isPersonal && workspace.files().exist()) {
     append(documents, ownDocuments(workspace, target, written));
   }
   for (const DocumentChange& document : documents) {

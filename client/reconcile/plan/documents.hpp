@@ -9,6 +9,6 @@ namespace skills {
 
 /// The manifest, the lock, the patches and the locks of `npx skills` as they must read once the scope holds
 /// the target.
-std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target);
+std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target, bool isPersonal);
 
 }  // namespace skills

@@ -12,6 +12,7 @@
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "client/agents/agent_settings.hpp"
 
 namespace skills {
 namespace {
@@ -31,7 +32,7 @@ void claimTouched(Workspace& workspace, Target& target, const FileStore& files) 
            });
   };
   for (const LockedPlugin& plugin : workspace.plugins()) {
-    if (plugin.owner != Owner::Us && isTouched(plugin)) {
+    if (!plugin.isLocked() && isTouched(plugin)) {
       claimPlugin(workspace, plugin,
                   target.find(pluginId(plugin.source, plugin.nameInSource, workspace.projectRoot())), files);
     }
@@ -56,6 +57,7 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
   planned.wasRead = change.wasRead;
   planned.askedFor = change.askedFor;
   planned.notes = change.notes;
+  planned.details = change.details;
   planned.omissions = change.omissions;
   planned.renewsNotes = change.renewsNotes;
   if (planned.after && !planned.after->direct) {
@@ -70,7 +72,9 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
   }
 }
 
-void addCaveats(const LockedPlugin& plugin, const Scope& scope, std::vector<std::string>& caveats) {
+void addCaveats(const Workspace& workspace, const LockedPlugin& plugin, std::set<std::string>& considered,
+                std::vector<std::string>& caveats) {
+  const Scope& scope = workspace.scope();
   for (const Part& part : plugin.parts) {
     if (part.isSkill() || (part.needsConsent() && !plugin.outputOf(part).isAgreed())) {
       continue;
@@ -79,8 +83,11 @@ void addCaveats(const LockedPlugin& plugin, const Scope& scope, std::vector<std:
     for (const std::string& key : kindOf(part).agentsOf(plugin, part)) {
       const Agent& agent = requireAgent(key);
       for (const auto& [subject, caveat] : agent.caveats) {
-        if (subject == kind || (scope.isProject() && subject == "project " + kind)) {
-          addOnce(caveats, fmt::format("{} {}.", agent.name, caveat));
+        const bool isAboutTrust = scope.isProject() && subject == "project " + kind;
+        if ((subject == kind || isAboutTrust) && considered.insert(key + subject).second &&
+            !(isAboutTrust && agent.key != "gemini-cli" &&
+              trustsProject(key, scope, workspace.session().environment))) {
+          caveats.push_back(fmt::format("{} {}.", agent.name, caveat));
         }
       }
     }
@@ -109,6 +116,7 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
   } while (!plan.clashes.empty() && settleClashes(workspace, plan.clashes, request.force, target));
 
   plan.summary = request.summary;
+  std::set<std::string> considered;
   for (PlannedPlugin& planned : plan.plugins) {
     complete(planned, workspace, target);
     if (planned.after && planned.changes()) {
@@ -116,7 +124,7 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
                                                           : filesMarkedByPatch(workspace, *planned.after));
     }
     if (planned.after && planned.changes() && target.changes.at(planned.id).edits != Edits::Keep) {
-      addCaveats(*planned.after, workspace.scope(), plan.caveats);
+      addCaveats(workspace, *planned.after, considered, plan.caveats);
     }
     if (planned.failure) {
       target.failures.push_back({planned.id, *planned.failure});

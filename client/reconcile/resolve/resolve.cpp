@@ -185,7 +185,7 @@ class Resolver {
 
   bool mayMove(const Selection& selection) const {
     const LockedPlugin* installed = target_.find(selection.key);
-    return installed != nullptr && installed->owner == Owner::Us && !selection.isAdded;
+    return installed != nullptr && installed->isLocked() && !selection.isAdded;
   }
 
   void noteNewId(const std::string& id, const std::string& newId) {

@@ -161,7 +161,7 @@ void reviewPlan(Workspace& workspace, Plan& plan, const Consent& consent, FileSt
     if (planned.edits == Edits::Keep && !planned.wasRead) {
       std::erase_if(planned.review.triggers, [](const Trigger& trigger) { return !trigger.isWritten; });
     } else if (planned.wasRead ||
-               (planned.after->owner == Owner::Us &&
+               (planned.after->isLocked() &&
                 (planned.changes() || workspace.state().unrecorded.contains(planned.id)))) {
       reviewContent(workspace, planned, files);
     }

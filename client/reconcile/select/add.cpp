@@ -43,9 +43,9 @@ void requireSensible(const Scope& scope, const Selection& selection, bool isAlon
     throw Error(ExitCode::Usage, "--dir takes only skills, so it has no layout but the loose one",
                 "leave out --dir, or --layout");
   }
-  if (!selection.renames.empty() && !isAlone) {
+  if (selection.renames.contains("*") && !isAlone) {
     throw Error(ExitCode::Usage, "--as gives one skill another name, and several sources are named",
-                "add that skill in a command of its own");
+                "say which, as in `--as OLD=NEW`");
   }
   if (selection.link && (!selection.source.kind->linkable || selection.copy || !selection.renames.empty())) {
     throw Error(ExitCode::Usage, "--link takes a folder on this machine as it is, with no --copy and no --as",
@@ -129,7 +129,9 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
     selection.whole = std::erase(selection.skills, "*") > 0;
     selection.whole |= selection.skills.empty() && (selection.layout == PluginLayout::Intact ||
                                                     (selection.hooks == true && !selection.servers.empty()));
+    selection.whole |= selection.skills.empty() && !selection.except.empty();
     selection.isAdded = true;
+    selection.isPersonal = selection.isPersonal || request.isPersonal;
     takeRecordedDetails(workspace, selection);
     selection.key = pluginId(selection.source, selection.nameInSource, workspace.projectRoot());
   }
@@ -141,6 +143,10 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
       scope.isProject() ? projectAgents(workspace) : std::vector<std::string>();
   for (Selection& selection : selections) {
     const LockedPlugin* installed = installedFor(workspace, selection);
+    if (selection.isPersonal && installed != nullptr && installed->owner != Owner::Personal) {
+      throw Error(ExitCode::Refused, installed->id + " is the team's already, so --local cannot change it",
+                  fmt::format("leave out --local, or turn it on with `skills enable --local {}`", shellQuote(installed->id)));
+    }
     if (selection.agents.empty() && installed != nullptr && !installed->agents.empty()) {
       // A plugin of servers alone can have an agent that takes no skills.
       std::ranges::copy_if(installed->agents, std::back_inserter(selection.agents),
@@ -152,12 +158,12 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
     }
     if (const auto missed =
             filtered(team, [&](const std::string& key) { return !contains(selection.agents, key); });
-        installed == nullptr && !missed.empty() && selection.agentsNamed) {
+        installed == nullptr && !missed.empty() && selection.agentsNamed && !selection.isPersonal) {
       request.warnings.push_back(
           fmt::format("this project also has {}, which will not get {}; without -a it would",
                       join(agentNames(missed), ", "), selection.key));
     }
-    if (installed == nullptr && scope.isProject() && selection.source.kind->local &&
+    if (installed == nullptr && scope.isProject() && !selection.isPersonal && selection.source.kind->local &&
         !isWithin(selection.source.location, scope.root)) {
       request.warnings.push_back(fmt::format(
           "{} lies outside the project, so teammates cannot restore it; move it inside, or publish it",

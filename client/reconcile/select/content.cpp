@@ -11,14 +11,9 @@ namespace skills {
 namespace {
 
 std::vector<McpServer> usableServers(const Workspace& workspace, const Package& package) {
-  const auto plugin = pluginOf(package);
-  if (!plugin || workspace.scope().kind == Scope::Kind::Directory) {
-    return {};
-  }
-  Reporter quiet;
-  auto servers = readPluginComponents(*package.tree, *plugin, quiet).mcpServers;
-  std::erase_if(servers, [](const McpServer& server) { return !server.problem.empty(); });
-  return servers;
+  return workspace.scope().kind == Scope::Kind::Directory
+             ? std::vector<McpServer>()
+             : filtered(serversOf(package), [](const McpServer& server) { return server.problem.empty(); });
 }
 
 /// A path would choose one build for all agents.
@@ -94,6 +89,68 @@ void takeTheOnlyChoice(const Workspace& workspace, Selection& selection) {
   selection.skills = {selectorOf(discovery.skills.front())};
 }
 
+/// Leaves each selection those skills of `--except` and `--as OLD=NEW` that its source has. "PLUGIN:SKILL" names
+/// the skill of one source.
+void distributeChanges(Session& session, std::vector<Selection>& selections) {
+  std::set<std::string> unmatched;
+  std::set<std::string> matched;
+  std::vector<std::string> candidates;
+  for (Selection& selection : selections) {
+    if (selection.except.empty() && selection.renames.size() == selection.renames.count("*")) {
+      continue;
+    }
+    const Package package = previewOf(session, selection);
+    const std::vector<FoundSkill> skills = discoverIn(package, session.environment, {}, selection.fullDepth).skills;
+    const auto manifest = pluginOf(package);
+    const std::array<std::string, 4> names{
+        pluginId(package.release.source, selection.nameInSource, session.scopeFiles().projectRoot()),
+        selection.source.location, selection.nameInSource, manifest ? manifest->manifest.name : ""};
+    append(candidates, mapped(skills, &FoundSkill::name));
+    const auto skillOf = [&](const std::string& word) -> const FoundSkill* {
+      const std::size_t colon = word.rfind(':');
+      const bool isQualified = colon != std::string::npos && contains(names, word.substr(0, colon));
+      const std::string bare = isQualified ? word.substr(colon + 1) : word;
+      const FoundSkill* skill = findIf(skills, [&](const FoundSkill& each) {
+        return each.folder.text() == bare || equalsIgnoringCase(each.name, bare);
+      });
+      (skill == nullptr ? unmatched : matched).insert(word);
+      return skill;
+    };
+    for (const std::string& word : std::exchange(selection.except, {})) {
+      if (const FoundSkill* skill = skillOf(word)) {
+        selection.except.push_back(skill->name);
+      }
+    }
+    for (const auto& [word, name] : std::exchange(selection.renames, {})) {
+      if (const FoundSkill* skill = word == "*" ? nullptr : skillOf(word); skill != nullptr || word == "*") {
+        selection.renames[skill == nullptr ? word : skill->name] = name;
+      }
+    }
+  }
+  for (const std::string& word : unmatched) {
+    if (!matched.contains(word)) {
+      throw Error(ExitCode::Refused, printableLine(fmt::format("there is no skill `{}` to leave out or rename", word)),
+                  didYouMean(word, candidates) + "--list shows the names");
+    }
+  }
+}
+
+/// With several sources, each is taken whole, with the named servers that it has.
+void distributeServers(Session& session, std::vector<Selection>& selections) {
+  const auto isLikeFirst = [&](const Selection& each) { return each.servers == selections.front().servers; };
+  if (selections.size() < 2 || selections.front().servers.empty() || !std::ranges::all_of(selections, isLikeFirst)) {
+    return;
+  }
+  std::vector<std::string> unknown = selections.front().servers;
+  for (Selection& selection : selections) {
+    const std::vector<std::string> offered = mapped(serversOf(previewOf(session, selection)), &McpServer::name);
+    std::erase_if(selection.servers, [&](const std::string& name) { return !contains(offered, name); });
+    std::erase_if(unknown, [&](const std::string& name) { return contains(offered, name); });
+    selection.whole |= selection.skills.empty() && !selection.servers.empty();
+  }
+  append(selections.front().servers, unknown);  // Reading that plugin says what is wrong with them.
+}
+
 /// Leaves each selection the names that its source has.
 std::vector<std::string> distributeNames(Session& session, std::vector<Selection>& selections) {
   Discovery missing;
@@ -139,6 +196,12 @@ const LockedPlugin* installedFor(const Workspace& workspace, const Selection& se
   return workspace.find(pluginId(resolved, selection.nameInSource, workspace.projectRoot()));
 }
 
+std::vector<McpServer> serversOf(const Package& package) {
+  const auto plugin = pluginOf(package);
+  Reporter quiet;
+  return plugin ? readPluginComponents(*package.tree, *plugin, quiet).mcpServers : std::vector<McpServer>();
+}
+
 Package previewOf(Session& session, const Selection& selection) {
   const Release* release = releaseToShow(session, selection.source);
   Sources& sources = session.sources();
@@ -149,6 +212,8 @@ Package previewOf(Session& session, const Selection& selection) {
 
 std::vector<std::string> settleContent(const Workspace& workspace, std::vector<Selection>& selections) {
   Session& session = workspace.session();
+  distributeChanges(session, selections);
+  distributeServers(session, selections);
   std::vector<std::string> unmatched = distributeNames(session, selections);
   for (Selection& selection : selections) {
     if (selection.whole || !selection.skills.empty() || !selection.servers.empty()) {

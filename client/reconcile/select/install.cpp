@@ -58,6 +58,7 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
     part.renamed = false;
   }
   plugin.whole = entry.whole;
+  plugin.except = entry.except;
   plugin.direct = true;
   plugin.fullDepth = entry.fullDepth;
   plugin.copy = entry.copy;
@@ -86,16 +87,36 @@ void followManifest(const Workspace& workspace, std::map<std::string, Selection>
         selection = followEntry(workspace, std::move(entry), kept);
       }
     } else {
+      std::erase_if(locked, [&](const auto& each) { return each.second.kept && entry.describes(*each.second.kept); });
       entry.agents = agentsOf(workspace, entry);
       entry.agents = entry.agents.empty() ? defaultAgentsFor(workspace) : entry.agents;
       request.selections.push_back(std::move(entry));
     }
   }
   for (auto& [id, selection] : locked) {
-    if (manifest.exists() && selection.kept && selection.kept->direct && !asked.contains(id)) {
+    if (manifest.exists() && selection.kept && selection.kept->direct && selection.kept->owner == Owner::Us && !asked.contains(id)) {
       selection = Selection::keeping(selection.kept->asDependency());
     }
   }
+}
+
+/// Another worktree can have changed the consent.
+bool lacksWhatWasAgreed(Workspace& workspace, const LockedPlugin& plugin) {
+  return std::ranges::any_of(plugin.parts, [&](const Part& part) {
+    const auto& runnable = plugin.outputOf(part).runnable;
+    return part.needsConsent() && (!part.isHooks() || plugin.wantsHooks) &&
+           (runnable ? runnable->isAgreed != workspace.consent().allows(runnable->content, part.isHooks())
+                     : !plugin.outputs.isRendered());
+  });
+}
+
+/// Or a personal switch.
+bool isLaidOutOtherwise(Workspace& workspace, const LockedPlugin& plugin) {
+  Records wanted;
+  wanted.put(workspace.layOut(plugin));
+  const Installation* record = workspace.installer().find(plugin.id);
+  return record == nullptr || record->placements != wanted.plugins.front().placements ||
+         record->settings != wanted.plugins.front().settings;
 }
 
 bool lacksASkill(Workspace& workspace, const LockedPlugin& plugin) {
@@ -108,13 +129,26 @@ bool lacksASkill(Workspace& workspace, const LockedPlugin& plugin) {
 
 }  // namespace
 
+std::vector<Selection> selectCatchUp(Workspace& workspace) {
+  std::vector<Selection> selections = selectRepairs(workspace, Edits::Merge);
+  std::erase_if(selections, [](const Selection& each) { return !each.kept || !each.kept->isLocked(); });
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (plugin.isLocked() && !contains(mapped(selections, &Selection::key), plugin.id) &&
+        (workspace.state().unrecorded.contains(plugin.id) || lacksWhatWasAgreed(workspace, plugin) ||
+         isLaidOutOtherwise(workspace, plugin))) {
+      selections.push_back(Selection::keeping(plugin));
+    }
+  }
+  return selections;
+}
+
 void selectProject(Workspace& workspace, Request& request) {
   if (request.frozen) {
     requireAgreement(workspace);
   }
   std::map<std::string, Selection> locked;
   for (const LockedPlugin& plugin : workspace.plugins()) {
-    if (plugin.owner == Owner::Us) {
+    if (plugin.isLocked()) {
       locked.emplace(plugin.id, Selection::keeping(plugin));
     } else if (!request.frozen && plugin.owner == Owner::OtherTool && lacksASkill(workspace, plugin)) {
       // `npx skills` pins nothing, so what its lock lists and the disk lacks comes from the newest release.

@@ -23,6 +23,10 @@ void requirePatchable(const Workspace& workspace, const LockedPlugin& plugin) {
                             plugin.link ? "is linked" : "follows package.json"),
                 plugin.link ? "edit its source, which shows at once" : "patch its npm package instead");
   }
+  if (plugin.owner == Owner::Personal) {
+    throw Error(ExitCode::Refused, plugin.id + " is your own, and a patch is a file of the team's",
+                "keep your edits where they are: `skills update` merges them");
+  }
   if (!plugin.direct) {
     throw Error(
         ExitCode::Refused,

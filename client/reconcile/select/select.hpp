@@ -33,6 +33,8 @@ const LockedPlugin* installedFor(const Workspace& workspace, const Selection& se
 /// The package that shows what a source offers: the newest release in its range that may be installed.
 Package previewOf(Session& session, const Selection& selection);
 
+std::vector<McpServer> serversOf(const Package& package);
+
 /// Decides which skills and servers each selection is for. One that names nothing takes all, or what the user
 /// ticks. Named skills go to the sources that have them, and a selection that is left with nothing is
 /// removed. Returns the names that no source has, and throws `Refused` if that is all of them.
@@ -47,6 +49,9 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
 /// Wants of a project what its lock says, and resolves only what the manifest changed. A frozen request
 /// throws `Refused` instead.
 void selectProject(Workspace& workspace, Request& request);
+
+/// Wants what the locks say of each plugin that the disk does not have so. The others cost no contact.
+std::vector<Selection> selectCatchUp(Workspace& workspace);
 
 /// Asks for the newest release of each of `plugins`, in its range or on its ref, or past its range if
 /// `latest`. Files that are behind the lock catch up with it, whether or not there is a newer release.
@@ -89,7 +94,12 @@ struct SwitchRequest {
 /// Throws `Refused` for a name that is not installed, or a switch that would take the skill from an agent
 /// that was not named. In a project, a name that only the global scope has is switched for that project
 /// alone, and leaves `switches`.
-void selectSwitches(const Workspace& workspace, SwitchRequest& switches, Request& request);
+void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& request);
+
+/// Switches what is named for this user alone. Returns those of `named` that are this user's own plugins, which
+/// need no such layer.
+std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vector<Named>& named,
+                                          const SwitchRequest& switches, Request& request);
 
 /// For after the change: a sentence for each agent whose other settings overrule what was asked.
 std::vector<std::string> overruledSwitches(const Workspace& workspace, const SwitchRequest& request);

@@ -99,7 +99,9 @@ void switchSkill(const Workspace& workspace, const LockedPlugin& plugin, Part& s
       parkedAgents(looseCopyOf(plugin, skill), workspace.scope(), environment);
   setSwitch(skill, agents, request);
   const Part loose = looseCopyOf(plugin, skill);
-  requireSwitchable(loose, workspace.scope(), environment);
+  if (plugin.owner != Owner::Personal) {
+    requireSwitchable(loose, workspace.scope(), environment);
+  }
   if (const auto parked = parkedAgents(loose, workspace.scope(), environment); parked != parkedBefore) {
     notes.push_back(skill.name +
                     (parked.empty() ? " is no longer parked" : " is parked for " + join(parked, ", ")));
@@ -206,12 +208,18 @@ void selectGlobalOnes(const Workspace& project, SwitchRequest& switches, Request
 
 }  // namespace
 
-void selectSwitches(const Workspace& workspace, SwitchRequest& switches, Request& request) {
+void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& request) {
   // A mistyped agent is an error even where no part could show it.
   expandAgents(switches.agents, workspace.scope(), workspace.session().environment);
   selectGlobalOnes(workspace, switches, request);
-  for (const auto& [plugin, named] :
-       partsOf(requireNamed(workspace, switches.names, switches.skills), switches)) {
+  std::vector<Named> all = requireNamed(workspace, switches.names, switches.skills);
+  if (request.isPersonal) {
+    all = selectPersonalSwitches(workspace, all, switches, request);
+  }
+  for (const auto& [plugin, named] : partsOf(all, switches)) {
+    if (switches.enable && workspace.switches().contains(plugin->id) && plugin->owner != Owner::Personal) {
+      request.warnings.push_back(fmt::format("your own switches of {0} still count; `skills enable --local {0}` turns it on for you", shellQuote(plugin->id)));
+    }
     LockedPlugin copy = *plugin;
     std::vector<std::string> notes;
     bool isHeld = false;

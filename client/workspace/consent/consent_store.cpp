@@ -42,29 +42,14 @@ std::optional<Path> folderWithSign(const Path& all, const std::string& sign) {
   return std::nullopt;
 }
 
-Path pathHeldIn(const Path& file, std::string_view prefix) {
-  const std::string text(trim(readFile(file)));
-  return realPath(file.parent() / text.substr(text.starts_with(prefix) ? prefix.size() : 0));
-}
-
 }  // namespace
-
-std::optional<GitFolders> gitFoldersOf(const Path& folder) {
-  const Path top = foldersUpToGitRoot(folder).back();
-  const FileKind kind = statusOfTarget(top / ".git").kind;
-  if (kind != FileKind::File && kind != FileKind::Folder) {
-    return std::nullopt;
-  }
-  const Path own = kind == FileKind::File ? pathHeldIn(top / ".git", "gitdir: ") : realPath(top / ".git");
-  return GitFolders{top, own, statusOf(own / "commondir").exists() ? pathHeldIn(own / "commondir", "") : own};
-}
 
 ConsentStore::ConsentStore(const Scope& scope, const Environment& environment) {
   const Path all = environment.stateFolder() / "consent";
   if (scope.isGlobal()) {
     folder_ = all / "global";
   } else {
-    const auto git = scope.isProject() ? gitFoldersOf(scope.root) : std::nullopt;
+    const auto git = gitFoldersOf(scope);
     key_ = git ? git->common : scope.root;
     folder_ = all / fmt::format("{}-{:.16}", scope.kindName(), Digest::of(key_.string()).hex());
   }
@@ -82,7 +67,7 @@ bool ConsentStore::exists() const {
 
 std::set<Digest> ConsentStore::contents() const {
   std::set<Digest> digests;
-  for (const FolderEntry& entry : listFolder(folder_ / "agreed")) {
+  for (const FolderEntry& entry : listFolder(agreedFolder())) {
     if (const auto digest = Digest::parse(entry.name)) {
       digests.insert(*digest);
     }

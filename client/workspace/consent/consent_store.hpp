@@ -8,18 +8,9 @@
 #include "client/model/scope.hpp"
 #include "support/digest.hpp"
 #include "support/process/environment.hpp"
+#include "client/workspace/repository.hpp"
 
 namespace skills {
-
-/// The folders of a git checkout. Worktrees share the common one.
-struct GitFolders {
-  Path top;
-  Path own;
-  Path common;
-};
-
-/// Reads the `.git` around a folder, and runs no git. Empty outside a repository.
-std::optional<GitFolders> gitFoldersOf(const Path& folder);
 
 /// Where the state folder keeps what this user has agreed to in one repository, with all of its branches and
 /// worktrees, or in one other scope. Each agreement is a file of its own, so two worktrees never write the
@@ -30,7 +21,8 @@ class ConsentStore {
 
   bool exists() const;
   std::set<Digest> contents() const;
-  Path fileOf(const Digest& content) const { return folder_ / "agreed" / content.hex(); }
+  Path agreedFolder() const { return folder_ / "agreed"; }
+  Path fileOf(const Digest& content) const { return agreedFolder() / content.hex(); }
   Path grantsFolder(const std::string& site) const { return folder_ / "grants" / Digest::of(site).hex(); }
   /// It gives the format's version, and the sign by which a repository is known after a move.
   DocumentChange label() const;

@@ -11,6 +11,7 @@
 #include "client/workspace/session.hpp"
 #include "support/digest.hpp"
 #include "support/files/path.hpp"
+#include "support/error.hpp"
 
 namespace skills {
 
@@ -44,6 +45,12 @@ Grant parseGrant(std::string_view text, const Path& file);
 
 /// The arguments with which a user agrees to the edited files of that launch.
 std::string commandAgreeingTo(const Grant& grant, const std::string& name);
+
+/// The user has turned the plugin off with `--local`, so there is nothing to report.
+class TurnedOff : public Error {
+ public:
+  using Error::Error;
+};
 
 /// The grant for that launch which fits the scope's files, without its list of them. Throws `Refused` with
 /// the reason why there is none, or why its plugin may not run: it is revoked, or the session's policy bars

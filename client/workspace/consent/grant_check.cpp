@@ -14,6 +14,7 @@
 #include "support/limits.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
+#include "client/workspace/personal_layer.hpp"
 
 namespace skills {
 namespace {
@@ -171,6 +172,20 @@ bool isAsSeen(std::string_view seen, const std::string& grantName, const Path& r
          seen.substr(0, end).ends_with(stampOfPaths(root, seen.substr(end + 1)).digest.hex());
 }
 
+/// The entry that calls the launcher may be the team's, and so stays where it is.
+void requireOn(const SwitchesByPlugin& switches, const Grant& grant, const std::string& name) {
+  const auto own = switches.find(grant.origin.id);
+  const std::string part = grant.commands.at(name).isHook ? "hooks/all" : name;
+  if (own != switches.end() && own->second.isOn(part, PersonalSwitches::all) == false &&
+      std::ranges::none_of(own->second.choices, [&](const auto& choice) {
+        return (choice.first == part || choice.first == PersonalSwitches::all) &&
+               std::ranges::any_of(choice.second, [](const auto& each) { return each.second; });
+      })) {
+    throw TurnedOff(ExitCode::Refused, "you have turned it off",
+                    fmt::format("`skills enable --local {}` turns it on", shellQuote(grant.origin.id)));
+  }
+}
+
 void requireAllowed(Session& session, const Grant& grant, bool isHook) {
   if (const std::string file = isHook ? session.policy().barsHooks() : ""; !file.empty()) {
     throw Error(ExitCode::Refused, fmt::format("{} sets allowHooks to false", file),
@@ -200,6 +215,7 @@ Grant requireGrant(Session& session, const Scope& scope, const std::string& site
   Error refusal(ExitCode::Refused, "you have not agreed to it",
                 fmt::format("`skills install{}` shows what it runs, and asks", flag));
   bool isBarred = false;
+  const SwitchesByPlugin switches = PersonalLayerFiles(scope).readSwitches();
   for (const FolderEntry& entry : entries) {
     if (entry.kind != FileKind::File || !Digest::parse(entry.name)) {
       continue;
@@ -210,6 +226,7 @@ Grant requireGrant(Session& session, const Scope& scope, const std::string& site
     if (command == grant.commands.end() || !statusOf(store.fileOf(command->second.content)).exists()) {
       continue;
     }
+    requireOn(switches, grant, name);
     const std::string amiss = isAsSeen(seen, entry.name, scope.root)
                                   ? ""
                                   : findAmiss(folder / entry.name, scope.root, seenFile, environment);

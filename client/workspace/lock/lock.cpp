@@ -107,6 +107,7 @@ LockedPlugin readInputs(const std::string& id, const JsonReader& json, const Pat
                               .resolved = json.stringOr("resolved")},
                       .trust = readTrust(json.at("trust")),
                       .whole = json.booleanOr("whole", false),
+ .except = json.stringsAt("except"),
                       .direct = !json.booleanOr("dependency", false),
                       .fullDepth = json.booleanOr("fullDepth", false),
                       .layout = readLayout(json),
@@ -158,6 +159,7 @@ Json pluginToLockEntry(const LockedPlugin& plugin, const Path& projectRoot) {
   setUnlessEmpty(json, "resolved", plugin.pin.resolved);
   json["trust"] = trustLevels.at(static_cast<std::size_t>(plugin.trust));
   setIfTrue(json, "whole", plugin.whole);
+  setUnlessEmpty(json, "except", plugin.whole ? plugin.except : std::vector<std::string>());
   setIfTrue(json, "dependency", !plugin.direct);
   setIfTrue(json, "fullDepth", plugin.fullDepth);
   if (plugin.layout != PluginLayout::Unset) {
@@ -238,6 +240,7 @@ std::string pluginToProvenance(const LockedPlugin& plugin, const Path& projectRo
   setUnlessEmpty(json, "package", plugin.package);
   writeOwnOutputs(json, plugin);
   setIfTrue(json, "global", plugin.owner == Owner::Global);
+  setIfTrue(json, "personal", plugin.owner == Owner::Personal);
   return compactJson(json);
 }
 
@@ -255,6 +258,8 @@ LockedPlugin pluginFromRecord(const Installation& record, const Scope& scope,
     plugin.owner = Owner::OtherTool;
   } else if (json.booleanOr("global", false)) {
     plugin.owner = Owner::Global;
+  } else if (json.booleanOr("personal", false)) {
+    plugin.owner = Owner::Personal;
   }
   plugin.package = json.stringOr("package");
   if (format == newestFormat) {

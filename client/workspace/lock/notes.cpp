@@ -14,16 +14,13 @@
 namespace skills {
 namespace {
 
-constexpr std::array<std::pair<const char*, bool PartOutput::*>, 3> flags{
+constexpr std::array<std::pair<const char*, bool PartOutput::*>, 4> flags{
     {{"live", &PartOutput::isLive},
      {"uses-shared", &PartOutput::usesSharedFolder},
+     {"serves-all", &PartOutput::servesAll},
      {"has-hooks", &PartOutput::hasHooks}}};
 // In the order of `Outputs::Origin`.
 constexpr std::array<std::string_view, 3> origins{"noted", "partly noted", "rendered"};
-
-std::string keyOf(const Part& part) {
-  return kindOf(part).lockKey() + ("/" + part.name);
-}
 
 /// What a part's plain form is unless a note says otherwise.
 std::optional<Digest> usualForm(const Part& part) {
@@ -35,7 +32,9 @@ std::string noteOf(const LockedPlugin& plugin, const Part& part) {
   const PartOutput& output = plugin.outputOf(part);
   std::map<Digest, std::vector<std::string>> forms;
   for (const auto& [form, digest] : output.forms) {
-    if (isFormInUse(plugin, part, form) && !(form == PartOutput::plain && digest == usualForm(part))) {
+    const bool goesWithoutSaying = form == PartOutput::shared ? looseAgents(plugin, plugin.agents).empty()
+                                                              : form == PartOutput::plain && digest == usualForm(part);
+    if (isFormInUse(plugin, part, form) && !goesWithoutSaying) {
       forms[digest].push_back(form);
     }
   }
