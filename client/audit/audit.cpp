@@ -136,7 +136,10 @@ class PathAuditor {
         addSkill(*tree, *folder, folder->empty() ? root : root / folder->text(), std::move(inner));
       }
       for (const SkillAudit& plugin : plugins) {
-        dropIgnored(audits_.emplace_back(plugin), options_);
+        if (const std::string origin = originOf(plugin.folder); origin.empty() || copies_.emplace(origin, "").second) {
+          dropIgnored(audits_.emplace_back(plugin), options_);
+          audits_.back().installedFrom = origin;
+        }
       }
       std::ranges::for_each(linked, [this](const Path& link) { add(link); });
     } catch (const Error& error) {
@@ -181,11 +184,26 @@ class PathAuditor {
     return links;
   }
 
+  std::string originOf(const Path& folder) const {
+    for (Path path = realPath(folder); path.isBelowRoot(); path = path.parent()) {
+      if (const auto place = options_.installed.find(path); place != options_.installed.end()) {
+        return place->second;
+      }
+    }
+    return {};
+  }
+
+  /// Each agent has a copy of what is installed. One that was edited counts as a skill of its own.
+  bool isFirstCopy(const Path& onDisk) {
+    const auto copy = options_.copies.find(realPath(onDisk));
+    return copy == options_.copies.end() || copies_.emplace(originOf(onDisk), copy->second).second;
+  }
+
   void addSkill(SourceTree& tree, const RelativePath& folder, const Path& onDisk,
                 std::vector<RelativePath> inner) {
-    if (seen_.insert(realPath(onDisk)).second) {
-      const std::string name = printableLine(onDisk.fileName());
+    if (seen_.insert(realPath(onDisk)).second && isFirstCopy(onDisk)) { const std::string name = printableLine(onDisk.fileName());
       audits_.push_back(runChecks({tree, folder, name, onDisk, std::move(inner)}, options_, environment_));
+ audits_.back().installedFrom = originOf(onDisk);
     }
   }
 
@@ -193,6 +211,7 @@ class PathAuditor {
   const Environment& environment_;
   Spool& spool_;
   std::set<Path> seen_;
+ std::set<std::pair<std::string, std::string>> copies_;
   std::vector<SkillAudit> audits_;
 };
 

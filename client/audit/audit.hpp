@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <map>
 
 #include "registry-schema/plugins/plugin.hpp"
 #include "support/files/source_tree.hpp"
@@ -109,6 +110,10 @@ struct AuditOptions {
   std::vector<Path> skillsRoots;
   /// The ids of the checks whose findings are dropped.
   std::set<std::string> ignored;
+  /// The real path of each place that `skills` installed, with its plugin's id.
+  std::map<Path, std::string> installed;
+  /// Those of their skill folders that nobody has edited, each with the part that it is a copy of.
+  std::map<Path, std::string> copies;
 };
 
 struct SkillAudit {
@@ -122,6 +127,8 @@ struct SkillAudit {
   std::set<std::string> ignored;
   /// The name of the specification's validator, if it ran and found nothing.
   std::string passedValidator;
+  /// The id of the plugin that it was installed with. Empty for the project's own.
+  std::string installedFrom;
 };
 
 std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level);

@@ -42,7 +42,7 @@ class Browser {
         dialog_(screen_, session.terminal, [this](const StyledText& status) { showStatus(status); }) {
     view_.query = options.query;
     restartList();
-    if (session.sources().marketplaces().size() == 1 && !suggestionsFor(session, "").empty()) {
+    if (hasOnlyStarter(session)) {
       view_.notice = "You have only the starter marketplace. Ctrl-E offers well-known ones.";
     }
   }
@@ -153,9 +153,14 @@ class Browser {
       return;
     }
     view_.notice = {};
-    // Straight after a word, a space is part of the query.
-    const bool isTick = key.text == " " && !typingWord_;
-    typingWord_ = key.kind == Text && key.text != " ";
+    // A space ticks. One between two words turns out to be part of the query.
+    const bool isTick = key.kind == Text && key.text == " ";
+    if (ticksBeforeSpace_ && key.kind == Text && !isTick) {
+      view_.ticks = *ticksBeforeSpace_;
+      view_.query.words += ' ';
+    }
+    ticksBeforeSpace_ = isTick && typingWord_ ? std::optional(view_.ticks) : std::nullopt;
+    typingWord_ = key.kind == Text && !isTick;
     if (key.kind == Interrupt || (key.kind == Escape && view_.query.words.empty())) {
       leaving_ = true;
     } else if (!isTick && editLine(view_.query.words, key.kind == Escape ? Key{EraseLine} : key)) {
@@ -285,7 +290,8 @@ class Browser {
   std::map<std::string, PreviewState> previews_;
   /// What `view_.preview` was made from.
   std::tuple<std::string, PreviewPage, std::size_t> rendered_;
-  bool typingWord_ = false;
+  std::optional<Ticks> ticksBeforeSpace_;
+ bool typingWord_ = false;
   bool leaving_ = false;
 };
 

@@ -22,6 +22,29 @@ bool matches(const BrowseItem& item, const ListingQuery& query) {
                              [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }
 
+/// Empty if the words are about the plugin as a whole.
+std::string skillMeantBy(const Listing& listing, const ListingQuery& query) {
+  const bool namesPlugin = matches({.listing = {.name = listing.name}}, {.words = query.words});
+  return !namesPlugin && listing.skills.size() > 1 && !listing.matched.empty() && contains(listing.skills, listing.matched.front())
+             ? listing.matched.front() : "";
+}
+
+/// Ticks of one plugin make one selection.
+std::vector<Selection> additionsOf(const std::vector<const Tick*>& ticks, const std::vector<std::string>& agents) {
+  std::vector<Selection> selections;
+  for (const Tick* tick : ticks) {
+    Source source = tick->item.source;
+    const std::vector<std::string> skills = std::exchange(source.skills, {});
+    Selection* same = findIf(selections, [&](const Selection& each) { return each.source.text() == source.text(); });
+    if (same == nullptr) {
+      selections.push_back({.source = source, .skills = skills, .agents = agents});
+    } else if (!same->skills.empty()) {
+      append(same->skills, skills);
+    }
+  }
+  return selections;
+}
+
 std::vector<const Tick*> ticksFor(const Ticks& ticks, PluginAction action) {
   std::vector<const Tick*> found;
   for (const auto& [id, tick] : ticks) {
@@ -94,11 +117,15 @@ void BrowseList::addInstalledState(BrowseItem& item, const LockedPlugin& plugin)
   }
 }
 
-BrowseItem BrowseList::itemOf(const Listing& listing) const {
+BrowseItem BrowseList::itemOf(const Listing& listing, const ListingQuery& query) const {
   const Dependency offered{.name = listing.name, .marketplace = listing.marketplace};
   BrowseItem item{.id = pluginId(offered), .source = sourceOf(offered), .listing = listing};
-  if (const LockedPlugin* plugin = workspace_->find(item.id)) {
-    const auto installed = Version::parse(plugin->pin.version);
+  const LockedPlugin* plugin = workspace_->find(item.id);
+  if (const std::string skill = skillMeantBy(listing, query); !skill.empty() && (plugin == nullptr || plugin->findSkill(skill) == nullptr)) {
+    item.id += " " + skill;
+    item.skill = skill;
+    item.source.skills = {skill};
+  } else if (plugin != nullptr) { const auto installed = Version::parse(plugin->pin.version);
     if (installed && Version::parse(listing.version) > installed) {
       item.newer = listing.version;
     }
@@ -145,7 +172,7 @@ std::vector<BrowseItem> BrowseList::items(BrowseTab tab, const ListingQuery& que
   std::vector<BrowseItem> items;
   if (tab == BrowseTab::Discover) {
     for (const auto& listing : session_.sources().search(query)) {
-      items.push_back(itemOf(listing));
+      items.push_back(itemOf(listing, query));
     }
     return items;
   }
@@ -170,9 +197,7 @@ void BrowseList::apply(const Ticks& ticks, const std::vector<std::string>& agent
       mapped(ticksFor(ticks, PluginAction::Remove), [](const Tick* tick) { return tick->item.id; });
   selectRemovals(workspace, requireNamed(workspace, removals), {}, request);
   selectUpgrades(workspace, ticksFor(ticks, PluginAction::Upgrade), request);
-  const auto additions = mapped(ticksFor(ticks, PluginAction::Install), [&](const Tick* tick) {
-    return Selection{.source = tick->item.source, .agents = agents};
-  });
+  const auto additions = additionsOf(ticksFor(ticks, PluginAction::Install), agents);
   if (!additions.empty()) {
     selectAdditions(workspace, additions, request);
   }

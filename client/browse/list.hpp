@@ -17,10 +17,12 @@ enum class PluginAction { Install, Upgrade, Remove };
 
 /// A row of the browser: a plugin that a marketplace offers, an installed one, or both.
 struct BrowseItem {
-  std::string id;  ///< The plugin's, whether or not it is installed.
+  std::string id;  ///< The plugin's, whether or not it is installed, and then that of `skill`.
   Source source;
   std::string plugin;  ///< Within a source that holds several.
   Listing listing;
+  /// Set if the row stands for this one skill, by which a search found the plugin.
+  std::string skill;
   /// The installed revision, which is empty text for a folder that states no version.
   std::optional<std::string> installed;
   std::vector<std::string> agents;
@@ -59,7 +61,7 @@ class BrowseList {
   void apply(const Ticks& ticks, const std::vector<std::string>& agents);
 
  private:
-  BrowseItem itemOf(const Listing& listing) const;
+  BrowseItem itemOf(const Listing& listing, const ListingQuery& query) const;
   BrowseItem itemOf(const LockedPlugin& plugin) const;
   void addInstalledState(BrowseItem& item, const LockedPlugin& plugin) const;
   void askSources();

@@ -95,9 +95,9 @@ std::string labelOf(const BrowseView& view, const BrowseItem& item) {
   const bool sharesName =
       std::ranges::count(view.items, listing.name,
                          [](const BrowseItem& each) -> const std::string& { return each.listing.name; }) > 1;
-  const bool showsMatch = !listing.matched.empty() && listing.matched.front() != listing.name;
+  
   return listing.name + (sharesName ? "@" + listing.marketplace : "") +
-         (showsMatch ? " · " + listing.matched.front() : "");
+         (item.skill.empty() ? "" : " · " + item.skill);
 }
 
 std::vector<StyledText> listLines(const BrowseView& view, ConsoleSize size) {

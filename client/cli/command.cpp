@@ -39,6 +39,16 @@ OptionSpec listOption(std::string names, std::string valueName, std::string help
   return option;
 }
 
+OptionSpec hiddenOption(OptionSpec option) {
+  option.hidden = true;
+  return option;
+}
+
+OptionSpec repeatable(OptionSpec option) {
+  option.repeats = true;
+  return option;
+}
+
 PositionalSpec anyNumberOf(std::string name, std::string help, Completion completion) {
   return {.name = std::move(name),
           .count = PositionalSpec::Count::Any,

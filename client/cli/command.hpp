@@ -94,6 +94,8 @@ OptionSpec valueOption(std::string names, std::string valueName, std::string hel
 OptionSpec listOption(std::string names, std::string valueName, std::string help,
                       Completion completion = Completion::None);
 
+OptionSpec hiddenOption(OptionSpec option);
+OptionSpec repeatable(OptionSpec option);
 /// A positional that takes any number of words.
 PositionalSpec anyNumberOf(std::string name, std::string help, Completion completion = Completion::None);
 

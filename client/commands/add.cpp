@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
-#include "client/commands/command.hpp"
+#include "client/commands/installing.hpp"
 #include "client/installer/installer.hpp"
 #include "client/present/changes.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/sources/source.hpp"
-#include "client/workspace/other_tools/other_tools.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -18,6 +17,7 @@ namespace {
 std::vector<Selection> selectionsOf(const Arguments& arguments, const Environment& environment) {
   Selection common{
       .skills = arguments.values("skill"),
+.except = arguments.values("except"),
       .servers = arguments.values("mcp"),
       .agents = arguments.values("agent"),
       .fullDepth = arguments.has("full-depth"),
@@ -30,8 +30,14 @@ std::vector<Selection> selectionsOf(const Arguments& arguments, const Environmen
   if (arguments.has("hooks") || arguments.has("no-hooks")) {
     common.hooks = arguments.has("hooks");
   }
-  if (const std::string name = arguments.value("as").value_or(""); !name.empty()) {
-    common.renames["*"] = name;
+  for (const std::string& word : arguments.values("as")) {
+    const std::size_t sign = word.rfind('=');
+    const bool namesOld = sign != std::string::npos;
+    if (sign == 0 || word.empty() || word.ends_with('=') ||
+        !common.renames.emplace(namesOld ? word.substr(0, sign) : "*", word.substr(namesOld ? sign + 1 : 0)).second) {
+      throw Error(ExitCode::Usage, fmt::format("--as `{}` does not give one skill one name", word),
+                  "write `--as OLD=NEW` once for each skill");
+    }
   }
   for (const std::string& subagent : arguments.values("subagent")) {
     common.agents.push_back(subagent == "root" || subagent == "." ? "eve" : "eve:" + subagent);
@@ -71,9 +77,14 @@ ExitCode addSelections(UserSession& session, const Arguments& arguments,
   }
   Workspace workspace(session, scope, Installer::Access::Write);
   Request request{
-      .summary = "add " + join(names, " "), .edits = Edits::Replace, .force = arguments.has("force")};
+      .summary = "add " + join(names, " "), .edits = Edits::Replace, .force = arguments.has("force"), .isPersonal = arguments.has("local")};
+ const bool isFirst = session.mayAsk() && workspace.installer().history().empty();
   const std::vector<std::string> unmatched = selectAdditions(workspace, selections, request);
+  settleIgnoring(workspace, arguments, true);
   presentAdded(session, workspace, reconcile(workspace, request), unmatched);
+  if (isFirst) {
+    offerToFollow(session, workspace);
+  }
   if (unmatched.empty()) {
     return ExitCode::Success;
   }
@@ -121,8 +132,27 @@ bool offerWayOn(UserSession& session, Selection& selection) {
   return true;
 }
 
+}  // namespace
+
+void settleIgnoring(Workspace& workspace, const Arguments& arguments, bool mayAsk) {
+  Session& session = workspace.session();
+  if (arguments.has("gitignore") && (!workspace.scope().isProject() || arguments.has("local") || arguments.has("frozen"))) {
+    throw Error(ExitCode::Usage, "--gitignore changes the project's skills.json",
+                "leave out -g, --dir, --local and --frozen");
+  }
+  const bool isOpen = mayAsk && session.mayAsk() && !session.dryRun && workspace.scope().isProject() &&
+                      !arguments.has("local") && !session.manifest()->exists();
+  if (arguments.has("gitignore") ||
+      (isOpen && session.user.confirm("Have git ignore the installed files, and commit only skills.json and the lock?", true))) {
+    workspace.startIgnoring();
+  }
+}
+
 ExitCode runAdd(UserSession& session, const Arguments& arguments) {
-  if (arguments.values("SOURCE").empty()) {
+  if (arguments.has("from")) {
+ return runMove(session, arguments);
+ }
+ if (arguments.values("SOURCE").empty()) {
     throw Error(ExitCode::Usage, "name what to add",
                 "as in `skills add owner/repo -a codex`; the source comes before -a and -s, which take every "
                 "word after them");
@@ -153,85 +183,21 @@ ExitCode runAdd(UserSession& session, const Arguments& arguments) {
   }
 }
 
-Reconciled installScope(UserSession& session, const Scope& scope, const Arguments& arguments) {
-  Workspace workspace(session, scope, Installer::Access::Write,
-                      arguments.has("frozen") ? Workspace::Conflicts::Refuse : Workspace::Conflicts::Accept);
-  Request request{.summary = "install",
-                  .edits = Edits::Restore,
-                  .force = arguments.has("force"),
-                  .frozen = arguments.has("frozen"),
-                  .dropsLeftovers = true,
-                  .agreement = {arguments.values("mcp"), arguments.has("hooks")}};
-  selectProject(workspace, request);
-  std::vector<std::string> servers;
-  for (const Selection& selection : request.selections) {
-    append(servers, selection.servers);
-    if (selection.kept) {
-      append(servers, mapped(selection.kept->servers(), &Part::name));
-    }
-  }
-  for (const std::string& name : request.agreement.servers) {
-    // With -r, each project has only some of them.
-    if (!contains(servers, name) && !arguments.has("recursive")) {
-      throw Error(ExitCode::Refused, "there is no MCP server named " + name + " to agree to",
-                  didYouMean(name, servers) + "`skills add SOURCE --mcp NAME` adds one");
-    }
-  }
-  if (workspace.plugins().empty() && workspace.state().leftovers.empty() && !session.manifest()->exists()) {
-    session.user.note(scope.isProject()
-                          ? "This project has no skills.json yet: `skills add SOURCE` starts one."
-                          : fmt::format("There is no {} yet: `skills add -g SOURCE` starts one.",
-                                        workspace.files().shown(manifestFileName)));
-  }
-  return reconcile(workspace, request);
-}
-
-ExitCode runInstall(UserSession& session, const Arguments& arguments) {
-  if (!arguments.values("SOURCE").empty()) {
-    if (arguments.has("frozen") || arguments.has("recursive")) {
-      throw Error(ExitCode::Usage,
-                  arguments.has("frozen") ? "--frozen changes no lock, so it cannot add a source"
-                                          : "-r cannot add a source to several projects",
-                  "leave out one of the two");
-    }
-    return runAdd(session, arguments);
-  }
-  for (const char* option : {"dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
-    if (arguments.has(option)) {
-      throw Error(ExitCode::Usage, fmt::format("--{} needs a source", option),
-                  "name one, or leave the option out to install what skills.json asks for");
-    }
-  }
-  if (arguments.has("agent")) {
-    session.terminal.warn("-a is ignored: skills.json says which agents the project installs for");
-  }
-  std::vector<Reconciled> results;
-  std::vector<Error> faults;
-  std::vector<Error> failures =
-      forEachScope(arguments, session, scopesOf(arguments, session), [&](const Scope& scope) {
-        presentApplied(session, results.emplace_back(installScope(session, scope, arguments)));
-        append(faults, faultsOfPeerLock(scope, session.environment));
-      });
-  append(failures, faults);
-  return presentChanges(session, results, std::move(failures));
-}
-
-OptionSpec hidden(OptionSpec option) {
-  option.hidden = true;
-  return option;
-}
-
 std::vector<OptionSpec> addOptionSpecs() {
   OptionSpec layout =
       valueOption("layout", "LAYOUT", "Keep the plugin whole, or put each part in the agent's own folders");
   layout.choices = {"plugin", "loose"};
-  return {globalOption(), folderOption(), agentOption(),
+  OptionSpec from = valueOption("from", "AGENT", "Move over this agent's own plugins, with their marketplaces and settings");
+  from.choices = {"claude-code"};
+  return {globalOption(), localOption(), folderOption(), agentOption(),
           listOption("s,skill", "SKILL", "Only these skills, by name, folder or path; '*' for all"),
-          listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
+          listOption("except", "SKILL", "All but these skills; with --from, all but these plugins"),
+listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
           listOption("mcp", "SERVER", "Set up these MCP servers of the plugin"),
           flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),
           flagOption("no-hooks", "Take the plugin's hooks out again, or do not ask about them"), layout,
-          valueOption("as", "NAME", "Install the one chosen skill under this name"),
+          repeatable(valueOption("as", "[OLD=]NEW", "Install a skill under another name; may be repeated")),
+ flagOption("gitignore", "Have git ignore what is installed in this project"), from,
           flagOption("l,list", "Show what the source offers, and install nothing"),
           flagOption("all", "The same as -s '*' -a '*' -y"),
           flagOption("copy", "With -g, make a real copy for every agent instead of links"),
@@ -239,7 +205,7 @@ std::vector<OptionSpec> addOptionSpecs() {
           flagOption("full-depth", "Look for skills in every folder, also below other skills"),
           listOption("subagent", "NAME", "Install for these subagents of Eve"),
           // `npx skills` takes it for telemetry, of which there is none here.
-          hidden(valueOption("metadata", "JSON", "Ignored")),
+          hiddenOption(valueOption("metadata", "JSON", "Ignored")),
           flagOption("f,force",
                      "Overwrite what is in the way, take a name from its owner, and accept hidden text"),
           yesOption(), dryRunOption(), verboseOption(), offlineOption(), jsonOption()};
@@ -254,8 +220,6 @@ PositionalSpec sourcePositional() {
 Json failedRows(const Error& error) {
   return Json::array({{{"status", "failed"}, {"error", error.what()}}});
 }
-
-}  // namespace
 
 Command addCommand() {
   return {
@@ -275,35 +239,10 @@ Command addCommand() {
                    {"skills add pdf@^1.2 -g", "Follow a range, for all of your projects"},
                    {"skills add superpowers --hooks", "Install a plugin with the hooks that it runs"},
                    {"skills add owner/repo -s review", "Take one skill from a repository on GitHub"},
-                   {"skills add --link ./my-skill -g", "Try a skill while you write it"}},
+                   {"skills add --from claude-code", "Move over from /plugin"},
+{"skills add --link ./my-skill -g", "Try a skill while you write it"}},
       .run = runAdd,
       .jsonFailure = failedRows};
-}
-
-Command installCommand() {
-  std::vector<OptionSpec> options{
-      flagOption("frozen", "Fail if the manifest and the lock disagree, and change neither"),
-      recursiveOption()};
-  for (OptionSpec& option : addOptionSpecs()) {
-    const std::vector<std::string> alsoWithoutSource{"global",  "mcp",     "hooks",   "force", "yes",
-                                                     "dry-run", "verbose", "offline", "json"};
-    options.push_back(contains(alsoWithoutSource, option.name) ? option : hidden(option));
-  }
-  return {.name = "install",
-          .aliases = {"i", "experimental_install"},
-          .summary = "Install what skills.json and skills.lock say",
-          .description =
-              "Restores what the lock pins, byte for byte, and resolves only what the manifest changed. "
-              "Whatever it displaces that does not match the lock is backed up. Merge markers in either file "
-              "are resolved from both sides.\n\nWith a source, it is `skills add`, and takes its options.",
-          .positionals = {sourcePositional()},
-          .options = std::move(options),
-          .examples = {{"skills install", "Set up a fresh clone, or catch up after a pull"},
-                       {"skills install --frozen", "The same in CI"},
-                       {"skills install -g", "Bring your own setup to another machine"},
-                       {"skills install --mcp github", "Agree to an MCP server that the project names"}},
-          .run = runInstall,
-          .jsonFailure = failedRows};
 }
 
 }  // namespace skills

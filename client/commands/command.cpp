@@ -14,6 +14,10 @@ OptionSpec globalOption() {
   return flagOption("g,global", "Work on your home folder, not on the project");
 }
 
+OptionSpec localOption() {
+  return flagOption("local", "Only for you in this repository and its worktrees; no tracked file changes");
+}
+
 OptionSpec folderOption() {
   return valueOption("dir", "DIR", "Work on this skills folder, which belongs to no agent",
                      Completion::Folder);
@@ -36,7 +40,7 @@ OptionSpec dryRunOption() {
 }
 
 OptionSpec verboseOption() {
-  return flagOption("verbose", "Show every line of the plan, and fold no list");
+  return flagOption("verbose", "Show every part and place of the plan, and fold no list");
 }
 
 OptionSpec jsonOption() {
@@ -52,8 +56,10 @@ Scope scopeOf(const Arguments& arguments, const Environment& environment) {
   if (folder && arguments.has("global")) {
     throw Error(ExitCode::Usage, "--global and --dir name two different places", "keep one of them");
   }
-  if (folder) {
-    return directoryScope(environment, *folder);
+  if (arguments.has("local") && (folder || arguments.has("global"))) {
+    throw Error(ExitCode::Usage, "--local is about a project, so it takes no -g and no --dir", "leave one out");
+  }
+  if (folder) { return directoryScope(environment, *folder);
   }
   return arguments.has("global") ? globalScope(environment) : requireProjectScope(environment);
 }

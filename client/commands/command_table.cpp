@@ -32,6 +32,7 @@ Command disableCommand();
 Command doctorCommand();
 Command enableCommand();
 Command findCommand();
+Command followCommand();
 Command historyCommand();
 Command undoCommand();
 Command infoCommand();
@@ -63,7 +64,7 @@ Command programCommand() {
       program.subcommands.emplace_back(make()).section = section;
     }
   };
-  addSection("Install", {addCommand, installCommand, updateCommand, removeCommand, listCommand,
+  addSection("Install", {addCommand, installCommand, followCommand, updateCommand, removeCommand, listCommand,
                          outdatedCommand, diffCommand, patchCommand, disableCommand, enableCommand,
                          syncCommand, useCommand, launchCommand});
   addSection("Find", {browseCommand, searchCommand, findCommand, infoCommand});

@@ -110,7 +110,10 @@ ExitCode runCommand(const Command& command, const Arguments& arguments, Environm
     terminal.reserveOutput();
   }
   try {
-    recoverInterrupted(session.environment, terminal);
+    // What a hook runs must not fail, and says one line at most.
+    if (!arguments.has("auto")) {
+      recoverInterrupted(session.environment, terminal);
+    }
     return command.run(session, arguments);
   } catch (const Error& failure) {
     if (terminal.wantsJson() && command.jsonFailure) {

@@ -67,7 +67,10 @@ ExitCode runRemove(UserSession& session, const Arguments& arguments) {
   for (const std::string& name : arguments.values("mcp")) {
     append(named, serversNamed(workspace, name));
   }
-  Request request{.summary = "remove " + join(words, " "), .force = arguments.has("force")};
+  Request request{.summary = "remove " + join(words, " "), .force = arguments.has("force"), .isPersonal = arguments.has("local")};
+  if (request.isPersonal) {
+    named = selectPersonalSwitches(workspace, named, {.agents = agents}, request);
+  }
   selectRemovals(workspace, named, agents, request);
   return presentChange(session, reconcile(workspace, request));
 }
@@ -81,11 +84,11 @@ Command removeCommand() {
           .description =
               "Removes only what the records name, so it needs neither the network nor the cache, and a "
               "skill that you wrote stays. An edited skill is backed up. A dependency goes with its last "
-              "dependant. `skills undo` reverses it.",
+              "dependant. `skills undo` reverses it. With `--local`, a plugin of the team's is turned off for you.",
           .positionals = {anyNumberOf("NAME",
                                       "A plugin, a source or a skill; a plugin wins over a skill of its name",
                                       Completion::InstalledName)},
-          .options = {globalOption(), folderOption(), agentOption(),
+          .options = {globalOption(), localOption(), folderOption(), agentOption(),
                       listOption("s,skill", "SKILL", "Remove these skills, and leave their siblings",
                                  Completion::InstalledName),
                       listOption("mcp", "SERVER", "Remove these MCP servers"),

@@ -25,11 +25,11 @@ ExitCode runSwitch(UserSession& session, const Arguments& arguments) {
   }
   Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Write);
   Request request{.summary = join(words, " ") + (switches.manual ? " --manual" : ""),
-                  .force = arguments.has("force")};
+                  .force = arguments.has("force"), .isPersonal = arguments.has("local")};
   selectSwitches(workspace, switches, request);
   const ExitCode code = presentChange(session, reconcile(workspace, request));
   for (const std::string& sentence :
-       session.dryRun ? std::vector<std::string>() : overruledSwitches(workspace, switches)) {
+       session.dryRun || request.isPersonal ? std::vector<std::string>() : overruledSwitches(workspace, switches)) {
     session.user.warn(sentence);
   }
   return code;
@@ -39,7 +39,7 @@ Command switchCommand(Command command, std::string manualHelp) {
   command.positionals = {
       anyNumberOf("NAME", "A plugin, for all of its parts, or one skill", Completion::InstalledName)};
   command.options = {
-      globalOption(),
+      globalOption(), localOption(),
       agentOption(),
       listOption("s,skill", "SKILL", "A skill, even where a plugin has that name", Completion::InstalledName),
       flagOption("manual", std::move(manualHelp)),
@@ -63,7 +63,8 @@ Command disableCommand() {
                       "In a project, the name of a global plugin turns it off for that project alone, where "
                       "the agent allows that.",
        .examples = {{"skills disable pdf -a codex", "Turn a skill off for one agent"},
-                    {"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
+                    {"skills disable pdf --local", "Turn it off for yourself, and not for the team"},
+{"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
        .run = runSwitch<false>},
       "Leave the skills on, but only for explicit calls");
 }

@@ -1,1 +1,1 @@
-skills_library(skills_doctor PUBLIC skills_reconcile)
+skills_library(skills_doctor PUBLIC skills_follow)

@@ -68,6 +68,7 @@ constexpr const char* blocked = "blocked";
 constexpr const char* duplicate = "duplicate";
 constexpr const char* notWhole = "not-whole";
 constexpr const char* runsUnasked = "runs-unasked";
+constexpr const char* notFollowed = "not-followed";
 constexpr const char* barred = "barred";
 constexpr const char* doesNotRun = "does-not-run";
 }  // namespace issue

@@ -19,37 +19,24 @@ namespace {
 /// Gathers the agents that say the same of one folder, so that it is reported once.
 class LoadingCheck {
  public:
-  LoadingCheck(const Environment& environment, const std::vector<std::string>& agentsInUse)
-      : environment_(environment), agentsInUse_(agentsInUse) {}
-
   void add(const AgentView& view) {
-    const auto own = destinationsAround(view.agent, environment_);
-    const auto concerns = [&](const Path& skill) {
-      return contains(agentsInUse_, view.agent) || std::ranges::any_of(own, [&](const AgentFolder& folder) {
-               return isWithin(skill, folder.path);
-             });
-    };
     for (const SeenSkill& command : view.hiddenCommands) {
       shadows_[{command.path, command.reason}].push_back(view.agent);
     }
     for (const SeenSkill& skill : view.skills) {
       if (skill.status == SeenSkill::Status::Unloadable && !pathHeldBy(skill.path / skillFileName)) {
-        Refusal& refusal = refusals_[{skill.path, skill.reason}];
-        refusal.agents.push_back(view.agent);
-        refusal.matters = refusal.matters || concerns(skill.path);
+        refusals_[{skill.path, skill.reason}].push_back(view.agent);
       } else if (skill.status == SeenSkill::Status::Shadowed && !skill.shadowedBy.empty() &&
-                 !isOwnCopy(skill, view) && (concerns(skill.path) || concerns(skill.shadowedBy))) {
+                 !isOwnCopy(skill, view)) {
         shadows_[{skill.path, skill.reason}].push_back(view.agent);
       }
     }
   }
 
   void report(Diagnosis& diagnosis) const {
-    for (const auto& [key, refusal] : refusals_) {
-      HealthIssue found{issue::unloadable, key.first,
-                        fmt::format("{} will not load it: {}", join(refusal.agents, ", "), key.second),
-                        "correct the file, or ask its author to"};
-      refusal.matters ? diagnosis.addFinding(std::move(found)) : diagnosis.addNotice(std::move(found));
+    for (const auto& [key, agents] : refusals_) { diagnosis.addFinding({issue::unloadable, key.first,
+                        fmt::format("{} will not load it: {}", join(agents, ", "), key.second),
+                        "correct the file, or ask its author to"});
     }
     for (const auto& [key, agents] : shadows_) {
       diagnosis.addNotice(
@@ -58,12 +45,6 @@ class LoadingCheck {
   }
 
  private:
-  struct Refusal {
-    std::vector<std::string> agents;
-    /// False if it only troubles agents that are not in use, and that read this folder as another's.
-    bool matters = false;
-  };
-
   /// One skill, installed for several agents in one scope. If the copies differ, that is a finding of its
   /// own.
   static bool isOwnCopy(const SeenSkill& skill, const AgentView& view) {
@@ -74,10 +55,9 @@ class LoadingCheck {
     });
   }
 
-  const Environment& environment_;
-  const std::vector<std::string>& agentsInUse_;
+  
   /// By folder and reason.
-  std::map<std::pair<Path, std::string>, Refusal> refusals_;
+  std::map<std::pair<Path, std::string>, std::vector<std::string>> refusals_;
   std::map<std::pair<Path, std::string>, std::vector<std::string>> shadows_;
 };
 
@@ -102,11 +82,12 @@ std::vector<std::string> looseTwinsOf(const HostPlugin& plugin, const AgentView&
 
 void checkHostPlugins(const AgentView& view, Diagnosis& diagnosis) {
   for (const HostPlugin& plugin : view.plugins) {
+    if (findIf(diagnosis.findings(), [&](const HealthIssue& each) { return each.kind == issue::blocked && each.path == plugin.folder; }) != nullptr) {
+      continue;
+    }
     if (contains(mapped(view.plugins, &HostPlugin::id), plugin.blockedBy)) {
-      diagnosis.addFinding(
-          {issue::blocked, plugin.folder,
-           fmt::format("Claude Code does not load it while /plugin has {} installed, even disabled",
-                       plugin.blockedBy),
+      diagnosis.addFinding({issue::blocked, plugin.folder,
+           fmt::format("Claude Code does not load it while /plugin has {} installed, even disabled", plugin.blockedBy),
            fmt::format("run `claude plugin uninstall {}`", shellQuote(plugin.blockedBy))});
     } else if (!plugin.blockedBy.empty()) {
       diagnosis.addNotice(
@@ -161,14 +142,9 @@ void checkEncoding(const Path& file, Diagnosis& diagnosis) {
 void checkLoading(const Environment& environment, const std::vector<std::string>& agentsInUse,
                   Diagnosis& diagnosis) {
   std::vector<std::string> agents = agentsInUse;
-  for (const Agent& agent : agentTable()) {
-    if (!agent.reads.empty()) {
-      agents.push_back(agent.key);
-    }
-  }
   sortAgents(agents);
   AgentSurvey survey(environment);
-  LoadingCheck check(environment, agentsInUse);
+  LoadingCheck check;
   std::set<Path> promptFiles;
   for (const std::string& agentKey : agents) {
     const AgentView view = survey.viewOf(agentKey);

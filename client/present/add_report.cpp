@@ -108,6 +108,7 @@ void presentOffers(UserSession& session, const std::vector<Selection>& selection
 void presentAdded(UserSession& session, const Workspace& workspace, const Reconciled& result,
                   const std::vector<std::string>& unmatched) {
   presentApplied(session, result);
+  const bool isFirst = workspace.plugins().empty();
   Json rows = Json::array();
   for (const std::string& name : unmatched) {
     rows.push_back({{"name", name}, {"status", "skipped"}, {"reason", "No matching skill found in source"}});
@@ -123,7 +124,7 @@ void presentAdded(UserSession& session, const Workspace& workspace, const Reconc
                                       session.dryRun));
         }
       }
-    } else if (planned.id == result.selected.front() && result.plan.changesAnything && !session.dryRun) {
+    } else if (isFirst && planned.id == result.selected.front() && result.plan.changesAnything && !session.dryRun) {
       printInvocations(session.terminal, planned, *planned.after);
     }
   }

@@ -10,6 +10,7 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/personal.hpp"
 
 namespace skills {
 namespace {
@@ -21,8 +22,8 @@ StyledText pluginHeading(const Workspace& workspace, const LockedPlugin& plugin)
     return name + styled(Style::Faint, " (installed by another tool; `skills update` takes it over)");
   }
   return name + styled(Style::Faint,
-                       fmt::format(" ({}{}{})", describeTrust(workspace, plugin),
-                                   plugin.link ? ", linked" : "", plugin.direct ? "" : ", a dependency"));
+                       fmt::format(" ({}{}{}{})", describeTrust(workspace, plugin),
+                                   plugin.link ? ", linked" : "", plugin.owner == Owner::Personal ? ", only for you" : "", plugin.direct ? "" : ", a dependency"));
 }
 
 StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
@@ -40,6 +41,11 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
   }
   if (!part.disabled.empty()) {
     words.push_back("disabled for " + join(agentNames(part.disabled), ", "));
+  }
+  if (const auto own = workspace.switches().find(plugin.id); own != workspace.switches().end()) {
+    if (const auto off = agentsWithItOff(plugin, part, own->second); off != agentsWithItOff(plugin, part, {})) {
+      words.push_back(off.empty() ? "on for you" : "off for you in " + join(agentNames(off), ", "));
+    }
   }
   return styled(Style::Warning, words.empty() ? "" : "  [" + join(words, "; ") + "]");
 }

@@ -199,7 +199,7 @@ void presentImportedMarketplaces(Terminal& terminal, const std::vector<AddedMark
     for (const std::string& command : commands) {
       terminal.print("  " + command);
     }
-    terminal.print("Then remove each with `claude plugin uninstall`, as its copy wins over ours.");
+    
   }
 }
 

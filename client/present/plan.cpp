@@ -37,7 +37,10 @@ StyledText heading(const PlannedPlugin& planned) {
     return StyledText("Remove ") + (!before ? styled(Style::Strong, id) : withRevision(*before));
   }
   std::string about(describe(after->trustInFiles()));
-  if (!planned.neededBy.empty()) {
+  if (after->owner == Owner::Personal) {
+ about += ", only for you";
+ }
+ if (!planned.neededBy.empty()) {
     about += ", needed by " + planned.neededBy;
   }
   if (before && before->owner == Owner::OtherTool && after->owner == Owner::Us) {
@@ -63,14 +66,7 @@ class PluginPrinter {
   void print() {
     terminal_.print(heading(planned_));
     printAccess();
-    printSkills();
-    printDestinations();
-    printOtherParts();
-    if (planned_.after && planned_.wasRead) {
-      for (const std::string& line : describeShares(planned_, *planned_.after)) {
-        printWrapped(line);
-      }
-    }
+    session_.verbose ? printAllParts() : printSummary();
     if (planned_.after) {
       printWhatRuns(*planned_.after);
     }
@@ -81,6 +77,33 @@ class PluginPrinter {
   }
 
  private:
+  void printAllParts() {
+    printSkills();
+    printDestinations();
+    printOtherParts();
+    if (planned_.after && planned_.wasRead) {
+      for (const std::string& line : describeShares(planned_, *planned_.after)) {
+        printWrapped(line);
+      }
+    }
+    for (const std::string& detail : planned_.details) {
+      printWrapped(detail);
+    }
+  }
+
+  void printSummary() {
+    if (const std::string summary = summarise(planned_); !summary.empty()) {
+      printWrapped(summary);
+    }
+    for (const PlannedPart& part : planned_.parts) {
+      if (part.change == PartChange::Merged || (!part.newExecutables.empty() && planned_.before)) {
+        terminal_.print(lineOf(part));
+      }
+    }
+    if (const std::string lacks = planned_.wasRead ? summariseLacks(planned_) : ""; !lacks.empty()) {
+      printWrapped(lacks);
+    }
+  }
   /// Further lines show the hooks, servers and executables of a plugin that is new.
   void printAccess() {
     const bool isUpgrade = planned_.before && planned_.after &&
@@ -91,7 +114,11 @@ class PluginPrinter {
         access.erase(kind);
       }
     }
-    for (const std::string& line : describeAccess(access, limit_)) {
+    std::vector<std::string> lines = describeAccess(access, isUpgrade || session_.verbose ? limit_ : 2);
+    if (!isUpgrade && !session_.verbose && !lines.empty()) {
+      lines = {join(lines, "; ")};
+    }
+    for (const std::string& line : lines) {
       terminal_.print(isUpgrade ? styled(Style::Warning, "  new access, " + line)
                                 : StyledText("  access, " + line));
     }
@@ -111,15 +138,12 @@ class PluginPrinter {
     }
   }
 
-  void printFolded(const std::vector<StyledText>& lines) {
-    // Folding one line would save nothing.
-    const std::size_t shown = lines.size() - 1 > limit_ ? limit_ : lines.size();
-    for (std::size_t index = 0; index < std::min(shown, lines.size()); ++index) {
-      terminal_.print(lines[index]);
-    }
-    if (shown < lines.size()) {
-      terminal_.print(
-          styled(Style::Faint, fmt::format("    and {} more; --verbose shows them", lines.size() - shown)));
+  /// Without `--verbose`, the first stands for all.
+  void printList(const std::string& title, const std::vector<std::string>& lines) {
+    const std::string more = lines.size() == 1 ? "" : fmt::format(" (and {} more)", lines.size() - 1);
+    terminal_.print(styled(Style::Warning, "  " + title) + (session_.verbose ? "" : " " + shorten(lines.front(), 160) + more));
+    for (const std::string& line : session_.verbose ? lines : std::vector<std::string>()) {
+      terminal_.print("    " + line);
     }
   }
 
@@ -136,18 +160,12 @@ class PluginPrinter {
     return line;
   }
 
-  /// A skill with something to say is never folded away.
   void printSkills() {
-    std::vector<StyledText> plain;
-    std::vector<StyledText> notable;
     for (const PlannedPart& part : planned_.parts) {
       if (part.isSkill() && part.change != PartChange::Unchanged) {
-        const bool isNotable = part.change == PartChange::Merged || !part.newExecutables.empty();
-        (isNotable && plain.size() >= limit_ ? notable : plain).push_back(lineOf(part));
+        terminal_.print(lineOf(part));
       }
     }
-    printFolded(plain);
-    presentLines(terminal_, notable);
   }
 
   /// One line for each skills folder that is written to, with who reads it.
@@ -180,28 +198,12 @@ class PluginPrinter {
     }
   }
 
-  /// The copies that several agents get of one part share a line. Whole folders come first.
   void printOtherParts() {
-    std::vector<std::pair<const PlannedPart*, std::size_t>> groups;
     for (const PlannedPart& part : planned_.parts) {
-      if (part.isSkill() || part.change == PartChange::Unchanged) {
-        continue;
+      if (!part.isSkill() && part.change != PartChange::Unchanged) {
+        terminal_.print(lineOf(part, session_.environment.display(part.path)));
       }
-      auto* same = findIf(groups, [&](const auto& group) {
-        return !session_.verbose && !part.places.empty() && group.first->name == part.name &&
-               group.first->change == part.change;
-      });
-      ++(same != nullptr ? *same : groups.emplace_back(&part, 0)).second;
     }
-    std::ranges::stable_partition(groups, [](const auto& group) {
-      return group.first->name.starts_with("plugin folder") || group.first->change == PartChange::Merged ||
-             !group.first->newExecutables.empty();
-    });
-    printFolded(mapped(groups, [&](const auto& group) {
-      return lineOf(*group.first,
-                    session_.environment.display(group.first->path) +
-                        (group.second == 1 ? "" : ", and " + countOf(group.second - 1, "more place")));
-    }));
   }
 
   /// What is being agreed to is never folded.
@@ -224,11 +226,7 @@ class PluginPrinter {
           terminal_.print(styled(Style::Warning, (part.isHooks() ? "  " : "  MCP server ") + line));
         }
       } else if (part.isHooks() && !plugin.wantsHooks && !lines.empty()) {
-        terminal_.print(plugin.owner == Owner::Sync ? "  withheld, unless you sync with --hooks:"
-                                                    : "  withheld, unless you add it with --hooks:");
-        printFolded(mapped(lines, [&](const std::string& line) {
-          return styled(Style::Faint, "    " + (session_.verbose ? line : shorten(line, 200)));
-        }));
+        printList(fmt::format("withheld, unless you {} with --hooks:", plugin.owner == Owner::Sync ? "sync" : "add it"), lines);
       }
     }
   }
@@ -238,8 +236,7 @@ class PluginPrinter {
       const auto found =
           filtered(planned_.review.findings, [&](const std::string& line) { return line.starts_with(code); });
       if (!found.empty()) {
-        terminal_.print(styled(Style::Warning, fmt::format("  {} marks {}:", code, meaningOf(code))));
-        printFolded(mapped(found, [](const std::string& line) { return StyledText("    " + line); }));
+        printList(fmt::format("{} marks {}:", code, meaningOf(code)), found);
       }
     }
   }
@@ -257,21 +254,29 @@ bool isWorthShowing(const PlannedPlugin& planned) {
          (planned.wasRead && planned.before->agents != planned.after->agents);
 }
 
+/// It brings something that runs or that a scan has marked, or it reaches further than before.
+bool needsDecision(const PlannedPlugin& planned) {
+  return planned.after && ((planned.after->needsConsent() && (!planned.before || planned.before->agreedContents() != planned.after->agreedContents())) ||
+                           !planned.review.findings.empty() || planned.review.leavesHistory ||
+                           (planned.before && !planned.review.newAccess.empty()));
+}
+
 void printChange(UserSession& session, const Plan& plan) {
   Terminal& terminal = session.terminal;
   const Environment& environment = session.environment;
-  for (const PlannedPlugin& planned : plan.plugins) {
-    if (isWorthShowing(planned)) {
-      PluginPrinter(session, planned).print();
+  for (const OccupiedPlace& place : plan.occupied) {
+    terminal.print(styled(Style::Warning, fmt::format("{} {}: it is overwritten or removed, and a backup is kept",
+                                                      environment.display(place.path), place.reason)));
+  }
+  for (const bool isUrgent : {true, false}) {
+    for (const PlannedPlugin& planned : plan.plugins) {
+      if (isWorthShowing(planned) && needsDecision(planned) == isUrgent) {
+        PluginPrinter(session, planned).print();
+      }
     }
   }
   for (const std::string& caveat : plan.caveats) {
     terminal.print(caveat);
-  }
-  for (const OccupiedPlace& place : plan.occupied) {
-    terminal.print(
-        styled(Style::Warning, fmt::format("{} {}: it is overwritten or removed, and a backup is kept",
-                                           environment.display(place.path), place.reason)));
   }
   if (!plan.documents.empty()) {
     terminal.print(styled(
@@ -294,14 +299,8 @@ void printUndo(Terminal& terminal, const Plan& plan, const Environment& environm
 }  // namespace
 
 void UserSession::show(const Plan& plan) {
-  if (plan.undoes) {
-    printUndo(terminal, plan, environment);
-  } else {
-    printChange(*this, plan);
-  }
-  for (const std::string& warning : plan.warnings) {
-    terminal.warn(warning);
-  }
+  for (const std::string& warning : plan.warnings) { terminal.warn(warning); }
+  if (plan.undoes) { printUndo(terminal, plan, environment); } else { printChange(*this, plan); }
 }
 
 }  // namespace skills

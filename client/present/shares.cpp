@@ -1,6 +1,7 @@
 #include "client/present/shares.hpp"
 
 #include <fmt/format.h>
+#include <functional>
 
 #include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
@@ -19,16 +20,8 @@ void addToGroup(Groups& groups, const std::string& key, const std::string& value
   addOnce((group != nullptr ? *group : groups.emplace_back(key, std::vector<std::string>())).second, value);
 }
 
-std::string shareOf(const std::string& agent, const PlannedPlugin& planned, const LockedPlugin& plugin) {
-  const auto arrives = [&](const Part& part) {
-    const auto omitsIt = [&](const Omission& each) {
-      return each.agent == agent && each.what == kindOf(part).label(part);
-    };
-    return (plugin.outputOf(part).isAgreed() || !part.needsConsent()) &&
-           contains(kindOf(part).agentsOf(plugin, part), agent) &&
-           std::ranges::none_of(planned.omissions, omitsIt);
-  };
-  std::vector<std::string> counts;
+std::string countParts(const LockedPlugin& plugin, const std::function<bool(const Part&)>& arrives) {
+std::vector<std::string> counts;
   using enum Part::Kind;
   for (const auto& [kind, noun] : {std::pair{Skill, "skill"},
                                    {Command, "command"},
@@ -39,7 +32,21 @@ std::string shareOf(const std::string& agent, const PlannedPlugin& planned, cons
       counts.push_back(countOf(static_cast<std::size_t>(count), noun));
     }
   }
-  if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
+   return join(counts, ", ");
+}
+
+std::string shareOf(const std::string& agent, const PlannedPlugin& planned, const LockedPlugin& plugin) {
+  const auto arrives = [&](const Part& part) {
+    const auto omitsIt = [&](const Omission& each) {
+      return each.agent == agent && each.what == kindOf(part).label(part);
+    };
+    return (plugin.outputOf(part).isAgreed() || !part.needsConsent()) &&
+           contains(kindOf(part).agentsOf(plugin, part), agent) &&
+           std::ranges::none_of(planned.omissions, omitsIt);
+  };
+  std::vector<std::string> counts{countParts(plugin, arrives)};
+ std::erase(counts, "");
+if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
     const Json runs = Json::parse(plugin.outputOf(*plugin.hooks()).runnable.value_or(Runnable()).definition);
     if (runs.contains("hooks") || runs.contains("frontmatter")) {
       counts.emplace_back("its hooks");
@@ -70,6 +77,47 @@ std::string lacksOf(const std::string& agent, const PlannedPlugin& planned) {
 }
 
 }  // namespace
+
+std::string summarise(const PlannedPlugin& planned) {
+  std::vector<std::string> phrases;
+  std::vector<std::string> agents;
+  using enum PartChange;
+  for (const auto& [mark, changes] : {std::pair{"+", std::vector{Added}}, {"~", {Changed, Merged, Replaced}}, {"-", {Dropped}}}) {
+    std::vector<std::string> names;
+    for (const PlannedPart& part : planned.parts) {
+      if (contains(changes, part.change)) {
+        addOnce(names, part.name);
+        for (const PlannedPlace& place : part.places) {
+          append(agents, place.action == PlannedPlace::Action::Keep ? std::vector<std::string>() : place.agents);
+        }
+      }
+    }
+    if (!names.empty()) {
+      phrases.push_back(fmt::format("{} {}", mark, foldedList(names, 4)));
+    }
+  }
+  if (!planned.before && planned.after) {
+    // Most parts of a whole plugin have no place of their own.
+    const std::string counts = countParts(*planned.after, [](const Part&) { return true; });
+    const bool hasOnlySkills = planned.after->parts.size() == planned.after->skills().size();
+    phrases = hasOnlySkills || counts.empty() ? phrases : std::vector{"+ " + counts};
+    agents = planned.after->agents;
+  }
+  sortAgents(agents);
+  return join(phrases, "  ") + (phrases.empty() || agents.empty() ? "" : " (" + foldedList(agentNames(agents), 6) + ")");
+}
+
+std::string summariseLacks(const PlannedPlugin& planned) {
+  Groups byAgent;
+  for (const Omission& omission : planned.omissions) {
+    addToGroup(byAgent, omission.agent, omission.what);
+  }
+  Groups byLack;
+  for (const auto& [agent, lacks] : byAgent) {
+    addToGroup(byLack, foldedList(lacks, 2), agent);
+  }
+  return join(mapped(byLack, [](const auto& each) { return fmt::format("not for {}: {}", join(agentNames(each.second), ", "), each.first); }), "; ");
+}
 
 std::vector<std::string> describeShares(const PlannedPlugin& planned, const LockedPlugin& plugin) {
   if (planned.omissions.empty() && plugin.parts.size() == plugin.skills().size()) {

@@ -62,6 +62,10 @@ std::vector<SuggestedSource> suggestionsFor(Session& session, std::string_view w
   return suggestions;
 }
 
+bool hasOnlyStarter(Session& session) {
+  return session.sources().marketplaces().size() == 1 && !suggestionsFor(session, "").empty();
+}
+
 bool offerSuggestions(Session& session, std::string_view words) {
   const std::vector<SuggestedSource> suggestions = suggestionsFor(session, words);
   std::vector<std::size_t> ticked;

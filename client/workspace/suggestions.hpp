@@ -19,4 +19,7 @@ std::vector<SuggestedSource> suggestionsFor(Session& session, std::string_view w
 /// `session.sources()` gave earlier has ended.
 bool offerSuggestions(Session& session, std::string_view words);
 
+/// Whether the user has yet to add a marketplace, and there is one to offer.
+bool hasOnlyStarter(Session& session);
+
 }  // namespace skills

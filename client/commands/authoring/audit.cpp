@@ -7,6 +7,10 @@
 #include "client/present/user_session.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "client/agents/destinations.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/workspace/lock/lock.hpp"
+#include "client/workspace/workspace.hpp"
 
 namespace skills {
 namespace {
@@ -38,9 +42,32 @@ AuditOptions optionsOf(const Arguments& arguments, const Environment& environmen
   return options;
 }
 
-OptionSpec repeatable(OptionSpec option) {
-  option.repeats = true;
-  return option;
+/// Tells the audit what the project around `path` has installed.
+void addInstalled(UserSession& session, const Path& path, AuditOptions& options) {
+  Environment there = session.environment;
+  there.workingFolder = there.resolve(path);
+  const std::optional<Scope> project = statusOfTarget(there.workingFolder).kind == FileKind::Folder ? findProjectScope(there) : std::nullopt;
+  if (!project || !statusOf(project->root / lockFileName).exists()) {
+    return;
+  }
+  Workspace workspace(session, *project, Installer::Access::Read, Workspace::Conflicts::Accept);
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    for (const Part& part : plugin.owner == Owner::OtherTool ? std::vector<Part>() : plugin.parts) {
+      for (const PlaceReport& place : workspace.inspect(plugin, part)) {
+        const Path real = realPath(place.path);
+        options.installed[real] = plugin.id;
+        if (place.state != PlaceReport::State::Intact) {
+          continue;
+        }
+        options.copies[real] = keyOf(part);
+        for (const Part& skill : part.isPluginFolder() ? plugin.skills() : std::span<const Part>()) {
+          if (skill.path.isWithin(part.path)) {
+            options.copies[realPath(real / skill.path.relativeTo(part.path).text())] = keyOf(skill);
+          }
+        }
+      }
+    }
+  }
 }
 
 ExitCode runAudit(UserSession& session, const Arguments& arguments) {
@@ -54,7 +81,10 @@ ExitCode runAudit(UserSession& session, const Arguments& arguments) {
   if (paths.empty()) {
     paths.emplace_back(".");
   }
-  const AuditOptions options = optionsOf(arguments, session.environment);
+  AuditOptions options = optionsOf(arguments, session.environment);
+  if (paths.size() == 1) {
+    addInstalled(session, paths.front(), options);
+  }
   const std::vector<SkillAudit> audits = auditPaths(paths, options, session.environment, session.spool);
   const bool passed = countFindings(audits, FindingLevel::Error) == 0 &&
                       (!arguments.has("strict") || countFindings(audits, FindingLevel::Warning) == 0);

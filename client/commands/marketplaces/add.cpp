@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <map>
 
 #include "client/agents/host_plugins.hpp"
 #include "client/commands/command.hpp"
@@ -14,6 +13,8 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/commands/installing.hpp"
+#include "client/reconcile/select/move.hpp"
 
 namespace skills {
 namespace {
@@ -144,43 +145,17 @@ AddedMarketplace addMarketplace(const std::string& source, const std::optional<s
   return {spec, summary};
 }
 
-/// One `add` for all projects, and one for each project that has plugins of its own.
-std::vector<std::string> commandsFor(const std::vector<HostInstall>& installs,
-                                     const std::vector<AddedMarketplace>& added) {
-  std::map<Path, std::vector<std::string>> byProject;
-  for (const HostInstall& install : installs) {
-    if (findIf(added, [&](const AddedMarketplace& each) { return each.spec.name == install.marketplace; }) !=
-            nullptr &&
-        !install.name.starts_with('-')) {
-      addOnce(byProject[install.project], shellQuote(install.name + "@" + install.marketplace));
-    }
-  }
-  return mapped(byProject, [](const auto& each) {
-    return fmt::format("skills add {} {} -a claude-code", join(each.second, " "),
-                       each.first.empty() ? "-g" : "-C " + shellQuote(each.first.string()));
-  });
-}
-
-/// One that fails does not hold up the others.
-ExitCode importMarketplaces(UserSession& session, const Arguments& arguments) {
-  const std::vector<HostInstall> installs = hostInstalls(session.environment);
-  std::vector<AddedMarketplace> added;
+ExitCode importMarketplaces(UserSession& session) {
   std::vector<Error> failures;
-  for (const HostMarketplace& marketplace : hostMarketplaces(session.environment)) {
-    try {
-      if (marketplace.source.empty()) {
-        throw Error(ExitCode::Refused, "it has no repository, folder or URL",
-                    "add the repository that holds it");
-      }
-      added.push_back(addMarketplace(marketplace.source, marketplace.name, session, arguments));
-    } catch (const Error& error) {
-      failures.push_back(error.within("cannot import " + marketplace.name));
-    }
-  }
+  const std::vector<AddedMarketplace> added = addHostMarketplaces(session, failures);
   if (added.empty() && failures.empty()) {
     session.terminal.note("Claude Code has no marketplaces.");
   }
-  presentImportedMarketplaces(session.terminal, added, commandsFor(installs, added), session.dryRun);
+  std::vector<std::string> commands;
+  for (const HostInstall& install : hostInstalls(session.environment)) {
+    addOnce(commands, moveCommandFor(install));
+  }
+  presentImportedMarketplaces(session.terminal, added, commands, session.dryRun);
   return presentFailures(session.terminal, failures);
 }
 
@@ -202,10 +177,25 @@ ExitCode runMarketplaceAdd(UserSession& session, const Arguments& arguments) {
     throw Error(ExitCode::Usage, "--from takes all of an agent's marketplaces as they are",
                 "leave out the source and its options, or --from");
   }
-  return importMarketplaces(session, arguments);
+  return importMarketplaces(session);
 }
 
 }  // namespace
+
+std::vector<AddedMarketplace> addHostMarketplaces(UserSession& session, std::vector<Error>& failures) {
+  std::vector<AddedMarketplace> added;
+  for (const HostMarketplace& marketplace : hostMarketplaces(session.environment)) {
+    try {
+      if (marketplace.source.empty()) {
+        throw Error(ExitCode::Refused, "it has no repository, folder or URL", "add the repository that holds it");
+      }
+      added.push_back(addMarketplace(marketplace.source, marketplace.name, session, {}));
+    } catch (const Error& error) {
+      failures.push_back(error.within("cannot import " + marketplace.name));
+    }
+  }
+  return added;
+}
 
 Command marketplaceAddCommand() {
   OptionSpec from =

@@ -66,6 +66,7 @@ ExitCode runSearch(UserSession& session, const Arguments& arguments) {
   const ListingQuery query = listingQueryOf(arguments);
   std::vector<Listing> listings = searchMarketplaces(session, query);
   const bool suggests = query.marketplace.empty() && query.category.empty();
+  const bool offersMore = suggests && !listings.empty() && !session.terminal.wantsJson() && hasOnlyStarter(session);
   while (listings.empty()) {
     session.sources().requireAllSearched();
     if (session.terminal.wantsJson()) {
@@ -78,6 +79,12 @@ ExitCode runSearch(UserSession& session, const Arguments& arguments) {
     listings = searchMarketplaces(session, query);
   }
   presentListings(session.terminal, listings, {});
+  if (offersMore) {
+    session.terminal.note("You have only the starter marketplace.");
+    if (suggestMarketplaces(session, query.words)) {
+      presentListings(session.terminal, searchMarketplaces(session, query), {});
+    }
+  }
   return ExitCode::Success;
 }
 
@@ -154,7 +161,7 @@ Command searchCommand() {
           .description =
               "The best matches come first. Each marketplace's catalogue is brought up to date and searched "
               "on this machine, so the words never leave it. With no words, plugins are listed by name. "
-              "If nothing matches, it offers well-known marketplaces.",
+              "Until you add a marketplace, and if nothing matches, it offers well-known ones.",
           .positionals = {searchWords()},
           .options = searchOptions(),
           .examples = {{"skills search audit", "Find plugins about audits"},

@@ -15,33 +15,13 @@
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
 #include "client/workspace/personal_layer.hpp"
+#include "support/files/stamp.hpp"
 
 namespace skills {
 namespace {
 
 /// File times advance in ticks, so a file this fresh could change again and keep its time.
 constexpr std::chrono::milliseconds freshTime{20};
-
-/// The statuses of some paths, which change whenever a file or a folder's list does.
-struct Stamp {
-  Digest digest;
-  std::int64_t newest = 0;
-};
-
-Stamp stampOfPaths(const Path& root, std::string_view lines) {
-  std::string facts;
-  Stamp stamp;
-  for (const std::string_view path : splitLines(lines)) {
-    const FileStatus status = statusOfTarget(root / path);
-    const std::array<std::uint64_t, 4> numbers{status.size, status.inode,
-                                               static_cast<std::uint64_t>(status.changeTimeNs),
-                                               static_cast<std::uint64_t>(status.modifyTimeNs)};
-    facts.append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
-    stamp.newest = std::max(stamp.newest, status.changeTimeNs);
-  }
-  stamp.digest = Digest::of(facts);
-  return stamp;
-}
 
 /// Compares a grant with the disk.
 class GrantCheck {

@@ -1,0 +1,1 @@
+skills_library(skills_follow PUBLIC skills_reconcile)

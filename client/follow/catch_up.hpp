@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "client/workspace/repository.hpp"
+
+/// `install --auto`: brings a followed checkout in step with its locks, with nobody there.
+namespace skills {
+
+struct CatchUpOptions {
+  /// Git fires several hooks for one command, so for them what has just failed is not tried again.
+  bool isForGit = false;
+  /// A committed entry calls. It acts in a cloud agent too, and elsewhere says what is missing.
+  bool isShared = false;
+  bool offline = false;
+};
+
+/// Returns one line on what changed or could not, or "". It throws nothing.
+std::string catchUp(Environment environment, const CatchUpOptions& options);
+
+/// Removes what `catchUp` has noted in the clone's checkouts.
+void forgetCatchUps(const GitFolders& git);
+
+}  // namespace skills
