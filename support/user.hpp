@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "support/reporter.hpp"
-#include <functional>
 
 namespace skills {
 
@@ -26,7 +26,9 @@ class User : public Reporter {
   /// Gives a text that the user can ask to see before answering.
   using Look = std::function<std::string()>;
   /// Escape or Ctrl-C throws a `Failed` error.
-  bool confirm(std::string_view question, bool byDefault, const Look& look = {}) { return ask(question, byDefault, look); }
+  bool confirm(std::string_view question, bool byDefault, const Look& look = {}) {
+    return ask(question, byDefault, look);
+  }
   virtual bool ask(std::string_view question, bool byDefault, const Look& look) = 0;
   /// Gives a position in `choices`.
   virtual std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices) = 0;

@@ -135,8 +135,10 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
     agent.hooks = {readFiles(hooks), hooks->stringsAt("events"), hooks->stringOr("windowsKey")};
   }
   if (const auto start = row.find("start")) {
-    agent.start = {readFiles(start), start->stringOr("format", "claude"),
-                   start->find("answer") ? compactJson(start->at("answer").value()) : "",
+    const auto jsonAt = [&](const char* key) {
+      return start->find(key) ? compactJson(start->at(key).value()) : "";
+    };
+    agent.start = {readFiles(start), start->stringOr("format", "claude"), jsonAt("answer"), jsonAt("reload"),
                    start->stringOr("effect")};
   }
   agent.ignoreFile = row.stringOr("ignoreFile");

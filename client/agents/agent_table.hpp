@@ -58,7 +58,7 @@ struct OffSwitch {
   Style style = Style::Map;
   std::vector<std::string> keys;
   std::string off;
-  std::string on;  ///< What overrules `off` in a later file.
+  std::string on;           ///< What overrules `off` in a later file.
   bool patterns = false;    ///< A name may hold "*".
   bool needsTrust = false;  ///< The project's file counts only in a trusted folder.
 };
@@ -114,6 +114,8 @@ struct StartHook {
   std::string format;  ///< "claude" for an entry among others, "copilot" or "opencode" for a file of ours.
   /// The JSON that shows a message, which takes the place of "%". Empty if it shows none.
   std::string answer;
+  /// What that JSON also holds after a change, so that the agent loads it.
+  std::string reload;
   /// Completes "the agent ...": what it makes of plugins that arrive by that hook.
   std::string effect;
 };

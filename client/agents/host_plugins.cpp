@@ -118,7 +118,8 @@ class HostPluginFinder {
 
 Path hostPluginsFolder(const Environment& environment) {
   return environment.absolutePath("CLAUDE_CODE_PLUGIN_CACHE_DIR")
-      .value_or(requireDestination("claude-code", globalScope(environment), environment).parent() / "plugins");
+      .value_or(requireDestination("claude-code", globalScope(environment), environment).parent() /
+                "plugins");
 }
 
 std::vector<HostMarketplace> hostMarketplaces(const Environment& environment) {
@@ -139,9 +140,9 @@ std::vector<HostInstall> hostInstalls(const Environment& environment) {
     // The first version of the file has one entry, and no list.
     for (const Json& entry : entries.is_array() ? entries : Json::array({entries})) {
       const std::string scope = textAt(entry, {"scope"});
-      installs.push_back({id.substr(0, sign), id.substr(std::min(sign + 1, id.size())),
-                          textAt(entry, {"installPath"}),
-                          scope == "project" || scope == "local" ? textAt(entry, {"projectPath"}) : "", scope == "local"});
+      installs.push_back(
+          {id.substr(0, sign), id.substr(std::min(sign + 1, id.size())), textAt(entry, {"installPath"}),
+           scope == "project" || scope == "local" ? textAt(entry, {"projectPath"}) : "", scope == "local"});
     }
   }
   return installs;
@@ -149,7 +150,9 @@ std::vector<HostInstall> hostInstalls(const Environment& environment) {
 
 std::string uninstallCommandOf(const HostInstall& install) {
   return fmt::format("claude plugin uninstall {}{}", shellQuote(printableLine(install.id())),
-                     install.project.empty() ? "" : install.isLocal ? " --scope local" : " --scope project");
+                     install.project.empty() ? ""
+                     : install.isLocal       ? " --scope local"
+                                             : " --scope project");
 }
 
 std::vector<HostPlugin> findHostPlugins(const std::vector<std::pair<Path, bool>>& skillsFolders,

@@ -22,7 +22,7 @@ struct HostInstall {
   std::string name;
   std::string marketplace;
   Path folder;
-  Path project;  ///< Empty for all projects.
+  Path project;          ///< Empty for all projects.
   bool isLocal = false;  ///< In that project, for this user alone.
 
   std::string id() const { return name + "@" + marketplace; }

@@ -136,7 +136,8 @@ class PathAuditor {
         addSkill(*tree, *folder, folder->empty() ? root : root / folder->text(), std::move(inner));
       }
       for (const SkillAudit& plugin : plugins) {
-        if (const std::string origin = originOf(plugin.folder); origin.empty() || copies_.emplace(origin, "").second) {
+        if (const std::string origin = originOf(plugin.folder);
+            origin.empty() || copies_.emplace(origin, "").second) {
           dropIgnored(audits_.emplace_back(plugin), options_);
           audits_.back().installedFrom = origin;
         }
@@ -201,9 +202,10 @@ class PathAuditor {
 
   void addSkill(SourceTree& tree, const RelativePath& folder, const Path& onDisk,
                 std::vector<RelativePath> inner) {
-    if (seen_.insert(realPath(onDisk)).second && isFirstCopy(onDisk)) { const std::string name = printableLine(onDisk.fileName());
+    if (seen_.insert(realPath(onDisk)).second && isFirstCopy(onDisk)) {
+      const std::string name = printableLine(onDisk.fileName());
       audits_.push_back(runChecks({tree, folder, name, onDisk, std::move(inner)}, options_, environment_));
- audits_.back().installedFrom = originOf(onDisk);
+      audits_.back().installedFrom = originOf(onDisk);
     }
   }
 
@@ -211,7 +213,7 @@ class PathAuditor {
   const Environment& environment_;
   Spool& spool_;
   std::set<Path> seen_;
- std::set<std::pair<std::string, std::string>> copies_;
+  std::set<std::pair<std::string, std::string>> copies_;
   std::vector<SkillAudit> audits_;
 };
 

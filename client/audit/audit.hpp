@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <map>
 
 #include "registry-schema/plugins/plugin.hpp"
 #include "support/files/source_tree.hpp"
@@ -98,7 +98,7 @@ struct OutsideReference {
 
 constexpr std::string_view pluginRootMention = "${CLAUDE_PLUGIN_ROOT}";
 
-/// One for each different mention.
+/// One for each different mention and need.
 std::vector<OutsideReference> findOutsideReferences(const Referrer& referrer, SourceTree& source);
 
 struct AuditOptions {

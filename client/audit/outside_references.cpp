@@ -91,7 +91,8 @@ class ReferenceFinder {
     const auto root = referrer_.pluginRoot;
     const std::string known = audit::isPattern(rest) ? "" : rest;
     if (root && exists(root->resolve(known))) {
-      add(std::string(pluginRootMention), *root, *root, false);
+      const RelativePath named = root->resolve(known).value_or(*root);
+      add(std::string(pluginRootMention), *root, leadsNoFurther(named) ? neededFor(named) : *root, false);
     } else if (const auto target = root || known.empty() ? std::nullopt : findHigherUp(known)) {
       add(fmt::format("{}/{}", pluginRootMention, rest), *target, neededFor(*target), false);
     }
@@ -129,6 +130,13 @@ class ReferenceFinder {
     return folder == nullptr ? std::nullopt : folder->resolve(path);
   }
 
+  /// A script can use any file of its plugin, and so can a text that points outside its folder.
+  bool leadsNoFurther(const RelativePath& path) const {
+    return source_.find(path)->kind == SourceEntry::Kind::File && audit::hasExtension(path.text()) &&
+           !audit::isSourceCode(path) && !audit::hasScriptExtension(path) &&
+           !audit::containsAny(source_.read(path).content.bytes(), {"PLUGIN_ROOT", "../"});
+  }
+
   /// A file often uses those beside it.
   RelativePath neededFor(const RelativePath& target) const {
     const bool isFolder = source_.find(target)->kind == SourceEntry::Kind::Folder;
@@ -136,7 +144,7 @@ class ReferenceFinder {
   }
 
   void add(std::string mention, const RelativePath& target, const RelativePath& needed, bool isBare) {
-    if (printableLine(mention) == mention && mentions_.insert(mention).second) {
+    if (printableLine(mention) == mention && mentions_.emplace(mention, needed).second) {
       found_.push_back({place_, std::move(mention), target, needed, isBare});
     }
   }
@@ -146,7 +154,7 @@ class ReferenceFinder {
   /// The nearest first, up to the root of the plugin or the source.
   std::vector<RelativePath> ancestors_;
   std::string place_;
-  std::set<std::string> mentions_;
+  std::set<std::pair<std::string, RelativePath>> mentions_;
   std::vector<OutsideReference> found_;
 };
 

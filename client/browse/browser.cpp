@@ -291,7 +291,7 @@ class Browser {
   /// What `view_.preview` was made from.
   std::tuple<std::string, PreviewPage, std::size_t> rendered_;
   std::optional<Ticks> ticksBeforeSpace_;
- bool typingWord_ = false;
+  bool typingWord_ = false;
   bool leaving_ = false;
 };
 

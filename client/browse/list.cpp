@@ -25,17 +25,21 @@ bool matches(const BrowseItem& item, const ListingQuery& query) {
 /// Empty if the words are about the plugin as a whole.
 std::string skillMeantBy(const Listing& listing, const ListingQuery& query) {
   const bool namesPlugin = matches({.listing = {.name = listing.name}}, {.words = query.words});
-  return !namesPlugin && listing.skills.size() > 1 && !listing.matched.empty() && contains(listing.skills, listing.matched.front())
-             ? listing.matched.front() : "";
+  return !namesPlugin && listing.skills.size() > 1 && !listing.matched.empty() &&
+                 contains(listing.skills, listing.matched.front())
+             ? listing.matched.front()
+             : "";
 }
 
 /// Ticks of one plugin make one selection.
-std::vector<Selection> additionsOf(const std::vector<const Tick*>& ticks, const std::vector<std::string>& agents) {
+std::vector<Selection> additionsOf(const std::vector<const Tick*>& ticks,
+                                   const std::vector<std::string>& agents) {
   std::vector<Selection> selections;
   for (const Tick* tick : ticks) {
     Source source = tick->item.source;
     const std::vector<std::string> skills = std::exchange(source.skills, {});
-    Selection* same = findIf(selections, [&](const Selection& each) { return each.source.text() == source.text(); });
+    Selection* same =
+        findIf(selections, [&](const Selection& each) { return each.source.text() == source.text(); });
     if (same == nullptr) {
       selections.push_back({.source = source, .skills = skills, .agents = agents});
     } else if (!same->skills.empty()) {
@@ -121,11 +125,13 @@ BrowseItem BrowseList::itemOf(const Listing& listing, const ListingQuery& query)
   const Dependency offered{.name = listing.name, .marketplace = listing.marketplace};
   BrowseItem item{.id = pluginId(offered), .source = sourceOf(offered), .listing = listing};
   const LockedPlugin* plugin = workspace_->find(item.id);
-  if (const std::string skill = skillMeantBy(listing, query); !skill.empty() && (plugin == nullptr || plugin->findSkill(skill) == nullptr)) {
+  if (const std::string skill = skillMeantBy(listing, query);
+      !skill.empty() && (plugin == nullptr || plugin->findSkill(skill) == nullptr)) {
     item.id += " " + skill;
     item.skill = skill;
     item.source.skills = {skill};
-  } else if (plugin != nullptr) { const auto installed = Version::parse(plugin->pin.version);
+  } else if (plugin != nullptr) {
+    const auto installed = Version::parse(plugin->pin.version);
     if (installed && Version::parse(listing.version) > installed) {
       item.newer = listing.version;
     }

@@ -95,7 +95,7 @@ std::string labelOf(const BrowseView& view, const BrowseItem& item) {
   const bool sharesName =
       std::ranges::count(view.items, listing.name,
                          [](const BrowseItem& each) -> const std::string& { return each.listing.name; }) > 1;
-  
+
   return listing.name + (sharesName ? "@" + listing.marketplace : "") +
          (item.skill.empty() ? "" : " · " + item.skill);
 }

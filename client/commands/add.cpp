@@ -17,7 +17,7 @@ namespace {
 std::vector<Selection> selectionsOf(const Arguments& arguments, const Environment& environment) {
   Selection common{
       .skills = arguments.values("skill"),
-.except = arguments.values("except"),
+      .except = arguments.values("except"),
       .servers = arguments.values("mcp"),
       .agents = arguments.values("agent"),
       .fullDepth = arguments.has("full-depth"),
@@ -34,7 +34,8 @@ std::vector<Selection> selectionsOf(const Arguments& arguments, const Environmen
     const std::size_t sign = word.rfind('=');
     const bool namesOld = sign != std::string::npos;
     if (sign == 0 || word.empty() || word.ends_with('=') ||
-        !common.renames.emplace(namesOld ? word.substr(0, sign) : "*", word.substr(namesOld ? sign + 1 : 0)).second) {
+        !common.renames.emplace(namesOld ? word.substr(0, sign) : "*", word.substr(namesOld ? sign + 1 : 0))
+             .second) {
       throw Error(ExitCode::Usage, fmt::format("--as `{}` does not give one skill one name", word),
                   "write `--as OLD=NEW` once for each skill");
     }
@@ -76,9 +77,11 @@ ExitCode addSelections(UserSession& session, const Arguments& arguments,
     addOnce(names, selection.key);
   }
   Workspace workspace(session, scope, Installer::Access::Write);
-  Request request{
-      .summary = "add " + join(names, " "), .edits = Edits::Replace, .force = arguments.has("force"), .isPersonal = arguments.has("local")};
- const bool isFirst = session.mayAsk() && workspace.installer().history().empty();
+  Request request{.summary = "add " + join(names, " "),
+                  .edits = Edits::Replace,
+                  .force = arguments.has("force"),
+                  .isPersonal = arguments.has("local")};
+  const bool isFirst = session.mayAsk() && workspace.installer().history().empty();
   const std::vector<std::string> unmatched = selectAdditions(workspace, selections, request);
   settleIgnoring(workspace, arguments, true);
   presentAdded(session, workspace, reconcile(workspace, request), unmatched);
@@ -136,23 +139,26 @@ bool offerWayOn(UserSession& session, Selection& selection) {
 
 void settleIgnoring(Workspace& workspace, const Arguments& arguments, bool mayAsk) {
   Session& session = workspace.session();
-  if (arguments.has("gitignore") && (!workspace.scope().isProject() || arguments.has("local") || arguments.has("frozen"))) {
+  if (arguments.has("gitignore") &&
+      (!workspace.scope().isProject() || arguments.has("local") || arguments.has("frozen"))) {
     throw Error(ExitCode::Usage, "--gitignore changes the project's skills.json",
                 "leave out -g, --dir, --local and --frozen");
   }
   const bool isOpen = mayAsk && session.mayAsk() && !session.dryRun && workspace.scope().isProject() &&
                       !arguments.has("local") && !session.manifest()->exists();
   if (arguments.has("gitignore") ||
-      (isOpen && session.user.confirm("Have git ignore the installed files, and commit only skills.json and the lock?", true))) {
+      (isOpen &&
+       session.user.confirm("Have git ignore the installed files, and commit only skills.json and the lock?",
+                            true))) {
     workspace.startIgnoring();
   }
 }
 
 ExitCode runAdd(UserSession& session, const Arguments& arguments) {
   if (arguments.has("from")) {
- return runMove(session, arguments);
- }
- if (arguments.values("SOURCE").empty()) {
+    return runMove(session, arguments);
+  }
+  if (arguments.values("SOURCE").empty()) {
     throw Error(ExitCode::Usage, "name what to add",
                 "as in `skills add owner/repo -a codex`; the source comes before -a and -s, which take every "
                 "word after them");
@@ -187,17 +193,18 @@ std::vector<OptionSpec> addOptionSpecs() {
   OptionSpec layout =
       valueOption("layout", "LAYOUT", "Keep the plugin whole, or put each part in the agent's own folders");
   layout.choices = {"plugin", "loose"};
-  OptionSpec from = valueOption("from", "AGENT", "Move over this agent's own plugins, with their marketplaces and settings");
+  OptionSpec from = valueOption("from", "AGENT",
+                                "Move over this agent's own plugins, with their marketplaces and settings");
   from.choices = {"claude-code"};
   return {globalOption(), localOption(), folderOption(), agentOption(),
           listOption("s,skill", "SKILL", "Only these skills, by name, folder or path; '*' for all"),
           listOption("except", "SKILL", "All but these skills; with --from, all but these plugins"),
-listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
+          listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
           listOption("mcp", "SERVER", "Set up these MCP servers of the plugin"),
           flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),
           flagOption("no-hooks", "Take the plugin's hooks out again, or do not ask about them"), layout,
           repeatable(valueOption("as", "[OLD=]NEW", "Install a skill under another name; may be repeated")),
- flagOption("gitignore", "Have git ignore what is installed in this project"), from,
+          flagOption("gitignore", "Have git ignore what is installed in this project"), from,
           flagOption("l,list", "Show what the source offers, and install nothing"),
           flagOption("all", "The same as -s '*' -a '*' -y"),
           flagOption("copy", "With -g, make a real copy for every agent instead of links"),
@@ -240,7 +247,7 @@ Command addCommand() {
                    {"skills add superpowers --hooks", "Install a plugin with the hooks that it runs"},
                    {"skills add owner/repo -s review", "Take one skill from a repository on GitHub"},
                    {"skills add --from claude-code", "Move over from /plugin"},
-{"skills add --link ./my-skill -g", "Try a skill while you write it"}},
+                   {"skills add --link ./my-skill -g", "Try a skill while you write it"}},
       .run = runAdd,
       .jsonFailure = failedRows};
 }

@@ -57,9 +57,11 @@ Scope scopeOf(const Arguments& arguments, const Environment& environment) {
     throw Error(ExitCode::Usage, "--global and --dir name two different places", "keep one of them");
   }
   if (arguments.has("local") && (folder || arguments.has("global"))) {
-    throw Error(ExitCode::Usage, "--local is about a project, so it takes no -g and no --dir", "leave one out");
+    throw Error(ExitCode::Usage, "--local is about a project, so it takes no -g and no --dir",
+                "leave one out");
   }
-  if (folder) { return directoryScope(environment, *folder);
+  if (folder) {
+    return directoryScope(environment, *folder);
   }
   return arguments.has("global") ? globalScope(environment) : requireProjectScope(environment);
 }

@@ -17,7 +17,7 @@ class Terminal;
 
 /// The options that commands share. The last five set the session's flags.
 OptionSpec globalOption();   ///< -g, --global
-OptionSpec localOption();   ///< --local
+OptionSpec localOption();    ///< --local
 OptionSpec folderOption();   ///< --dir DIR
 OptionSpec agentOption();    ///< -a, --agent, --runtime AGENT…
 OptionSpec yesOption();      ///< -y, --yes

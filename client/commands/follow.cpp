@@ -19,7 +19,8 @@ ExitCode share(UserSession& session, const Arguments& arguments, const Scope& pr
   }
   Following result = shareFollowing(project, agents, isOn, session.environment);
   if (isOn && result.agents.empty() && result.failures.empty()) {
-    result.failures.emplace_back(ExitCode::Refused, "no entry was written", "name an agent, as in `-a claude-code`");
+    result.failures.emplace_back(ExitCode::Refused, "no entry was written",
+                                 "name an agent, as in `-a claude-code`");
   }
   return presentSharedFollowing(session, result, isOn);
 }
@@ -30,13 +31,14 @@ ExitCode runFollow(UserSession& session, const Arguments& arguments) {
     return share(session, arguments, project);
   }
   if (arguments.has("agent")) {
-    throw Error(ExitCode::Usage, "-a chooses the entries that --shared writes", "add --shared, or leave out -a");
+    throw Error(ExitCode::Usage, "-a chooses the entries that --shared writes",
+                "add --shared, or leave out -a");
   }
   if (arguments.has("off")) {
     return presentUnfollowing(session, unfollow(requireGitFolders(project), session.environment));
   }
   const ExitCode code = presentFollowing(session, follow(scopesOf(arguments, session), session.environment));
-  if (const std::string line = catchUp(session.environment, {}); !line.empty()) {
+  if (const std::string line = catchUp(session.environment, {}).line; !line.empty()) {
     presentLine(session.terminal, line);
   }
   return code;
@@ -51,8 +53,9 @@ void offerToFollow(UserSession& session, const Workspace& workspace) {
   }
   bool agrees = false;
   try {
-    agrees = session.user.confirm("Install by itself after each pull, switch and new worktree (`skills follow`)?",
-                                  workspace.ignoresFiles());
+    agrees =
+        session.user.confirm("Install by itself after each pull, switch and new worktree (`skills follow`)?",
+                             workspace.ignoresFiles());
   } catch (const Error&) {
     return;  // The install is done, whatever ended the question.
   }
@@ -67,12 +70,14 @@ Command followCommand() {
   return {.name = "follow",
           .summary = "Keep this repository's plugins in step by themselves",
           .description =
-              "Opts this clone in on this machine, and has git and your agents run `skills install --auto`: git after "
-              "each change of a checkout, and an agent when a session starts. The hooks go into files that only you "
+              "Opts this clone in on this machine, and has git and your agents run `skills install --auto`: "
+              "git after "
+              "each change of a checkout, and an agent when a session starts. The hooks go into files that "
+              "only you "
               "have, and none is overwritten.",
           .options = {flagOption("off", "Take the hooks out again"),
-                      flagOption("shared", "Write the entry to commit, for cloud agents and for teammates"), agents,
-                      recursiveOption()},
+                      flagOption("shared", "Write the entry to commit, for cloud agents and for teammates"),
+                      agents, recursiveOption()},
           .examples = {{"skills follow", "Never type `skills install` here again"},
                        {"skills follow --shared", "Have a cloud agent install the plugins"}},
           .run = runFollow};

@@ -14,18 +14,19 @@ namespace skills {
 namespace {
 
 ExitCode runAuto(UserSession& session, const Arguments& arguments) {
-  for (const char* option : {"SOURCE", "global", "dir", "hooks", "mcp", "force", "gitignore", "dry-run", "json"}) {
+  for (const char* option :
+       {"SOURCE", "global", "dir", "hooks", "mcp", "force", "gitignore", "dry-run", "json"}) {
     if (arguments.has(option)) {
       throw Error(ExitCode::Usage, "--auto only follows the project's lock, and agrees to nothing",
                   "leave out --auto, or the other arguments");
     }
   }
   const std::string caller = arguments.value("caller").value_or("");
-  const std::string line = catchUp(
+  const auto [line, hasChanged] = catchUp(
       session.environment,
       {.isForGit = caller == gitCaller, .isShared = arguments.has("shared"), .offline = session.offline});
   if (!line.empty()) {
-    presentLine(session.terminal, answerFor(caller, line));
+    presentLine(session.terminal, answerFor(caller, line, hasChanged));
   }
   return ExitCode::Success;
 }
@@ -37,10 +38,12 @@ Reconciled installScope(UserSession& session, const Scope& scope, const Argument
                   .edits = Edits::Restore,
                   .force = arguments.has("force"),
                   .frozen = arguments.has("frozen"),
-                  .holdsBack = arguments.has("keep-going"), .dropsLeftovers = true, .keepsGoing = arguments.has("keep-going"),
+                  .holdsBack = arguments.has("keep-going"),
+                  .dropsLeftovers = true,
+                  .keepsGoing = arguments.has("keep-going"),
                   .agreement = {arguments.values("mcp"), arguments.has("hooks")}};
   settleIgnoring(workspace, arguments, false);
- selectProject(workspace, request);
+  selectProject(workspace, request);
   std::vector<std::string> servers;
   for (const Selection& selection : request.selections) {
     append(servers, selection.servers);
@@ -78,11 +81,13 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
     return runAuto(session, arguments);
   }
   if (arguments.has("caller") || arguments.has("shared")) {
-    throw Error(ExitCode::Usage, "--caller and --shared only have a meaning with --auto", "add --auto, or leave them out");
+    throw Error(ExitCode::Usage, "--caller and --shared only have a meaning with --auto",
+                "add --auto, or leave them out");
   }
   if (!arguments.values("SOURCE").empty() || arguments.has("from")) {
     if (arguments.has("keep-going")) {
-      throw Error(ExitCode::Usage, "--keep-going is for what the project has already", "leave out the source, or the option");
+      throw Error(ExitCode::Usage, "--keep-going is for what the project has already",
+                  "leave out the source, or the option");
     }
     if (arguments.has("frozen") || arguments.has("recursive")) {
       throw Error(ExitCode::Usage,
@@ -92,7 +97,8 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
     }
     return runAdd(session, arguments);
   }
-  for (const char* option : {"dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks", "except", "local"}) {
+  for (const char* option :
+       {"dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks", "except", "local"}) {
     if (arguments.has(option)) {
       throw Error(ExitCode::Usage, fmt::format("--{} needs a source", option),
                   "name one, or leave the option out to install what skills.json asks for");
@@ -124,7 +130,7 @@ Command installCommand() {
       recursiveOption()};
   for (OptionSpec& option : addOptionSpecs()) {
     const std::vector<std::string> alsoWithoutSource{"global",  "mcp",     "hooks",   "force", "yes",
-                                                     "dry-run", "verbose", "offline", "json", "gitignore"};
+                                                     "dry-run", "verbose", "offline", "json",  "gitignore"};
     options.push_back(contains(alsoWithoutSource, option.name) ? option : hiddenOption(option));
   }
   return {.name = "install",

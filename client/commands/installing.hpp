@@ -1,8 +1,8 @@
 #pragma once
 
 #include "client/commands/command.hpp"
-#include "client/workspace/workspace.hpp"
 #include "client/present/setup.hpp"
+#include "client/workspace/workspace.hpp"
 
 /// What `add`, `install` and `follow` share.
 namespace skills {
@@ -19,7 +19,8 @@ Json failedRows(const Error& error);
 /// Heeds `--gitignore`. Without it, the first `add` of a project asks.
 void settleIgnoring(Workspace& workspace, const Arguments& arguments, bool mayAsk);
 
-/// For after the first install in a checkout. It asks only on a terminal, and only if the clone is not followed.
+/// For after the first install in a checkout. It asks only on a terminal, and only if the clone is not
+/// followed.
 void offerToFollow(UserSession& session, const Workspace& workspace);
 
 }  // namespace skills

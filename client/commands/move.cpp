@@ -53,9 +53,12 @@ class Move {
   };
 
   void chooseInstalls() {
-    const std::optional<Scope> project = arguments_.has("global") ? std::nullopt : findProjectScope(session_.environment);
+    const std::optional<Scope> project =
+        arguments_.has("global") ? std::nullopt : findProjectScope(session_.environment);
     const std::vector<HostInstall> all = hostInstalls(session_.environment);
-    const auto names = [](const std::string& word, const HostInstall& each) { return word == each.name || word == each.id(); };
+    const auto names = [](const std::string& word, const HostInstall& each) {
+      return word == each.name || word == each.id();
+    };
     for (const std::string& word : arguments_.values("except")) {
       if (std::ranges::none_of(all, [&](const HostInstall& each) { return names(word, each); })) {
         throw Error(ExitCode::Refused, fmt::format("Claude Code has no plugin `{}`", word),
@@ -64,7 +67,8 @@ class Move {
     }
     std::vector<std::string> elsewhere;
     for (const HostInstall& install : all) {
-      if (std::ranges::any_of(arguments_.values("except"), [&](const auto& word) { return names(word, install); })) {
+      if (std::ranges::any_of(arguments_.values("except"),
+                              [&](const auto& word) { return names(word, install); })) {
         continue;
       }
       if (install.project.empty() || (project && realPath(install.project) == project->root)) {
@@ -102,8 +106,9 @@ class Move {
 
   /// Empty if the scope has nothing to do with the move.
   std::optional<Reconciled> moveInto(Workspace& workspace) {
-    Request request = selectMove(workspace, installs_, arguments_.has("agent") ? arguments_.values("agent")
-                                                                               : std::vector<std::string>{"claude-code"});
+    Request request = selectMove(
+        workspace, installs_,
+        arguments_.has("agent") ? arguments_.values("agent") : std::vector<std::string>{"claude-code"});
     if (request.selections.empty() && request.movedSettings.value().empty()) {
       return std::nullopt;
     }
@@ -153,16 +158,20 @@ class Move {
     session_.addMarketplaces(marketplaces_);
     const std::vector<std::string>& servers = arguments_.values("mcp");
     agreeTo([&](const Part& part) {
-      return part.isHooks() ? arguments_.has("hooks") : contains(servers, part.name) || contains(servers, "*");
+      return part.isHooks() ? arguments_.has("hooks")
+                            : contains(servers, part.name) || contains(servers, "*");
     });
     if (!withheld_.empty() && session_.mayAsk() && !session_.dryRun) {
       session_.user.note("These plugins have your agent run the following by itself:");
       for (const Runner& runner : withheld_) {
         for (const std::string& line : showRuns(runner.plugin, runner.part)) {
-          session_.user.note(fmt::format("  {}: {}{}", runner.plugin.name, runner.part.isHooks() ? "" : "MCP server ", line));
+          session_.user.note(fmt::format("  {}: {}{}", runner.plugin.name,
+                                         runner.part.isHooks() ? "" : "MCP server ", line));
         }
       }
-      const auto look = [&] { return join(mapped(withheld_, [&](const Runner& each) { return scriptsOf(each); }), "\n"); };
+      const auto look = [&] {
+        return join(mapped(withheld_, [&](const Runner& each) { return scriptsOf(each); }), "\n");
+      };
       if (session_.user.confirm("Set them all up?", false, look)) {
         agreeTo([](const Part&) { return true; });
       }
@@ -177,7 +186,8 @@ class Move {
       for (const Scope& scope : scopes_) {
         Workspace workspace(session_, scope, Installer::Access::Write);
         if (std::optional<Reconciled> result = moveInto(workspace)) {
-          append(changed, result->plan.changesAnything && !session_.dryRun ? std::vector{scope} : std::vector<Scope>());
+          append(changed, result->plan.changesAnything && !session_.dryRun ? std::vector{scope}
+                                                                           : std::vector<Scope>());
           presentApplied(session_, results.emplace_back(std::move(*result)));
         }
       }
@@ -199,8 +209,9 @@ class Move {
 
   void presentLastSteps() {
     if (!withheld_.empty()) {
-      session_.terminal.warn("what is withheld stops working once you uninstall; to agree to all of it, repeat this "
-                             "command with `--hooks --mcp '*'`");
+      session_.terminal.warn(
+          "what is withheld stops working once you uninstall; to agree to all of it, repeat this "
+          "command with `--hooks --mcp '*'`");
     }
     presentLine(session_.terminal, "Claude Code prefers its own copies, even disabled ones, until you run:");
     for (const HostInstall& install : installs_) {
@@ -220,9 +231,11 @@ class Move {
 }  // namespace
 
 ExitCode runMove(UserSession& session, const Arguments& arguments) {
-  for (const char* option : {"SOURCE", "local", "dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
+  for (const char* option :
+       {"SOURCE", "local", "dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
     if (arguments.has(option)) {
-      throw Error(ExitCode::Usage, "--from takes an agent's plugins as they are, in the scopes that they have",
+      throw Error(ExitCode::Usage,
+                  "--from takes an agent's plugins as they are, in the scopes that they have",
                   "leave out the source and its options, or --from");
     }
   }

@@ -67,7 +67,9 @@ ExitCode runRemove(UserSession& session, const Arguments& arguments) {
   for (const std::string& name : arguments.values("mcp")) {
     append(named, serversNamed(workspace, name));
   }
-  Request request{.summary = "remove " + join(words, " "), .force = arguments.has("force"), .isPersonal = arguments.has("local")};
+  Request request{.summary = "remove " + join(words, " "),
+                  .force = arguments.has("force"),
+                  .isPersonal = arguments.has("local")};
   if (request.isPersonal) {
     named = selectPersonalSwitches(workspace, named, {.agents = agents}, request);
   }
@@ -84,7 +86,8 @@ Command removeCommand() {
           .description =
               "Removes only what the records name, so it needs neither the network nor the cache, and a "
               "skill that you wrote stays. An edited skill is backed up. A dependency goes with its last "
-              "dependant. `skills undo` reverses it. With `--local`, a plugin of the team's is turned off for you.",
+              "dependant. `skills undo` reverses it. With `--local`, a plugin of the team's is turned off "
+              "for you.",
           .positionals = {anyNumberOf("NAME",
                                       "A plugin, a source or a skill; a plugin wins over a skill of its name",
                                       Completion::InstalledName)},

@@ -4,10 +4,10 @@
 #include "client/commands/command.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
 #include "client/present/user_session.hpp"
+#include "client/workspace/consent/grant.hpp"
 #include "client/workspace/consent/launcher.hpp"
 #include "support/process/process.hpp"
 #include "support/text/text.hpp"
-#include "client/workspace/consent/grant.hpp"
 
 namespace skills {
 namespace {

@@ -25,11 +25,13 @@ ExitCode runSwitch(UserSession& session, const Arguments& arguments) {
   }
   Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Write);
   Request request{.summary = join(words, " ") + (switches.manual ? " --manual" : ""),
-                  .force = arguments.has("force"), .isPersonal = arguments.has("local")};
+                  .force = arguments.has("force"),
+                  .isPersonal = arguments.has("local")};
   selectSwitches(workspace, switches, request);
   const ExitCode code = presentChange(session, reconcile(workspace, request));
-  for (const std::string& sentence :
-       session.dryRun || request.isPersonal ? std::vector<std::string>() : overruledSwitches(workspace, switches)) {
+  for (const std::string& sentence : session.dryRun || request.isPersonal
+                                         ? std::vector<std::string>()
+                                         : overruledSwitches(workspace, switches)) {
     session.user.warn(sentence);
   }
   return code;
@@ -39,7 +41,8 @@ Command switchCommand(Command command, std::string manualHelp) {
   command.positionals = {
       anyNumberOf("NAME", "A plugin, for all of its parts, or one skill", Completion::InstalledName)};
   command.options = {
-      globalOption(), localOption(),
+      globalOption(),
+      localOption(),
       agentOption(),
       listOption("s,skill", "SKILL", "A skill, even where a plugin has that name", Completion::InstalledName),
       flagOption("manual", std::move(manualHelp)),
@@ -64,7 +67,7 @@ Command disableCommand() {
                       "the agent allows that.",
        .examples = {{"skills disable pdf -a codex", "Turn a skill off for one agent"},
                     {"skills disable pdf --local", "Turn it off for yourself, and not for the team"},
-{"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
+                    {"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
        .run = runSwitch<false>},
       "Leave the skills on, but only for explicit calls");
 }

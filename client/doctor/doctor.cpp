@@ -6,11 +6,11 @@
 #include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/doctor/checks.hpp"
+#include "client/follow/git_hooks.hpp"
+#include "client/reconcile/review/rivals.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/follow/git_hooks.hpp"
-#include "client/reconcile/review/rivals.hpp"
 
 namespace skills {
 namespace {
@@ -29,20 +29,12 @@ std::vector<std::string> agentsInUse(const Workspace& workspace) {
   return agents;
 }
 
-/// With no sign of any agent, the skills are judged for the usual pair.
-std::vector<std::string> usualAgents(const Environment& environment) {
-  std::vector<std::string> agents;
-  for (const Scope& scope : scopesAround(environment)) {
-    append(agents, defaultAgentPair(scope));
-  }
-  return agents;
-}
-
 void checkRivals(ScopeExam& exam) {
   const FileStore nothingFetched;
   Workspace& workspace = exam.workspace;
-  for (const Rival& rival : findRivals(workspace, mapped(workspace.plugins(), [](const LockedPlugin& each) { return &each; }),
-                                       workspace.lookUpFiles(nothingFetched))) {
+  for (const Rival& rival :
+       findRivals(workspace, mapped(workspace.plugins(), [](const LockedPlugin& each) { return &each; }),
+                  workspace.lookUpFiles(nothingFetched))) {
     exam.diagnosis.addFinding({issue::blocked, rival.ours, rival.trouble.what(), rival.trouble.hint()});
   }
 }
@@ -50,7 +42,8 @@ void checkRivals(ScopeExam& exam) {
 void checkFollowing(ScopeExam& exam) {
   const auto git = gitFoldersOf(exam.workspace.scope());
   if (git && followedClone(*git, exam.environment()) && !gitCallsUs(*git, exam.environment())) {
-    exam.diagnosis.addNotice({issue::notFollowed, git->top, "git runs no hook of `skills follow` in this checkout",
+    exam.diagnosis.addNotice({issue::notFollowed, git->top,
+                              "git runs no hook of `skills follow` in this checkout",
                               "run `skills follow` again"});
   }
 }
@@ -99,13 +92,15 @@ Diagnosis diagnose(Session& session) {
            "run " + exam.command("install")});
     }
     checkPolicy(exam);
-checkRivals(exam);
-checkFollowing(exam);
+    checkRivals(exam);
+    checkFollowing(exam);
     checkFolders(exam);
     checkServers(exam);
     append(inUse, exam.agentsInUse);
   }
-  checkLoading(session.environment, inUse.empty() ? usualAgents(session.environment) : inUse, diagnosis);
+  // With no sign of any agent, the skills are judged for the two that most people have.
+  checkLoading(session.environment, inUse.empty() ? std::vector<std::string>{"claude-code", "codex"} : inUse,
+               diagnosis);
   return diagnosis;
 }
 

@@ -34,9 +34,10 @@ class LoadingCheck {
   }
 
   void report(Diagnosis& diagnosis) const {
-    for (const auto& [key, agents] : refusals_) { diagnosis.addFinding({issue::unloadable, key.first,
-                        fmt::format("{} will not load it: {}", join(agents, ", "), key.second),
-                        "correct the file, or ask its author to"});
+    for (const auto& [key, agents] : refusals_) {
+      diagnosis.addFinding({issue::unloadable, key.first,
+                            fmt::format("{} will not load it: {}", join(agents, ", "), key.second),
+                            "correct the file, or ask its author to"});
     }
     for (const auto& [key, agents] : shadows_) {
       diagnosis.addNotice(
@@ -55,7 +56,6 @@ class LoadingCheck {
     });
   }
 
-  
   /// By folder and reason.
   std::map<std::pair<Path, std::string>, std::vector<std::string>> refusals_;
   std::map<std::pair<Path, std::string>, std::vector<std::string>> shadows_;
@@ -82,12 +82,16 @@ std::vector<std::string> looseTwinsOf(const HostPlugin& plugin, const AgentView&
 
 void checkHostPlugins(const AgentView& view, Diagnosis& diagnosis) {
   for (const HostPlugin& plugin : view.plugins) {
-    if (findIf(diagnosis.findings(), [&](const HealthIssue& each) { return each.kind == issue::blocked && each.path == plugin.folder; }) != nullptr) {
+    if (findIf(diagnosis.findings(), [&](const HealthIssue& each) {
+          return each.kind == issue::blocked && each.path == plugin.folder;
+        }) != nullptr) {
       continue;
     }
     if (contains(mapped(view.plugins, &HostPlugin::id), plugin.blockedBy)) {
-      diagnosis.addFinding({issue::blocked, plugin.folder,
-           fmt::format("Claude Code does not load it while /plugin has {} installed, even disabled", plugin.blockedBy),
+      diagnosis.addFinding(
+          {issue::blocked, plugin.folder,
+           fmt::format("Claude Code does not load it while /plugin has {} installed, even disabled",
+                       plugin.blockedBy),
            fmt::format("run `claude plugin uninstall {}`", shellQuote(plugin.blockedBy))});
     } else if (!plugin.blockedBy.empty()) {
       diagnosis.addNotice(

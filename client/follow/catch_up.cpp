@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <map>
 #include <set>
 #include <thread>
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "client/agents/destinations.hpp"
@@ -36,13 +36,16 @@ constexpr const char* memosFolderName = "skills-caught-up";
 class Memo {
  public:
   Memo(const GitFolders& git, const Scope& project, const Environment& environment)
-      : environment_(environment), root_(project.root),
+      : environment_(environment),
+        root_(project.root),
         file_(git.own / memosFolderName / Digest::of(root_.string()).hex().substr(0, 16)),
         records_(ScopeStorage(environment, project).recordsFile()) {
-    // Git rewrites a file within one tick of the clock, so these go by their bytes, and as they were before the work.
+    // Git rewrites a file within one tick of the clock, so these go by their bytes, and as they were before
+    // the work.
     std::vector<Path> inputs = PersonalLayerFiles(project).paths();
     append(inputs, std::array{root_ / manifestFileName, root_ / lockFileName});
-    std::string facts = stampOfPaths(root_, ConsentStore(project, environment).agreedFolder().string()).digest.hex();
+    std::string facts =
+        stampOfPaths(root_, ConsentStore(project, environment).agreedFolder().string()).digest.hex();
     for (const Path& input : inputs) {
       const std::optional<std::string> text = readFileIfExists(input);
       hasAnything_ = hasAnything_ || text;
@@ -80,7 +83,8 @@ class Memo {
     }
     // A skill's folder can be gone, and a folder's list says so.
     for (const Agent& agent : agentTable()) {
-      if (const auto folder = destinationOf(agent.key, {Scope::Kind::Project, root_}, environment_); folder && isReachable(*folder)) {
+      if (const auto folder = destinationOf(agent.key, {Scope::Kind::Project, root_}, environment_);
+          folder && isReachable(*folder)) {
         paths.insert(folder->string());
       }
     }
@@ -90,7 +94,9 @@ class Memo {
   }
 
  private:
-  std::string headOf(std::string_view watched) const { return inputs_ + stampOfPaths(root_, watched).digest.hex(); }
+  std::string headOf(std::string_view watched) const {
+    return inputs_ + stampOfPaths(root_, watched).digest.hex();
+  }
 
   const Environment& environment_;
   Path root_;
@@ -103,10 +109,13 @@ class Memo {
 /// Another hook's run is worth waiting for, but a command at a terminal can wait for its user for ever.
 void awaitTurn(const Scope& project, const Environment& environment) {
   const auto deadline = std::chrono::steady_clock::now() + longestWait;
-  for (const Path& file : {ScopeStorage(environment, project).lockFile(), sharedLockFileOf(project, environment)}) {
-    while (!file.empty() && statusOf(file).exists() && !FileLock::tryAcquire(file, FileLock::Mode::Exclusive)) {
+  for (const Path& file :
+       {ScopeStorage(environment, project).lockFile(), sharedLockFileOf(project, environment)}) {
+    while (!file.empty() && statusOf(file).exists() &&
+           !FileLock::tryAcquire(file, FileLock::Mode::Exclusive)) {
       if (std::chrono::steady_clock::now() > deadline) {
-        throw Error(ExitCode::Failed, "another skills command is changing this project", "run `skills install` after it");
+        throw Error(ExitCode::Failed, "another skills command is changing this project",
+                    "run `skills install` after it");
       }
       std::this_thread::sleep_for(10ms);
     }
@@ -120,19 +129,18 @@ std::string inOneSentence(const Error& error) {
 std::vector<std::string> describeChanges(const Plan& plan) {
   std::map<std::string_view, std::vector<std::string>> byVerb;
   for (const PlannedPlugin& planned : plan.plugins) {
-    const auto hasOnly = [&](PartChange change) {
-      return std::ranges::all_of(planned.parts, [&](const PlannedPart& part) { return part.change == change; });
-    };
-    if (const auto& known = planned.after ? planned.after : planned.before; known && planned.changes()) {
-      byVerb[!planned.after ? "removed" : hasOnly(PartChange::Added) ? "installed" : "updated"].push_back(known->name);
+    if (!planned.after || planned.changes()) {
+      byVerb[planned.after ? "installed" : "removed"].push_back(planned.id);
     }
   }
-  return mapped(byVerb, [](const auto& each) { return fmt::format("{} {}", each.first, foldedList(each.second, 5)); });
+  return mapped(
+      byVerb, [](const auto& each) { return fmt::format("{} {}", each.first, foldedList(each.second, 3)); });
 }
 
 class CatchUp {
  public:
-  CatchUp(const Environment& environment, const CatchUpOptions& options) : environment_(environment), options_(options) {}
+  CatchUp(const Environment& environment, const CatchUpOptions& options)
+      : environment_(environment), options_(options) {}
 
   void run() {
     const std::optional<Scope> here = findProjectScope(environment_);
@@ -168,8 +176,9 @@ class CatchUp {
     std::vector<std::string> names = mapped(selectRepairs(workspace, Edits::Merge), &Selection::key);
     append(names, mapped(workspace.state().leftovers, &LockedPlugin::id));
     if (!names.empty()) {
-      troubles.push_back(fmt::format("not as skills.lock says: {} (`skills follow` installs them, now and after each pull)",
-                                     foldedList(names, 3)));
+      troubles.push_back(
+          fmt::format("not as skills.lock says: {} (`skills follow` installs them, now and after each pull)",
+                      foldedList(names, 3)));
     }
   }
 
@@ -217,7 +226,8 @@ class CatchUp {
     append(troubles, result.applied.warnings);
     append(troubles, std::exchange(nobody_.warnings, {}));
     for (const Backup& backup : result.applied.backups) {
-      troubles.push_back(fmt::format("a backup of {} is at {}", environment_.display(backup.original), backup.keptAt.string()));
+      troubles.push_back(fmt::format("a backup of {} is at {}", environment_.display(backup.original),
+                                     backup.keptAt.string()));
     }
     return !result.plan.heldBack.empty();
   }
@@ -229,7 +239,7 @@ class CatchUp {
 
 }  // namespace
 
-std::string catchUp(Environment environment, const CatchUpOptions& options) {
+CaughtUp catchUp(Environment environment, const CatchUpOptions& options) {
   // A hook of git's may be given a passing index.
   environment.variables.erase("GIT_INDEX_FILE");
   environment.variables.emplace("SKILLS_HTTP_TIMEOUT", "4");
@@ -248,7 +258,7 @@ std::string catchUp(Environment environment, const CatchUpOptions& options) {
   if (work.troubles.size() > mostTroubles) {
     phrases.push_back(fmt::format("`skills install` shows {} more", work.troubles.size() - mostTroubles));
   }
-  return phrases.empty() ? "" : printableLine("skills: " + join(phrases, "; "));
+  return {phrases.empty() ? "" : printableLine("skills: " + join(phrases, "; ")), !work.changes.empty()};
 }
 
 void forgetCatchUps(const GitFolders& git) {

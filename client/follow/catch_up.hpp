@@ -15,8 +15,13 @@ struct CatchUpOptions {
   bool offline = false;
 };
 
-/// Returns one line on what changed or could not, or "". It throws nothing.
-std::string catchUp(Environment environment, const CatchUpOptions& options);
+struct CaughtUp {
+  std::string line;  ///< On what changed or could not. Empty if there is nothing to say.
+  bool hasChanged = false;
+};
+
+/// Throws nothing.
+CaughtUp catchUp(Environment environment, const CatchUpOptions& options);
 
 /// Removes what `catchUp` has noted in the clone's checkouts.
 void forgetCatchUps(const GitFolders& git);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <functional>
 #include <algorithm>
+#include <functional>
 
 #include "client/agents/destinations.hpp"
 #include "client/follow/catch_up.hpp"
@@ -21,7 +21,8 @@ FileLock lockMachineRecord(const Environment& environment) {
 }
 
 /// One agent's unreadable file does not hold up the others.
-void forAgent(const std::string& key, const Path& file, Following& result, const std::function<void()>& work) {
+void forAgent(const std::string& key, const Path& file, Following& result,
+              const std::function<void()>& work) {
   try {
     work();
     result.agents.emplace_back(key, file);
@@ -66,14 +67,16 @@ Following follow(const std::vector<Scope>& projects, const Environment& environm
 
   const Scope home = globalScope(environment);
   for (const Agent& agent : agentTable()) {
-    if (const auto entry = startEntryOf(agent, home, environment); entry && isAgentDetected(agent, home, environment)) {
+    if (const auto entry = startEntryOf(agent, home, environment);
+        entry && isAgentDetected(agent, home, environment)) {
       forAgent(agent.key, entry->file, result, [&] { addOwnEntry(agent, *entry, machine); });
     }
   }
   machine.remember(git);
   machine.write(environment);
   if (findLauncherFault(environment)) {
-    result.failures.emplace_back(ExitCode::Refused, "the hooks do nothing while the `skills` on your PATH is not this program",
+    result.failures.emplace_back(ExitCode::Refused,
+                                 "the hooks do nothing while the `skills` on your PATH is not this program",
                                  "install it there");
   }
   return result;
@@ -85,7 +88,8 @@ Following unfollow(const GitFolders& git, const Environment& environment) {
   const CloneRecord clone = CloneRecord::read(git).value_or(CloneRecord());
   Following result;
   for (const Path& file : removeGitHooks(git, environment, clone)) {
-    result.warnings.push_back(environment.display(file) + " was edited, so it stays; our line in it now does nothing");
+    result.warnings.push_back(environment.display(file) +
+                              " was edited, so it stays; our line in it now does nothing");
   }
   CloneRecord::remove(git);
   forgetCatchUps(git);
@@ -113,7 +117,8 @@ Following shareFollowing(const Scope& project, const std::vector<std::string>& a
     } else if (entry && (isOn || isReachable(entry->file))) {
       forAgent(key, entry->file, result, [&] {
         if (!isWithin(realPath(entry->file), project.root)) {
-          throw Error(ExitCode::Refused, environment.display(entry->file) + " leads outside the project", "remove the link");
+          throw Error(ExitCode::Refused, environment.display(entry->file) + " leads outside the project",
+                      "remove the link");
         }
         if (!isOn) {
           removeStartEntry(*entry, std::nullopt);

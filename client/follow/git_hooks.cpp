@@ -17,8 +17,8 @@ namespace skills {
 namespace {
 
 /// The last fires on every change of the files, also for `reset` and `stash`, and no hook manager takes it.
-constexpr std::array<std::string_view, 5> gitEvents{"post-checkout", "post-merge", "post-rewrite", "post-commit",
-                                                    "post-index-change"};
+constexpr std::array<std::string_view, 5> gitEvents{"post-checkout", "post-merge", "post-rewrite",
+                                                    "post-commit", "post-index-change"};
 constexpr std::string_view catchUpWords = "install --auto";
 
 /// A failing `post-checkout` would fail the switch.
@@ -33,8 +33,10 @@ std::string sectionOf(std::string_view event) {
 
 /// Git 2.54 added hooks in its config. They run beside any manager's, and in every worktree.
 bool hasConfigHooks(const GitFolders& git, const Environment& environment) {
-  const std::string text = replaceAll(askGit(git.top, environment, {"--version"}).value_or(""), "git version ", "");
-  const auto numbers = mapped(split(text, '.'), [](std::string_view each) { return parseUnsigned(each).value_or(0); });
+  const std::string text =
+      replaceAll(askGit(git.top, environment, {"--version"}).value_or(""), "git version ", "");
+  const auto numbers =
+      mapped(split(text, '.'), [](std::string_view each) { return parseUnsigned(each).value_or(0); });
   return numbers >= std::vector<std::uint64_t>{2, 54};
 }
 
@@ -49,7 +51,8 @@ Path hooksFolderOf(const GitFolders& git, const Environment& environment) {
 
 /// Husky owns the hooks in `.husky/_`, each of which runs its namesake one folder up.
 Path hookFileOf(const Path& folder, std::string_view event) {
-  const bool isHuskys = folder.fileName() == "_" && statusOf(folder / "h").exists() && event != gitEvents.back();
+  const bool isHuskys =
+      folder.fileName() == "_" && statusOf(folder / "h").exists() && event != gitEvents.back();
   return (isHuskys ? folder.parent() : folder) / event;
 }
 
@@ -59,7 +62,8 @@ bool callsUs(const Path& file) {
 
 void excludeHookFiles(const GitFolders& git, const std::vector<std::string>& patterns) {
   const std::string before = readFileIfExists(git.excludeFile()).value_or("");
-  if (const std::string after = IgnoreBlock{"the hooks of `skills follow`"}.write(before, patterns); after != before) {
+  if (const std::string after = IgnoreBlock{"the hooks of `skills follow`"}.write(before, patterns);
+      after != before) {
     replaceFile(realPath(git.excludeFile()), after);
   }
 }
@@ -69,7 +73,8 @@ void addConfigHooks(const GitFolders& git, const Environment& environment) {
     // Git appends its arguments to the command.
     const std::string command = fmt::format("sh -c {} skills", shellQuote(gitHookLine(event)));
     if (!askGit(git.top, environment, {"config", "--local", sectionOf(event) + ".command", command}) ||
-        !askGit(git.top, environment, {"config", "--local", sectionOf(event) + ".event", std::string(event)})) {
+        !askGit(git.top, environment,
+                {"config", "--local", sectionOf(event) + ".event", std::string(event)})) {
       throw Error(ExitCode::Failed, "git cannot change " + environment.display(git.common / "config"),
                   "check that you may write there");
     }
@@ -91,9 +96,10 @@ GitCoverage addGitHooks(const GitFolders& git, const Environment& environment, C
   for (const std::string_view event : gitEvents) {
     const Path file = hookFileOf(folder, event);
     if (isClones && !statusOf(file).exists()) {
-      const std::string text =
-          fmt::format("#!/bin/sh\n# `skills follow` wrote this for you alone, and `skills follow --off` removes it.\n{}\n",
-                      gitHookLine(event));
+      const std::string text = fmt::format(
+          "#!/bin/sh\n# `skills follow` wrote this for you alone, and `skills follow --off` removes "
+          "it.\n{}\n",
+          gitHookLine(event));
       replaceFile(file, text, Durability::Unsynced, 0777);
       record.hookFiles[file.relativeTo(git.common).string()] = Digest::of(text).hex();
     } else if (!callsUs(file)) {
@@ -104,7 +110,8 @@ GitCoverage addGitHooks(const GitFolders& git, const Environment& environment, C
 
   std::vector<std::string> patterns;
   for (const auto& each : record.hookFiles) {
-    if (const Path file = (git.common / each.first).normal(); isWithin(file, git.top) && !isWithin(file, git.common)) {
+    if (const Path file = (git.common / each.first).normal();
+        isWithin(file, git.top) && !isWithin(file, git.common)) {
       patterns.push_back(ignorePatternOf(file, git.top));
     }
   }
@@ -112,7 +119,8 @@ GitCoverage addGitHooks(const GitFolders& git, const Environment& environment, C
   return coverage;
 }
 
-std::vector<Path> removeGitHooks(const GitFolders& git, const Environment& environment, const CloneRecord& record) {
+std::vector<Path> removeGitHooks(const GitFolders& git, const Environment& environment,
+                                 const CloneRecord& record) {
   for (const std::string_view event : gitEvents) {
     askGit(git.top, environment, {"config", "--local", "--remove-section", sectionOf(event)});
   }
@@ -135,7 +143,8 @@ std::vector<Path> removeGitHooks(const GitFolders& git, const Environment& envir
 bool gitCallsUs(const GitFolders& git, const Environment& environment) {
   const Path folder = hooksFolderOf(git, environment);
   return askGit(git.top, environment, {"config", "--get", sectionOf(gitEvents.front()) + ".command"}) ||
-         std::ranges::any_of(gitEvents, [&](std::string_view event) { return callsUs(hookFileOf(folder, event)); });
+         std::ranges::any_of(gitEvents,
+                             [&](std::string_view event) { return callsUs(hookFileOf(folder, event)); });
 }
 
 }  // namespace skills

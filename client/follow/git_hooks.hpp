@@ -25,7 +25,8 @@ struct GitCoverage {
 GitCoverage addGitHooks(const GitFolders& git, const Environment& environment, CloneRecord& record);
 
 /// Returns the hooks that stay, as someone has edited them.
-std::vector<Path> removeGitHooks(const GitFolders& git, const Environment& environment, const CloneRecord& record);
+std::vector<Path> removeGitHooks(const GitFolders& git, const Environment& environment,
+                                 const CloneRecord& record);
 
 /// False once a hook manager has pointed git elsewhere.
 bool gitCallsUs(const GitFolders& git, const Environment& environment);

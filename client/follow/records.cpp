@@ -43,8 +43,9 @@ std::optional<CloneRecord> CloneRecord::read(const GitFolders& git) {
 }
 
 void CloneRecord::write(const GitFolders& git) const {
-  replaceFile(git.ours() / followFileName,
-              prettyJson({{"formatVersion", followFormat}, {"projects", projects}, {"hookFiles", hookFiles}}));
+  replaceFile(
+      git.ours() / followFileName,
+      prettyJson({{"formatVersion", followFormat}, {"projects", projects}, {"hookFiles", hookFiles}}));
 }
 
 void CloneRecord::remove(const GitFolders& git) {
@@ -59,14 +60,15 @@ MachineRecord MachineRecord::read(const Environment& environment) {
       machine.clones.push_back({clone.at("gitFolder").string(), clone.stringOr("sign")});
     }
     for (const JsonReader& entry : record.elementsAt("entries")) {
-      machine.entries.push_back({entry.at("agent").string(),
-                                 {.file = entry.at("file").string(),
-                                  .syntax = entry.booleanOr("comments", false) ? Setting::Syntax::JsonWithComments
-                                                                               : Setting::Syntax::PlainJson,
-                                  .shape = Setting::Shape::Element,
-                                  .keys = entry.stringsAt("keys"),
-                                  .value = entry.at("value").string()},
-                                 entry.stringOr("note")});
+      machine.entries.push_back(
+          {entry.at("agent").string(),
+           {.file = entry.at("file").string(),
+            .syntax = entry.booleanOr("comments", false) ? Setting::Syntax::JsonWithComments
+                                                         : Setting::Syntax::PlainJson,
+            .shape = Setting::Shape::Element,
+            .keys = entry.stringsAt("keys"),
+            .value = entry.at("value").string()},
+           entry.stringOr("note")});
     }
   });
   return machine;

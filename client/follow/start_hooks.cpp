@@ -18,9 +18,10 @@ constexpr const char* lacksProgram =
     "`skills follow` here.";
 
 Json handlerOf(const Agent& agent, const std::string& words, bool isShared) {
-  const std::string line = isShared ? fmt::format("{} || {{ echo {}; exit 0; }}; exec skills {}", shellTestOfUs,
-                                                  shellQuote(answerFor(agent.key, lacksProgram)), words)
-                                    : lineCallingUs(words);
+  const std::string line = isShared
+                               ? fmt::format("{} || {{ echo {}; exit 0; }}; exec skills {}", shellTestOfUs,
+                                             shellQuote(answerFor(agent.key, lacksProgram)), words)
+                               : lineCallingUs(words);
   Json handler{{"type", "command"}, {agent.start.format == "copilot" ? "bash" : "command", line}};
   if (!agent.hooks.windowsKey.empty()) {
     handler[agent.hooks.windowsKey] = lineCallingUs(words, agent.hooks.windowsKey);
@@ -45,7 +46,8 @@ std::optional<Setting> startEntryOf(const Agent& agent, const Scope& scope, cons
   if (!entry) {
     return entry;
   }
-  const std::string words = fmt::format("install --auto{} --caller {}", scope.isProject() ? " --shared" : "", agent.key);
+  const std::string words =
+      fmt::format("install --auto{} --caller {}", scope.isProject() ? " --shared" : "", agent.key);
   const Json handlers = Json::array({handlerOf(agent, words, scope.isProject())});
   if (agent.start.format == "opencode") {
     entry->value = fmt::format(
@@ -77,7 +79,8 @@ std::string addStartEntry(const Setting& entry) {
     return edit.note;
   }
   if (text) {
-    throw Error(ExitCode::Refused, entry.file.string() + " holds something else", "move it away, then try again");
+    throw Error(ExitCode::Refused, entry.file.string() + " holds something else",
+                "move it away, then try again");
   }
   const bool makesFolder = !statusOf(entry.file.parent()).exists();
   storeText(entry.file, entry.value);
@@ -88,18 +91,25 @@ void removeStartEntry(const Setting& entry, const std::optional<std::string>& no
   if (!hasStartEntry(entry)) {
     return;
   }
-  storeText(entry.file, entry.keys.empty() ? std::nullopt
-                                           : removeSetting(readFile(entry.file), entry,
-                                                           note.value_or(putSetting(std::nullopt, entry).note)));
+  storeText(entry.file, entry.keys.empty()
+                            ? std::nullopt
+                            : removeSetting(readFile(entry.file), entry,
+                                            note.value_or(putSetting(std::nullopt, entry).note)));
   if (!note || (entry.keys.empty() && !note->empty())) {
     removeFolderIfEmpty(entry.file.parent());
   }
 }
 
-std::string answerFor(std::string_view caller, const std::string& message) {
+std::string answerFor(std::string_view caller, const std::string& message, bool hasChanged) {
   const Agent* agent = findIf(agentTable(), [&](const Agent& each) { return each.key == caller; });
-  return agent == nullptr || agent->start.answer.empty() ? message
-                                                         : replaceAll(agent->start.answer, R"("%")", compactJson(message));
+  if (agent == nullptr || agent->start.answer.empty()) {
+    return message;
+  }
+  Json answer = Json::parse(replaceAll(agent->start.answer, R"("%")", compactJson(message)));
+  if (hasChanged && !agent->start.reload.empty()) {
+    answer.update(Json::parse(agent->start.reload));
+  }
+  return compactJson(answer);
 }
 
 }  // namespace skills

@@ -67,9 +67,9 @@ struct LockedPlugin {
   Owner owner = Owner::Us;
   std::string package;  ///< For `Sync`: the package that holds or declares the skills.
 
-  bool whole = false;  ///< Follows the parts that the source adds.
+  bool whole = false;               ///< Follows the parts that the source adds.
   std::vector<std::string> except;  ///< The skills that it leaves out all the same.
-  bool direct = true;  ///< Asked for, and not only a dependency.
+  bool direct = true;               ///< Asked for, and not only a dependency.
   bool fullDepth = false;
   bool copy = false;
   bool link = false;  ///< Each skill is a live link to `source.location / path`.

@@ -36,7 +36,7 @@ struct PartOutput {
   bool isLive = false;  ///< A link to the source stands in for its plain form.
   bool usesSharedFolder = false;
   bool servesAll = false;  ///< The other agents use this intact folder too, so there is no shared one.
-  bool hasHooks = false;  ///< In its frontmatter, as published.
+  bool hasHooks = false;   ///< In its frontmatter, as published.
 
   /// From a lock of format 2: the form with its frontmatter's hooks as published.
   std::optional<Digest> rawForm;

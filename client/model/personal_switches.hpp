@@ -30,7 +30,8 @@ struct PersonalSwitches {
   void clear(const std::string& part, const std::string& agent) {
     for (auto& [partKey, byAgent] : choices) {
       const bool isCovered = part == all || partKey == part;
-      std::erase_if(byAgent, [&](const auto& each) { return isCovered && (agent == all || each.first == agent); });
+      std::erase_if(byAgent,
+                    [&](const auto& each) { return isCovered && (agent == all || each.first == agent); });
     }
     std::erase_if(choices, [](const auto& each) { return each.second.empty(); });
   }

@@ -103,7 +103,8 @@ bool hasFileForEachPlugin(const Agent& agent) {
   return contains(agent.hooks.files.project, '%');
 }
 
-std::vector<Path> ownHookFilesOf(const LockedPlugin& plugin, const Scope& scope, const Environment& environment) {
+std::vector<Path> ownHookFilesOf(const LockedPlugin& plugin, const Scope& scope,
+                                 const Environment& environment) {
   std::vector<Path> files;
   for (const std::string& agent : plugin.hooks() == nullptr ? std::vector<std::string>() : plugin.agents) {
     const auto setting = settingOf(plugin, *plugin.hooks(), {agent}, scope, environment);

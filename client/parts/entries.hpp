@@ -5,13 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "client/agents/agent_table.hpp"
 #include "client/model/installation.hpp"
 #include "client/model/locked_plugin.hpp"
 #include "client/model/outputs.hpp"
 #include "client/model/scope.hpp"
 #include "client/settings/editor.hpp"
 #include "support/process/environment.hpp"
-#include "client/agents/agent_table.hpp"
 
 /// The hooks and servers of a plugin in its agents' settings files.
 namespace skills {
@@ -22,7 +22,8 @@ std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, c
 /// Whether the agent takes each plugin's hooks from a file of its own.
 bool hasFileForEachPlugin(const Agent& agent);
 /// Those files of the plugin, which hold nothing else. They need not exist.
-std::vector<Path> ownHookFilesOf(const LockedPlugin& plugin, const Scope& scope, const Environment& environment);
+std::vector<Path> ownHookFilesOf(const LockedPlugin& plugin, const Scope& scope,
+                                 const Environment& environment);
 
 /// False too if its file cannot be read.
 bool isThereAlready(const Setting& setting);

@@ -24,8 +24,8 @@ std::vector<std::string> holdersOf(const LockedPlugin& plugin, const Part& part)
   return agents;
 }
 
-/// Starts from what the team has of each part. Parks what is off where the files are this user's, and turns to
-/// the agents' personal settings for the rest.
+/// Starts from what the team has of each part. Parks what is off where the files are this user's, and turns
+/// to the agents' personal settings for the rest.
 class PersonalLayer {
  public:
   PersonalLayer(const LockedPlugin& plugin, const PersonalView& view, const Scope& scope,
@@ -48,7 +48,9 @@ class PersonalLayer {
   }
 
  private:
-  Installation layOut(const Part& part) const { return layOutParts(plugin_, {&part, 1}, scope_, environment_); }
+  Installation layOut(const Part& part) const {
+    return layOutParts(plugin_, {&part, 1}, scope_, environment_);
+  }
 
   void add(const Part& teams, const Part& mine) {
     Installation laid = layOut(teams);
@@ -100,7 +102,8 @@ class PersonalLayer {
     std::erase_if(settings, isMine);
     append(settings, filtered(layOut(mine).settings, isMine));
     const PartOutput& output = plugin_.outputOf(mine);
-    for (const AgentEntry& entry : isPersonal_ && output.isAgreed() ? output.entries : std::vector<AgentEntry>()) {
+    for (const AgentEntry& entry :
+         isPersonal_&& output.isAgreed() ? output.entries : std::vector<AgentEntry>()) {
       const auto setting = settingOf(plugin_, mine, entry, scope_, environment_);
       if (!setting || view_.isTracked(setting->file)) {
         std::erase_if(settings, [&](const Setting& each) { return each == setting; });
@@ -119,9 +122,10 @@ class PersonalLayer {
       return turnsWithFolder(part, key, isOn);
     }
     if (part.needsConsent()) {
-      return isPersonal_ || (part.isHooks() ? turnsHooks(agent, isOn)
-                                            : !isOn && key == "claude-code" &&
-                                                  addTo(agent, part, {"disabledMcpjsonServers"}, part.name, laid));
+      return isPersonal_ ||
+             (part.isHooks() ? turnsHooks(agent, isOn)
+                             : !isOn && key == "claude-code" &&
+                                   addTo(agent, part, {"disabledMcpjsonServers"}, part.name, laid));
     }
     if (part.isSkill()) {
       return turnSkill(part, agent, isOn, laid);
@@ -148,8 +152,8 @@ class PersonalLayer {
       append(parked, placement.parked);
     }
     const auto isParked = [&](const std::string& holder) { return contains(parked, holder); };
-    const bool seesNone =
-        std::ranges::all_of(copiesReadBy(agent.key, looseCopyOf(plugin_, skill), scope_, environment_), isParked);
+    const bool seesNone = std::ranges::all_of(
+        copiesReadBy(agent.key, looseCopyOf(plugin_, skill), scope_, environment_), isParked);
     const auto setting = offSwitchSetting(plugin_, skill, agent.key, scope_, environment_);
     if (seesNone || !setting) {
       return seesNone != isOn;
@@ -223,8 +227,9 @@ std::vector<std::string> agentsWithItOff(const LockedPlugin& plugin, const Part&
   });
 }
 
-PersonalLayout layOutPersonally(const LockedPlugin& plugin, std::span<const Part> parts, const PersonalView& view,
-                                const Scope& scope, const Environment& environment) {
+PersonalLayout layOutPersonally(const LockedPlugin& plugin, std::span<const Part> parts,
+                                const PersonalView& view, const Scope& scope,
+                                const Environment& environment) {
   return PersonalLayer(plugin, view, scope, environment).run(parts);
 }
 

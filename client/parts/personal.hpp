@@ -27,8 +27,8 @@ struct PersonalLayout {
 };
 
 /// `layOutParts` for a personal plugin, or for a team's plugin with personal switches.
-PersonalLayout layOutPersonally(const LockedPlugin& plugin, std::span<const Part> parts, const PersonalView& view,
-                                const Scope& scope, const Environment& environment);
+PersonalLayout layOutPersonally(const LockedPlugin& plugin, std::span<const Part> parts,
+                                const PersonalView& view, const Scope& scope, const Environment& environment);
 
 /// The agents for which the part is off for this user.
 std::vector<std::string> agentsWithItOff(const LockedPlugin& plugin, const Part& part,

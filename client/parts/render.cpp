@@ -5,11 +5,11 @@
 
 #include "client/installer/merge/merge.hpp"
 #include "client/parts/folder/files.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/part_kind.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -105,8 +105,8 @@ bool rendersAlike(const LockedPlugin& rendered, const LockedPlugin& wanted) {
   const bool sharesOtherFiles = wanted.isIntact() && rendered.agents != wanted.agents &&
                                 !looseAgents(wanted, wanted.agents).empty() &&
                                 (isShared(rendered) || !wanted.servers().empty());
-  return !sharesOtherFiles && choicesOf(rendered) == choicesOf(wanted) && std::ranges::all_of(wanted.parts, isAlike) &&
-         std::ranges::none_of(rendered.skills(), freesAName);
+  return !sharesOtherFiles && choicesOf(rendered) == choicesOf(wanted) &&
+         std::ranges::all_of(wanted.parts, isAlike) && std::ranges::none_of(rendered.skills(), freesAName);
 }
 
 }  // namespace skills

@@ -124,7 +124,8 @@ void presentAdded(UserSession& session, const Workspace& workspace, const Reconc
                                       session.dryRun));
         }
       }
-    } else if (isFirst && planned.id == result.selected.front() && result.plan.changesAnything && !session.dryRun) {
+    } else if (isFirst && planned.id == result.selected.front() && result.plan.changesAnything &&
+               !session.dryRun) {
       printInvocations(session.terminal, planned, *planned.after);
     }
   }

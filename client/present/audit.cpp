@@ -101,10 +101,14 @@ void presentAudit(Terminal& terminal, const Environment& environment, const std:
   printWhatIsLeftOut(terminal, audits, options,
                      countFindings(audits, FindingLevel::Info) - countFindings(shown, FindingLevel::Info));
   const auto plugins = static_cast<std::size_t>(std::ranges::count_if(audits, &SkillAudit::isPlugin));
-  const auto installed = static_cast<std::size_t>(std::ranges::count_if(audits, [&](const SkillAudit& audit) { return !audit.isPlugin && !isOwn(audit); }));
-  const std::string subjects = countOf(audits.size() - plugins, "skill") +
-    (installed == 0 ? "" : fmt::format(" ({} of your own, {} installed)", audits.size() - plugins - installed, installed)) +
-                               (plugins == 0 ? "" : " and the other parts of " + countOf(plugins, "plugin"));
+  const auto installed = static_cast<std::size_t>(std::ranges::count_if(
+      audits, [&](const SkillAudit& audit) { return !audit.isPlugin && !isOwn(audit); }));
+  const std::string subjects =
+      countOf(audits.size() - plugins, "skill") +
+      (installed == 0
+           ? ""
+           : fmt::format(" ({} of your own, {} installed)", audits.size() - plugins - installed, installed)) +
+      (plugins == 0 ? "" : " and the other parts of " + countOf(plugins, "plugin"));
   terminal.print((passed ? styled(Style::Good, "Passed") : styled(Style::Bad, "Failed")) +
                  fmt::format(": {} audited; {}, {}, {} info, {} skipped", subjects,
                              countOf(countFindings(audits, FindingLevel::Error), "error"),
@@ -121,7 +125,8 @@ void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audit
     (audit.isPlugin ? plugins : audited)
         .push_back({{"name", audit.skill},
                     {"path", audit.folder.string()},
-                    {"installedFrom", textOrNull(audit.installedFrom)}, {"ignored", audit.ignored},
+                    {"installedFrom", textOrNull(audit.installedFrom)},
+                    {"ignored", audit.ignored},
                     {"validatorPassed", !audit.passedValidator.empty()}});
     for (const Finding& finding : audit.findings) {
       findings.push_back({{"id", finding.id},

@@ -18,7 +18,8 @@ ExitCode presentTroubles(Terminal& terminal, const Following& result) {
 }
 
 std::string filesOf(const Following& result, const Environment& environment) {
-  return join(mapped(result.agents, [&](const auto& each) { return environment.display(each.second); }), ", ");
+  return join(mapped(result.agents, [&](const auto& each) { return environment.display(each.second); }),
+              ", ");
 }
 
 }  // namespace
@@ -38,8 +39,9 @@ ExitCode presentFollowing(UserSession& session, const Following& result) {
                    " installs when it starts; it " + agent.start.effect);
   }
   if (!git.coversChanges) {
-    terminal.warn(fmt::format("git is not covered, as the hooks in {} are not ours to write; add this line to {}: {}",
-                              git.place, join(git.taken, ", "), git.line));
+    terminal.warn(
+        fmt::format("git is not covered, as the hooks in {} are not ours to write; add this line to {}: {}",
+                    git.place, join(git.taken, ", "), git.line));
   } else if (!git.taken.empty()) {
     terminal.print(fmt::format("Your own {} in {} stay as they are.", join(git.taken, ", "), git.place));
   }
@@ -50,7 +52,8 @@ ExitCode presentFollowing(UserSession& session, const Following& result) {
 ExitCode presentUnfollowing(UserSession& session, const Following& result) {
   session.terminal.print("Plugins do not follow this repository. What is installed stays.");
   if (!result.agents.empty()) {
-    session.terminal.print("No other one is followed, so the hooks went from " + filesOf(result, session.environment));
+    session.terminal.print("No other one is followed, so the hooks went from " +
+                           filesOf(result, session.environment));
   }
   return presentTroubles(session.terminal, result);
 }
@@ -60,8 +63,9 @@ ExitCode presentSharedFollowing(UserSession& session, const Following& result, b
     session.terminal.print("The project has no entry of `follow --shared` any more.");
   } else if (!result.agents.empty()) {
     session.terminal.print("Commit " + filesOf(result, session.environment) + ".");
-    session.terminal.print("The entry installs in Claude Code on the web and for whoever has run `skills follow`. "
-                           "It tells the others what is missing.");
+    session.terminal.print(
+        "The entry installs in Claude Code on the web and for whoever has run `skills follow`. "
+        "It tells the others what is missing.");
   }
   return presentTroubles(session.terminal, result);
 }

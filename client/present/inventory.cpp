@@ -4,13 +4,13 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/parts/personal.hpp"
 #include "client/present/reports.hpp"
 #include "client/sources/peer.hpp"
 #include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/personal.hpp"
 
 namespace skills {
 namespace {
@@ -21,9 +21,10 @@ StyledText pluginHeading(const Workspace& workspace, const LockedPlugin& plugin)
   if (plugin.owner == Owner::OtherTool) {
     return name + styled(Style::Faint, " (installed by another tool; `skills update` takes it over)");
   }
-  return name + styled(Style::Faint,
-                       fmt::format(" ({}{}{}{})", describeTrust(workspace, plugin),
-                                   plugin.link ? ", linked" : "", plugin.owner == Owner::Personal ? ", only for you" : "", plugin.direct ? "" : ", a dependency"));
+  return name + styled(Style::Faint, fmt::format(" ({}{}{}{})", describeTrust(workspace, plugin),
+                                                 plugin.link ? ", linked" : "",
+                                                 plugin.owner == Owner::Personal ? ", only for you" : "",
+                                                 plugin.direct ? "" : ", a dependency"));
 }
 
 StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
@@ -43,7 +44,8 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
     words.push_back("disabled for " + join(agentNames(part.disabled), ", "));
   }
   if (const auto own = workspace.switches().find(plugin.id); own != workspace.switches().end()) {
-    if (const auto off = agentsWithItOff(plugin, part, own->second); off != agentsWithItOff(plugin, part, {})) {
+    if (const auto off = agentsWithItOff(plugin, part, own->second);
+        off != agentsWithItOff(plugin, part, {})) {
       words.push_back(off.empty() ? "on for you" : "off for you in " + join(agentNames(off), ", "));
     }
   }

@@ -199,7 +199,6 @@ void presentImportedMarketplaces(Terminal& terminal, const std::vector<AddedMark
     for (const std::string& command : commands) {
       terminal.print("  " + command);
     }
-    
   }
 }
 

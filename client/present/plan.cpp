@@ -38,9 +38,9 @@ StyledText heading(const PlannedPlugin& planned) {
   }
   std::string about(describe(after->trustInFiles()));
   if (after->owner == Owner::Personal) {
- about += ", only for you";
- }
- if (!planned.neededBy.empty()) {
+    about += ", only for you";
+  }
+  if (!planned.neededBy.empty()) {
     about += ", needed by " + planned.neededBy;
   }
   if (before && before->owner == Owner::OtherTool && after->owner == Owner::Us) {
@@ -109,8 +109,8 @@ class PluginPrinter {
     const bool isUpgrade = planned_.before && planned_.after &&
                            (planned_.wasRead || !haveSameNotes(*planned_.before, *planned_.after));
     PluginAccess access = planned_.review.newAccess;
-    for (const char* kind : {"executables", "hooks", "servers"}) {
-      if (!isUpgrade) {
+    for (const std::string kind : {"executables", "hooks", "servers"}) {
+      if (!isUpgrade && (session_.verbose || kind != "executables")) {
         access.erase(kind);
       }
     }
@@ -141,7 +141,8 @@ class PluginPrinter {
   /// Without `--verbose`, the first stands for all.
   void printList(const std::string& title, const std::vector<std::string>& lines) {
     const std::string more = lines.size() == 1 ? "" : fmt::format(" (and {} more)", lines.size() - 1);
-    terminal_.print(styled(Style::Warning, "  " + title) + (session_.verbose ? "" : " " + shorten(lines.front(), 160) + more));
+    terminal_.print(styled(Style::Warning, "  " + title) +
+                    (session_.verbose ? "" : " " + shorten(lines.front(), 160) + more));
     for (const std::string& line : session_.verbose ? lines : std::vector<std::string>()) {
       terminal_.print("    " + line);
     }
@@ -226,7 +227,9 @@ class PluginPrinter {
           terminal_.print(styled(Style::Warning, (part.isHooks() ? "  " : "  MCP server ") + line));
         }
       } else if (part.isHooks() && !plugin.wantsHooks && !lines.empty()) {
-        printList(fmt::format("withheld, unless you {} with --hooks:", plugin.owner == Owner::Sync ? "sync" : "add it"), lines);
+        printList(fmt::format("withheld, unless you {} with --hooks:",
+                              plugin.owner == Owner::Sync ? "sync" : "add it"),
+                  lines);
       }
     }
   }
@@ -256,17 +259,20 @@ bool isWorthShowing(const PlannedPlugin& planned) {
 
 /// It brings something that runs or that a scan has marked, or it reaches further than before.
 bool needsDecision(const PlannedPlugin& planned) {
-  return planned.after && ((planned.after->needsConsent() && (!planned.before || planned.before->agreedContents() != planned.after->agreedContents())) ||
-                           !planned.review.findings.empty() || planned.review.leavesHistory ||
-                           (planned.before && !planned.review.newAccess.empty()));
+  return planned.after &&
+         ((planned.after->needsConsent() &&
+           (!planned.before || planned.before->agreedContents() != planned.after->agreedContents())) ||
+          !planned.review.findings.empty() || planned.review.leavesHistory ||
+          (planned.before && !planned.review.newAccess.empty()));
 }
 
 void printChange(UserSession& session, const Plan& plan) {
   Terminal& terminal = session.terminal;
   const Environment& environment = session.environment;
   for (const OccupiedPlace& place : plan.occupied) {
-    terminal.print(styled(Style::Warning, fmt::format("{} {}: it is overwritten or removed, and a backup is kept",
-                                                      environment.display(place.path), place.reason)));
+    terminal.print(
+        styled(Style::Warning, fmt::format("{} {}: it is overwritten or removed, and a backup is kept",
+                                           environment.display(place.path), place.reason)));
   }
   for (const bool isUrgent : {true, false}) {
     for (const PlannedPlugin& planned : plan.plugins) {
@@ -299,8 +305,14 @@ void printUndo(Terminal& terminal, const Plan& plan, const Environment& environm
 }  // namespace
 
 void UserSession::show(const Plan& plan) {
-  for (const std::string& warning : plan.warnings) { terminal.warn(warning); }
-  if (plan.undoes) { printUndo(terminal, plan, environment); } else { printChange(*this, plan); }
+  for (const std::string& warning : plan.warnings) {
+    terminal.warn(warning);
+  }
+  if (plan.undoes) {
+    printUndo(terminal, plan, environment);
+  } else {
+    printChange(*this, plan);
+  }
 }
 
 }  // namespace skills

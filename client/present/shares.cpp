@@ -1,6 +1,7 @@
 #include "client/present/shares.hpp"
 
 #include <fmt/format.h>
+
 #include <functional>
 
 #include "client/agents/agent_table.hpp"
@@ -21,7 +22,7 @@ void addToGroup(Groups& groups, const std::string& key, const std::string& value
 }
 
 std::string countParts(const LockedPlugin& plugin, const std::function<bool(const Part&)>& arrives) {
-std::vector<std::string> counts;
+  std::vector<std::string> counts;
   using enum Part::Kind;
   for (const auto& [kind, noun] : {std::pair{Skill, "skill"},
                                    {Command, "command"},
@@ -32,7 +33,7 @@ std::vector<std::string> counts;
       counts.push_back(countOf(static_cast<std::size_t>(count), noun));
     }
   }
-   return join(counts, ", ");
+  return join(counts, ", ");
 }
 
 std::string shareOf(const std::string& agent, const PlannedPlugin& planned, const LockedPlugin& plugin) {
@@ -45,8 +46,8 @@ std::string shareOf(const std::string& agent, const PlannedPlugin& planned, cons
            std::ranges::none_of(planned.omissions, omitsIt);
   };
   std::vector<std::string> counts{countParts(plugin, arrives)};
- std::erase(counts, "");
-if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
+  std::erase(counts, "");
+  if (plugin.hooks() != nullptr && arrives(*plugin.hooks())) {
     const Json runs = Json::parse(plugin.outputOf(*plugin.hooks()).runnable.value_or(Runnable()).definition);
     if (runs.contains("hooks") || runs.contains("frontmatter")) {
       counts.emplace_back("its hooks");
@@ -82,13 +83,15 @@ std::string summarise(const PlannedPlugin& planned) {
   std::vector<std::string> phrases;
   std::vector<std::string> agents;
   using enum PartChange;
-  for (const auto& [mark, changes] : {std::pair{"+", std::vector{Added}}, {"~", {Changed, Merged, Replaced}}, {"-", {Dropped}}}) {
+  for (const auto& [mark, changes] :
+       {std::pair{"+", std::vector{Added}}, {"~", {Changed, Merged, Replaced}}, {"-", {Dropped}}}) {
     std::vector<std::string> names;
     for (const PlannedPart& part : planned.parts) {
       if (contains(changes, part.change)) {
         addOnce(names, part.name);
         for (const PlannedPlace& place : part.places) {
-          append(agents, place.action == PlannedPlace::Action::Keep ? std::vector<std::string>() : place.agents);
+          append(agents,
+                 place.action == PlannedPlace::Action::Keep ? std::vector<std::string>() : place.agents);
         }
       }
     }
@@ -98,13 +101,16 @@ std::string summarise(const PlannedPlugin& planned) {
   }
   if (!planned.before && planned.after) {
     // Most parts of a whole plugin have no place of their own.
-    const std::string counts = countParts(*planned.after, [](const Part&) { return true; });
-    const bool hasOnlySkills = planned.after->parts.size() == planned.after->skills().size();
-    phrases = hasOnlySkills || counts.empty() ? phrases : std::vector{"+ " + counts};
+    std::vector<std::string> arriving{
+        foldedList(mapped(planned.after->skills(), &Part::name), 4),
+        countParts(*planned.after, [](const Part& part) { return !part.isSkill(); })};
+    std::erase(arriving, "");
+    phrases = arriving.empty() ? phrases : std::vector{"+ " + join(arriving, "; ")};
     agents = planned.after->agents;
   }
   sortAgents(agents);
-  return join(phrases, "  ") + (phrases.empty() || agents.empty() ? "" : " (" + foldedList(agentNames(agents), 6) + ")");
+  return join(phrases, "  ") +
+         (phrases.empty() || agents.empty() ? "" : " (" + foldedList(agentNames(agents), 6) + ")");
 }
 
 std::string summariseLacks(const PlannedPlugin& planned) {
@@ -116,7 +122,11 @@ std::string summariseLacks(const PlannedPlugin& planned) {
   for (const auto& [agent, lacks] : byAgent) {
     addToGroup(byLack, foldedList(lacks, 2), agent);
   }
-  return join(mapped(byLack, [](const auto& each) { return fmt::format("not for {}: {}", join(agentNames(each.second), ", "), each.first); }), "; ");
+  return join(mapped(byLack,
+                     [](const auto& each) {
+                       return fmt::format("not for {}: {}", join(agentNames(each.second), ", "), each.first);
+                     }),
+              "; ");
 }
 
 std::vector<std::string> describeShares(const PlannedPlugin& planned, const LockedPlugin& plugin) {

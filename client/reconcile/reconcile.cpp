@@ -5,22 +5,22 @@
 #include <algorithm>
 #include <set>
 
+#include "client/agents/agent_table.hpp"
 #include "client/reconcile/admit/admission.hpp"
 #include "client/reconcile/admit/grants.hpp"
 #include "client/reconcile/admit/ignoring.hpp"
+#include "client/reconcile/admit/sparing.hpp"
 #include "client/reconcile/fetch/fetch.hpp"
 #include "client/reconcile/plan/conflicts.hpp"
 #include "client/reconcile/plan/documents.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/render.hpp"
 #include "client/reconcile/review/review.hpp"
+#include "client/reconcile/review/rivals.hpp"
 #include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
-#include "client/reconcile/admit/sparing.hpp"
-#include "client/reconcile/review/rivals.hpp"
-#include "client/agents/agent_table.hpp"
 
 namespace skills {
 namespace {
@@ -94,8 +94,9 @@ class Reconciler {
     for (std::size_t next = 0; next < reached.size(); ++next) {
       const LockedPlugin* locked = state.find(reached[next]);
       const LockedPlugin* plugin =
-          locked != nullptr ? &state.installed(*locked)
-                            : findIf(state.leftovers, [&](const auto& each) { return each.id == reached[next]; });
+          locked != nullptr
+              ? &state.installed(*locked)
+              : findIf(state.leftovers, [&](const auto& each) { return each.id == reached[next]; });
       for (const Dependency& dependency :
            plugin == nullptr ? std::vector<Dependency>() : plugin->dependencies) {
         addOnce(reached, pluginId(dependency));
@@ -163,7 +164,8 @@ class Reconciler {
     for (const HeldBackPlugin& failure : target.failures) {
       std::vector<std::string> reached{failure.id};
       for (std::size_t next = 0; next < reached.size(); ++next) {
-        const bool isLeftover = workspace_.find(reached[next]) == nullptr && target.changes.contains(reached[next]) &&
+        const bool isLeftover = workspace_.find(reached[next]) == nullptr &&
+                                target.changes.contains(reached[next]) &&
                                 !target.changes.at(reached[next]).after;
         if ((isLeftover || contains(target.selected, reached[next])) && !before.contains(reached[next])) {
           heldIds_.insert(reached[next]);
@@ -203,8 +205,8 @@ class Reconciler {
 
   void keepOutOfGitAsWritten(Landing& landing, Plan& plan, const Target& target) const {
     std::list<LockedPlugin> renamed;
-    keepOutOfGit({workspace_.scope(), session_.environment, target.pluginsAsWritten(renamed), workspace_.ignoresFiles(),
-                  !request_.frozen && !request_.isPersonal},
+    keepOutOfGit({workspace_.scope(), session_.environment, target.pluginsAsWritten(renamed),
+                  workspace_.ignoresFiles(), !request_.frozen && !request_.isPersonal},
                  landing, plan);
   }
 
@@ -215,7 +217,8 @@ class Reconciler {
       if (!planned.after) {
         continue;
       }
-      if (planned.edits != Edits::Keep && (planned.changes() || workspace_.state().unrecorded.contains(planned.id))) {
+      if (planned.edits != Edits::Keep &&
+          (planned.changes() || workspace_.state().unrecorded.contains(planned.id))) {
         arriving.push_back(&*planned.after);
       }
       std::map<std::pair<std::string, std::string>, std::vector<std::string>> parts;
@@ -225,11 +228,13 @@ class Reconciler {
       }
       for (const auto& [key, labels] : parts) {
         plan.warnings.push_back(fmt::format("{} has no personal route for this of {}, so it {} there: {}",
-                                            requireAgent(key.first).name, planned.id, key.second, foldedList(labels, 5)));
+                                            requireAgent(key.first).name, planned.id, key.second,
+                                            foldedList(labels, 5)));
       }
     }
-    for (const Rival& rival : request_.movedSettings ? std::vector<Rival>()
-                                                     : findRivals(workspace_, arriving, workspace_.lookUpFiles(files_))) {
+    for (const Rival& rival : request_.movedSettings
+                                  ? std::vector<Rival>()
+                                  : findRivals(workspace_, arriving, workspace_.lookUpFiles(files_))) {
       plan.warnings.push_back(fmt::format("{}; {}", rival.trouble.what(), rival.trouble.hint()));
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,7 +14,6 @@
 #include "client/model/selection.hpp"
 #include "client/parts/published.hpp"
 #include "client/workspace/workspace.hpp"
-#include <list>
 
 namespace skills {
 

@@ -10,10 +10,10 @@
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
 #include "client/workspace/naming.hpp"
+#include "client/workspace/repository.hpp"
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/limits.hpp"
-#include "client/workspace/repository.hpp"
 
 namespace skills {
 namespace {
@@ -58,7 +58,8 @@ Reconciled undo(Session& session, const Scope& scope) {
   Installer installer(session.environment, scope, session.spool, session.user,
                       session.dryRun ? Installer::Access::Read : Installer::Access::Write);
   session.useScope({scope, session.environment, mapped(installer.plugins(), &Installation::id)});
-  const auto sharedLock = session.dryRun ? std::nullopt : lockSharedFiles(scope, session.environment, session.user);
+  const auto sharedLock =
+      session.dryRun ? std::nullopt : lockSharedFiles(scope, session.environment, session.user);
   Plan plan = installer.planUndo();
   // Other worktrees write to that file too, so its lines are worked out anew.
   const auto git = gitFoldersOf(scope);
@@ -97,9 +98,10 @@ Reconciled undo(Session& session, const Scope& scope) {
   for (const PlannedPlugin& planned : plan.plugins) {
     former.push_back(&planned.after.value());
   }
-  const bool ignoresFiles =
-      git && !former.empty() &&
-      Manifest(session.scopeFiles(), landing.textOf(scope.root / manifestFileName)).ignoresFiles().value_or(false);
+  const bool ignoresFiles = git && !former.empty() &&
+                            Manifest(session.scopeFiles(), landing.textOf(scope.root / manifestFileName))
+                                .ignoresFiles()
+                                .value_or(false);
   keepOutOfGit({scope, session.environment, former, ignoresFiles}, landing, plan);
   const std::optional<AdmittedPlan> admitted = admission.admit(plan);
   Applied applied = admitted ? installer.apply(*admitted) : Applied();

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "client/ui/picker.hpp"
 #include "client/ui/styled_text.hpp"
-#include <optional>
 
 namespace skills {
 

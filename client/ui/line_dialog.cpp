@@ -85,7 +85,8 @@ std::string LineDialog::readLine(const StyledText& prompt, Echo echo) {
 }
 
 std::optional<bool> LineDialog::confirm(std::string_view question, bool byDefault, bool offersLook) {
-  const StyledText prompt = questionText(question) + styled(Style::Faint, answersText(byDefault, offersLook) + " ");
+  const StyledText prompt =
+      questionText(question) + styled(Style::Faint, answersText(byDefault, offersLook) + " ");
   while (true) {
     const std::string answer = lowerAscii(trim(readLine(prompt, Echo::Shown)));
     if (answer.empty()) {

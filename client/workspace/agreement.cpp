@@ -135,7 +135,8 @@ std::vector<std::string> findDisagreements(const Workspace& workspace) {
     for (const Dependency& requirement :
          plugin.owner == Owner::Personal ? std::vector<Dependency>() : plugin.dependencies) {
       const LockedPlugin* dependency = workspace.find(pluginId(requirement));
-      if (dependency == nullptr || dependency->owner == Owner::Personal || !rangeAllows(requirement.range, dependency->pin.version)) {
+      if (dependency == nullptr || dependency->owner == Owner::Personal ||
+          !rangeAllows(requirement.range, dependency->pin.version)) {
         found.push_back(fmt::format("{} needs {}, which the lock does not give", plugin.id,
                                     trim(pluginId(requirement) + " " + requirement.range)));
       }

@@ -91,7 +91,8 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
     value.fail(R"(must be a range such as "^1.2", or an object)");
   }
   refuseTypos(value,
-              {"version", "ref", "skills", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks", "patch"},
+              {"version", "ref", "skills", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks",
+               "patch"},
               {{"policy", "at the top of the file"}, {"gitignore", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {

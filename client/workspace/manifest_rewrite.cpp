@@ -53,7 +53,7 @@ std::vector<std::string> skillWords(const LockedPlugin& plugin, const Selection&
 Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
   Selection entry{.source = plugin.source,
                   .whole = plugin.whole,
- .except = plugin.whole ? plugin.except : std::vector<std::string>(),
+                  .except = plugin.whole ? plugin.except : std::vector<std::string>(),
                   .agents = plugin.agents,
                   .fullDepth = plugin.fullDepth,
                   .copy = plugin.copy,

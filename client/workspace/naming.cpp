@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "client/model/locked_plugin.hpp"
+#include "client/parts/servers/server.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/servers/server.hpp"
 
 namespace skills {
 namespace {
@@ -82,9 +82,12 @@ std::vector<Named> lookUpPrinted(const Workspace& workspace, std::string_view na
   }
   if (found.size() > 1) {
     throw Error(ExitCode::Refused, fmt::format("{} plugins have a part named {}", found.size(), name),
-                "name one of them: " + join(mapped(found, [&](const Named& each) {
-                                              return fmt::format("{}:{}", folderNameOf(*each.plugin), name);
-                                            }), ", "));
+                "name one of them: " + join(mapped(found,
+                                                   [&](const Named& each) {
+                                                     return fmt::format("{}:{}", folderNameOf(*each.plugin),
+                                                                        name);
+                                                   }),
+                                            ", "));
   }
   return found;
 }

@@ -23,7 +23,8 @@ class PersonalLayerFiles {
   std::vector<Path> paths() const;
   std::vector<LockedPlugin> readPlugins() const;
   SwitchesByPlugin readSwitches() const;
-  std::vector<DocumentChange> documentsFor(std::vector<LockedPlugin> plugins, const SwitchesByPlugin& switches) const;
+  std::vector<DocumentChange> documentsFor(std::vector<LockedPlugin> plugins,
+                                           const SwitchesByPlugin& switches) const;
 
  private:
   Path root_;

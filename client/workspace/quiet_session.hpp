@@ -16,8 +16,11 @@ class AbsentUser : public User {
   }
   bool interactive() const override { return false; }
   bool ask(std::string_view /*question*/, bool /*byDefault*/, const Look& /*look*/) override { refuse(); }
-  std::size_t pickOne(std::string_view /*question*/, const std::vector<Choice>& /*choices*/) override { refuse(); }
-  std::vector<std::size_t> pickMany(std::string_view /*question*/, const std::vector<Choice>& /*choices*/) override {
+  std::size_t pickOne(std::string_view /*question*/, const std::vector<Choice>& /*choices*/) override {
+    refuse();
+  }
+  std::vector<std::size_t> pickMany(std::string_view /*question*/,
+                                    const std::vector<Choice>& /*choices*/) override {
     refuse();
   }
 

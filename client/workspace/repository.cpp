@@ -21,7 +21,8 @@ std::string closingOf(const IgnoreBlock& block) {
 }
 
 /// From its first byte to past its last line break, if the text has it.
-std::optional<std::pair<std::size_t, std::size_t>> rangeOf(const IgnoreBlock& block, const std::string& text) {
+std::optional<std::pair<std::size_t, std::size_t>> rangeOf(const IgnoreBlock& block,
+                                                           const std::string& text) {
   const std::size_t start = text.find(block.opening());
   const std::size_t last = text.find(closingOf(block), start);
   if (last == std::string::npos) {
@@ -53,7 +54,8 @@ Path sharedLockFileOf(const Scope& scope, const Environment& environment) {
              : Path();
 }
 
-std::optional<FileLock> lockSharedFiles(const Scope& scope, const Environment& environment, Reporter& reporter) {
+std::optional<FileLock> lockSharedFiles(const Scope& scope, const Environment& environment,
+                                        Reporter& reporter) {
   const Path file = sharedLockFileOf(scope, environment);
   if (file.empty()) {
     return std::nullopt;

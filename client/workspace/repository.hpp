@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "client/model/scope.hpp"
-#include "support/process/environment.hpp"
 #include "support/files/file_lock.hpp"
+#include "support/process/environment.hpp"
 #include "support/reporter.hpp"
 
 namespace skills {
@@ -30,7 +30,8 @@ std::optional<GitFolders> gitFoldersOf(const Scope& scope);
 /// What a command locks to change the files that a repository's worktrees share. Empty if it has only one.
 Path sharedLockFileOf(const Scope& scope, const Environment& environment);
 /// Waits for that lock. Take it after the scope's own.
-std::optional<FileLock> lockSharedFiles(const Scope& scope, const Environment& environment, Reporter& reporter);
+std::optional<FileLock> lockSharedFiles(const Scope& scope, const Environment& environment,
+                                        Reporter& reporter);
 
 /// Some lines of ours in an ignore file, between two comments.
 struct IgnoreBlock {

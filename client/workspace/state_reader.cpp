@@ -471,7 +471,9 @@ class StateReader {
       // A project whose last plugin was removed has neither file.
       const bool isUnlisted =
           state_.hasLock || (!root_.empty() && !workspace_.session().manifest()->exists());
-      ((isUnlisted && plugin.owner == Owner::Us) || plugin.owner == Owner::Personal ? state_.leftovers : plugins).push_back(std::move(plugin));
+      ((isUnlisted && plugin.owner == Owner::Us) || plugin.owner == Owner::Personal ? state_.leftovers
+                                                                                    : plugins)
+          .push_back(std::move(plugin));
     }
     return plugins;
   }

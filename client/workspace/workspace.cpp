@@ -4,10 +4,10 @@
 #include "client/parts/part_kind.hpp"
 #include "client/workspace/consent/consent_store.hpp"
 #include "client/workspace/lock/lock.hpp"
+#include "client/workspace/repository.hpp"
 #include "client/workspace/state_reader.hpp"
 #include "support/collections.hpp"
 #include "support/process/checkout.hpp"
-#include "client/workspace/repository.hpp"
 
 namespace skills {
 
@@ -41,8 +41,9 @@ PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<co
     return known->second;
   };
   return layOutPersonally(
-      plugin, parts, {isPersonal ? PersonalSwitches() : switches->second, isPersonal || ignoresFiles_, isTracked},
-      scope(), session_.environment);
+      plugin, parts,
+      {isPersonal ? PersonalSwitches() : switches->second, isPersonal || ignoresFiles_, isTracked}, scope(),
+      session_.environment);
 }
 
 std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin) const {

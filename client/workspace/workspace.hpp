@@ -13,10 +13,10 @@
 #include "client/installer/reports.hpp"
 #include "client/model/locked_plugin.hpp"
 #include "client/parts/entries.hpp"
-#include "client/settings/editor.hpp"
-#include "client/workspace/session.hpp"
 #include "client/parts/personal.hpp"
+#include "client/settings/editor.hpp"
 #include "client/workspace/personal_layer.hpp"
+#include "client/workspace/session.hpp"
 #include "support/files/file_lock.hpp"
 
 namespace skills {

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "client/agents/destinations.hpp"
 #include "client/commands/command.hpp"
+#include "client/parts/part_kind.hpp"
 #include "client/present/reports.hpp"
 #include "client/present/user_session.hpp"
-#include "support/collections.hpp"
-#include "support/text/text.hpp"
-#include "client/agents/destinations.hpp"
-#include "client/parts/part_kind.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/workspace.hpp"
+#include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -46,7 +46,8 @@ AuditOptions optionsOf(const Arguments& arguments, const Environment& environmen
 void addInstalled(UserSession& session, const Path& path, AuditOptions& options) {
   Environment there = session.environment;
   there.workingFolder = there.resolve(path);
-  const std::optional<Scope> project = statusOfTarget(there.workingFolder).kind == FileKind::Folder ? findProjectScope(there) : std::nullopt;
+  const std::optional<Scope> project =
+      statusOfTarget(there.workingFolder).kind == FileKind::Folder ? findProjectScope(there) : std::nullopt;
   if (!project || !statusOf(project->root / lockFileName).exists()) {
     return;
   }

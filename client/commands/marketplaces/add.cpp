@@ -6,15 +6,15 @@
 
 #include "client/agents/host_plugins.hpp"
 #include "client/commands/command.hpp"
+#include "client/commands/installing.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
+#include "client/reconcile/select/move.hpp"
 #include "index/registry_client.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/commands/installing.hpp"
-#include "client/reconcile/select/move.hpp"
 
 namespace skills {
 namespace {
@@ -187,7 +187,8 @@ std::vector<AddedMarketplace> addHostMarketplaces(UserSession& session, std::vec
   for (const HostMarketplace& marketplace : hostMarketplaces(session.environment)) {
     try {
       if (marketplace.source.empty()) {
-        throw Error(ExitCode::Refused, "it has no repository, folder or URL", "add the repository that holds it");
+        throw Error(ExitCode::Refused, "it has no repository, folder or URL",
+                    "add the repository that holds it");
       }
       added.push_back(addMarketplace(marketplace.source, marketplace.name, session, {}));
     } catch (const Error& error) {

@@ -66,7 +66,8 @@ ExitCode runSearch(UserSession& session, const Arguments& arguments) {
   const ListingQuery query = listingQueryOf(arguments);
   std::vector<Listing> listings = searchMarketplaces(session, query);
   const bool suggests = query.marketplace.empty() && query.category.empty();
-  const bool offersMore = suggests && !listings.empty() && !session.terminal.wantsJson() && hasOnlyStarter(session);
+  const bool offersMore =
+      suggests && !listings.empty() && !session.terminal.wantsJson() && hasOnlyStarter(session);
   while (listings.empty()) {
     session.sources().requireAllSearched();
     if (session.terminal.wantsJson()) {

@@ -185,9 +185,10 @@ void keepLocalFiles(Survey& survey, Plan& plan) {
         step.before.handedOn.push_back(local.name);
       } else if (local.files > 0 && !step.before.isUserWork) {
         step.before.isUserWork = true;
-        plan.occupied.push_back({.path = step.path,
-                                 .reason = "has files of its own",
-                                 .holdsOnlyCaches = std::ranges::all_of(survey.scan(step.path).locals, isCache)});
+        plan.occupied.push_back(
+            {.path = step.path,
+             .reason = "has files of its own",
+             .holdsOnlyCaches = std::ranges::all_of(survey.scan(step.path).locals, isCache)});
       }
     }
   }

@@ -6,6 +6,8 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/parts/folder/shown_parts.hpp"
+#include "client/parts/folder/unused_folders.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
@@ -18,7 +20,6 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -93,7 +94,12 @@ void renderIntact(Renderer& renderer, const Part& part) {
   const SplitPlugin& split = renderer.files.split;
   const std::string site = projectSiteOf(part.name);
   const RunningHalf running = runningHalfOf(renderer, site);
-  const FileTree quiet = withoutNestedTriggers(renderer, split.quiet);
+  FileTree quiet = split.quiet;
+  if (const auto folders = leaveOutUnusedFolders(renderer, quiet); !folders.empty()) {
+    renderer.result.details[part.key()].push_back(
+        printableLine("leaves out what no part uses of " + join(folders, ", ")));
+  }
+  quiet = withoutNestedTriggers(renderer, std::move(quiet));
   FileTree unshared = running.personal;
   std::erase_if(unshared, [&](const auto& file) { return split.quiet.contains(file.first); });
   const auto finished = [&](FileTree tree) {

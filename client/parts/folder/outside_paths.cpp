@@ -80,12 +80,13 @@ std::vector<OutsidePath> followOutsidePaths(PartLoading& loading, const Part& pa
     const auto holdsIt = [&](const RelativePath& path) { return reference.needed.isWithin(path); };
     if (const std::string obstacle = obstacleTo(reference, loading, part); !obstacle.empty()) {
       paths.push_back({reference.mention});
-      loading.warnings.push_back(fmt::format("{}/{} refers to `{}`, which is not installed: {}",
-                                             kindOf(part).folderLabel(part), reference.place,
-                                             reference.mention, obstacle));
+      addOnce(loading.warnings,
+              fmt::format("{}/{} refers to `{}`, which is not installed: {}", kindOf(part).folderLabel(part),
+                          reference.place, reference.mention, obstacle));
     } else if (!loading.isLocked || loading.plugin.isIntact() || std::ranges::any_of(taken->paths, holdsIt)) {
       const RelativePath base = loading.manifest ? loading.manifest->root : RelativePath();
-      paths.push_back({reference.mention, reference.target.relativeTo(base), reference.needed.relativeTo(base)});
+      paths.push_back(
+          {reference.mention, reference.target.relativeTo(base), reference.needed.relativeTo(base)});
       loading.sharedPaths.insert(reference.needed);
     }
   }
@@ -99,9 +100,8 @@ TreeFile withPathsExplained(Renderer& renderer, const Part& part, const TreeFile
   std::vector<std::string> phrases;
   for (const OutsidePath& path : renderer.publishedOf(part).outside) {
     if (path.target) {
-      phrases.push_back(
-          fmt::format("`{}` is at `{}{}`", path.mention, fromHome ? "~/" : "",
-                      (RelativePath::require(renderer.sharedFolder()) / *path.target).text()));
+      addOnce(phrases, fmt::format("`{}` is at `{}{}`", path.mention, fromHome ? "~/" : "",
+                                   (RelativePath::require(renderer.sharedFolder()) / *path.target).text()));
     } else {
       addOnce(output.deadReferences, path.mention);
     }

@@ -25,7 +25,8 @@ bool isOffAlone(const LockedPlugin& plugin, const Part& part, const std::string&
 
 bool isHiddenPrompt(const LockedPlugin& plugin, const Part& part) {
   return part.isPrompt() && part.kind != Part::Kind::Rule &&
-         std::ranges::any_of(plugin.agents, [&](const auto& agent) { return isOffAlone(plugin, part, agent); });
+         std::ranges::any_of(plugin.agents,
+                             [&](const auto& agent) { return isOffAlone(plugin, part, agent); });
 }
 
 Showing showingOf(const LockedPlugin& plugin, const Part& skill) {
@@ -67,8 +68,8 @@ void unlist(FileTree& files, const RelativePath& path) {
 bool leadsTo(const FileTree& files, const RelativePath& skill, const RelativePath& inner) {
   const std::string path = inner.relativeTo(skill).text();
   return std::ranges::any_of(files, [&](const auto& file) {
-    const bool isOwnText = file.first.isWithin(skill) && !file.first.isWithin(inner) &&
-                           file.first.text().ends_with(".md");
+    const bool isOwnText =
+        file.first.isWithin(skill) && !file.first.isWithin(inner) && file.first.text().ends_with(".md");
     return isOwnText && file.second.content.bytes().find(path) != std::string::npos;
   });
 }
@@ -85,9 +86,9 @@ void showChosenSkills(FileTree& files, const LockedPlugin& plugin) {
     const auto skills = plugin.skills();
     const Part* skill = findIf(skills, [&](const Part& each) { return each.path == folder; });
     return skill != nullptr ? showingOf(plugin, *skill) == Showing::Off
-                            : (!plugin.whole || !plugin.except.empty()) && std::ranges::none_of(skills, [&](const Part& each) {
-                                return folder.isWithin(each.path);
-                              });
+                            : (!plugin.whole || !plugin.except.empty()) &&
+                                  std::ranges::none_of(
+                                      skills, [&](const Part& each) { return folder.isWithin(each.path); });
   });
   for (const Part& skill : plugin.skills()) {
     if (!skill.path.isWithin(root) || showingOf(plugin, skill) != Showing::Manual) {

@@ -13,10 +13,11 @@ namespace skills {
 
 /// What `skills run --ready` prints. Another program of that name does not.
 constexpr std::string_view launcherReady = "ready";
-constexpr std::string_view shellTestOfUs = R"sh([ "$(skills run --ready 2>/dev/null </dev/null)" = ready ])sh";
+constexpr std::string_view shellTestOfUs =
+    R"sh([ "$(skills run --ready 2>/dev/null </dev/null)" = ready ])sh";
 
-/// A line that runs `skills WORDS`, and does nothing where that name is missing or another program's. It is for a
-/// POSIX shell, or for what a hook has under `windowsKey`.
+/// A line that runs `skills WORDS`, and does nothing where that name is missing or another program's. It is
+/// for a POSIX shell, or for what a hook has under `windowsKey`.
 std::string lineCallingUs(std::string_view words, std::string_view windowsKey = {});
 
 /// Makes the entries for one installed folder or file, and collects what they start.

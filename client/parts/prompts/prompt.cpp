@@ -215,7 +215,8 @@ class Prompts : public PartKind {
     LoadedPart published{.files = {{RelativePath::require(prompt.installPath.fileName()),
                                     readPrompt(*loading.package.tree, prompt)}}};
     published.source = treeDigest(published.files);
-    if (loading.manifest && !prompt.sourcePath.empty() && prompt.sourcePath.isWithin(loading.manifest->root)) {
+    if (loading.manifest && !prompt.sourcePath.empty() &&
+        prompt.sourcePath.isWithin(loading.manifest->root)) {
       published.path = prompt.sourcePath.relativeTo(loading.manifest->root);
     }
     const auto takesItLoose = [&](const std::string& agent) {

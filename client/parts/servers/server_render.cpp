@@ -85,10 +85,9 @@ void renderEntry(Renderer& renderer, const McpServer& server, const Agent& agent
   const std::string site =
       usesIntactFolder(renderer, server) ? renderer.sharedFolder() : serverFolderOf(renderer.plugin);
   const McpServer placed =
-      isLaunched ? withLauncherVariables(
-                       LauncherEntries{site, false, output.launches}.guardServer(
-                           "mcp/" + server.name, server),
-                       *agent.mcp)
+      isLaunched ? withLauncherVariables(LauncherEntries{site, false, output.launches}.guardServer(
+                                             "mcp/" + server.name, server),
+                                         *agent.mcp)
                  : withFolders(server, renderer);
   output.entries.push_back({agent.key, server.name, serverEntry(placed, agent)});
   if (isLaunched || !usesFolders(server)) {

@@ -7,6 +7,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/parts/folder/files.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
@@ -19,7 +20,6 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/process/system.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {

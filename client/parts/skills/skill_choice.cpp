@@ -68,7 +68,8 @@ class SkillChooser {
  private:
   void leaveOutExcepted() {
     const auto isAmong = [](const std::vector<std::string>& words, const FoundSkill& found) {
-      return SkillWords(words).name({.name = found.folder.text(), .publishedName = found.name, .path = found.path});
+      return SkillWords(words).name(
+          {.name = found.folder.text(), .publishedName = found.name, .path = found.path});
     };
     for (const std::string& word : selection_.except) {
       addOnce(plugin_.except, word);

@@ -5,11 +5,11 @@
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
 #include "client/reconcile/admit/admission.hpp"
+#include "client/reconcile/admit/scripts.hpp"
 #include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
-#include "client/reconcile/admit/scripts.hpp"
 
 namespace skills {
 namespace {
@@ -62,8 +62,9 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
   const bool isWanted = !part.isHooks() || plugin.wantsHooks;
   const std::optional<Runnable> runnable = plugin.outputOf(part).runnable;
   const Agreement& agreement = request_.agreement;
-  const bool isNamed = isWanted && ((part.isHooks() ? agreement.hooks : contains(agreement.servers, part.name)) ||
-                                    (runnable && agreement.contents.contains(runnable->content)));
+  const bool isNamed =
+      isWanted && ((part.isHooks() ? agreement.hooks : contains(agreement.servers, part.name)) ||
+                   (runnable && agreement.contents.contains(runnable->content)));
   if (const std::string file = part.isHooks() ? session_.policy().barsHooks() : ""; !file.empty()) {
     const std::string cause =
         fmt::format("the hooks of {} are barred by policy: {} sets allowHooks to false", plugin.id, file);
@@ -90,7 +91,8 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
     return;
   }
   const User::Look look = [&] { return showScripts(workspace, plugin, part, target); };
-  if (isNamed || (part.isHooks() ? agreesToHooks(planned, plugin, look) : agreesToServer(plugin, part, look))) {
+  if (isNamed ||
+      (part.isHooks() ? agreesToHooks(planned, plugin, look) : agreesToServer(plugin, part, look))) {
     consent.contents.insert(runnable->content);
     target.agreedAnew.insert(plugin.id);
   } else if (part.isServer()) {

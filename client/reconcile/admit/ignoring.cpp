@@ -82,11 +82,12 @@ class IgnoreWriter {
         wanted_.insert(path);
       }
     }
-    const auto hookFiles = getsLines ? ownHookFilesOf(*plugin, ignoring_.scope, ignoring_.environment)
-                                     : std::vector<Path>();
+    const auto hookFiles =
+        getsLines ? ownHookFilesOf(*plugin, ignoring_.scope, ignoring_.environment) : std::vector<Path>();
     for (const Setting& setting : record.settings) {
       const bool isPrivate = std::ranges::any_of(agentTable(), [&](const Agent& agent) {
-        return !agent.settings.privateProject.empty() && setting.file == root_ / agent.settings.privateProject;
+        return !agent.settings.privateProject.empty() &&
+               setting.file == root_ / agent.settings.privateProject;
       });
       // One that was there before may be on its way into a commit, unless its name says otherwise.
       const bool isOnlyOurs = !statusOf(setting.file).exists() || listed_.contains(setting.file) ||
@@ -100,15 +101,18 @@ class IgnoreWriter {
 
   /// Such an agent loads an ignored skill, but refuses to read its other files.
   void letRead(const Agent& agent) {
-    const auto owners = mapped(filtered(ignoring_.plugins, [&](const LockedPlugin* plugin) {
-                                 return isIgnored(*plugin) && contains(plugin->agents, agent.key);
-                               }), &LockedPlugin::owner);
+    const auto owners = mapped(filtered(ignoring_.plugins,
+                                        [&](const LockedPlugin* plugin) {
+                                          return isIgnored(*plugin) && contains(plugin->agents, agent.key);
+                                        }),
+                               &LockedPlugin::owner);
     const bool isForTeam = std::ranges::any_of(owners, [](Owner owner) { return owner != Owner::Personal; });
     const std::vector<std::string> lines{"!.agents/skills/**", "!.agents/packages/**", "!.claude/skills/**"};
     const Path file = root_ / agent.ignoreFile;
     const IgnoreBlock block{fmt::format("lets {} read the plugins that git ignores", agent.name)};
     const std::optional<std::string> before = landing_.textOf(file);
-    const std::string after = block.write(before.value_or(""), owners.empty() ? std::vector<std::string>() : lines);
+    const std::string after =
+        block.write(before.value_or(""), owners.empty() ? std::vector<std::string>() : lines);
     const bool isPersonal = !before || listed_.contains(file);
     if (!isForTeam && isPersonal && !after.empty()) {
       wanted_.insert(file);
@@ -117,7 +121,8 @@ class IgnoreWriter {
       return;
     }
     const bool isTeamsChange = isForTeam || (owners.empty() && !isPersonal);
-    if (statusOf(file).kind != FileKind::Link && (isTeamsChange ? ignoring_.mayChangeTeamsFiles : isPersonal)) {
+    if (statusOf(file).kind != FileKind::Link &&
+        (isTeamsChange ? ignoring_.mayChangeTeamsFiles : isPersonal)) {
       landing_.setOwnFile(file, after.empty() ? std::nullopt : std::optional(after));
       plan_.changesAnything = true;
       append(plan_.documents, isTeamsChange ? std::vector{file} : std::vector<Path>());
@@ -149,7 +154,8 @@ class IgnoreWriter {
         lines.insert(lines.begin(), "/.gitignore");
       }
       const Path file = folder / ".gitignore";
-      const std::string text = IgnoreBlock{installedPurpose}.write(readFileIfExists(file).value_or(""), lines);
+      const std::string text =
+          IgnoreBlock{installedPurpose}.write(readFileIfExists(file).value_or(""), lines);
       landing_.setOwnFile(file, text.empty() ? std::nullopt : std::optional(text));
     }
     return rest;
@@ -211,7 +217,8 @@ class IgnoreWriter {
     std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
     std::set<std::string> tops;
     for (const Path& path : wanted_) {
-      if (ignoring_.mayChangeTeamsFiles && !listed_.contains(path) && isWithin(path, root_) && statusOf(path).exists()) {
+      if (ignoring_.mayChangeTeamsFiles && !listed_.contains(path) && isWithin(path, root_) &&
+          statusOf(path).exists()) {
         tops.emplace(path.relativeTo(root_).parts().front());
       }
     }
@@ -226,8 +233,9 @@ class IgnoreWriter {
       }
     }
     if (!tracked.empty()) {
-      plan_.warnings.push_back(fmt::format("git goes on tracking what was committed, until you run `git rm -rq --cached {}`",
-                                           join({tracked.begin(), tracked.end()}, " ")));
+      plan_.warnings.push_back(
+          fmt::format("git goes on tracking what was committed, until you run `git rm -rq --cached {}`",
+                      join({tracked.begin(), tracked.end()}, " ")));
     }
   }
 

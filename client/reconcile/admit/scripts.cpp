@@ -31,8 +31,9 @@ FileTree filesNamedBy(const std::string& definition, FileTree files) {
     const std::string text = std::move(texts.back());
     texts.pop_back();
     std::erase_if(files, [&](const auto& file) {
-      const bool isNamed = text.find(file.first.fileName()) != std::string::npos &&
-                           (!file.first.text().ends_with(".md") || text.find(file.first.text()) != std::string::npos);
+      const bool isNamed =
+          text.find(file.first.fileName()) != std::string::npos &&
+          (!file.first.text().ends_with(".md") || text.find(file.first.text()) != std::string::npos);
       if (isNamed && named.insert(file).second && !file.first.text().ends_with(".md")) {
         texts.push_back(file.second.content.bytes());
       }
@@ -44,7 +45,8 @@ FileTree filesNamedBy(const std::string& definition, FileTree files) {
 
 }  // namespace
 
-std::string showScripts(Workspace& workspace, const LockedPlugin& plugin, const Part& part, const Target& target) {
+std::string showScripts(Workspace& workspace, const LockedPlugin& plugin, const Part& part,
+                        const Target& target) {
   const auto filesOf = [&](const LockedPlugin& version, bool isTargets) {
     return allFilesOf(isTargets && target.published.contains(version.id)
                           ? *target.published.at(version.id)
@@ -61,7 +63,8 @@ std::string showScripts(Workspace& workspace, const LockedPlugin& plugin, const 
       return fmt::format("Since {}, which you agreed to:\n{}", agreed->revision(),
                          printable(unifiedDiff(filesOf(*agreed, false), files, plugin.name)));
     }
-    const FileTree named = filesNamedBy(plugin.outputOf(part).runnable.value_or(Runnable()).definition, files);
+    const FileTree named =
+        filesNamedBy(plugin.outputOf(part).runnable.value_or(Runnable()).definition, files);
     return named.empty() ? "These commands name no file of the plugin."
                          : printable(unifiedDiff({}, named, plugin.name));
   } catch (const Error& error) {

@@ -27,8 +27,9 @@ std::map<Path, std::vector<Path>> trackedBySteps(const Workspace& workspace, con
   std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
   append(arguments, tops);
   std::map<Path, std::vector<Path>> tracked;
-  for (const std::string& name :
-       tops.empty() ? std::vector<std::string>() : askGitForList(root, workspace.session().environment, arguments)) {
+  for (const std::string& name : tops.empty()
+                                     ? std::vector<std::string>()
+                                     : askGitForList(root, workspace.session().environment, arguments)) {
     for (Path path = root / name; path != root; path = path.parent()) {
       if (paths.contains(path)) {
         tracked[path].push_back(root / name);
@@ -68,15 +69,16 @@ void passOverSteps(const std::map<Path, std::vector<Path>>& tracked, const Reque
                    const Environment& environment, Plan& plan) {
   std::erase_if(plan.steps, [&](const Step& step) {
     // What a branch has committed in a plugin's place is no longer ours.
-    const bool goes = tracked.contains(step.path) &&
-                      (step.kind == StepKind::Settings || (step.kind == StepKind::Removal && !request.isPersonal));
+    const bool goes =
+        tracked.contains(step.path) &&
+        (step.kind == StepKind::Settings || (step.kind == StepKind::Removal && !request.isPersonal));
     if (goes) {
-      std::erase_if(plan.occupied, [&](const OccupiedPlace& each) { return resolveLinks(each.path) == step.path; });
+      std::erase_if(plan.occupied,
+                    [&](const OccupiedPlace& each) { return resolveLinks(each.path) == step.path; });
     }
     if (goes && step.kind == StepKind::Settings) {
-      plan.warnings.push_back(
-          fmt::format("git tracks {}, so its {} is left to `skills install`", environment.display(step.path),
-                      step.keys.front().setting.label));
+      plan.warnings.push_back(fmt::format("git tracks {}, so its {} is left to `skills install`",
+                                          environment.display(step.path), step.keys.front().setting.label));
     }
     return goes;
   });
@@ -93,11 +95,13 @@ void spareTrackedFiles(Workspace& workspace, const Request& request, Plan& plan,
     const auto files = tracked.find(resolveLinks(path.parent()) / path.fileName());
     const bool isWritten = files != tracked.end() && landing.writes(files->first);
     if (const Path* file = isWritten ? findChanged(landing, files->first, files->second) : nullptr) {
-      throw Error(ExitCode::Refused, fmt::format("this would change {}, which git tracks", environment.display(*file)),
-                  request.isPersonal ? "leave out --local, or take that file out of git" : "run `skills install`");
+      throw Error(
+          ExitCode::Refused,
+          fmt::format("this would change {}, which git tracks", environment.display(*file)),
+          request.isPersonal ? "leave out --local, or take that file out of git" : "run `skills install`");
     }
-    const OccupiedPlace* occupied =
-        findIf(plan.occupied, [&](const OccupiedPlace& each) { return each.path == path && !each.holdsOnlyCaches; });
+    const OccupiedPlace* occupied = findIf(
+        plan.occupied, [&](const OccupiedPlace& each) { return each.path == path && !each.holdsOnlyCaches; });
     if (occupied != nullptr && request.isUnattended) {
       throw Error(ExitCode::Refused, fmt::format("{} {}", environment.display(path), occupied->reason),
                   "`skills install` sets that aside, and keeps a backup");

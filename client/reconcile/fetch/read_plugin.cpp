@@ -146,8 +146,8 @@ PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved
   return patchRelease(workspace, package, resolved.selection, installed, isNewer, rule);
 }
 
-/// A commit that touches nothing of the plugin is no update, so the lock stays as it is. A commit that has left
-/// the history could no longer be restored.
+/// A commit that touches nothing of the plugin is no update, so the lock stays as it is. A commit that has
+/// left the history could no longer be restored.
 void keepPinOfSameContent(Session& session, const LockedPlugin& installed, LockedPlugin& plugin) {
   const auto placeOf = [](const Pin& pin) { return pin.resolved.substr(0, pin.resolved.find('#')); };
   if (plugin.pin == installed.pin || plugin.pin.commit.empty() || installed.pin.commit.empty() ||

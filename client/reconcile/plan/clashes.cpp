@@ -4,14 +4,14 @@
 #include <iterator>
 
 #include "client/model/plan.hpp"
+#include "client/parts/hints.hpp"
 #include "client/parts/render.hpp"
+#include "client/parts/servers/server.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/target.hpp"
+#include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/process/environment.hpp"
-#include "client/parts/hints.hpp"
-#include "client/parts/servers/server.hpp"
-#include "client/workspace/naming.hpp"
 
 namespace skills {
 namespace {
@@ -32,7 +32,8 @@ std::string wayAround(const Clash& clash, const std::vector<Clash>& clashes, con
   std::vector<std::string> skills;
   std::vector<std::string> renames;
   for (const Clash& each : clashes) {
-    const Part* skill = each.isSkill && each.newcomer == clash.newcomer ? plugin.findSkill(each.name) : nullptr;
+    const Part* skill =
+        each.isSkill && each.newcomer == clash.newcomer ? plugin.findSkill(each.name) : nullptr;
     if (skill != nullptr) {
       addOnce(skills, shellQuote(qualifier + skill->publishedName));
       addOnce(renames, shellQuote(fmt::format("{}{}={}-{}", qualifier, skill->publishedName,
@@ -60,8 +61,8 @@ Error refusalOf(const Clash& clash, const std::vector<Clash>& clashes, const Wor
             "choose one of the two, or give one another name with --as"};
   }
   return {ExitCode::Refused,
-          fmt::format("`{}` in {} belongs to {}, so {} cannot install it there", clash.name, where, clash.owner,
-                      clash.newcomer),
+          fmt::format("`{}` in {} belongs to {}, so {} cannot install it there", clash.name, where,
+                      clash.owner, clash.newcomer),
           wayAround(clash, clashes, workspace, target)};
 }
 

@@ -120,7 +120,8 @@ std::vector<DocumentChange> personalDocuments(const Workspace& workspace,
 void requireTeamsAsTheyAre(const Workspace& workspace, const Target& target) {
   for (const auto& [id, change] : target.changes) {
     const LockedPlugin* teams = workspace.find(id);
-    if (teams != nullptr && teams->owner == Owner::Us && !(change.after && haveSameInputs(*teams, *change.after))) {
+    if (teams != nullptr && teams->owner == Owner::Us &&
+        !(change.after && haveSameInputs(*teams, *change.after))) {
       throw Error(ExitCode::Refused, fmt::format("this would change {} in the team's skills.lock", id),
                   "leave out --local to make that change for everyone");
     }
@@ -187,8 +188,8 @@ std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Targe
   if (isPersonal) {
     requireTeamsAsTheyAre(workspace, target);
   } else {
-    append(documents,
-           peerLockChanges(workspace.scope(), session.environment, workspace.plugins(), written, session.user));
+    append(documents, peerLockChanges(workspace.scope(), session.environment, workspace.plugins(), written,
+                                      session.user));
   }
   if (!isPersonal && workspace.files().exist()) {
     append(documents, ownDocuments(workspace, target, written));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/agents/agent_settings.hpp"
 #include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/fetch/patches.hpp"
@@ -12,7 +13,6 @@
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/agents/agent_settings.hpp"
 
 namespace skills {
 namespace {
@@ -116,7 +116,13 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
   } while (!plan.clashes.empty() && settleClashes(workspace, plan.clashes, request.force, target));
 
   plan.summary = request.summary;
+  // A caveat is said when the scope gets its first such part.
   std::set<std::string> considered;
+  for (const LockedPlugin& plugin : workspace.plugins()) {
+    if (std::vector<std::string> said; !workspace.state().unrecorded.contains(plugin.id)) {
+      addCaveats(workspace, plugin, considered, said);
+    }
+  }
   for (PlannedPlugin& planned : plan.plugins) {
     complete(planned, workspace, target);
     if (planned.after && planned.changes()) {

@@ -25,9 +25,9 @@ class RivalFinder {
 
   void add(const LockedPlugin& plugin) {
     for (const Part& part : plugin.parts) {
-      const bool isLoaded = part.isSkill() ? !plugin.isIntact() && contains(part.agents, rivalsAgent)
-                                           : part.isPluginFolder() && plugin.isIntact() &&
-                                                 contains(plugin.agents, rivalsAgent);
+      const bool isLoaded =
+          part.isSkill() ? !plugin.isIntact() && contains(part.agents, rivalsAgent)
+                         : part.isPluginFolder() && plugin.isIntact() && contains(plugin.agents, rivalsAgent);
       if (!isLoaded || contains(part.disabled, rivalsAgent)) {
         continue;
       }
@@ -46,7 +46,8 @@ class RivalFinder {
         {requireDestination(rivalsAgent, workspace_.scope(), environment_) / part.name,
          {ExitCode::Refused,
           fmt::format("Claude Code does not load {} while {}",
-                      part.isSkill() ? fmt::format("the skill {} of {}", part.name, plugin.id) : plugin.id, cause),
+                      part.isSkill() ? fmt::format("the skill {} of {}", part.name, plugin.id) : plugin.id,
+                      cause),
           std::move(hint)}});
   }
 
@@ -75,7 +76,8 @@ class RivalFinder {
 
   std::string cureAtHome(const Part& part) {
     if (!recordsAtHome_) {
-      recordsAtHome_ = loadRecords({environment_, globalScope(environment_)}, false, workspace_.session().user).records;
+      recordsAtHome_ =
+          loadRecords({environment_, globalScope(environment_)}, false, workspace_.session().user).records;
     }
     for (const Installation& record : recordsAtHome_->plugins) {
       const Placement* theirs = findNamed(record.placements, kindOf(part).label(part));

@@ -145,7 +145,8 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
     const LockedPlugin* installed = installedFor(workspace, selection);
     if (selection.isPersonal && installed != nullptr && installed->owner != Owner::Personal) {
       throw Error(ExitCode::Refused, installed->id + " is the team's already, so --local cannot change it",
-                  fmt::format("leave out --local, or turn it on with `skills enable --local {}`", shellQuote(installed->id)));
+                  fmt::format("leave out --local, or turn it on with `skills enable --local {}`",
+                              shellQuote(installed->id)));
     }
     if (selection.agents.empty() && installed != nullptr && !installed->agents.empty()) {
       // A plugin of servers alone can have an agent that takes no skills.

@@ -89,8 +89,8 @@ void takeTheOnlyChoice(const Workspace& workspace, Selection& selection) {
   selection.skills = {selectorOf(discovery.skills.front())};
 }
 
-/// Leaves each selection those skills of `--except` and `--as OLD=NEW` that its source has. "PLUGIN:SKILL" names
-/// the skill of one source.
+/// Leaves each selection those skills of `--except` and `--as OLD=NEW` that its source has. "PLUGIN:SKILL"
+/// names the skill of one source.
 void distributeChanges(Session& session, std::vector<Selection>& selections) {
   std::set<std::string> unmatched;
   std::set<std::string> matched;
@@ -100,7 +100,8 @@ void distributeChanges(Session& session, std::vector<Selection>& selections) {
       continue;
     }
     const Package package = previewOf(session, selection);
-    const std::vector<FoundSkill> skills = discoverIn(package, session.environment, {}, selection.fullDepth).skills;
+    const std::vector<FoundSkill> skills =
+        discoverIn(package, session.environment, {}, selection.fullDepth).skills;
     const auto manifest = pluginOf(package);
     const std::array<std::string, 4> names{
         pluginId(package.release.source, selection.nameInSource, session.scopeFiles().projectRoot()),
@@ -129,7 +130,8 @@ void distributeChanges(Session& session, std::vector<Selection>& selections) {
   }
   for (const std::string& word : unmatched) {
     if (!matched.contains(word)) {
-      throw Error(ExitCode::Refused, printableLine(fmt::format("there is no skill `{}` to leave out or rename", word)),
+      throw Error(ExitCode::Refused,
+                  printableLine(fmt::format("there is no skill `{}` to leave out or rename", word)),
                   didYouMean(word, candidates) + "--list shows the names");
     }
   }
@@ -138,12 +140,14 @@ void distributeChanges(Session& session, std::vector<Selection>& selections) {
 /// With several sources, each is taken whole, with the named servers that it has.
 void distributeServers(Session& session, std::vector<Selection>& selections) {
   const auto isLikeFirst = [&](const Selection& each) { return each.servers == selections.front().servers; };
-  if (selections.size() < 2 || selections.front().servers.empty() || !std::ranges::all_of(selections, isLikeFirst)) {
+  if (selections.size() < 2 || selections.front().servers.empty() ||
+      !std::ranges::all_of(selections, isLikeFirst)) {
     return;
   }
   std::vector<std::string> unknown = selections.front().servers;
   for (Selection& selection : selections) {
-    const std::vector<std::string> offered = mapped(serversOf(previewOf(session, selection)), &McpServer::name);
+    const std::vector<std::string> offered =
+        mapped(serversOf(previewOf(session, selection)), &McpServer::name);
     std::erase_if(selection.servers, [&](const std::string& name) { return !contains(offered, name); });
     std::erase_if(unknown, [&](const std::string& name) { return contains(offered, name); });
     selection.whole |= selection.skills.empty() && !selection.servers.empty();

@@ -87,14 +87,16 @@ void followManifest(const Workspace& workspace, std::map<std::string, Selection>
         selection = followEntry(workspace, std::move(entry), kept);
       }
     } else {
-      std::erase_if(locked, [&](const auto& each) { return each.second.kept && entry.describes(*each.second.kept); });
+      std::erase_if(locked,
+                    [&](const auto& each) { return each.second.kept && entry.describes(*each.second.kept); });
       entry.agents = agentsOf(workspace, entry);
       entry.agents = entry.agents.empty() ? defaultAgentsFor(workspace) : entry.agents;
       request.selections.push_back(std::move(entry));
     }
   }
   for (auto& [id, selection] : locked) {
-    if (manifest.exists() && selection.kept && selection.kept->direct && selection.kept->owner == Owner::Us && !asked.contains(id)) {
+    if (manifest.exists() && selection.kept && selection.kept->direct && selection.kept->owner == Owner::Us &&
+        !asked.contains(id)) {
       selection = Selection::keeping(selection.kept->asDependency());
     }
   }

@@ -12,8 +12,9 @@ namespace skills {
 /// The command that moves this one.
 std::string moveCommandFor(const HostInstall& install);
 
-/// Asks for those of `installs` that belong to the workspace's scope, each whole and on or off as it is there, and
-/// for the options and switches that this scope's settings hold of any. It agrees to nothing that runs.
+/// Asks for those of `installs` that belong to the workspace's scope, each whole and on or off as it is
+/// there, and for the options and switches that this scope's settings hold of any. It agrees to nothing that
+/// runs.
 Request selectMove(const Workspace& workspace, const std::vector<HostInstall>& installs,
                    const std::vector<std::string>& agents);
 

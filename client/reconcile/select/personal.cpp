@@ -41,7 +41,8 @@ std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vecto
       continue;
     }
     if (switches.manual) {
-      throw Error(ExitCode::Refused, fmt::format("--manual changes the files of {}, which are the team's", plugin.id),
+      throw Error(ExitCode::Refused,
+                  fmt::format("--manual changes the files of {}, which are the team's", plugin.id),
                   "leave out --local, or --manual");
     }
     if (!isForAll && std::ranges::find_first_of(plugin.agents, agents) == plugin.agents.end()) {
@@ -54,10 +55,12 @@ std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vecto
     if (!contains(mapped(request.selections, &Selection::key), plugin.id)) {
       request.selections.push_back(Selection::keeping(plugin));
     }
-    Selection& selection = *findIf(request.selections, [&](const Selection& one) { return one.key == plugin.id; });
-    selection.notes.push_back(fmt::format("{} is {} for you, and stays as it is for the team",
-                                          each.part == nullptr ? plugin.name : kindOf(*each.part).label(*each.part),
-                                          switches.enable ? "on" : "off"));
+    Selection& selection =
+        *findIf(request.selections, [&](const Selection& one) { return one.key == plugin.id; });
+    selection.notes.push_back(
+        fmt::format("{} is {} for you, and stays as it is for the team",
+                    each.part == nullptr ? plugin.name : kindOf(*each.part).label(*each.part),
+                    switches.enable ? "on" : "off"));
   }
   return own;
 }

@@ -59,12 +59,14 @@ void selectRemovals(const Workspace& workspace, const std::vector<Named>& named,
   for (const Named& each : named) {
     if (each.part != nullptr && each.part->isPrompt()) {
       const std::string label = kindOf(*each.part).label(*each.part);
-      throw Error(ExitCode::Refused, fmt::format("the {} comes and goes with its plugin, {}", label, each.plugin->id),
-                  fmt::format("`skills disable {}{}` turns it off",
-                              shellQuote(fmt::format("{} {}:{}", split(label, ' ').front(),
-                                                     each.plugin->files() != nullptr ? each.plugin->files()->name : each.plugin->name,
-                                                     each.part->name)),
-                              scopeFlag(workspace)));
+      throw Error(
+          ExitCode::Refused, fmt::format("the {} comes and goes with its plugin, {}", label, each.plugin->id),
+          fmt::format("`skills disable {}{}` turns it off",
+                      shellQuote(fmt::format(
+                          "{} {}:{}", split(label, ' ').front(),
+                          each.plugin->files() != nullptr ? each.plugin->files()->name : each.plugin->name,
+                          each.part->name)),
+                      scopeFlag(workspace)));
     }
     taken[each.plugin].insert(each.part);
   }

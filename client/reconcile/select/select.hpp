@@ -96,8 +96,8 @@ struct SwitchRequest {
 /// alone, and leaves `switches`.
 void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& request);
 
-/// Switches what is named for this user alone. Returns those of `named` that are this user's own plugins, which
-/// need no such layer.
+/// Switches what is named for this user alone. Returns those of `named` that are this user's own plugins,
+/// which need no such layer.
 std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vector<Named>& named,
                                           const SwitchRequest& switches, Request& request);
 

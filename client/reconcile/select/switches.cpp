@@ -218,7 +218,9 @@ void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& requ
   }
   for (const auto& [plugin, named] : partsOf(all, switches)) {
     if (switches.enable && workspace.switches().contains(plugin->id) && plugin->owner != Owner::Personal) {
-      request.warnings.push_back(fmt::format("your own switches of {0} still count; `skills enable --local {0}` turns it on for you", shellQuote(plugin->id)));
+      request.warnings.push_back(
+          fmt::format("your own switches of {0} still count; `skills enable --local {0}` turns it on for you",
+                      shellQuote(plugin->id)));
     }
     LockedPlugin copy = *plugin;
     std::vector<std::string> notes;

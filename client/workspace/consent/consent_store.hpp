@@ -6,9 +6,9 @@
 
 #include "client/model/installation.hpp"
 #include "client/model/scope.hpp"
+#include "client/workspace/repository.hpp"
 #include "support/digest.hpp"
 #include "support/process/environment.hpp"
-#include "client/workspace/repository.hpp"
 
 namespace skills {
 

@@ -10,8 +10,8 @@
 #include "client/workspace/origin.hpp"
 #include "client/workspace/session.hpp"
 #include "support/digest.hpp"
-#include "support/files/path.hpp"
 #include "support/error.hpp"
+#include "support/files/path.hpp"
 
 namespace skills {
 

@@ -8,14 +8,14 @@
 #include "client/installer/merge/merge.hpp"
 #include "client/workspace/consent/consent_store.hpp"
 #include "client/workspace/consent/grant.hpp"
+#include "client/workspace/personal_layer.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/files/blob.hpp"
+#include "support/files/stamp.hpp"
 #include "support/limits.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
-#include "client/workspace/personal_layer.hpp"
-#include "support/files/stamp.hpp"
 
 namespace skills {
 namespace {

@@ -25,6 +25,11 @@ Scope scopeWith(const std::string& site, const Environment& environment) {
     // Claude Code's working folder follows its shell. Another agent may just have inherited the variable.
     starts.insert(site.starts_with(".claude/") ? starts.begin() : starts.end(), *project);
   }
+  // In a worktree of its own making, it loads the main checkout's plugin before the worktree has one.
+  if (const auto loaded = environment.absolutePath("CLAUDE_PLUGIN_ROOT");
+      loaded && loaded->string().ends_with("/" + site)) {
+    starts.push_back(*loaded);
+  }
   for (const Path& start : starts) {
     for (const Path& folder : foldersUpToGitRoot(start)) {
       if (statusOf(folder / site).exists()) {

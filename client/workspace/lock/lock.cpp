@@ -107,7 +107,7 @@ LockedPlugin readInputs(const std::string& id, const JsonReader& json, const Pat
                               .resolved = json.stringOr("resolved")},
                       .trust = readTrust(json.at("trust")),
                       .whole = json.booleanOr("whole", false),
- .except = json.stringsAt("except"),
+                      .except = json.stringsAt("except"),
                       .direct = !json.booleanOr("dependency", false),
                       .fullDepth = json.booleanOr("fullDepth", false),
                       .layout = readLayout(json),

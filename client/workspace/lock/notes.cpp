@@ -32,8 +32,9 @@ std::string noteOf(const LockedPlugin& plugin, const Part& part) {
   const PartOutput& output = plugin.outputOf(part);
   std::map<Digest, std::vector<std::string>> forms;
   for (const auto& [form, digest] : output.forms) {
-    const bool goesWithoutSaying = form == PartOutput::shared ? looseAgents(plugin, plugin.agents).empty()
-                                                              : form == PartOutput::plain && digest == usualForm(part);
+    const bool goesWithoutSaying = form == PartOutput::shared
+                                       ? looseAgents(plugin, plugin.agents).empty()
+                                       : form == PartOutput::plain && digest == usualForm(part);
     if (isFormInUse(plugin, part, form) && !goesWithoutSaying) {
       forms[digest].push_back(form);
     }

@@ -45,7 +45,8 @@ struct OwnedSkill {
 void addSkills(const LockedPlugin& plugin, std::map<std::string, OwnedSkill>& byFolder) {
   for (const Part& skill : plugin.skills()) {
     // `npx skills` knows only skills that lie loose in this scope.
-    if (plugin.owner != Owner::Global && plugin.owner != Owner::Personal && (!plugin.isIntact() || !looseAgents(plugin, skill.agents).empty())) {
+    if (plugin.owner != Owner::Global && plugin.owner != Owner::Personal &&
+        (!plugin.isIntact() || !looseAgents(plugin, skill.agents).empty())) {
       byFolder.emplace(skill.name, OwnedSkill{&plugin, &skill});
     }
   }

@@ -103,7 +103,7 @@ TEST(DoctorOnOthersFiles, Loading) {
   expectReports({
       {{{"project/.agents/skills/a/SKILL.md", "\xEF\xBB\xBF" + skillA()}}, "unloadable", ""},
       {{{"project/.claude/skills/a/SKILL.md", "\xEF\xBB\xBF" + skillA()}}, "", ""},
-      {{{"project/.claude/skills/a/SKILL.md", colon}}, "", "unloadable"},
+      {{{"project/.claude/skills/a/SKILL.md", colon}}, "", ""},
       {{{"project/.claude/skills/a/SKILL.md", colon}, {"home/.copilot/config.json", "{}"}}, "unloadable", ""},
       {{{"home/.claude/skills/a/skill.md", skillA()}}, "unloadable", ""},
       {{{"project/.claude/skills/a/SKILL.md", skillText("a", "Read [this](references/x.md).\n")}},

@@ -63,6 +63,19 @@ class Browse : public SandboxTest {
   RegistryBuilder registry{*this};
 };
 
+TEST_F(Browse, ARowOfOneSkillIsTickedByTheFirstSpaceAndInstallsThatSkill) {
+  registry.publish(
+      {"office",
+       "1.0.0",
+       {{"skills/slides/SKILL.md", skillText("slides")}, {"skills/zebra/SKILL.md", skillText("zebra")}}});
+  const TerminalSession terminal(*this, {"browse", "-a", "codex"}, classic);
+  terminal.waitFor("rirekisho");
+  terminal.type("zebra ");
+  terminal.waitFor("[+] office · zebra");
+  applyPlan(terminal, "+ zebra (Codex)");
+  EXPECT_FALSE(isReachable(project / ".agents/skills/slides"));
+}
+
 TEST_F(Browse, GoesFromSearchToInstallToUpgradeToRemoval) {
   const TerminalSession terminal(*this, {"browse", "-a", "codex"}, classic);
   terminal.waitFor("rirekisho");
@@ -200,7 +213,7 @@ TEST_F(Browse, InstallsGloballyAfterASwitchOfScope) {
   terminal.waitFor("Edits Word files.");
   terminal.press({"C-g"});
   terminal.waitFor("global");
-  applyPlan(terminal, "~/.claude/skills");
+  applyPlan(terminal, "~/.config/skills/skills.lock");
   EXPECT_TRUE(isReachable(home / ".claude/skills/docx/SKILL.md"));
   EXPECT_THAT(readFiles(project), IsEmpty());
 }

@@ -28,11 +28,16 @@ TEST_F(Questions, AddAsksForSkillsAgentsAndConsent) {
   terminal.press({"Enter"});
   terminal.waitFor("Install for which agents?");
   terminal.type("windsurf \n");
+  terminal.waitFor("Have git ignore");
+  terminal.type("n\n");
+
   terminal.waitFor("Go ahead?");
   EXPECT_THAT(readFiles(project), ::testing::IsEmpty());
   terminal.type("maybe\n");
   terminal.waitFor("Answer y or n.");
   terminal.type("y\n");
+  terminal.waitFor("skills follow");
+  terminal.type("n\n");
   EXPECT_THAT(terminal.finish(), Succeeds("beta, gamma"));
   EXPECT_TRUE(terminal.restored());
   EXPECT_TRUE(isReachable(project / ".windsurf/skills/beta/SKILL.md"));
@@ -42,6 +47,8 @@ TEST_F(Questions, AddAsksForSkillsAgentsAndConsent) {
 
 TEST_F(Questions, NoEndsWithOneAndChangesNothing) {
   const TerminalSession terminal(*this, {"add", source, "-s", "alpha", "-a", "codex"});
+  terminal.waitFor("Have git ignore");
+  terminal.type("n\n");
   terminal.waitFor("Go ahead?");
   terminal.type("yx\x7f\x7fn\n");
   EXPECT_THAT(terminal.finish(), Exits(1, "[Y/n] n"));

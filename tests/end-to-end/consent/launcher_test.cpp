@@ -21,7 +21,7 @@ TEST_F(Launcher, HandsOnInputVariablesOutputAndExitCode) {
   addAgreed();
   const Outcome outcome = execute(project / ".codex", {"sh", "-c", "echo input | sh -c \"$0\"", codexLine()});
   EXPECT_EQ(outcome.exitCode, 2);
-  EXPECT_EQ(outcome.out, fmt::format("input\n{0}/.agents/packages/guard {0}\n", project.string()));
+  EXPECT_EQ(outcome.out, fmt::format("input\n{0}/.claude/skills/guard {0}\n", project.string()));
   EXPECT_EQ(outcome.err, "no\n");
 }
 

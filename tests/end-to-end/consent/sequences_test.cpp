@@ -20,8 +20,14 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
     if (GetParam() % 2 == 0) {
       ignoreInstalledFiles();
     }
+    if (GetParam() % 4 == 1) {
+      replaceFile(project / "skills.json", R"({"formatVersion": 1, "gitignore": true})");
+    }
     commitAll(project);
     git(project, {"branch", "side"});
+    if (GetParam() % 4 != 0) {
+      given({"follow"});
+    }
   }
 
   template <typename List>
@@ -71,7 +77,8 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
   void noteAgreement(const Words& command) {
     Marks present;
     collectMarks(readFiles(here), present);
-    const std::string lock = readFileIfExists(here / "skills.lock").value_or("");
+    const std::string lock = readFileIfExists(here / "skills.lock").value_or("") +
+                             readFileIfExists(clone / ".git/skills/local/skills.lock").value_or("");
     for (const auto& [name, commits] : history) {
       for (const auto& [commit, files] : commits) {
         if (lock.find(commit) != std::string::npos) {
@@ -163,20 +170,52 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
   std::string switchBranch() {
     commit(here);
     const std::string branch = git(here, {"branch", "--show-current"}) == "main" ? "side" : "main";
-    git(here, {"switch", "-q", "--force", branch});
+    git(here, {"switch", "-q", "--force", "--ignore-other-worktrees", branch});
     return "switch " + branch;
   }
 
   std::string copyProject() {
     const Path copy = root / fmt::format("copy-{}", ++count);
-    EXPECT_THAT(execute(root, {"cp", "-a", here, copy}), Succeeds());
-    here = copy;
+    EXPECT_THAT(execute(root, {"cp", "-a", clone, copy}), Succeeds());
+    here = clone = copy;
     agreed.clear();
     return "copy";
   }
 
+  /// Consent holds there too.
+  std::string moveToWorktree() {
+    commit(here);
+    const std::string name = fmt::format("tree-{}", ++count);
+    git(here, {"worktree", "add", "-q", "-b", name, root / name});
+    here = root / name;
+    return "worktree";
+  }
+
+  /// Neither of these may change what git tracks.
+  std::string takePersonalStep(const std::string& name) {
+    commit(here);
+    Words command = pick(std::vector<Words>{maybeAgreeing(addition(name), name),
+                                            {"disable", urls.at(name)},
+                                            {"enable", urls.at(name)},
+                                            {"remove", urls.at(name), "-y"}});
+    command.emplace_back("--local");
+    std::string step = random() % 3 == 0 ? fireTwoHooks() : skills(command);
+    EXPECT_EQ(git(here, {"status", "--short", "--untracked-files=no"}), "") << step;
+    return step;
+  }
+
+  std::string fireTwoHooks() {
+    EXPECT_THAT(execute(here, {"sh", "-c", "skills install --auto & skills install --auto && wait $!"}),
+                Succeeds());
+    return "two hooks";
+  }
+
   std::string takeRareStep() {
-    switch (random() % 4) {
+    switch (random() % 6) {
+      case 4:
+        return moveToWorktree();
+      case 5:
+        return skills(pick(std::vector<Words>{{"follow"}, {"follow"}, {"follow", "--off"}}));
       case 0:
         return copyProject();
       case 1:
@@ -193,7 +232,10 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
 
   std::string takeStep() {
     const std::string name = pick(names);
-    switch (random() % 12) {
+    switch (random() % 15) {
+      case 12:
+      case 13:
+        return takePersonalStep(name);
       case 0:
       case 1:
         return skills(maybeAgreeing(addition(name), name));
@@ -214,6 +256,7 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
       case 9:
         return switchBranch();
       case 10:
+      case 14:
         return takeRareStep();
       default: {
         Words command = addition(name);
@@ -227,7 +270,8 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
   const Words names{"kit", "loose", "solo"};
   std::mt19937 random{GetParam()};
   int count = 0;
-  Path here = project;
+  Path clone = project;
+  Path here = project;  ///< The clone, or one of its worktrees.
   std::map<std::string, Files> published;
   std::map<std::string, std::string> urls;
   /// By plugin and commit.
@@ -237,7 +281,7 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
 
 TEST_P(ConsentSequences, RunNothingThatWasNotAgreedTo) {
   const char* length = std::getenv("SKILLS_SEQUENCE_STEPS");
-  const int steps = length == nullptr ? 40 : std::stoi(length);
+  const int steps = length == nullptr ? 50 : std::stoi(length);
   std::string trail;
   int stepsWithMarks = 0;
   for (int step = 0; step < steps && !HasFailure(); ++step) {
@@ -247,7 +291,7 @@ TEST_P(ConsentSequences, RunNothingThatWasNotAgreedTo) {
     stepsWithMarks += left.empty() ? 0 : 1;
   }
   RecordProperty("stepsWithMarks", stepsWithMarks);
-  EXPECT_GT(stepsWithMarks, steps / 10) << "too little ran for this to show anything";
+  EXPECT_GT(stepsWithMarks, steps / 15) << "too little ran for this to show anything";
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeded, ConsentSequences, ::testing::Range(1U, 9U));

@@ -93,7 +93,7 @@ TEST_F(PublishedFiles, AddSaysWhatItPassesOver) {
                      {"skills/bad/SKILL.md", "No frontmatter"},
                      {"docs/x/deep/SKILL.md", skillText("deep")}};
   EXPECT_THAT(add(source, {"-s", "bad"}), Exits(3, "there is no frontmatter"));
-  EXPECT_THAT(add(source, {"-s", "a", "deep"}), Succeeds("../b/SKILL.md"));
+  EXPECT_THAT(add(source, {"--verbose", "-s", "a", "deep"}), Succeeds("../b/SKILL.md"));
   EXPECT_THAT(installed(), ElementsAre(Key("a/SKILL.md"), Key("deep/SKILL.md")));
   EXPECT_THAT(add(source), AllOf(Succeeds("skipped skills/bad/SKILL.md"), Succeeds("docs/x/deep")));
 }

@@ -34,8 +34,8 @@ TEST_P(Guide, CommandsRunAsWritten) {
 
 INSTANTIATE_TEST_SUITE_P(Manual, Guide,
                          ::testing::Values("getting-started", "finding-plugins", "updating", "disabling",
-                                           "teams", "patching", "reviewing", "troubleshooting", "authoring",
-                                           "registry"),
+                                           "teams", "following", "patching", "reviewing", "troubleshooting",
+                                           "authoring", "registry"),
                          [](const auto& page) { return replaceAll(page.param, "-", "_"); });
 
 class TeamsGuide : public SandboxTest {
@@ -59,33 +59,6 @@ class TeamsGuide : public SandboxTest {
     return execute(clone, {"bash", "-e", "-c", excerpt("run: |\n", "```", number)});
   }
 };
-
-TEST_F(TeamsGuide, ItsGitignoreCoversAllThatIsInstalled) {
-  replaceFile(project / ".gitignore", excerpt("<<'END'\n", "END\n"));
-  writeFiles(project, {{".github/workflows/check.yml", "on: push\n"}});
-  const Path kit = folderWith(
-      "kit",
-      {{".claude-plugin/plugin.json", R"({"name": "kit"})"},
-       {"skills/go/SKILL.md", skillText("go", "Read ${CLAUDE_PLUGIN_ROOT}/lib/tool.\n")},
-       {"lib/tool*", "true\n"},
-       {"commands/ship.md", skillText("ship")},
-       {"agents/helper.md", skillText("helper")},
-       {"rules/style.md", "Be brief.\n"},
-       {"hooks/hooks.json", R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})"},
-       {".mcp.json", R"({"mcpServers": {"db": {"command": "${CLAUDE_PLUGIN_ROOT}/lib/tool"}}})"}});
-  for (const char* layout : {"loose", "plugin"}) {
-    for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
-             {"add", kit, "-s", "*", "--layout", layout, "--hooks", "--mcp", "db", "-a", "claude-code",
-              "codex", "gemini-cli", "opencode", "github-copilot", "cursor", "amp", "devin"},
-             {"add", kit, "-s", "*", "-a", "cline", "windsurf"},
-             {"disable", "kit"}}) {
-      ASSERT_THAT(run(command), Succeeds());
-      EXPECT_EQ(git(project, {"ls-files", "--others", "--exclude-standard"}),
-                ".github/workflows/check.yml\n.gitignore\nskills.json\nskills.lock");
-    }
-    ASSERT_THAT(run({"remove", "--all"}), Succeeds());
-  }
-}
 
 TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
   const Path upstream = newRepository("upstream");

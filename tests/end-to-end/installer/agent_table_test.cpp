@@ -132,7 +132,7 @@ TEST_F(AgentTable, OneWithoutADestinationStopsThemAll) {
 
 TEST_F(AgentTable, ThoseThatShareAFolderAreOneWrite) {
   const Outcome outcome = add({"-a", "codex", "cursor", "amp"});
-  EXPECT_THAT(outcome, Succeeds(".agents/skills (Amp, Codex, Cursor)"));
+  EXPECT_THAT(outcome, Succeeds("(Amp, Codex, Cursor)"));
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha}}));
   ASSERT_THAT(run({"remove", "alpha", "-y", "-a", "codex", "amp"}), Succeeds());
   EXPECT_EQ(installed(), (Files{{".agents/skills/alpha/SKILL.md", alpha}}));

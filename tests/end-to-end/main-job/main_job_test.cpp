@@ -65,7 +65,7 @@ TEST_F(MainJob, UpgradesAWholePluginOverHttps) {
   EXPECT_THAT(run({"diff", "kit", "--upstream"}), Succeeds("-Old.\n+New.\n"));
 
   const Files before = readFiles(project);
-  const Outcome plan = run({"update", "--dry-run"});
+  const Outcome plan = run({"update", "--dry-run", "--verbose"});
   for (const char* line : {"0.6.0 -> 0.7.0", "+ added", "~ changed", "- dropped", "+ new-name", "- old-name",
                            "new executables: run.sh", ".claude/skills (Claude Code)"}) {
     EXPECT_THAT(plan, Succeeds(line));

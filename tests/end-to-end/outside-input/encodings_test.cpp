@@ -83,7 +83,7 @@ TEST_F(SavedText, OnlyAByteOrderMarkDeclaresAWideEncoding) {
 
 TEST_F(SavedText, ACommandInACodePageKeepsItsBytesAndMakesNoBrokenToml) {
   const std::string command = "---\ndescription: " + russian + "\n---\n" + russian + "\n";
-  EXPECT_THAT(add(pluginWith(command), {"--layout", "loose", "-a", "claude-code", "gemini-cli"}),
+  EXPECT_THAT(add(pluginWith(command), {"--verbose", "--layout", "loose", "-a", "claude-code", "gemini-cli"}),
               Succeeds("must be UTF-8"));
   EXPECT_EQ(readFile(project / ".claude/commands/go.md"), command);
   EXPECT_FALSE(isReachable(project / ".gemini/commands/go.toml"));

@@ -35,7 +35,7 @@ TEST_F(Consent, YesSetsUpNothingThatRuns) {
 
 TEST_F(Consent, HooksGoToTheAgentsThatReadThemAndCanBeTakenOutAgain) {
   EXPECT_THAT(runLine("add kit --hooks -a claude-code codex github-copilot gemini-cli"),
-              AllOf(Succeeds("scripts/start.sh"), Succeeds("Gemini CLI does not get hook SessionStart")));
+              AllOf(Succeeds("scripts/start.sh"), Succeeds("not for Gemini CLI: hook SessionStart")));
   EXPECT_THAT(runningIn(project),
               ::testing::IsSupersetOf({hooksFile, ".codex/hooks.json", ".github/hooks/kit.json"}));
   const std::string command =
@@ -63,6 +63,10 @@ TEST_F(Consent, ATerminalShowsTheCommandsBeforeItAsks) {
     terminal.press({"Enter"});
     terminal.waitFor("[Y/n]");
     terminal.press({"Enter"});
+    if (answer.empty()) {
+      terminal.waitFor("skills follow");
+      terminal.type("n\n");
+    }
     EXPECT_THAT(terminal.finish(), Succeeds());
     EXPECT_EQ(runsHook(teammate), answer == "y");
   }

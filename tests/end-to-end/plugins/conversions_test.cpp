@@ -23,7 +23,7 @@ TEST_P(Converted, KeepsItsMeaningAndItsLimitsOrIsLeftOut) {
                     "1.0.0",
                     {{"skills/s/SKILL.md", skillText("s")},
                      {each.source, documentWith(Path(each.source).stem(), each.keys, body)}}});
-  const Outcome outcome = runLine("add one --layout loose -a " + each.agent);
+  const Outcome outcome = runLine("add one --verbose --layout loose -a " + each.agent);
   ASSERT_THAT(outcome, Succeeds());
   Files files = readFiles(project);
   std::erase_if(files, [](const auto& file) {

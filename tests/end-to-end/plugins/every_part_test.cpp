@@ -80,8 +80,8 @@ TEST_F(EveryPart, OneSkillOfAWholePluginCanBeTurnedOff) {
 TEST_F(EveryPart, AGlobalPluginIsTurnedOffForOneProject) {
   givenLine("add kit -g -a claude-code codex");
   EXPECT_THAT(runLine("disable kit"), Succeeds("codex cannot turn these off"));
-  EXPECT_THAT(readFiles(project),
-              ElementsAre(Pair(".claude/settings.local.json", HasSubstr("kit@skills-dir"))));
+  EXPECT_THAT(readFiles(project), Contains(Pair(".claude/settings.local.json", HasSubstr("kit@skills-dir"))));
+  EXPECT_EQ(git(project, {"status", "--short"}), "");
   EXPECT_THAT(runLine("list -a claude-code --json").json(), IsEmpty());
   EXPECT_THAT(runIn(home, {"list", "-a", "claude-code"}), Succeeds("kit:go"));
   givenLine("enable kit");

@@ -46,8 +46,7 @@ TEST_F(InstalledByClaude, DuplicatesOurLooseCopyAndBlocksOurWholeOne) {
 }
 
 TEST_F(InstalledByClaude, LendsItsMarketplaces) {
-  EXPECT_THAT(runLine("marketplace add --from claude-code"),
-              Succeeds("skills add kit@theirs -g -a claude-code"));
+  EXPECT_THAT(runLine("marketplace add --from claude-code"), Succeeds("skills add --from claude-code -g"));
   EXPECT_THAT(runLine("add kit@theirs -g -a claude-code"), Succeeds());
 }
 

@@ -14,7 +14,7 @@ TEST_P(WhatLooseWouldLose, KeepsThePluginWhole) {
   Files files = GetParam().files;
   files.emplace("skills/a/SKILL.md", skillText("a"));
   registry.publish({"other", "1.0.0", files});
-  EXPECT_THAT(runLine("add other -a claude-code"),
+  EXPECT_THAT(runLine("add other --verbose -a claude-code"),
               AllOf(Succeeds("kept whole"), Succeeds(GetParam().reason)));
   EXPECT_EQ(readFile(project / ".claude/skills/other/skills/a/SKILL.md"), files.at("skills/a/SKILL.md"));
   EXPECT_TRUE(has(".claude/skills/other/.claude-plugin/plugin.json"));
@@ -133,7 +133,8 @@ TEST_F(Layouts, ALooseSkillGetsTheFilesThatItNamesOutsideItsFolder) {
                                               {"data/a.txt", "a"},
                                               {"data/b.txt", "b"},
                                               {"data/c.txt", "c"}});
-  EXPECT_THAT(runLine("add " + url + " -s a -a codex"), Succeeds(".agents/packages/notes/data/b.txt"));
+  EXPECT_THAT(runLine("add " + url + " --verbose -s a -a codex"),
+              Succeeds(".agents/packages/notes/data/b.txt"));
   EXPECT_THAT(readFiles(project / ".agents/packages/notes/data"),
               ElementsAre(Key("a.txt"), Key("b.txt"), Key("c.txt")));
   EXPECT_THAT(readFile(project / ".agents/skills/a/SKILL.md"),

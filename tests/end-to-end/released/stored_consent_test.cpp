@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 #include "tests/end-to-end/released/stored_state.hpp"
@@ -167,7 +168,10 @@ TEST_P(StoredConsent, IsListedVerifiedAndExaminedWithoutAChange) {
   const Json verdict = runInScope({"verify", "--json"}).json();
   ASSERT_EQ(verdict["mismatches"].size(), 1U) << verdict;
   EXPECT_THAT(verdict["mismatches"][0].dump(), HasSubstr("has added files: .env, output/"));
-  EXPECT_THAT(run({"doctor"}), Succeeds());
+  // Both scopes have `guard` and `style`, of which Claude Code loads only the global ones.
+  const Json findings = run({"doctor", "--json"}).json()["findings"];
+  EXPECT_THAT(mapped(findings, [](const Json& each) { return each.value("kind", ""); }),
+              ::testing::ElementsAre("blocked", "blocked"));
   EXPECT_EQ(scopeFilesWithStatus(), before);
 
   removeTree(top / ".claude/skills/pdf/.env");

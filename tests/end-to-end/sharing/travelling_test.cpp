@@ -122,7 +122,7 @@ TEST_F(ProjectAgents, AreSetByTheFirstAddAndReachEveryLaterOne) {
   EXPECT_EQ(readJson(project / "skills.json")["runtimes"], Json({"claude-code"}));
   cloneForTeammate();
   createFolders(teammate.home / ".cursor");
-  EXPECT_THAT(teammate.run({"add", "two"}), Succeeds("into .claude/skills"));
+  EXPECT_THAT(teammate.run({"add", "two"}), Succeeds("+ two (Claude Code)"));
   EXPECT_THAT(teammate.run({"add", "three", "-a", "cursor"}),
               Succeeds("also has Claude Code, which will not get three"));
 }

@@ -79,8 +79,12 @@ TEST_F(FirstMinutesOnATerminal, OneTickAddsAMarketplaceAndItsSkillIsOffered) {
   terminal.press({"Space", "Enter"});
   terminal.waitFor("`pdf` is a skill of documents@anthropic");
   terminal.press({"Enter"});
+  terminal.waitFor("Have git ignore");
+  terminal.type("n\n");
   terminal.waitFor("Go ahead?");
   terminal.press({"Enter"});
+  terminal.waitFor("skills follow");
+  terminal.type("n\n");
   EXPECT_THAT(terminal.finish(), Succeeds());
   EXPECT_EQ(installed(), skillsNamed({"pdf"}));
 }
