@@ -239,6 +239,8 @@ TEST_F(Doctor, NamesTheAgentTheReasonAndTheWinner) {
   writeFiles(root, {{"project/.agents/skills/a/SKILL.md", "\xEF\xBB\xBF" + skillA()},
                     {"project/.claude/skills/b/SKILL.md", skillText("b")},
                     {"home/.claude/skills/b/SKILL.md", skillText("b")}});
+  EXPECT_THAT(run({"doctor"}).out, ::testing::Not(HasSubstr("codex"))) << "it is not in use";
+  writeFiles(home, {{".codex/config.toml", ""}});
   const std::string report = run({"doctor"}).out;
   EXPECT_THAT(report, HasSubstr("codex will not load it: it starts with a byte order mark"));
   EXPECT_THAT(report, HasSubstr("in claude-code, ~/.claude/skills/b has the same name and wins"));
