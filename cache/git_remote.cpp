@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <set>
 
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
@@ -155,7 +157,21 @@ ProcessResult runGit(const Path& repository, const Environment& environment, Git
     request.detachFromTerminal = !call.remote->interactive;
   }
   request.environment = environmentFor(repository, environment, call);
-  return runProcess(request);
+  // The waits for one silent host must not add up over its repositories.
+  static std::mutex mutex;
+  static std::set<std::string> silentHosts;
+  const std::string url = call.remote == nullptr ? "" : call.remote->url;
+  const std::string host =
+      url.substr(0, url.find("://") == npos ? url.find(':') : url.find('/', url.find("://") + 3));
+  if (const std::scoped_lock held(mutex);
+      call.remote != nullptr && !call.remote->interactive && silentHosts.contains(host)) {
+    return {.exitCode = 1, .timedOut = true};
+  }
+  ProcessResult result = runProcess(request);
+  if (const std::scoped_lock held(mutex); result.timedOut) {
+    silentHosts.insert(host);
+  }
+  return result;
 }
 
 bool wasDeniedAccess(const ProcessResult& result) {

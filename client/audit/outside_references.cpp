@@ -137,10 +137,12 @@ class ReferenceFinder {
            !audit::containsAny(source_.read(path).content.bytes(), {"PLUGIN_ROOT", "../"});
   }
 
-  /// A file often uses those beside it.
+  /// A file often uses those beside it, but a note that names a test needs no others.
   RelativePath neededFor(const RelativePath& target) const {
     const bool isFolder = source_.find(target)->kind == SourceEntry::Kind::Folder;
-    return isFolder || referrer_.folder.isWithin(target.parent()) ? target : target.parent();
+    return isFolder || audit::isTestMaterial(target) || referrer_.folder.isWithin(target.parent())
+               ? target
+               : target.parent();
   }
 
   void add(std::string mention, const RelativePath& target, const RelativePath& needed, bool isBare) {

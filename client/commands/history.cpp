@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
 #include "client/commands/command.hpp"
+#include "client/follow/catch_up.hpp"
 #include "client/installer/installer.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/user_session.hpp"
+#include "client/workspace/quiet_session.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -49,8 +52,38 @@ ExitCode runHistory(UserSession& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
+/// The runs of `install --auto` since the user's last command. None count if there is no such command.
+std::size_t countLastCatchUps(UserSession& session, const Scope& scope) {
+  const Installer installer(session.environment, scope, session.spool, session.user, Installer::Access::Read);
+  const auto open =
+      filtered(installer.history(), [](const HistoryEntry& each) { return !each.undoes && !each.undone; });
+  const auto typed =
+      std::ranges::find_if(open, [](const HistoryEntry& each) { return each.summary != catchUpSummary; });
+  return typed == open.end() ? 0 : static_cast<std::size_t>(typed - open.begin());
+}
+
 ExitCode runUndo(UserSession& session, const Arguments& arguments) {
-  presentUndone(session, undo(session, scopeOf(arguments, session.environment)));
+  const Scope scope = scopeOf(arguments, session.environment);
+  const std::size_t catchUps = countLastCatchUps(session, scope);
+  if (catchUps > 0 && session.dryRun) {
+    session.user.note(fmt::format("This is the first of {} by hooks, which go before your last command does.",
+                                  countOf(catchUps, "run")));
+  }
+  AbsentUser nobody;
+  QuietSession quiet(session.environment, nobody);
+  try {
+    for (std::size_t left = session.dryRun ? 0 : catchUps; left > 0; --left) {
+      for (const Backup& backup : undo(quiet, scope).applied.backups) {
+        presentLine(session.terminal, describe(backup, session.environment));
+      }
+    }
+    presentUndone(session, undo(session, scope));
+  } catch (const Error&) {
+    if (catchUps > 0 && !session.dryRun) {
+      catchUp(session.environment, {});
+    }
+    throw;
+  }
   return ExitCode::Success;
 }
 
@@ -78,7 +111,7 @@ Command undoCommand() {
           .description =
               "Puts back the skills, settings, manifest and lock as they were, from local copies. Whatever "
               "was edited since goes to a backup. A release that is now revoked or barred does not come back."
-              " Run it again to go further back.",
+              " Run it again to go further back. Runs of `install --auto` go with the command before them.",
           .options = {globalOption(), folderOption(), yesOption(), dryRunOption(), jsonOption()},
           .examples = {{"skills undo", "Take back the last add, update or remove"},
                        {"skills undo -g --dry-run", "See what that would touch in the global scope"}},

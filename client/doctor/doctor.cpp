@@ -79,6 +79,9 @@ Diagnosis diagnose(Session& session) {
     Workspace workspace(session, scope, Installer::Access::Read);
     ScopeExam exam{workspace, diagnosis, agentsInUse(workspace)};
     for (const LockedPlugin& plugin : workspace.plugins()) {
+      if (workspace.doesWithout(plugin)) {
+        continue;
+      }
       checkRecord(exam, plugin);
       checkParts(exam, plugin);
       if (!checkRevocation(exam, workspace.state().installed(plugin))) {

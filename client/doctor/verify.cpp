@@ -236,7 +236,9 @@ Verification verify(Workspace& workspace) {
   }
   for (const LockedPlugin& plugin : workspace.plugins()) {
     checkStanding(workspace, plugin, result);
-    if (plugin.isLocked()) {
+    if (workspace.doesWithout(plugin)) {
+      result.notes.push_back(plugin.id + " is off for you and not installed, so it was not compared");
+    } else if (plugin.isLocked()) {
       compareWithDisk(workspace, plugin, result);
       result.skills += plugin.skills().size();
     }

@@ -19,6 +19,7 @@
 #include "client/workspace/consent/consent_store.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/quiet_session.hpp"
+#include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/files/stamp.hpp"
 #include "support/text/text.hpp"
@@ -39,7 +40,8 @@ class Memo {
       : environment_(environment),
         root_(project.root),
         file_(git.own / memosFolderName / Digest::of(root_.string()).hex().substr(0, 16)),
-        records_(ScopeStorage(environment, project).recordsFile()) {
+        records_(ScopeStorage(environment, project).recordsFile()),
+        excludeFile_(git.excludeFile()) {
     // Git rewrites a file within one tick of the clock, so these go by their bytes, and as they were before
     // the work.
     std::vector<Path> inputs = PersonalLayerFiles(project).paths();
@@ -72,7 +74,7 @@ class Memo {
   }
 
   void write(const std::vector<Installation>& installed, bool hasFailed) const {
-    std::set<std::string> paths{records_.string()};
+    std::set<std::string> paths{records_.string(), excludeFile_.string()};
     for (const Installation& plugin : installed) {
       for (const Placement& placement : plugin.placements) {
         paths.insert(placement.path.string());
@@ -81,11 +83,18 @@ class Memo {
         paths.insert(setting.file.string());
       }
     }
-    // A skill's folder can be gone, and a folder's list says so.
     for (const Agent& agent : agentTable()) {
-      if (const auto folder = destinationOf(agent.key, {Scope::Kind::Project, root_}, environment_);
-          folder && isReachable(*folder)) {
-        paths.insert(folder->string());
+      const auto folder = destinationOf(agent.key, {Scope::Kind::Project, root_}, environment_);
+      if (folder && isReachable(*folder) && paths.insert(folder->string()).second) {
+        for (const FolderEntry& entry : listFolder(*folder)) {
+          paths.insert((*folder / entry.name / skillFileName).string());
+        }
+      }
+    }
+    // A branch can bring a file of its own in the place of one that holds our lines.
+    for (const FolderEntry& entry : listFolder(root_)) {
+      if (entry.kind == FileKind::Folder && entry.name.starts_with('.')) {
+        paths.insert((root_ / entry.name / ".gitignore").string());
       }
     }
     paths.erase("");
@@ -102,6 +111,7 @@ class Memo {
   Path root_;
   Path file_;
   Path records_;
+  Path excludeFile_;
   std::string inputs_;
   bool hasAnything_ = false;
 };
@@ -155,6 +165,7 @@ class CatchUp {
       }
       return;
     }
+    MachineRecord::noteMove(*git, environment_);
     std::vector<Path> roots{here->root};
     for (const std::string& folder : clone.value_or(CloneRecord()).projects) {
       addOnce(roots, realPath((git->top / folder).normal()));
@@ -207,7 +218,7 @@ class CatchUp {
   /// Returns whether a plugin was left as it is.
   bool install(Workspace& workspace) {
     const bool agrees = findDisagreements(workspace).empty();
-    const Reconciled result = reconcile(workspace, {.summary = "install --auto",
+    const Reconciled result = reconcile(workspace, {.summary = std::string(catchUpSummary),
                                                     .selections = selectCatchUp(workspace),
                                                     .edits = Edits::Merge,
                                                     .frozen = true,
@@ -225,7 +236,9 @@ class CatchUp {
     append(troubles, result.plan.warnings);
     append(troubles, result.applied.warnings);
     append(troubles, std::exchange(nobody_.warnings, {}));
-    for (const Backup& backup : result.applied.backups) {
+    // A clean merge keeps one too, which is not worth a word.
+    for (const Backup& backup :
+         result.plan.occupied.empty() ? std::vector<Backup>() : result.applied.backups) {
       troubles.push_back(fmt::format("a backup of {} is at {}", environment_.display(backup.original),
                                      backup.keptAt.string()));
     }

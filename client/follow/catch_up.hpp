@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "client/workspace/repository.hpp"
 
 /// `install --auto`: brings a followed checkout in step with its locks, with nobody there.
 namespace skills {
+
+/// What the history calls such a run.
+constexpr std::string_view catchUpSummary = "install --auto";
 
 struct CatchUpOptions {
   /// Git fires several hooks for one command, so for them what has just failed is not tried again.

@@ -10,15 +10,10 @@
 #include "client/follow/start_hooks.hpp"
 #include "client/workspace/consent/launcher.hpp"
 #include "support/collections.hpp"
-#include "support/files/file_lock.hpp"
 #include "support/files/files.hpp"
 
 namespace skills {
 namespace {
-
-FileLock lockMachineRecord(const Environment& environment) {
-  return FileLock::acquire(environment.stateFolder() / "locks" / "follow", FileLock::Mode::Exclusive);
-}
 
 /// One agent's unreadable file does not hold up the others.
 void forAgent(const std::string& key, const Path& file, Following& result,
@@ -56,7 +51,7 @@ GitFolders requireGitFolders(const Scope& project) {
 
 Following follow(const std::vector<Scope>& projects, const Environment& environment) {
   const GitFolders git = requireGitFolders(projects.front());
-  const FileLock lock = lockMachineRecord(environment);
+  const FileLock lock = MachineRecord::lock(environment);
   MachineRecord machine = MachineRecord::read(environment);
   CloneRecord clone = CloneRecord::read(git).value_or(CloneRecord());
   for (const Scope& project : projects) {
@@ -83,7 +78,7 @@ Following follow(const std::vector<Scope>& projects, const Environment& environm
 }
 
 Following unfollow(const GitFolders& git, const Environment& environment) {
-  const FileLock lock = lockMachineRecord(environment);
+  const FileLock lock = MachineRecord::lock(environment);
   MachineRecord machine = MachineRecord::read(environment);
   const CloneRecord clone = CloneRecord::read(git).value_or(CloneRecord());
   Following result;
@@ -95,8 +90,8 @@ Following unfollow(const GitFolders& git, const Environment& environment) {
   forgetCatchUps(git);
 
   machine.forget(git);
+  // One that is not in its place may have moved, so it stays on the list.
   if (std::ranges::none_of(machine.clones, [](const auto& each) { return isReachable(each.gitFolder); })) {
-    machine.clones.clear();
     std::erase_if(machine.entries, [&](const MachineRecord::StartEntry& entry) {
       const std::size_t failures = result.failures.size();
       forAgent(entry.agent, entry.setting.file, result, [&] { removeStartEntry(entry.setting, entry.note); });

@@ -53,6 +53,21 @@ void CloneRecord::remove(const GitFolders& git) {
   removeFolderIfEmpty(git.ours());
 }
 
+FileLock MachineRecord::lock(const Environment& environment) {
+  return FileLock::acquire(environment.stateFolder() / "locks" / "follow", FileLock::Mode::Exclusive);
+}
+
+void MachineRecord::noteMove(const GitFolders& git, const Environment& environment) {
+  const auto isHere = [&](const Clone& clone) { return clone.gitFolder == git.common; };
+  if (const MachineRecord known = read(environment);
+      known.has(git) && std::ranges::none_of(known.clones, isHere)) {
+    const FileLock held = lock(environment);
+    MachineRecord machine = read(environment);
+    machine.remember(git);
+    machine.write(environment);
+  }
+}
+
 MachineRecord MachineRecord::read(const Environment& environment) {
   MachineRecord machine;
   readRecord(environment.stateFolder(), [&](const JsonReader& record) {

@@ -7,6 +7,7 @@
 
 #include "client/model/installation.hpp"
 #include "client/workspace/repository.hpp"
+#include "support/files/file_lock.hpp"
 
 /// What `follow` remembers. A clone is followed only if both records say so: an archive can bring the one in
 /// git's folder along, and a new clone can take the place of one that the state folder knows.
@@ -40,6 +41,9 @@ struct MachineRecord {
   std::vector<Clone> clones;
   std::vector<StartEntry> entries;
 
+  /// Hold it from reading to writing.
+  static FileLock lock(const Environment& environment);
+  static void noteMove(const GitFolders& git, const Environment& environment);
   static MachineRecord read(const Environment& environment);
   /// An empty record takes its file away.
   void write(const Environment& environment) const;

@@ -109,7 +109,7 @@ std::string summarise(const PlannedPlugin& planned) {
     agents = planned.after->agents;
   }
   sortAgents(agents);
-  return join(phrases, "  ") +
+  return join(phrases, "; ") +
          (phrases.empty() || agents.empty() ? "" : " (" + foldedList(agentNames(agents), 6) + ")");
 }
 

@@ -176,6 +176,11 @@ class Reconciler {
         }
       }
     }
+    if (const Error& reason = target.failures.front().reason;
+        request_.dropsLeftovers && !request_.holdsBack && reason.code() == ExitCode::Failed &&
+        heldIds_.size() < target.selected.size()) {
+      throw Error(reason.code(), reason.what(), reason.hint() + "; --keep-going installs the other plugins");
+    }
     if (!request_.holdsBack || heldIds_ == before) {
       throw Error(target.failures.front().reason);
     }
@@ -227,7 +232,7 @@ class Reconciler {
         addOnce(parts[{each.agent, each.reason}], each.what);
       }
       for (const auto& [key, labels] : parts) {
-        plan.warnings.push_back(fmt::format("{} has no personal route for this of {}, so it {} there: {}",
+        plan.warnings.push_back(fmt::format("{} has no personal route for some of {}; this {} there: {}",
                                             requireAgent(key.first).name, planned.id, key.second,
                                             foldedList(labels, 5)));
       }

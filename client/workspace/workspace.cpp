@@ -46,6 +46,16 @@ PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<co
       session_.environment);
 }
 
+bool Workspace::doesWithout(const LockedPlugin& plugin) {
+  const auto own = switches_.find(plugin.id);
+  const PersonalSwitches allOff{{{PersonalSwitches::all, {{PersonalSwitches::all, false}}}}};
+  const auto isMissing = [](const PlaceReport& place) { return place.state == PlaceReport::State::Missing; };
+  return own != switches_.end() && own->second == allOff && plugin.owner == Owner::Us &&
+         std::ranges::all_of(plugin.parts, [&](const Part& part) {
+           return std::ranges::all_of(inspect(plugin, part), isMissing);
+         });
+}
+
 std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin) const {
   return layOutForUser(plugin, plugin.parts).unmet;
 }

@@ -97,6 +97,8 @@ class Workspace {
   SwitchesByPlugin& switches() { return switches_; }
   const SwitchesByPlugin& switches() const { return switches_; }
   const PersonalLayerFiles& personalFiles() const { return personalFiles_; }
+  /// Whether this user has turned all of it off, and has none of its files. Then its source is not needed.
+  bool doesWithout(const LockedPlugin& plugin);
   /// What agents lack a personal route for.
   std::vector<Omission> unmetWishesOf(const LockedPlugin& plugin) const;
 

@@ -67,7 +67,7 @@ bool isProgramFile(const FileTree::value_type& file) {
 FileTree sharedFilesOf(const Renderer& renderer, FileTree files) {
   const LockedPlugin& plugin = renderer.plugin;
   showChosenSkills(files, plugin);
-  if (plugin.wantsHooks && plugin.hooks() != nullptr) {
+  if (plugin.wantsHooks && !renderer.files.split.hooks.empty()) {
     std::ranges::copy_if(renderer.files.split.running, std::inserter(files, files.end()), isProgramFile);
     return files;
   }

@@ -29,7 +29,7 @@ bool pointsAt(const FileTree::value_type& file, const std::string& folder) {
 
 std::vector<std::string> leaveOutUnusedFolders(const Renderer& renderer, FileTree& files) {
   const LockedPlugin& plugin = renderer.plugin;
-  if (plugin.needsConsent() || !renderer.files.split.hooks.empty()) {
+  if (!plugin.servers().empty() || !renderer.files.split.hooks.empty()) {
     return {};
   }
   std::set<std::string> spare;

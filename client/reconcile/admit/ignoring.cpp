@@ -92,9 +92,14 @@ class IgnoreWriter {
       // One that was there before may be on its way into a commit, unless its name says otherwise.
       const bool isOnlyOurs = !statusOf(setting.file).exists() || listed_.contains(setting.file) ||
                               setting.file.stem().ends_with(".local");
-      if (contains(hookFiles, setting.file) || (isPrivate && isOnlyOurs) ||
+      // Git does not switch to a branch that has a file which lies here untracked, unless it is ignored.
+      const bool standsIn =
+          getsLines && !ignoring_.mayChangeTeamsFiles && isOnlyOurs && isWithin(setting.file, root_);
+      if (contains(hookFiles, setting.file) || (isPrivate && isOnlyOurs) || standsIn ||
           (keepsLines && listed_.contains(setting.file))) {
         wanted_.insert(resolveLinks(setting.file));
+      } else if (getsLines && isWithin(setting.file, root_) && landing_.writes(resolveLinks(setting.file))) {
+        addOnce(plan_.documents, setting.file);
       }
     }
   }
@@ -234,7 +239,8 @@ class IgnoreWriter {
     }
     if (!tracked.empty()) {
       plan_.warnings.push_back(
-          fmt::format("git goes on tracking what was committed, until you run `git rm -rq --cached {}`",
+          fmt::format("git goes on tracking what was committed, until you run `git rm -rq --cached {}`; "
+                      "after that, a branch that still has these files overwrites your edits to them",
                       join({tracked.begin(), tracked.end()}, " ")));
     }
   }

@@ -26,6 +26,12 @@ std::string wayAround(const Clash& clash, const std::vector<Clash>& clashes, con
                       const Target& target) {
   const PlannedPlugin& planned = target.changes.at(clash.newcomer);
   const LockedPlugin& plugin = planned.after.value();
+  if (const LockedPlugin* owner = workspace.find(clash.owner);
+      owner != nullptr && owner->owner == Owner::Personal && plugin.owner != Owner::Personal) {
+    return fmt::format(
+        "that plugin is your own: run `skills remove {} --local`, and add it again with --except or --as",
+        shellQuote(owner->id));
+  }
   const bool isAdded = planned.edits == Edits::Replace;
   // An option is about every source of its command, unless it names one.
   const std::string qualifier = isAdded && target.selected.size() > 1 ? plugin.id + ":" : "";

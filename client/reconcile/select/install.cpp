@@ -135,7 +135,8 @@ std::vector<Selection> selectCatchUp(Workspace& workspace) {
   std::vector<Selection> selections = selectRepairs(workspace, Edits::Merge);
   std::erase_if(selections, [](const Selection& each) { return !each.kept || !each.kept->isLocked(); });
   for (const LockedPlugin& plugin : workspace.plugins()) {
-    if (plugin.isLocked() && !contains(mapped(selections, &Selection::key), plugin.id) &&
+    if (plugin.isLocked() && !workspace.doesWithout(plugin) &&
+        !contains(mapped(selections, &Selection::key), plugin.id) &&
         (workspace.state().unrecorded.contains(plugin.id) || lacksWhatWasAgreed(workspace, plugin) ||
          isLaidOutOtherwise(workspace, plugin))) {
       selections.push_back(Selection::keeping(plugin));
@@ -164,7 +165,10 @@ void selectProject(Workspace& workspace, Request& request) {
     followManifest(workspace, locked, request);
   }
   for (auto& [id, selection] : locked) {
-    request.selections.push_back(std::move(selection));
+    if (!selection.kept || selection.release != Selection::Release::Locked || !selection.kept->direct ||
+        !workspace.doesWithout(*selection.kept)) {
+      request.selections.push_back(std::move(selection));
+    }
   }
 }
 

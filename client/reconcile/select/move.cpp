@@ -30,7 +30,8 @@ std::string idOfOurs(const HostInstall& install) {
 
 class MoveSelector {
  public:
-  MoveSelector(const Workspace& workspace, Request& request) : workspace_(workspace), request_(request) {}
+  MoveSelector(const Workspace& workspace, const std::vector<HostInstall>& installs, Request& request)
+      : workspace_(workspace), installs_(installs), request_(request) {}
 
   /// A plugin of one scope can be switched or configured in the other's files.
   void carrySettings(const HostInstall& install) {
@@ -38,8 +39,7 @@ class MoveSelector {
       const Json document = file ? readSettingsFile(*file) : Json();
       for (const std::string key : {"enabledPlugins", "pluginConfigs"}) {
         const Json& value = memberAt(document, {key, install.id()});
-        const bool isOurOwnSwitch =
-            key == "enabledPlugins" && belongsHere(install) && file == homeOf(install);
+        const bool isOurOwnSwitch = key == "enabledPlugins" && getsACopy(install) && file == homeOf(install);
         if (file && !value.is_null() && !isOurOwnSwitch) {
           request_.movedSettings.value().push_back({.label = fmt::format("{} of {}", key, install.name),
                                                     .file = file->file,
@@ -51,8 +51,13 @@ class MoveSelector {
     }
   }
 
-  bool belongsHere(const HostInstall& install) const {
-    return install.project.empty() == workspace_.scope().isGlobal();
+  /// Where the team or the home folder has the plugin, the user's own install in a project is only a switch.
+  bool getsACopy(const HostInstall& install) const {
+    const auto coversIt = [&](const HostInstall& other) {
+      return other.id() == install.id() && !other.isLocal;
+    };
+    return install.project.empty() == workspace_.scope().isGlobal() &&
+           !(install.isLocal && std::ranges::any_of(installs_, coversIt));
   }
 
   Selection selectionFor(const HostInstall& install, const std::vector<std::string>& agents) {
@@ -94,6 +99,7 @@ class MoveSelector {
   }
 
   const Workspace& workspace_;
+  const std::vector<HostInstall>& installs_;
   Request& request_;
   const AgentFiles& files_ = requireAgent("claude-code").settings;
   std::optional<Setting> shared_ = files_.locate(workspace_.scope(), workspace_.session().environment);
@@ -112,16 +118,11 @@ Request selectMove(const Workspace& workspace, const std::vector<HostInstall>& i
                    const std::vector<std::string>& agents) {
   Request request{
       .summary = "add --from claude-code", .edits = Edits::Replace, .movedSettings = std::vector<Setting>()};
-  MoveSelector selector(workspace, request);
+  MoveSelector selector(workspace, installs, request);
   std::vector<Selection> selections;
   for (const HostInstall& install : installs) {
     selector.carrySettings(install);
-    // Where the team has a plugin, the user's own install of it adds nothing.
-    const bool isTeams =
-        install.isLocal && findIf(installs, [&](const HostInstall& other) {
-                             return other.id() == install.id() && !other.project.empty() && !other.isLocal;
-                           }) != nullptr;
-    if (selector.belongsHere(install) && !isTeams) {
+    if (selector.getsACopy(install)) {
       selections.push_back(selector.selectionFor(install, agents));
     }
   }

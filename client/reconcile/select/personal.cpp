@@ -52,6 +52,10 @@ std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vecto
     for (const std::string& agent : agents) {
       choose(workspace.switches()[plugin.id], each, agent, switches.enable);
     }
+    if (workspace.doesWithout(plugin)) {
+      workspace.session().user.note(plugin.id + " is off for you, so it will not be installed.");
+      continue;
+    }
     if (!contains(mapped(request.selections, &Selection::key), plugin.id)) {
       request.selections.push_back(Selection::keeping(plugin));
     }

@@ -58,7 +58,7 @@ std::vector<Selection> selectRepairs(Workspace& workspace, Edits edits) {
   std::vector<Selection> selections;
 
   for (const LockedPlugin& plugin : workspace.plugins()) {
-    if (plugin.owner == Owner::OtherTool) {
+    if (plugin.owner == Owner::OtherTool || workspace.doesWithout(plugin)) {
       continue;
     }
     bool needed = workspace.state().behind.contains(plugin.id);

@@ -73,11 +73,16 @@ std::string withVariables(std::string_view text, const Environment& environment)
 }
 
 /// Claude Code fills these in even between single quotes. A path that the shell could misread is left to it.
-std::string withFoldersFilledIn(std::string_view line, const Environment& environment) {
+std::string withFoldersFilledIn(std::string_view line, bool isPosix, const Environment& environment) {
   return replaceVariables(line, [&](const VariableUse& use) {
     const auto value = use.name.starts_with("CLAUDE_PLUGIN_") && !use.name.starts_with("CLAUDE_PLUGIN_OPTION")
                            ? environment.get(use.name)
                            : std::nullopt;
+    if (value && shellQuote(*value) != *value && isPosix &&
+        line.find_first_of("\"'`\\") == std::string_view::npos) {
+      return fmt::format("\"{}\"",
+                         use.text);  // A project's path has a space more often than its author's had.
+    }
     return value && shellQuote(*value) == *value ? *value : std::string(use.text);
   });
 }
@@ -97,8 +102,9 @@ ProcessRequest prepareLaunch(Session& session, const std::string& site, const st
   setPluginVariables(environment, scope, launch.value("root", site), grant);
   if (launch.contains("line")) {
     const std::string shell = launch.at("shell");
-    request.arguments = {shell != "bash" || findProgram(shell, environment) ? shell : "sh", "-c",
-                         withFoldersFilledIn(launch.at("line").get<std::string>(), environment)};
+    request.arguments = {
+        shell != "bash" || findProgram(shell, environment) ? shell : "sh", "-c",
+        withFoldersFilledIn(launch.at("line").get<std::string>(), shell == "bash", environment)};
     return request;
   }
   const Environment given = environment;

@@ -226,6 +226,73 @@ TEST_F(Follow, TheSharedEntryInstallsInTheCloudAndElsewhereSaysWhatIsMissing) {
   EXPECT_EQ(git(project, {"diff", "HEAD~"}), "");
 }
 
+TEST_F(Follow, ATeamsIgnoreFileTakesThePlaceOfOursAndHidesNothingLess) {
+  givenLine("follow");
+  teammateRuns({"add", pair, "-s", "two"});
+  ASSERT_THAT(pull(), Succeeds());
+  replaceFile(teammate.project / ".claude/.gitignore", "theirs\n");
+  commitAll(teammate.project);
+  ASSERT_THAT(pull(), Succeeds());
+  EXPECT_EQ(gitStatus(), "");
+  removeTree(project / ".agents/skills/one/SKILL.md");
+  EXPECT_THAT(runLine("install --auto"), Succeeds("skills: "));
+}
+
+TEST_F(Follow, AMovedCloneStaysFollowed) {
+  givenLine("follow");
+  const Path other = newRepository("other");
+  ASSERT_THAT(runIn(other, {"follow"}), Succeeds());
+  loseInstalledFiles();
+  renamePath(project, root / "moved");
+  ASSERT_THAT(runIn(other, {"follow", "--off"}), Succeeds());
+  EXPECT_THAT(runIn(root / "moved", {"install", "--auto"}), Succeeds("installed"));
+}
+
+TEST_F(Follow, APluginThatIsOffForMeNeedsNoSource) {
+  ASSERT_THAT(add(), Succeeds());
+  cloneForTeammate();
+  removeTree(root / "upstream");
+  EXPECT_THAT(teammate.run({"install"}), Exits(1, "--keep-going"));
+  ASSERT_THAT(teammate.run({"disable", upstream, "--local"}), Succeeds());
+  for (const char* command : {"install", "follow", "verify", "doctor"}) {
+    EXPECT_THAT(teammate.run({command}), Succeeds()) << command;
+  }
+  EXPECT_EQ(teammate.run({"install", "--auto"}).out, "");
+  EXPECT_EQ(teammate.git(teammate.project, {"status", "--short"}), "");
+}
+
+TEST_F(Follow, UndoTakesBackMyCommandAndNotAHooksRun) {
+  givenLine("follow");
+  git(project, {"branch", "old"});
+  addSkill("two");
+  commitAll(project);
+  git(project, {"switch", "-q", "old"});
+  git(project, {"switch", "-q", "main"});
+  EXPECT_THAT(runLine("undo"), Succeeds("undo add"));
+  EXPECT_EQ(skillsIn(project), "one");
+  EXPECT_EQ(git(project, {"diff", "old"}), "");
+}
+
+TEST_F(Follow, AnEntryThatACommitLacksBlocksNoSwitch) {
+  addAgreed();
+  git(project, {"commit", "-qam", "only the lock"});
+  git(project, {"branch", "old"});
+  commitAll(project);
+  givenLine("follow");
+  git(project, {"switch", "-q", "old"});
+  EXPECT_TRUE(has(".codex/hooks.json"));
+  EXPECT_THAT(runGit({"switch", "-q", "main"}), Succeeds());
+  EXPECT_EQ(gitStatus(), "");
+}
+
+TEST_F(Follow, AHookRunsInAWorktreeWhosePathHasASpace) {
+  ASSERT_THAT(add("--hooks"), Succeeds());
+  commitAll(project);
+  givenLine("follow");
+  git(project, {"worktree", "add", "-q", "-b", "tree", root / "my tree"});
+  EXPECT_THAT(runAsAgents(*this, root / "my tree"), ElementsAre("hook-1"));
+}
+
 TEST_F(Follow, ANewerRecordIsRefusedAndKept) {
   const std::string newer = R"({"formatVersion": 2})";
   replaceFile(environment.stateFolder() / "follow.json", newer);

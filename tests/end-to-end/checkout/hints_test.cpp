@@ -54,6 +54,19 @@ TEST_F(Hints, ForAPluginThatTheHomeFoldersCopyKeepsFromLoading) {
   EXPECT_THAT(runLine("doctor"), Succeeds());
 }
 
+TEST_F(Hints, ForMyOwnPluginThatHasATeamsName) {
+  addSkill("one");
+  share();
+  givenLine("remove --all");
+  givenLine("add " + rival + " --local -y -a codex");
+  for (const char* file : {"skills.json", "skills.lock"}) {
+    replaceFile(project / file, readFile(teammate.project / file));
+  }
+  EXPECT_THAT(shell(quoted(runLine("install"), "skills remove")), Succeeds());
+  EXPECT_THAT(runLine("install --frozen"), Succeeds());
+  EXPECT_EQ(skillsIn(project), "one");
+}
+
 TEST_F(Hints, ForWhatIsWithheld) {
   addAgreed();
   cloneForTeammate();
