@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 #include "cache/store.hpp"
 #include "client/sources/source.hpp"
 #include "client/sources/sources.hpp"
+#include "client/sources/web/npm_config.hpp"
 #include "client/sources/web/secret_urls.hpp"
 #include "index/registry_client.hpp"
 #include "support/http/http.hpp"
@@ -71,6 +73,8 @@ class SourceContext {
   HttpClient http;
   Demand demand;
   SecretUrls secretUrls{environment};
+  /// By the location of its source, each download that is known to be an npm package.
+  std::map<std::string, NpmPackage> npmTarballs;
 
  private:
   std::optional<Config> config_;

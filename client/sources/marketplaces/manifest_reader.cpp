@@ -96,6 +96,9 @@ class ManifestReader : public MarketplaceReader {
       // The lock has a mask for a credential in the entry's URL.
       context_.secretUrls.lend(webSourceOf(url->resource()));
     }
+    if (entry && entry->location.kind == PluginLocation::Kind::Npm) {
+      context_.npmTarballs[holder.location] = npmPackageOf(entry->location);
+    }
     Package package = sources_.restore(holder, pin);
     entry = entry ? entry : localEntryIn(package, name);
     if (!entry && pin.resolved.empty()) {

@@ -56,7 +56,9 @@ Source archiveSourceOf(const MarketplaceEntry& entry, const std::string& address
 
 Package openNpmEntry(const MarketplaceEntry& entry, Provider& sources, SourceContext& context) {
   const NpmTarball tarball = findNpmTarball(entry.location, context);
-  const Release release = sources.releases(archiveSourceOf(entry, tarball.url)).front();
+  const Source archive = archiveSourceOf(entry, tarball.url);
+  context.npmTarballs[archive.location] = npmPackageOf(entry.location);
+  const Release release = sources.releases(archive).front();
   requireIntegrity(tarball, context.store().find(pinnedDigest(release.pin, release.name)).value_or(Blob()));
   return sources.open(release);
 }

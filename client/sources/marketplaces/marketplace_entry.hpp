@@ -37,8 +37,9 @@ struct NpmTarball {
   std::string shasum;  ///< Older packages state only this.
 };
 
-/// What a marketplace's `npm` entry means. The registry is that of the package's scope, else the entry's,
-/// else the one that the user's npm is set to.
+/// The package of a marketplace's `npm` entry, without its version or an alias.
+NpmPackage npmPackageOf(const PluginLocation& location);
+/// The tarball that npm would choose for that entry.
 NpmTarball findNpmTarball(const PluginLocation& location, SourceContext& context);
 /// Throws `Unverified` unless `content` has the strongest of the hashes that the registry states.
 void requireIntegrity(const NpmTarball& tarball, const Blob& content);

@@ -69,7 +69,10 @@ HttpRequest Downloader::requestFor(const std::string& url) const {
       isSameOrigin(url, source_.location) ? encodeUserInfo(source_.credentials) : "";
   HttpRequest request{.url = url == source_.location ? context_.secretUrls.urlOf(source_) : url,
                       .credentials = credentials};
-  if (credentials.empty() && path.ends_with(".tgz")) {
+  if (const auto npm = context_.npmTarballs.find(url);
+      credentials.empty() && npm != context_.npmTarballs.end()) {
+    NpmConfig(context_.environment).authorise(request, npm->second);
+  } else if (credentials.empty() && path.ends_with(".tgz")) {
     NpmConfig(context_.environment).authorise(request);
   }
   constexpr std::array neverPages{".json", ".py", ".sh", ".js", ".txt", ".png"};
