@@ -25,6 +25,13 @@ bool needsFullFetch(const ProcessResult& result) {
   return saidAny(result, {"does not support shallow", "unadvertised object", " not valid"});
 }
 
+/// A server may offer filters and then ban some, and a proxy before it may refuse any request that has one.
+bool refusesFilter(const ProcessResult& result) {
+  return result.exitCode != 0 &&
+         saidAny(result, {"filter '", "filter \"", "object filter", "filter allows", "filter-spec",
+                          "filtering capability", "RPC failed; HTTP 400"});
+}
+
 bool showsDamage(const ProcessResult& result) {
   return saidAny(result,
                  {"corrupt", "bad object", "not a git repository", "packfile", "inflate", "index file",
@@ -79,6 +86,11 @@ void GitMirror::create() {
   }
 }
 
+void GitMirror::discard() {
+  removeTree(repository_);
+  present_.clear();
+}
+
 FileLock GitMirror::lockForFetch() {
   if (remote_.offline) {
     throw Error(ExitCode::Failed, fmt::format("the cache lacks what is needed from {}", remote_.url),
@@ -105,8 +117,7 @@ ProcessResult GitMirror::contact(const GitCall& call) {
   };
   ProcessResult result = runBy(route_);
   if (result.exitCode != 0 && showsDamage(result)) {
-    removeTree(repository_);
-    present_.clear();
+    discard();
     result = runBy(route_);
   }
   if (result.exitCode != 0 && wasDeniedAccess(result) && route_.credentials.find(':') == std::string::npos) {
@@ -229,10 +240,24 @@ std::optional<GitCommit> GitMirror::findCommit(const std::string& revision) {
   return commit;
 }
 
+ProcessResult GitMirror::fetchFiltered(const char* filter, std::vector<std::string> arguments) {
+  arguments.emplace_back(filter);
+  ProcessResult result = contact({.arguments = arguments});
+  if (!refusesFilter(result)) {
+    return result;
+  }
+  // Git would tell the server of the commits here, and so never get the files that they lack.
+  if (std::ranges::any_of(listFolder(repository_ / "objects/pack"),
+                          [](const FolderEntry& entry) { return entry.name.ends_with(".promisor"); })) {
+    discard();
+  }
+  arguments.pop_back();
+  return contact({.arguments = arguments});
+}
+
 ProcessResult GitMirror::fetchTip(const std::string& wanted) {
   const std::string refspec = fmt::format("+{}:{}", wanted, tipRef);
-  ProcessResult result =
-      contact({.arguments = fetchArguments({"--depth=1", withoutFiles, gitRemoteName, refspec})});
+  ProcessResult result = fetchFiltered(withoutFiles, fetchArguments({"--depth=1", gitRemoteName, refspec}));
   if (result.exitCode != 0 && needsFullFetch(result)) {
     fetchEverything();
     result = contact({.arguments = fetchArguments({gitRemoteName, refspec})});
@@ -242,11 +267,10 @@ ProcessResult GitMirror::fetchTip(const std::string& wanted) {
 
 /// Fetches into a repository with no refs, as git takes all that its refs reach to be here already.
 void GitMirror::fetchEverything() {
-  removeTree(repository_);
-  present_.clear();
-  const ProcessResult result =
-      contact({.arguments = fetchArguments(
-                   {gitRemoteName, "+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"})});
+  discard();
+  const ProcessResult result = contact(
+      {.arguments = fetchArguments({"--update-shallow", gitRemoteName, "+refs/heads/*:refs/all/heads/*",
+                                    "+refs/tags/*:refs/all/tags/*"})});
   if (result.exitCode != 0) {
     throw gitFailure(remote_, result);
   }
@@ -291,9 +315,9 @@ GitMirror GitMirror::historyOf(const std::string& commit) {
   GitMirror history(folder_ / "history", route_, environment_);
   if (!history.findCommit(commit)) {
     const FileLock lock = history.lockForFetch();
-    const ProcessResult fetched =
-        history.contact({.arguments = fetchArguments({onlyCommits, gitRemoteName,
-                                                      fmt::format("+{}:{}", nameToFetch(commit), tipRef)})});
+    const ProcessResult fetched = history.fetchFiltered(
+        onlyCommits, fetchArguments({"--update-shallow", gitRemoteName,
+                                     fmt::format("+{}:{}", nameToFetch(commit), tipRef)}));
     if (fetched.exitCode != 0) {
       throw gitFailure(remote_, fetched);
     }
@@ -359,7 +383,7 @@ void GitMirror::fetchBlobs(const std::vector<std::string>& ids) {
   const ProcessResult result = contact({.arguments = fetchArguments({withoutFiles, "--stdin", gitRemoteName}),
                                         .input = join(ids, "\n") + "\n",
                                         .settings = {{"fetch.negotiationAlgorithm", "noop"}}});
-  if (result.exitCode != 0 && needsFullFetch(result)) {
+  if (refusesFilter(result) || (result.exitCode != 0 && needsFullFetch(result))) {
     fetchEverything();
   } else if (result.exitCode != 0) {
     throw gitFailure(remote_, result);
@@ -369,8 +393,7 @@ void GitMirror::fetchBlobs(const std::vector<std::string>& ids) {
 void GitMirror::read(GitCall call) {
   if (runGit(repository_, environment_, std::move(call)).exitCode != 0) {
     const auto lock = FileLock::acquire(folder_ / "fetch.lock", FileLock::Mode::Exclusive);
-    removeTree(repository_);
-    present_.clear();
+    discard();
     throw DamagedMirror(ExitCode::Failed, fmt::format("git cannot read the cached copy of {}", remote_.url),
                         "the copy was removed; run the command again");
   }

@@ -57,6 +57,9 @@ class GitMirror {
   void create();
   FileLock lockForFetch();
   ProcessResult contact(const GitCall& call);
+  /// Asks for less with `filter`, or else for all if the server bans that.
+  ProcessResult fetchFiltered(const char* filter, std::vector<std::string> arguments);
+  void discard();
   ProcessResult fetchTip(const std::string& wanted);
   void fetchEverything();
   /// The name of a ref that points at it, or else its id.

@@ -7,6 +7,7 @@
 #include "cache/git_mirror.hpp"
 #include "cache/git_remote.hpp"
 #include "client/sources/provider.hpp"
+#include "client/sources/version_tags.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
@@ -19,25 +20,25 @@ namespace {
 
 constexpr std::size_t parallelRemotes = 8;
 
-std::string nameOf(const Source& source) {
-  std::string_view path = source.subpath.empty() ? source.location : source.subpath;
-  for (const std::string_view ending : {"/.git", ".git"}) {
-    path.remove_suffix(path.ends_with(ending) ? ending.size() : 0);
-  }
-  return printableLine(path.substr(path.find_last_of("/:") + 1));
+Error noTagInRange(GitMirror& mirror, const Source& source, const PluginNameFinder& findPluginName) {
+  const std::vector<VersionTag> all = versionTagsOf(mirror.tags());
+  const std::vector<VersionTag> own = seriesOfTags(all, source, findPluginName);
+  const std::string names = printableLine(foldedList(mapped(own.empty() ? all : own, &VersionTag::name), 10));
+  return {
+      ExitCode::Refused, fmt::format("{} has no tag in the range {}", source.location, source.ref),
+      all.empty() ? "it has no tags such as v1.2.3; name a branch or a commit"
+      : own.empty()
+          ? fmt::format("the tags {} bear other names; add the folder of one, or name a tag in full", names)
+          : "its versions are " + names};
 }
 
-Error unknownRef(const GitMirror& mirror, const Source& source) {
+Error unknownRef(GitMirror& mirror, const Source& source, const PluginNameFinder& findPluginName) {
   if (mirror.remote().offline) {
     return {ExitCode::Failed, fmt::format("{} is not in the cache", source.text()),
             "run the command once without --offline"};
   }
   if (isRangeRef(source.ref)) {
-    const auto names =
-        filtered(mirror.refNames(), [](const std::string& name) { return Version::parse(name).has_value(); });
-    return {ExitCode::Refused, fmt::format("{} has no tag in the range {}", source.location, source.ref),
-            names.empty() ? "it has no tags such as v1.2.3; name a branch or a commit"
-                          : "its versions are " + foldedList(names, 10)};
+    return noTagInRange(mirror, source, findPluginName);
   }
   if (source.ref.empty()) {
     return {ExitCode::Refused, fmt::format("{} is empty, or has no default branch", source.location),
@@ -47,30 +48,23 @@ Error unknownRef(const GitMirror& mirror, const Source& source) {
           didYouMean(source.ref, mirror.refNames()) + "a commit needs all 40 digits of its id"};
 }
 
-/// Newest first.
-std::vector<Release> releasesOfTags(GitMirror& mirror, const Source& source, const std::string& prefix) {
-  std::multimap<Version, Release, std::greater<>> byVersion;
-  for (const auto& [tag, commit] : mirror.tags()) {
-    if (const auto version =
-            tag.starts_with(prefix) ? Version::parse(tag.substr(prefix.size())) : std::nullopt) {
-      Release release{.source = source,
-                      .name = nameOf(source),
-                      .pin = {.version = version->text(), .commit = commit},
-                      .trust = Trust::Commit};
-      release.source.ref = tag;
-      byVersion.emplace(*version, std::move(release));
-    }
-  }
-  return mapped(byVersion, [](const auto& each) { return each.second; });
+Release releaseOfTag(const Source& source, const VersionTag& tag) {
+  Release release{.source = source,
+                  .name = nameOfGitSource(source),
+                  .pin = {.version = tag.version.text(), .commit = tag.commit},
+                  .trust = Trust::Commit};
+  release.source.ref = tag.name;
+  return release;
 }
 
 /// A branch or a tag of that very name wins over a range.
-std::optional<std::string> commitOfRef(GitMirror& mirror, const Source& source) {
+std::optional<std::string> commitOfRef(GitMirror& mirror, const Source& source,
+                                       const PluginNameFinder& findPluginName) {
   auto commit = mirror.resolve(source.ref);
   if (const auto range = commit || source.ref.empty() ? std::nullopt : VersionRange::parse(source.ref)) {
-    for (const Release& release : releasesOfTags(mirror, source, "")) {
-      if (range->matches(Version::parse(release.pin.version).value_or(Version()))) {
-        return release.pin.commit;
+    for (const VersionTag& tag : seriesOfTags(versionTagsOf(mirror.tags()), source, findPluginName)) {
+      if (range->matches(tag.version)) {
+        return tag.commit;
       }
     }
   }
@@ -79,14 +73,14 @@ std::optional<std::string> commitOfRef(GitMirror& mirror, const Source& source) 
 
 /// A web page's URL does not show where a branch such as "fix/one" ends and the path starts, so `source`
 /// is changed to the first reading that exists.
-std::string resolveRef(GitMirror& mirror, Source& source) {
+std::string resolveRef(GitMirror& mirror, Source& source, const PluginNameFinder& findPluginName) {
   for (Source reading = source;;) {
-    if (const auto commit = commitOfRef(mirror, reading)) {
+    if (const auto commit = commitOfRef(mirror, reading, findPluginName)) {
       source = reading;
       return *commit;
     }
     if (reading.ref.empty() || reading.subpath.empty()) {
-      throw unknownRef(mirror, source);
+      throw unknownRef(mirror, source, findPluginName);
     }
     const std::size_t slash = reading.subpath.find('/');
     reading.ref += "/" + reading.subpath.substr(0, slash);
@@ -94,19 +88,20 @@ std::string resolveRef(GitMirror& mirror, Source& source) {
   }
 }
 
-Release currentRelease(GitMirror& mirror, const Source& source, bool willOpen) {
+Release currentRelease(GitMirror& mirror, const Source& source, bool willOpen,
+                       const PluginNameFinder& findPluginName = {}) {
   Release release{.source = source, .trust = Trust::Commit};
   if (isGitObjectId(source.ref)) {
     release.pin.commit = lowerAscii(source.ref);
   } else if (source.ref.empty() && willOpen && !mirror.remote().offline && mirror.isEmpty()) {
     release.pin.commit = mirror.fetchDefaultBranch().id;
   } else {
-    release.pin.commit = resolveRef(mirror, release.source);
+    release.pin.commit = resolveRef(mirror, release.source, findPluginName);
   }
   if (willOpen) {
     release.date = mirror.require(release.pin.commit).date;
   }
-  release.name = nameOf(release.source);
+  release.name = nameOfGitSource(release.source);
   return release;
 }
 
@@ -138,14 +133,20 @@ class GitProvider : public Provider {
       throw Error(*repository.unreachable);
     }
     try {
-      return {currentRelease(*repository.mirror, source, willOpen())};
+      return {currentRelease(*repository.mirror, source, willOpen(), [&] { return pluginNameOf(source); })};
     } catch (const Error& error) {
       throw withLocalHint(error, source);
     }
   }
 
   std::vector<Release> taggedReleases(const Source& source, const std::string& prefix) override {
-    return releasesOfTags(*repositoryOf(source).mirror, source, prefix);
+    std::vector<VersionTag> tags = versionTagsOf(repositoryOf(source).mirror->tags());
+    if (prefix.empty()) {
+      tags = seriesOfTags(tags, source, [&] { return pluginNameOf(source); });
+    } else {
+      std::erase_if(tags, [&](const VersionTag& tag) { return tag.name != prefix + tag.version.text(); });
+    }
+    return mapped(tags, [&](const VersionTag& tag) { return releaseOfTag(source, tag); });
   }
 
   void prefetchReleases(const std::vector<Source>& sources) override {
@@ -182,7 +183,7 @@ class GitProvider : public Provider {
       throw Error(ExitCode::Unverified, fmt::format("the pin of {} holds no full commit id", source.text()),
                   "restore the lock from version control, or add the source again");
     }
-    Release release{.source = source, .name = nameOf(source), .pin = pin, .trust = Trust::Commit};
+    Release release{.source = source, .name = nameOfGitSource(source), .pin = pin, .trust = Trust::Commit};
     release.pin.commit = lowerAscii(pin.commit);
     return read(release);
   }
@@ -255,6 +256,23 @@ class GitProvider : public Provider {
           })};
     }
     return repository.trees.at(commit);
+  }
+
+  /// As the default branch has it, since no tag is chosen yet.
+  std::string pluginNameOf(const Source& source) {
+    const auto commit = repositoryOf(source).mirror->resolve("");
+    if (!commit) {
+      return {};
+    }
+    SourceTree& tree = *treesOf(source, *commit).second;
+    try {
+      const auto plugin = readPlugin(tree, RelativePath::require(source.subpath));
+      return plugin ? plugin->manifest.name : "";
+    } catch (const Error& error) {
+      // That branch's manifest may be broken where the tagged one is sound.
+      rethrowIfUnread(error);
+      return {};
+    }
   }
 
   std::shared_ptr<SourceTree> openSubmodule(const Source& source, const std::string& commit);

@@ -80,6 +80,9 @@ void applyFragment(Source& source, std::string_view fragment) {
   const std::size_t at = fragment.find('@');
   if (source.ref.empty()) {
     source.ref = percentDecode(fragment.substr(0, at));
+    // How npm writes a range. No branch or tag can hold a colon.
+    constexpr std::string_view rangeMark = "semver:";
+    source.ref.erase(0, source.ref.starts_with(rangeMark) ? rangeMark.size() : 0);
   }
   if (at != npos && at + 1 < fragment.size()) {
     source.skills.push_back(percentDecode(fragment.substr(at + 1)));

@@ -75,9 +75,9 @@ class Sources {
   /// Newest first and never empty: all versions of a registry's plugin whatever the range, else just one.
   /// A name that is unknown or ambiguous is `Refused`; a source that cannot be reached is `Failed`.
   const std::vector<Release>& releases(const Source& source);
-  /// The versions that git tags name, newest first: `NAME--v1.2.3` for a marketplace's plugin, and `v1.2.3`
-  /// for a
-  /// repository.
+  /// The versions that git tags name, newest first: `NAME--v1.2.3` for a marketplace's plugin, and for a
+  /// repository the series of tags that is its folder's or its own,
+  /// such as `v1.2.3`.
   const std::vector<Release>& taggedReleases(const Source& source);
   /// These two are for a plugin's name. `currentName` follows its marketplace's renames.
   bool offers(const Source& source);

@@ -57,6 +57,71 @@ TEST_F(GitSourceTest, EveryFormOfAddressInstallsWhatItNames) {
   }
 }
 
+TEST_F(GitSourceTest, ARangeIsMetByTheTagsOfItsFolderOrPlugin) {
+  const auto release = [&](const std::string& tag) {
+    push("o/r",
+         below("packages/aa/skills", skillsNamed({"a"}, tag)) +
+             Files{{"packages/aa/.claude-plugin/plugin.json", R"({"name": "kit"})"},
+                   {".claude-plugin/plugin.json", R"({"name": "all", "skills": "./packages/aa/skills"})"}});
+    git(remoteFolder("o/r"), {"tag", "-am", tag, tag});
+  };
+  for (const char* tag :
+       {"aa--v1.0.0", "aa--v1.1.0", "aa--v1.2.0-rc.1", "aa-extra--v1.8.0", "v1.9.0", "aa-v2.0.0",
+        "@acme/aa@3.0.0", "packages/aa/v4.0.0", "kit--v5.0.0", "v6.0.0", "all--v7.0.0"}) {
+    release(tag);
+  }
+  for (const auto& [source, tag] : Files{{"o/r/packages/aa#^1.0", "aa--v1.1.0"},
+                                         {"o/r/packages/aa/skills/a#semver:1.0.0", "aa--v1.0.0"},
+                                         {"o/r/packages/aa#^2", "aa-v2.0.0"},
+                                         {"o/r/packages/aa#^3", "@acme/aa@3.0.0"},
+                                         {"o/r/packages/aa#^4", "packages/aa/v4.0.0"},
+                                         {"o/r/packages/aa#^5", "kit--v5.0.0"},
+                                         {"o/r/packages/aa#^6", "v6.0.0"},
+                                         {"o/r#^1", "v1.9.0"},
+                                         {"o/r#^7", "all--v7.0.0"}}) {
+    SCOPED_TRACE(source);
+    ASSERT_THAT(add({source, "--layout", "loose"}), Succeeds());
+    EXPECT_EQ(installed(), skillsNamed({"a"}, tag));
+    ASSERT_THAT(run({"remove", "--all"}), Succeeds());
+  }
+  EXPECT_THAT(add({"o/r/packages/aa#^9"}), Exits(3, "its versions are packages/aa/v4.0.0, @acme/aa@3.0.0"));
+
+  ASSERT_THAT(add({"o/r/packages/aa#^1.0", "--layout", "loose"}), Succeeds());
+  release("aa--v1.3.0");
+  ASSERT_THAT(run({"update", "-y"}), Succeeds());
+  EXPECT_EQ(restored(false), skillsNamed({"a"}, "aa--v1.3.0"));
+  release("aa--v5.5.0");
+  ASSERT_THAT(run({"update", "-y", "--latest"}), Succeeds());
+  EXPECT_EQ(installed(), skillsNamed({"a"}, "aa--v5.5.0"));
+}
+
+TEST_F(GitSourceTest, AServerThatBansFiltersSendsMore) {
+  push("o/r", below("skills", skillsNamed({"a", "b"}) + Files{{"b/notes.md", "Notes."}}));
+  ASSERT_THAT(add({"o/r", "-s", "a"}), Succeeds());
+  git(remoteFolder("o/r"), {"config", "uploadpackfilter.allow", "false"});
+  ASSERT_THAT(add({"o/r", "-s", "b"}), Succeeds()) << "the cache has the commit, but not these files";
+  EXPECT_EQ(installed().at("b/notes.md"), "Notes.");
+  EXPECT_EQ(restored(false), installed());
+
+  push("o/r", below("skills", skillsNamed({"a", "b"}, "Second.\n")));
+  push("o/r", below("skills", skillsNamed({"a", "b"}, "Third.\n")));
+  const Outcome update = run({"update", "-y"});
+  EXPECT_THAT(update, Succeeds());
+  EXPECT_THAT(update.out + update.err, testing::Not(testing::HasSubstr("not checked")));
+  EXPECT_EQ(installed(), skillsNamed({"a", "b"}, "Third.\n"));
+}
+
+TEST_F(GitSourceTest, ACacheFromBeforeABanOfFiltersDoesNotHideFiles) {
+  const Files files = skillsNamed({"a", "b"}) + Files{{"b/notes.md", "Notes."}};
+  push("o/r", below("skills", files));
+  ASSERT_THAT(add({"o/r", "-s", "a"}), Succeeds());
+  git(remoteFolder("o/r"), {"config", "uploadpackfilter.blob:none.allow", "false"});
+  push("o/r", below("skills", files) + Files{{"README.md", "New."}});
+  ASSERT_THAT(run({"update", "-y"}), Succeeds());
+  ASSERT_THAT(add({"o/r", "-s", "b", "--offline"}), Succeeds());
+  EXPECT_EQ(installed(), files);
+}
+
 TEST_F(GitSourceTest, WhatIsNotThereIsNamedWithTheNearestThing) {
   const std::string commit = push("o/r", below("skills", skillsNamed({"alpha"})));
   newRepository("remotes/o/empty.git");
