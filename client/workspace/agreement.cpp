@@ -7,6 +7,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/installer/merge/patch.hpp"
 #include "client/model/locked_plugin.hpp"
 #include "client/resolver/resolver.hpp"
 #include "client/workspace/manifest.hpp"
@@ -104,7 +105,7 @@ std::string differenceBetween(const Workspace& workspace, const Selection& entry
   }
   if (plugin.patch) {
     const auto text = workspace.session().readPatch(plugin.patch->path);
-    if (!text || Digest::of(*text) != plugin.patch->digest) {
+    if (!text || digestOfPatch(*text) != plugin.patch->digest) {
       return fmt::format("has the patch {}, which {}", plugin.patch->path.text(),
                          text ? "has changed since it was locked" : "is not there");
     }

@@ -44,7 +44,7 @@ std::optional<std::string> Session::readScopeFile(std::string_view path) {
 
 std::optional<std::string> Session::readPatch(const RelativePath& path) {
   const auto bytes = readScopeFile(path.text());
-  return bytes ? std::optional(replaceAll(decodeText(*bytes).utf8, "\r\n", "\n")) : std::nullopt;
+  return bytes ? std::optional(decodeText(*bytes).utf8) : std::nullopt;
 }
 
 std::shared_ptr<SourceTree> Session::openFolder(const Path& folder) {

@@ -55,7 +55,7 @@ class Session {
   const Policy& policy();
   Sources& sources();
 
-  /// The text of a patch, as UTF-8 with LF endings. Empty if there is no such file.
+  /// The text of a patch, as UTF-8. Empty if there is no such file.
   std::optional<std::string> readPatch(const RelativePath& path);
   /// By digest: the patches that were read or made so far.
   std::map<Digest, std::string> patches;

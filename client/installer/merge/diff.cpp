@@ -11,10 +11,6 @@ namespace {
 constexpr std::uint64_t comparableBytes = 8 << 20;
 constexpr std::size_t contextLines = 3;
 
-std::string withoutCarriageReturns(std::string_view text) {
-  return replaceAll(text, "\r\n", "\n");
-}
-
 void printLines(std::string& patch, char sign, const std::vector<std::string_view>& lines, std::size_t begin,
                 std::size_t end) {
   for (std::size_t index = begin; index < end; ++index) {
@@ -30,9 +26,8 @@ std::string rangeText(std::size_t begin, std::size_t end) {
   return fmt::format("{},{}", begin == end ? begin : begin + 1, end - begin);
 }
 
-void printHunks(std::string& patch, const std::vector<std::string_view>& before,
-                const std::vector<std::string_view>& after) {
-  const std::vector<DiffHunk> hunks = diffLines(before, after);
+void printHunks(std::string& patch, const std::vector<DiffHunk>& hunks,
+                const std::vector<std::string_view>& before, const std::vector<std::string_view>& after) {
   for (auto first = hunks.begin(); first != hunks.end();) {
     auto last = first;
     while (last + 1 != hunks.end() && (last + 1)->oldBegin - last->oldEnd <= 2 * contextLines) {
@@ -68,7 +63,8 @@ void printFile(std::string& patch, const std::string& path, const TreeFile* befo
     patch += fmt::format("Binary files {} and {} differ\n", oldName, newName);
     return;
   }
-  patch += fmt::format("--- {}\n+++ {}\n{}", oldName, newName, unifiedHunks(*oldText, *newText));
+  patch += fmt::format("--- {}\n+++ {}\n{}", oldName, newName,
+                       unifiedHunks(withoutCarriageReturns(*oldText), *newText));
 }
 
 }  // namespace
@@ -89,6 +85,15 @@ std::optional<std::string> comparableText(const Blob& content) {
   }
   std::string text = content.bytes();
   return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::string withoutCarriageReturns(std::string_view text) {
+  return replaceAll(text, "\r\n", "\n");
+}
+
+std::string_view usualLineEnding(std::string_view text) {
+  const std::size_t withReturn = text.size() - withoutCarriageReturns(text).size();
+  return 2 * withReturn > static_cast<std::size_t>(std::ranges::count(text, '\n')) ? "\r\n" : "\n";
 }
 
 TreeFile withLineEndings(TreeFile file, std::string_view ending) {
@@ -136,9 +141,12 @@ std::vector<FileDifference> compareTrees(const FileTree& before, const FileTree&
 }
 
 std::string unifiedHunks(std::string_view before, std::string_view after) {
+  const std::string plainBefore = withoutCarriageReturns(before);
+  const std::string plainAfter = withoutCarriageReturns(after);
+  const std::string endedAfter = replaceAll(plainAfter, "\n", usualLineEnding(before));
   std::string hunks;
-  printHunks(hunks, linesWithBreaks(withoutCarriageReturns(before)),
-             linesWithBreaks(withoutCarriageReturns(after)));
+  printHunks(hunks, diffLines(linesWithBreaks(plainBefore), linesWithBreaks(plainAfter)),
+             linesWithBreaks(before), linesWithBreaks(endedAfter));
   return hunks;
 }
 

@@ -30,6 +30,10 @@ std::vector<DiffHunk> diffLines(const std::vector<std::string_view>& before,
 
 /// The text of a file that is small enough to compare by lines and holds no NUL; else empty.
 std::optional<std::string> comparableText(const Blob& content);
+/// With LF for each CRLF.
+std::string withoutCarriageReturns(std::string_view text);
+/// CRLF if most lines end so, else LF.
+std::string_view usualLineEnding(std::string_view text);
 /// `file` with these line endings, if it is text.
 TreeFile withLineEndings(TreeFile file, std::string_view ending);
 
@@ -50,7 +54,7 @@ std::vector<FileDifference> compareTrees(const FileTree& before, const FileTree&
 /// changed modes get one line each. Empty if nothing differs. Pass it through `printable` for a terminal.
 std::string unifiedDiff(const FileTree& before, const FileTree& after, std::string_view folder);
 
-/// Only the hunks of such a patch, with LF endings.
+/// Only the hunks of such a patch. Old lines keep their endings, and new ones get the usual one of `before`.
 std::string unifiedHunks(std::string_view before, std::string_view after);
 
 struct TextMerge {

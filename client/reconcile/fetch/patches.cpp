@@ -31,6 +31,19 @@ FileTree fileToPatch(const Package& package, const RelativePath& path, const std
   return package.tree->find(path) == nullptr ? FileTree() : FileTree{{path, package.tree->read(path)}};
 }
 
+/// What `patch` leaves at its path, which is one file or none. Empty if it does not fit the package.
+std::optional<FileTree> patchedFile(const Package& package, const FilePatch& patch, const std::string& name) {
+  FileTree files = fileToPatch(package, patch.path, name);
+  if (patch.origin && patch.origin != patch.path) {
+    files.merge(fileToPatch(package, *patch.origin, name));
+  }
+  if (!patch.applyTo(files)) {
+    return std::nullopt;
+  }
+  std::erase_if(files, [&](const auto& file) { return file.first != patch.path; });
+  return files;
+}
+
 /// Where a part's own files hold the source's file at `path`, if they may.
 std::optional<RelativePath> pathInPart(const Part& part, const RelativePath& path) {
   if (part.isPrompt()) {
@@ -70,13 +83,10 @@ class PatchCarrier {
   void carry(const FilePatch& old) {
     FilePatch patch = old;
     patch.path = followSkill(old.path);
-    const FileTree upstream = fileToPatch(package_, patch.path, name_);
-    FileTree patched = upstream;
-    if (!patch.applyTo(patched)) {
-      patched = merge(old, patch.path, upstream);
-    }
-    files.before.insert(upstream.begin(), upstream.end());
-    files.after.merge(patched);
+    patch.origin = old.origin ? std::optional(followSkill(*old.origin)) : std::nullopt;
+    files.before.merge(fileToPatch(package_, patch.path, name_));
+    std::optional<FileTree> patched = patchedFile(package_, patch, name_);
+    files.after.merge(patched ? std::move(*patched) : merge(old, patch));
   }
 
   PatchedFiles files;
@@ -105,25 +115,28 @@ class PatchCarrier {
       if (!inner || !kept) {
         continue;
       }
-      const FileTree mine = kept->contains(*inner) ? FileTree{{patch.path, kept->at(*inner)}} : FileTree();
-      if (FileTree base = mine; !patch.isDeleted && patch.reversed().applyTo(base)) {
-        return PatchedFiles{std::move(base), mine};
+      const TreeFile* mine = findFile(*kept, inner->text());
+      if (const auto base = mine == nullptr ? std::nullopt : patch.originOf(*mine)) {
+        return PatchedFiles{{{patch.path, *base}}, {{patch.path, *mine}}};
       }
     }
     return std::nullopt;
   }
 
+  /// The file that the patch started from, and what it made of that.
   std::optional<PatchedFiles> sidesOf(const FilePatch& patch) const {
-    if (patch.isAdded || patch.isDeleted) {
+    if (!patch.origin || patch.isDeleted) {
       // Such a patch holds its file whole.
-      FileTree whole;
-      (patch.isAdded ? patch : patch.reversed()).applyTo(whole);
-      return patch.isAdded ? PatchedFiles{{}, whole} : PatchedFiles{whole, {}};
+      const auto file = patch.isDeleted ? patch.originOf({}) : patch.resultOf({});
+      const FileTree whole = file ? FileTree{{patch.path, *file}} : FileTree();
+      return patch.isDeleted ? PatchedFiles{whole, {}} : PatchedFiles{{}, whole};
     }
     try {
       if (!package_.folder) {
-        return applyPatch({.files = {patch}},
-                          openUnpatched(workspace_.session(), workspace_.scope(), installed_), name_);
+        const Package old = openUnpatched(workspace_.session(), workspace_.scope(), installed_);
+        if (const auto mine = patchedFile(old, patch, name_)) {
+          return PatchedFiles{fileToPatch(old, *patch.origin, name_), *mine};
+        }
       }
     } catch (const Error&) {
       return sidesFromInstalled(patch);
@@ -131,7 +144,14 @@ class PatchCarrier {
     return sidesFromInstalled(patch);
   }
 
-  FileTree merge(const FilePatch& old, const RelativePath& path, const FileTree& upstream) {
+  FileTree merge(const FilePatch& old, const FilePatch& patch) {
+    const RelativePath& path = patch.path;
+    const auto moved = [&](const FileTree& tree) {
+      return tree.empty() ? tree : FileTree{{path, tree.begin()->second}};
+    };
+    // A renamed file follows its origin, unless upstream has one by the new name too.
+    const bool followsOrigin = patch.origin && package_.tree->find(path) == nullptr;
+    FileTree upstream = moved(fileToPatch(package_, followsOrigin ? *patch.origin : path, name_));
     const Path place = installedPlaceOf(workspace_, installed_, old.path);
     const auto sides = sidesOf(old);
     if (!sides) {
@@ -141,9 +161,6 @@ class PatchCarrier {
       }
       return upstream;
     }
-    const auto moved = [&](const FileTree& tree) {
-      return tree.empty() ? tree : FileTree{{path, tree.begin()->second}};
-    };
     const std::size_t firstFreeLine =
         path.text().ends_with(".json") ? SIZE_MAX : lastLineOfFrontmatter(sides->after) + 1;
     const auto decide = [&](EditConflict conflict, const std::string& mine, const std::string& theirs) {
@@ -173,7 +190,7 @@ class PatchCarrier {
 };
 
 PatchFile rememberPatch(Session& session, const RelativePath& path, const std::string& text) {
-  PatchFile file{path, Digest::of(text)};
+  PatchFile file{path, digestOfPatch(text)};
   session.patches[file.digest] = text;
   return file;
 }
@@ -218,14 +235,14 @@ PatchedFiles applyPatch(const Patch& patch, const Package& package, const std::s
     return entry != nullptr && entry->kind == SourceEntry::Kind::File;
   }));
   for (const FilePatch& each : patch.files) {
-    FileTree file = fileToPatch(package, each.path, name);
-    files.before.insert(file.begin(), file.end());
-    if (!each.applyTo(file) || collidesWith(files.after, each.path.text())) {
+    files.before.merge(fileToPatch(package, each.path, name));
+    std::optional<FileTree> file = patchedFile(package, each, name);
+    if (!file || collidesWith(files.after, each.path.text())) {
       throw Error(ExitCode::Refused,
                   fmt::format("{} does not fit {} as its source has it", name, each.path.text()),
                   wayOutOfPatch);
     }
-    files.after.merge(file);
+    files.after.merge(*file);
   }
   return files;
 }
@@ -257,16 +274,20 @@ PatchedRelease patchRelease(Workspace& workspace, Package package, const Selecti
 }
 
 std::vector<Path> filesMarkedByPatch(Workspace& workspace, const LockedPlugin& plugin) {
-  const auto countMarkers = [](const std::vector<std::string>& lines) {
-    return std::ranges::count_if(lines, [](const std::string& line) { return line.starts_with("<<<<<<< "); });
+  const auto addsMarkers = [](const PatchHunk& hunk) {
+    const auto count = [&](char sign) {
+      return std::ranges::count_if(hunk.lines, [&](const PatchLine& line) {
+        return line.sign == sign && line.text.starts_with("<<<<<<< ");
+      });
+    };
+    return count('+') > count('-');
   };
   std::vector<Path> marked;
   try {
     for (const FilePatch& file :
          plugin.patch ? lockedPatch(workspace.session(), *plugin.patch).files : std::vector<FilePatch>()) {
-      if (std::ranges::any_of(file.hunks, [&](const PatchHunk& hunk) {
-            return countMarkers(hunk.after) > countMarkers(hunk.before);
-          })) {
+      if (std::ranges::any_of(file.rounds,
+                              [&](const auto& hunks) { return std::ranges::any_of(hunks, addsMarkers); })) {
         marked.push_back(installedPlaceOf(workspace, plugin, file.path));
       }
     }

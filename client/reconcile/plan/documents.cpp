@@ -1,8 +1,11 @@
 #include "client/reconcile/plan/documents.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <list>
 
+#include "client/installer/merge/patch.hpp"
 #include "client/reconcile/target.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
@@ -53,6 +56,12 @@ void listMarketplaces(const Workspace& workspace, const std::vector<const Locked
   }
 }
 
+/// Git may have given a checkout other line endings, which matter only where `git apply` needs a CRLF.
+bool holdsPatch(const std::optional<std::string>& file, const std::string& text) {
+  return file &&
+         (text.find('\r') == std::string::npos ? digestOfPatch(*file) == digestOfPatch(text) : *file == text);
+}
+
 /// A patch goes when a command takes it out of the manifest, unless someone has changed its file since.
 /// It may not be committed yet, so a patch that goes or is rewritten is backed up.
 std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
@@ -63,7 +72,7 @@ std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
   for (const LockedPlugin* plugin : locked) {
     const auto text = plugin->patch ? session.patches.find(plugin->patch->digest) : session.patches.end();
     if (plugin->patch && used.insert(plugin->patch->path).second && text != session.patches.end() &&
-        session.readPatch(plugin->patch->path) != text->second) {
+        !holdsPatch(session.readPatch(plugin->patch->path), text->second)) {
       documents.push_back({workspace.files().folder() / plugin->patch->path.text(), text->second, true});
     }
   }
@@ -71,7 +80,7 @@ std::vector<DocumentChange> patchDocuments(const Workspace& workspace,
     const Selection* entry = plugin.patch ? session.manifest()->entryFor(plugin) : nullptr;
     if (plugin.patch && entry != nullptr && entry->patch == plugin.patch->path &&
         used.insert(plugin.patch->path).second &&
-        Digest::of(session.readPatch(plugin.patch->path).value_or("")) == plugin.patch->digest) {
+        digestOfPatch(session.readPatch(plugin.patch->path).value_or("")) == plugin.patch->digest) {
       documents.push_back({workspace.files().folder() / plugin.patch->path.text(), std::nullopt, true});
     }
   }

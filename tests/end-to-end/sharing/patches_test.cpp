@@ -18,12 +18,6 @@ class Patches : public SharingTest {
     given({"patch", "alpha"});
   }
 
-  /// As someone who can commit to the project would.
-  void nameByHand(const std::string& text, const std::string& path = "fix.patch") const {
-    replaceFile(project / "fix.patch", text);
-    editJson(project / "skills.json", [&](Json& manifest) { manifest["plugins"].front()["patch"] = path; });
-  }
-
   const Path patch = project / "skills-patches/upstream.patch";
 };
 
@@ -137,7 +131,7 @@ TEST_F(Patches, HoldOnlyTheEditOfASkillThatWasMendedAndRenamed) {
   replaceIn(project / ".claude/skills/delta/SKILL.md", "two", "mine");
   given({"patch", "delta"});
   EXPECT_THAT(readFile(project / "skills-patches/other.patch"),
-              AllOf(HasSubstr("\n-two\n+mine\n"), Not(HasSubstr("delta"))));
+              AllOf(HasSubstr("\n-two\r\n+mine\r\n"), Not(HasSubstr("delta"))));
   EXPECT_THAT(run({"verify"}), Succeeds());
 }
 

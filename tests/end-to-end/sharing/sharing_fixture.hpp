@@ -38,6 +38,12 @@ class SharingTest : public ReconcileTest {
   }
   void ignoreInstalledFiles() const { replaceFile(project / ".gitignore", ".claude/\n.agents/\n.codex/\n"); }
 
+  /// As someone who can commit to the project would.
+  void nameByHand(const std::string& text, const std::string& path = "fix.patch") const {
+    replaceFile(project / "fix.patch", text);
+    editJson(project / "skills.json", [&](Json& manifest) { manifest["plugins"].front()["patch"] = path; });
+  }
+
   Json lockEntry() const { return readJson(project / "skills.lock").at("plugins").front(); }
   /// On Windows, which has no modes, only whether it is there.
   static bool keepsMode(const Path& path, std::uint32_t mode) {
