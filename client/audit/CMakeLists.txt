@@ -1,1 +1,1 @@
-skills_library(skills_audit PUBLIC skills_schema)
+skills_library(skills_audit PUBLIC skills_schema skills_settings)

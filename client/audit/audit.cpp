@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "client/audit/paths.hpp"
+#include "client/audit/plugins/plugin_subject.hpp"
 #include "client/audit/subject.hpp"
 #include "client/audit/text/text.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
@@ -60,8 +61,10 @@ void ignoreAsItsPluginSays(const SkillPlace& place, SkillAudit& audit) {
       audit.ignored.insert(id.string());
     }
   } catch (const Error& error) {
-    audit.findings.push_back({"A1", FindingLevel::Warning, place.name, std::string(skillFileName), 0,
-                              printableLine(error.what())});
+    if (!audit.isPlugin) {
+      audit.findings.push_back({"A1", FindingLevel::Warning, place.name, std::string(skillFileName), 0,
+                                printableLine(error.what())});
+    }
   }
 }
 
@@ -124,7 +127,7 @@ class PathAuditor {
       std::vector<RelativePath> folders = skillFoldersOf(*tree);
       const std::vector<Path> linked =
           findSkillFile(*tree, {}) == nullptr ? linkedSkillsIn(root) : std::vector<Path>();
-      const std::vector<SkillAudit> plugins = scanPlugins(*tree, root, folders);
+      std::vector<SkillAudit> plugins = auditPlugins(*tree, root, folders, options_, environment_);
       if (folders.empty() && linked.empty() && plugins.empty()) {
         folders.emplace_back();
       }
@@ -135,7 +138,9 @@ class PathAuditor {
         }
         addSkill(*tree, *folder, folder->empty() ? root : root / folder->text(), std::move(inner));
       }
-      for (const SkillAudit& plugin : plugins) {
+      for (SkillAudit& plugin : plugins) {
+        const Path folder = plugin.folder == root ? Path() : plugin.folder.relativeTo(root);
+        ignoreAsItsPluginSays({*tree, RelativePath::require(folder.string()), plugin.skill}, plugin);
         if (const std::string origin = originOf(plugin.folder);
             origin.empty() || copies_.emplace(origin, "").second) {
           dropIgnored(audits_.emplace_back(plugin), options_);
@@ -152,28 +157,6 @@ class PathAuditor {
   std::vector<SkillAudit> take() { return std::move(audits_); }
 
  private:
-  static std::vector<SkillAudit> scanPlugins(SourceTree& tree, const Path& root,
-                                             const std::vector<RelativePath>& skills) {
-    struct Faults : Reporter {
-      std::vector<Finding> findings;
-      void warn(std::string_view message) override {
-        findings.push_back({"S3", FindingLevel::Skip, "", ".", 0, printableLine(message)});
-      }
-    } faults;
-    std::vector<SkillAudit> audits;
-    for (const Plugin& plugin : findPlugins(tree, {}, faults)) {
-      if (!describe(readPluginComponents(tree, plugin, faults)).empty()) {
-        const std::string name = printableLine(plugin.manifest.name);
-        audits.push_back({name, plugin.root.empty() ? root : root / plugin.root.text(),
-                          scanPluginParts(tree, plugin, name, skills), true});
-      }
-    }
-    if (!faults.findings.empty()) {
-      audits.push_back({printableLine(root.fileName()), root, std::move(faults.findings), true});
-    }
-    return audits;
-  }
-
   /// An agent's skills folder often holds only links to skills that are kept elsewhere.
   static std::vector<Path> linkedSkillsIn(const Path& folder) {
     std::vector<Path> links;

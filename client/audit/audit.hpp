@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -101,11 +102,21 @@ constexpr std::string_view pluginRootMention = "${CLAUDE_PLUGIN_ROOT}";
 /// One for each different mention and need.
 std::vector<OutsideReference> findOutsideReferences(const Referrer& referrer, SourceTree& source);
 
+constexpr std::string_view geminiExtensionFile = "gemini-extension.json";
+
+/// What `add` would make of a plugin.
+struct PluginTrial {
+  std::string refusal;  ///< Empty if it would install.
+  std::vector<std::string> warnings;
+  /// Sentences on what each agent would get, and would not.
+  std::vector<std::string> shares;
+};
+
 struct AuditOptions {
   bool siblings = false;    ///< Runs E0 and E1.
   bool listClaims = false;  ///< One D1 finding for each claim, not one for each skill.
   bool requireChangelog = false;
-  bool external = false;  ///< Runs G1 and G2.
+  bool external = false;  ///< Runs G1 to G3.
   /// Where else related skills may be, besides beside the skill and in `$HERMES_HOME/skills`.
   std::vector<Path> skillsRoots;
   /// The ids of the checks whose findings are dropped.
@@ -114,6 +125,8 @@ struct AuditOptions {
   std::map<Path, std::string> installed;
   /// Those of their skill folders that nobody has edited, each with the part that it is a copy of.
   std::map<Path, std::string> copies;
+  /// Needed for any plugin. The stages of `add` use this library, so the caller brings them.
+  std::function<PluginTrial(SourceTree&, const Plugin&)> tryPlugin;
 };
 
 struct SkillAudit {
@@ -121,7 +134,7 @@ struct SkillAudit {
   Path folder;
   /// In the order of their ids, then of their places.
   std::vector<Finding> findings;
-  /// It is about a plugin's parts other than skills, and `skill` is the plugin's name.
+  /// It is about a plugin, less its skills, and `skill` is the plugin's name.
   bool isPlugin = false;
   /// The checks that the options or its plugin's manifest turn off.
   std::set<std::string> ignored;
@@ -129,11 +142,13 @@ struct SkillAudit {
   std::string passedValidator;
   /// The id of the plugin that it was installed with. Empty for the project's own.
   std::string installedFrom;
+  /// Of a plugin, as in `PluginTrial`.
+  std::vector<std::string> shares;
 };
 
 std::size_t countFindings(const std::vector<SkillAudit>& audits, FindingLevel level);
 
-/// Runs every check on each skill in and below `paths`, and scans the other parts of the plugins there. It
+/// Runs every check on each skill in and below `paths`, and on the plugins there. It
 /// writes nothing there, and runs none of their code. Throws a `Usage` error for a path that does not exist;
 /// any other trouble is a finding.
 std::vector<SkillAudit> auditPaths(const std::vector<Path>& paths, const AuditOptions& options,
@@ -142,5 +157,9 @@ std::vector<SkillAudit> auditPaths(const std::vector<Path>& paths, const AuditOp
 /// the folder that it installs as.
 std::vector<Finding> auditSkill(SourceTree& tree, const RelativePath& folder, const std::string& name,
                                 const Environment& environment);
+/// The same for a plugin of a tree, less its `skills`.
+std::vector<Finding> auditPlugin(SourceTree& tree, const Plugin& plugin,
+                                 const std::vector<RelativePath>& skills, const AuditOptions& options,
+                                 const Environment& environment);
 
 }  // namespace skills

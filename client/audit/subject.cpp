@@ -75,7 +75,8 @@ void Subject::forEachLine(const FileFilter& wanted, const LineVisitor& visit) co
   });
 }
 
-std::optional<ProcessResult> Subject::runTool(std::vector<std::string> arguments, std::string input) const {
+std::optional<ProcessResult> runTool(const Environment& environment, std::vector<std::string> arguments,
+                                     std::string input) {
   ProcessRequest request{.arguments = std::move(arguments),
                          .environment = {environment.variables, "/"},
                          .input = std::move(input),

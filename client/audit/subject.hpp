@@ -55,10 +55,6 @@ class Subject {
   void forEachText(const FileFilter& wanted, const TextVisitor& visit) const;
   void forEachLine(const FileFilter& wanted, const LineVisitor& visit) const;
 
-  /// Runs a program that a check relies on, away from the audited folder, so that no settings file there
-  /// steers it. Empty if it is absent, cannot start, or takes too long.
-  std::optional<ProcessResult> runTool(std::vector<std::string> arguments, std::string input = {}) const;
-
   /// Keeps only the first findings of one check in one file.
   void report(const char* id, FindingLevel level, const RelativePath& file, std::size_t line,
               std::string_view message);
@@ -83,6 +79,11 @@ void checkScripts(Subject& subject);       ///< B7, F3
 void checkDisclosure(Subject& subject);    ///< C1 to C3, F1, F2
 void checkClaims(Subject& subject);        ///< D1
 void checkOutsideGates(Subject& subject);  ///< G1, G2
+
+/// Runs a program that a check relies on, away from the audited folder, so that no settings file there
+/// steers it. Empty if it is absent, cannot start, or takes too long.
+std::optional<ProcessResult> runTool(const Environment& environment, std::vector<std::string> arguments,
+                                     std::string input = {});
 
 /// `$HERMES_HOME`, or where Hermes is by default.
 Path hermesHome(const Environment& environment);

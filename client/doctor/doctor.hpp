@@ -108,7 +108,7 @@ struct Freshness {
   /// The newest revision there is, and the newest that the plugin's range allows. Empty if unknown.
   std::string latest;
   std::string wanted;
-  /// Why it was revoked, or why its source could not be asked.
+  /// Why it was revoked, why a link is stale, or why its source could not be asked.
   std::string reason;
   /// The revision that the lock names, if the files are behind it.
   std::optional<std::string> locked;

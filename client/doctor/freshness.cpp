@@ -1,10 +1,15 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "client/doctor/doctor.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/releases.hpp"
+#include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
@@ -29,6 +34,19 @@ bool sameContent(Workspace& workspace, const LockedPlugin& before, const LockedP
   return !grew && std::ranges::all_of(before.parts, staysTheSame);
 }
 
+/// A link shows its folder as it is, but what was converted or copied from there stays as it was made.
+bool isLinkFresh(Workspace& workspace, const LockedPlugin& before, const LockedPlugin& after) {
+  const auto madeOf = [&](const LockedPlugin& plugin) {
+    const Installation installation = workspace.layOut(plugin);
+    std::map<std::string, std::optional<Digest>> files;
+    for (const Placement& placement : installation.placements) {
+      files[placement.key()] = placement.liveFolder ? std::nullopt : placement.digest;
+    }
+    return std::pair(files, installation.settings);
+  };
+  return madeOf(before) == madeOf(after);
+}
+
 /// These two return whether the source has something newer than `plugin`.
 bool compareVersions(Session& session, const LockedPlugin& plugin, Freshness& result) {
   Source source = wantedSource(session, plugin);
@@ -49,6 +67,11 @@ bool compareContent(Workspace& workspace, const LockedPlugin& plugin, Freshness&
   const Target target = rehearse(workspace, {.selections = {selection}, .frozen = true}, files);
   const LockedPlugin& newest = *target.find(target.selected.front());
   result.latest = result.wanted = newest.revision();
+  if (plugin.link && plugin.isLocked() && !isLinkFresh(workspace, plugin, newest)) {
+    result.reason = fmt::format("what was made from its folder is stale: run `skills update {}{}`",
+                                shellQuote(plugin.id), scopeFlag(workspace));
+    return true;
+  }
   return !plugin.link && !sameContent(workspace, plugin, newest);
 }
 

@@ -49,10 +49,28 @@ void printFindings(Terminal& terminal, const Environment& environment, const Ski
   for (const Finding& finding : audit.findings) {
     const Style style = styles.at(static_cast<std::size_t>(finding.level));
     const std::string line = finding.line == 0 ? "" : fmt::format(":{}", finding.line);
+    const std::string place = finding.file == "." ? "" : finding.file + line + ": ";
     terminal.print(styled(style, fmt::format("  {:7} {}", levelName(finding.level), finding.id)) +
-                   fmt::format("  {}{}: {}", finding.file, line, finding.message));
+                   fmt::format("  {}{}", place, finding.message));
   }
   terminal.print();
+}
+
+/// A marketplace of many plugins would bury its findings under these.
+void printShares(Terminal& terminal, const std::vector<SkillAudit>& audits, bool verbose) {
+  constexpr std::size_t mostShown = 3;
+  const auto plugins = filtered(audits, [](const SkillAudit& audit) { return !audit.shares.empty(); });
+  if (plugins.size() > mostShown && !verbose) {
+    terminal.print("--verbose also shows what each agent gets of each plugin.");
+    return;
+  }
+  for (const SkillAudit& plugin : plugins) {
+    terminal.print(styled(Style::Strong, plugin.skill) + ", added whole to a project:");
+    for (const std::string& share : plugin.shares) {
+      terminal.print("  " + printableLine(share));
+    }
+    terminal.print();
+  }
 }
 
 void printWhatIsLeftOut(Terminal& terminal, const std::vector<SkillAudit>& audits,
@@ -98,6 +116,7 @@ void presentAudit(Terminal& terminal, const Environment& environment, const std:
     }
     printFindings(terminal, environment, *audit);
   }
+  printShares(terminal, audits, verbose);
   printWhatIsLeftOut(terminal, audits, options,
                      countFindings(audits, FindingLevel::Info) - countFindings(shown, FindingLevel::Info));
   const auto plugins = static_cast<std::size_t>(std::ranges::count_if(audits, &SkillAudit::isPlugin));
@@ -108,7 +127,7 @@ void presentAudit(Terminal& terminal, const Environment& environment, const std:
       (installed == 0
            ? ""
            : fmt::format(" ({} of your own, {} installed)", audits.size() - plugins - installed, installed)) +
-      (plugins == 0 ? "" : " and the other parts of " + countOf(plugins, "plugin"));
+      (plugins == 0 ? "" : " and " + countOf(plugins, "plugin"));
   terminal.print((passed ? styled(Style::Good, "Passed") : styled(Style::Bad, "Failed")) +
                  fmt::format(": {} audited; {}, {}, {} info, {} skipped", subjects,
                              countOf(countFindings(audits, FindingLevel::Error), "error"),
@@ -128,6 +147,9 @@ void presentAuditAsJson(Terminal& terminal, const std::vector<SkillAudit>& audit
                     {"installedFrom", textOrNull(audit.installedFrom)},
                     {"ignored", audit.ignored},
                     {"validatorPassed", !audit.passedValidator.empty()}});
+    if (audit.isPlugin) {
+      plugins.back()["shares"] = audit.shares;
+    }
     for (const Finding& finding : audit.findings) {
       findings.push_back({{"id", finding.id},
                           {"level", levelName(finding.level)},

@@ -19,6 +19,9 @@ StyledText verdict(const Freshness& freshness) {
   if (freshness.status == Freshness::Status::Outdated && freshness.locked) {
     return styled(Style::Warning, word) + ", its files are behind the lock";
   }
+  if (freshness.status == Freshness::Status::Outdated && !freshness.reason.empty()) {
+    return styled(Style::Warning, word) + ", " + freshness.reason;
+  }
   if (freshness.status == Freshness::Status::Outdated) {
     return styled(Style::Warning, word) +
            (freshness.wanted == freshness.latest ? "" : ", past its range: use --latest");

@@ -63,7 +63,8 @@ std::set<std::string> ignoredByGit(const Subject& subject, const std::vector<Rel
     input += "./" + path.text() + '\0';
   }
   // The audited repository's own configuration could name a program as its file monitor.
-  const auto answer = subject.runTool(
+  const auto answer = runTool(
+      subject.environment,
       {"git", "-c", "core.fsmonitor=false", "-C", *subject.place.onDisk, "check-ignore", "-z", "--stdin"},
       input);
   const std::string output = answer ? answer->output : "";

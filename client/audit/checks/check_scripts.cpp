@@ -50,8 +50,8 @@ void reportUnchecked(Subject& subject, const RelativePath& path, std::string_vie
 
 void checkShellSyntax(Subject& subject, const RelativePath& path) {
   // With -n a script's own `shopt -s extglob` has no effect, so its patterns would be faults.
-  const auto result =
-      subject.runTool({"bash", "--norc", "-O", "extglob", "-n"}, subject.files.at(path).content.bytes());
+  const auto result = runTool(subject.environment, {"bash", "--norc", "-O", "extglob", "-n"},
+                              subject.files.at(path).content.bytes());
   if (!result) {
     reportUnchecked(subject, path, "bash");
   } else if (result->exitCode != 0) {
@@ -67,7 +67,8 @@ void checkPythonSyntax(Subject& subject, const std::vector<RelativePath>& paths)
     const Blob& content = subject.files.at(path).content;
     input += fmt::format("{}\n{}", content.size(), content.bytes());
   }
-  const auto result = subject.runTool({"python3", "-I", "-S", "-u", "-c", pythonChecker}, std::move(input));
+  const auto result =
+      runTool(subject.environment, {"python3", "-I", "-S", "-u", "-c", pythonChecker}, std::move(input));
   const auto answers = result ? splitLines(result->output) : std::vector<std::string_view>();
   for (std::size_t index = 0; index < paths.size(); ++index) {
     if (index >= answers.size()) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/agents/destinations.hpp"
+#include "client/commands/authoring/trial.hpp"
 #include "client/commands/command.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/present/reports.hpp"
@@ -20,6 +21,14 @@ AuditOptions optionsOf(const Arguments& arguments, const Environment& environmen
                        .listClaims = arguments.has("claims"),
                        .requireChangelog = arguments.has("require-changelog"),
                        .external = arguments.has("external")};
+  for (const std::string& agent : arguments.values("agent")) {
+    if (agent != "*") {
+      requireAgent(agent);
+    }
+  }
+  options.tryPlugin = [&](SourceTree& tree, const Plugin& plugin) {
+    return tryAdding(tree, plugin, arguments.values("agent"), environment);
+  };
   for (const std::string& root : arguments.values("skills-root")) {
     if (statusOfTarget(options.skillsRoots.emplace_back(environment.resolve(root))).kind !=
         FileKind::Folder) {
@@ -104,12 +113,15 @@ ExitCode runAudit(UserSession& session, const Arguments& arguments) {
 Command auditCommand() {
   OptionSpec format = valueOption("format", "FORMAT", "How to print the findings");
   format.choices = {"text", "json", "sarif"};
+  OptionSpec agent = agentOption();
+  agent.help = "Show what these agents would get of a plugin";
   return {
       .name = "audit",
-      .summary = "Check the quality and the risks of skills",
+      .summary = "Check the quality and the risks of skills and plugins",
       .description =
           "Checks each skill's frontmatter, files, length and claims, and scans it for hidden "
-          "text and dangerous commands. A plugin's commands, subagents, hooks and servers are scanned too. "
+          "text and dangerous commands. A plugin is read as `add` reads it, and held to its agents' own "
+          "rules and to its git tags. The report says what each agent would get. "
           "It only reads, and never runs a skill's code.\n\n"
           "The exit code is 0 with no error, 1 with an error (or a warning under `--strict`), and 2 for a "
           "bad command line.",
@@ -120,12 +132,12 @@ Command auditCommand() {
                   repeatable(valueOption("skills-root", "DIR",
                                          "Also look for related skills here; may be repeated",
                                          Completion::Folder)),
-                  repeatable(valueOption("ignore", "IDS", "Turn off these checks, such as C3,B4")),
-                  flagOption("verbose", "List the infos too"),
+                  repeatable(valueOption("ignore", "IDS", "Turn off these checks, such as C3,B4")), agent,
+                  flagOption("verbose", "List the infos too, and what agents get of every plugin"),
                   flagOption("claims", "List each claim that can go stale"),
                   flagOption("require-changelog", "Make a missing CHANGELOG.md an error"),
                   flagOption("external",
-                             "Also run the specification's validator and the audit script of Hermes"),
+                             "Also run the validators of the specification, Claude Code and Hermes"),
                   format, jsonOption()},
       .examples = {{"skills audit skills/pdf", "Audit one skill"},
                    {"skills audit --strict --family", "Audit every skill below this folder for a release"},

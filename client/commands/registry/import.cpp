@@ -68,7 +68,7 @@ class Importer {
     const std::string& commit = package.release.pin.commit;
     submission.release.upstream = commit.empty() ? origin_ : origin_ + "#" + commit;
     submission.release.upstreamDigest = digest;
-    auditSubmission(submission, arguments_.has("strict"), session_);
+    auditSubmission(submission, arguments_.has("strict") ? AuditBar::AnyError : AuditBar::Refusal, session_);
     return submission;
   }
 

@@ -13,7 +13,13 @@ std::vector<Plugin> pluginsIn(SourceTree& tree, const Path& folder, UserSession&
   if (auto plugin = readPlugin(tree, {})) {
     return {std::move(*plugin)};
   }
-  std::vector<Plugin> plugins = findPlugins(tree, {}, session.terminal);
+  // A plugin that was passed over would be missing from the release.
+  struct Refuser : Reporter {
+    void warn(std::string_view message) override {
+      throw Error(ExitCode::Refused, std::string(message), "correct it, or name the other plugins' folders");
+    }
+  } refuser;
+  std::vector<Plugin> plugins = findPlugins(tree, {}, refuser);
   if (!plugins.empty()) {
     return plugins;
   }
@@ -33,10 +39,7 @@ void publishFolder(const Path& folder, Publisher& publisher, UserSession& sessio
   for (Plugin& plugin : pluginsIn(*tree, folder, session)) {
     plugin.manifest.version = arguments.value("version").value_or(plugin.manifest.version);
     Submission submission = prepareSubmission(*tree, plugin, session.terminal);
-    if (submission.release.skills.empty() && submission.release.parts.empty()) {
-      session.terminal.warn(fmt::format("{} holds no skill", plugin.manifest.name));
-    }
-    auditSubmission(submission, arguments.has("strict"), session);
+    auditSubmission(submission, arguments.has("strict") ? AuditBar::AnyError : AuditBar::LostParts, session);
     const bool isNew = publisher.add(submission);
     rows.push_back({submission.listing.name, std::move(submission.release), isNew});
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/audit/audit.hpp"
+#include "client/commands/authoring/trial.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -45,20 +46,29 @@ std::string chooseNewPassphrase(UserSession& session) {
   return passphrase;
 }
 
-void refuseFindings(const std::vector<Finding>& findings, bool strict, const Submission& submission,
+void refuseFindings(const std::vector<Finding>& findings, AuditBar bar, const Submission& submission,
                     Terminal& terminal) {
-  std::size_t barring = 0;
-  for (const Finding& finding : findings) {
-    if ((finding.isHiddenText() || (strict && finding.level == FindingLevel::Error)) &&
-        ++barring <= findingsShown) {
-      terminal.note(describe(finding));
-    }
+  const auto errors =
+      filtered(findings, [](const Finding& each) { return each.level == FindingLevel::Error; });
+  const auto barring = filtered(errors, [&](const Finding& each) {
+    return bar == AuditBar::AnyError || each.isHiddenText() || each.id == "H1" ||
+           (bar == AuditBar::LostParts && each.id == "H2");
+  });
+  for (const Finding& finding : std::span(barring).first(std::min(barring.size(), findingsShown))) {
+    terminal.note(describe(finding));
   }
-  if (barring > 0) {
-    throw Error(ExitCode::Refused,
-                fmt::format("{} {} cannot be published: the audit found {}", submission.listing.name,
-                            submission.release.version, strict ? countOf(barring, "error") : "hidden text"),
-                "mend what `skills audit` reports in the plugin's folder, then publish again");
+  if (!barring.empty()) {
+    const bool isHidden = bar != AuditBar::AnyError && std::ranges::all_of(barring, &Finding::isHiddenText);
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("{} {} cannot be published: the audit found {}", submission.listing.name,
+                    submission.release.version, isHidden ? "hidden text" : countOf(barring.size(), "error")),
+        "mend what `skills audit` reports in the plugin's folder, then publish again");
+  }
+  for (const Finding& finding : errors) {
+    if (finding.id.starts_with('H')) {
+      terminal.warn(describe(finding));
+    }
   }
 }
 
@@ -76,7 +86,7 @@ OptionSpec keysOption() {
 }
 
 OptionSpec strictAuditOption() {
-  return flagOption("strict", "Refuse a plugin with any audit error, not only hidden text");
+  return flagOption("strict", "Refuse a plugin with any audit error");
 }
 
 OptionSpec encryptOption() {
@@ -125,17 +135,21 @@ void requireNoRegistryIn(const Path& folder, const PublisherOptions& options,
   }
 }
 
-void auditSubmission(Submission& submission, bool strict, UserSession& session) {
+void auditSubmission(Submission& submission, AuditBar bar, UserSession& session) {
   const auto tree = openMemoryTree(submission.files);
   std::vector<Finding> findings;
   for (const PublishedSkill& skill : submission.release.skills) {
     append(findings, auditSkill(*tree, skill.path, skill.name, session.environment));
   }
-  append(findings, scanPluginParts(*tree, readPlugin(*tree, {}).value_or(Plugin()), submission.listing.name,
-                                   mapped(submission.release.skills, &PublishedSkill::path)));
+  const AuditOptions options{.tryPlugin = [&](SourceTree& files, const Plugin& plugin) {
+    return tryAdding(files, plugin, {}, session.environment);
+  }};
+  append(findings,
+         auditPlugin(*tree, readPlugin(*tree, {}).value_or(Plugin()),
+                     mapped(submission.release.skills, &PublishedSkill::path), options, session.environment));
   std::erase_if(findings, [](const Finding& finding) { return finding.level == FindingLevel::Skip; });
   std::ranges::stable_sort(findings, {}, &Finding::level);
-  refuseFindings(findings, strict, submission, session.terminal);
+  refuseFindings(findings, bar, submission, session.terminal);
 
   findings.resize(std::min(findings.size(), findingsKept));
   submission.release.findings = mapped(findings, publishedFindingOf);

@@ -26,9 +26,15 @@ std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, s
 
 /// A release must not carry the registry or its keys. Throws `Refused` if `folder` holds either.
 void requireNoRegistryIn(const Path& folder, const PublisherOptions& options, const Environment& environment);
-/// Audits each skill, scans the other parts, and records the findings in the release. Throws `Refused` for
-/// hidden text and, if `strict`, for any error.
-void auditSubmission(Submission& submission, bool strict, UserSession& session);
+/// What stops a release, besides hidden text. Each includes those before it.
+enum class AuditBar {
+  Refusal,    ///< `add` would refuse it.
+  LostParts,  ///< One of its parts cannot be read.
+  AnyError,
+};
+/// Audits the plugin and each skill, and records the findings in the release. Throws `Refused` for those that
+/// `bar` names.
+void auditSubmission(Submission& submission, AuditBar bar, UserSession& session);
 
 /// Ends a command's output by saying, in a dry run, that nothing was written.
 PublishedFinding publishedFindingOf(const Finding& finding);

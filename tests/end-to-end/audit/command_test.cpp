@@ -62,6 +62,56 @@ TEST_F(AuditTest, ListsClaimsOnRequest) {
   EXPECT_THAT(findings({"demo", "--claims"}), ElementsAre("D1 info SKILL.md:5", "D1 info SKILL.md:6"));
 }
 
+TEST_F(AuditTest, ReadsClaimsInPortugueseAndSpanish) {
+  for (const char* claim :
+       {"Sempre rode os testes.", "O projeto tem 40 arquivos.", "Leva 1,5 segundos.", "Custa R$ 30 por mês.",
+        "Exige a VERSÃO 3.", "Aceita 100 requisições.", "¡Nunca falla!", "Siempre tarda.",
+        "Caduca en 3 días.", "Ahorra un 20 por ciento.", "Son 12 líneas."}) {
+    writeDemo({{"SKILL.md", demoText(claim)}});
+    EXPECT_THAT(findings(), ElementsAre("D1 info SKILL.md:5")) << claim;
+  }
+  for (const char* plain :
+       {"Leia o arquivo e siga o passo 2 com cuidado, para que o usuário veja o resultado.",
+        "Lee el archivo y sigue el paso 2 por orden, cuando lo pida el usuario."}) {
+    writeDemo({{"SKILL.md", demoText(plain)}});
+    EXPECT_THAT(findings(), IsEmpty()) << plain;
+  }
+}
+
+TEST_F(AuditTest, SaysWhenItDoesNotKnowTheLanguage) {
+  for (const char* text :
+       {"Lies immer die Datei und prüfe das Ergebnis mit dem Nutzer.",
+        "Lisez toujours le fichier et montrez les résultats dans une liste.",
+        "Всегда читайте файл перед началом работы.", "作業を始める前に必ずファイルを読んでください。"}) {
+    writeDemo({{"SKILL.md", demoText(text)}});
+    EXPECT_THAT(findings(), ElementsAre("D1 skip SKILL.md:1")) << text;
+  }
+  EXPECT_THAT(run({"audit"}), Succeeds("does not read as English, Portuguese or Spanish"));
+}
+
+TEST_F(AuditTest, TheValidatorComesFromUvxAtAPinnedVersion) {
+  writeDemo({});
+  const auto findingsWith = [&](const std::string& script) {
+    environment.variables["PATH"] = folderWith("bin", {{"uvx*", "#!/bin/sh\n" + script}});
+    return findings({"demo", "--external", "--ignore", "G1"});
+  };
+  EXPECT_THAT(findingsWith("test \"$1 $2 $3 $4\" = '--from skills-ref==0.1.1 agentskills validate'"),
+              IsEmpty());
+  EXPECT_THAT(findingsWith("test \"$4\" = --help"), ElementsAre("G2 error SKILL.md:1"));
+  EXPECT_THAT(findingsWith("exit 1"), ElementsAre("G2 skip SKILL.md:1"));
+}
+
+TEST_F(AuditTest, EarlierVersionsOfTheStarterRestoreFromALock) {
+  for (const std::string version : {"1.0.0", "1.1.0"}) {
+    ASSERT_THAT(run({"add", "skill-quality-audit@" + version, "-a", "codex", "-y"}), Succeeds());
+    removeTree(project / ".agents");
+    ASSERT_THAT(run({"install", "--frozen"}), Succeeds());
+    EXPECT_EQ(readFiles(project / ".agents/skills"),
+              readFiles(sourceFolder() / "client/starter/plugins/skill-quality-audit" / version / "skills"));
+  }
+  EXPECT_THAT(run({"update", "--latest", "-y"}), Succeeds("1.2.0"));
+}
+
 TEST_F(AuditTest, FindsSiblingsInThreePlaces) {
   writeDemo({{"SKILL.md", relatedTo("other")}});
   environment.variables["HERMES_HOME"] = home / "hermes";

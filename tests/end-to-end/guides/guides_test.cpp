@@ -38,6 +38,27 @@ INSTANTIATE_TEST_SUITE_P(Manual, Guide,
                                            "authoring", "registry"),
                          [](const auto& page) { return replaceAll(page.param, "-", "_"); });
 
+using AuthoringGuide = SandboxTest;
+
+TEST_F(AuthoringGuide, ItsTagsAndItsRenameReachUsers) {
+  const Path author = newRepository("author");
+  const Path kit = author / "docs-kit";
+  const std::string script = scriptOf(readFile(sourceFolder() / "docs/guides/authoring.md"));
+  const std::size_t rename = script.rfind("sed -i");
+  environment.variables["PATH"] =
+      builtProgram("skills").parent().string() + ":" + environment.variables["PATH"];
+  ASSERT_THAT(execute(author, {"bash", "-e", "-c", script.substr(0, rename)}), Succeeds());
+  const std::string url = "file://" + kit.string();
+  EXPECT_THAT(run({"add", url + "#^0.1", "-y", "--dry-run"}), Succeeds("0.1.0"));
+  ASSERT_THAT(run({"marketplace", "add", url}), Succeeds());
+  EXPECT_THAT(run({"add", "docs-kit@^0.1", "-y", "--dry-run"}), Succeeds("0.1.0"));
+  ASSERT_THAT(run({"add", "docs-kit", "-y", "-a", "codex"}), Succeeds("0.2.0"));
+
+  ASSERT_THAT(execute(kit, {"bash", "-e", "-c", script.substr(rename)}), Succeeds());
+  git(kit, {"commit", "-qam", "Rename"});
+  EXPECT_THAT(run({"update", "-y"}), Succeeds("writing-kit@docs-kit"));
+}
+
 class TeamsGuide : public SandboxTest {
  protected:
   TeamsGuide() {

@@ -25,6 +25,7 @@ TEST_F(Starter, ReleasedVersionsNeverChange) {
       {"find-skills 1.0.0", "8931ad3fde37a08169b244def4a6eba0be1adf382474c2d4cddb8a6bea9f92cc"},
       {"skill-quality-audit 1.0.0", "4981386566728a5863f0a44d92e9a8e35a28844cae9cc3a41e920f6688f3b87c"},
       {"skill-quality-audit 1.1.0", "f0c657311ec623de6dfd85dee176021e7545b085ada98f0af38ab38e226d27cf"},
+      {"skill-quality-audit 1.2.0", "b2259bf8e9d2182cbdc9c610e37c10413ac1350081ad71fa9b3e3231689590df"},
   };
   std::map<std::string, std::string> embedded;
   for (const FolderEntry& entry : listFolder(sourceFolder() / "client/starter/plugins")) {
