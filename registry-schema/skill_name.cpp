@@ -1,5 +1,6 @@
 #include "registry-schema/skill_name.hpp"
 
+#include "support/digest.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -18,6 +19,15 @@ std::string lowerLikeJavaScript(std::string_view name) {
 }
 
 }  // namespace
+
+std::optional<SkillName> SkillName::shortSlug(std::string_view text) {
+  constexpr std::size_t longest = 64;
+  constexpr std::size_t digits = 6;
+  auto whole = slug(text);
+  return !whole || whole->text().size() <= longest ? whole
+                                                   : slug(whole->text().substr(0, longest - digits - 1) +
+                                                          "-" + Digest::of(text).hex().substr(0, digits));
+}
 
 std::optional<SkillName> SkillName::slug(std::string_view name) {
   std::string text;

@@ -55,7 +55,7 @@ AgentFiles readFiles(const std::optional<JsonReader>& row) {
     return {};
   }
   const auto syntaxAt = [&](std::string_view key) {
-    return choiceAt<Setting::Syntax>(*row, key, {"json", "jsonc", "toml"});
+    return choiceAt<Setting::Syntax>(*row, key, {"json", "jsonc", "toml", "positional"});
   };
   return {.global = row->stringOr("global"),
           .project = row->stringOr("project"),
@@ -88,6 +88,7 @@ McpDialect readDialect(const JsonReader& row, const AgentFiles& settings) {
       .headersKey = row.stringOr("headers", "headers"),
       .variables = choiceAt<McpDialect::Variables>(row, "variables", {"references", "byName", "inherited"}),
       .reference = row.stringOr("reference"),
+      .ownKeys = row.stringsAt("ownKeys"),
       .takesDefaults = row.booleanOr("defaults", false),
       .takesWorkingFolder = row.booleanOr("cwd", false),
       .takesSse = !row.booleanOr("noSse", false),
@@ -131,8 +132,11 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
               .commands = readPromptFolder(row.find("commands")),
               .subagents = readPromptFolder(row.find("subagents")),
               .rules = readPromptFolder(row.find("rules"))};
+  if (agent.rules.format.empty()) {
+    agent.rules = {.folder = {.project = "AGENTS.md"}, .format = "block", .file = "%.md", .separator = "-"};
+  }
   if (const auto hooks = row.find("hooks")) {
-    agent.hooks = {readFiles(hooks), hooks->stringsAt("events"), hooks->stringOr("windowsKey")};
+    agent.hooks = {readFiles(hooks), hooks->stringOr("windowsKey")};
   }
   if (const auto start = row.find("start")) {
     const auto jsonAt = [&](const char* key) {

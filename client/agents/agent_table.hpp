@@ -84,6 +84,8 @@ struct McpDialect {
   std::string headersKey;
   Variables variables = Variables::References;
   std::string reference;  ///< With "%" for the variable's name.
+  /// Further keys of a definition that were meant for this agent, and that it gets as they are.
+  std::vector<std::string> ownKeys;
   bool takesDefaults = false;
   bool takesWorkingFolder = false;
   bool takesSse = true;
@@ -99,12 +101,14 @@ struct PromptFolder {
   std::string separator;  ///< Between a plugin's name, a namespace and the part's own name.
   /// Names of the agent's own, which a file of ours would replace.
   std::vector<std::string> reserved;
+
+  /// `folder` is then a file, in which each rule is a marked block.
+  bool holdsBlocks() const { return format == "block"; }
 };
 
-/// Where an agent takes hooks in Claude Code's format.
+/// Where an agent takes hooks. Their form is its row of `parts/hooks/dialects.json`.
 struct HookFile {
-  AgentFiles files;  ///< With "%" for the plugin's name.
-  std::vector<std::string> events;
+  AgentFiles files;        ///< With "%" for the plugin's name.
   std::string windowsKey;  ///< Under which a handler has its line for Windows.
 };
 

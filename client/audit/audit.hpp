@@ -102,8 +102,6 @@ constexpr std::string_view pluginRootMention = "${CLAUDE_PLUGIN_ROOT}";
 /// One for each different mention and need.
 std::vector<OutsideReference> findOutsideReferences(const Referrer& referrer, SourceTree& source);
 
-constexpr std::string_view geminiExtensionFile = "gemini-extension.json";
-
 /// What `add` would make of a plugin.
 struct PluginTrial {
   std::string refusal;  ///< Empty if it would install.

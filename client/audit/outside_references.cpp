@@ -23,11 +23,13 @@ class ReferenceFinder {
   std::vector<OutsideReference> run() {
     for (const auto& [path, file] : referrer_.files) {
       const bool isMarkdown = audit::isMarkdown(path);
+      const bool isCommand = !referrer_.ownsFolder && path.text().ends_with(".toml");
       if (file.content.size() > limits::skillDocumentBytes.value ||
-          !(isMarkdown || audit::hasScriptExtension(path))) {
+          !(isMarkdown || isCommand || audit::hasScriptExtension(path))) {
         continue;
       }
       const std::string text = file.content.bytes();
+      readExtensionPaths(path, referrer_.ownsFolder ? "" : text);
       audit::LineReader lines(mayLeadOutside(text, isMarkdown) ? text : std::string_view(), isMarkdown);
       while (const audit::TextLine* line = lines.next()) {
         if (mayLeadOutside(line->text, isMarkdown)) {
@@ -83,6 +85,23 @@ class ReferenceFinder {
     if (line.text.find("CLAUDE_PLUGIN_ROOT") != std::string_view::npos &&
         !audit::containsAny(line.text, {"CLAUDE_PLUGIN_ROOT}/", "CLAUDE_PLUGIN_ROOT/"})) {
       readRootMention("");
+    }
+  }
+
+  /// An extension of Gemini CLI names its files by the place where that agent would install it.
+  void readExtensionPaths(const RelativePath& file, std::string_view text) {
+    place_ = file.text();
+    for (const std::string_view opening : {"~/.gemini/extensions/", "${extensionPath}"}) {
+      for (auto start = text.find(opening); start != text.npos; start = text.find(opening, start + 1)) {
+        const std::string_view path = text.substr(start, text.find_first_of(" \r\n`\"')", start) - start);
+        const auto slash = path.find('/', opening.size());
+        const auto top = slash == path.npos || !referrer_.pluginRoot
+                             ? std::nullopt
+                             : referrer_.pluginRoot->resolve(split(path.substr(slash + 1), '/').front());
+        if (top && exists(top)) {
+          add(std::string(path.substr(0, slash)), referrer_.pluginRoot.value_or(RelativePath()), *top, false);
+        }
+      }
     }
   }
 

@@ -40,6 +40,14 @@ std::vector<Selection> selectionsOf(const Arguments& arguments, const Environmen
                   "write `--as OLD=NEW` once for each skill");
     }
   }
+  common.widensSubagents = arguments.has("wider-subagents");
+  for (const std::string& word : arguments.values("set")) {
+    if (word.find('=') == std::string::npos || word.starts_with('=')) {
+      // The word is not repeated, in case it is a secret.
+      throw Error(ExitCode::Usage, "--set takes an option and its value", "write `--set KEY=VALUE`");
+    }
+    common.options[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+  }
   for (const std::string& subagent : arguments.values("subagent")) {
     common.agents.push_back(subagent == "root" || subagent == "." ? "eve" : "eve:" + subagent);
   }
@@ -204,6 +212,9 @@ std::vector<OptionSpec> addOptionSpecs() {
           flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),
           flagOption("no-hooks", "Take the plugin's hooks out again, or do not ask about them"), layout,
           repeatable(valueOption("as", "[OLD=]NEW", "Install a skill under another name; may be repeated")),
+          repeatable(valueOption("set", "KEY=VALUE",
+                                 "Give one of the plugin's options a value, or none; may be repeated")),
+          flagOption("wider-subagents", "Also install subagents for agents that cannot limit their tools"),
           flagOption("gitignore", "Have git ignore what is installed in this project"), from,
           flagOption("l,list", "Show what the source offers, and install nothing"),
           flagOption("all", "The same as -s '*' -a '*' -y"),

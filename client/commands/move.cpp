@@ -231,8 +231,8 @@ class Move {
 }  // namespace
 
 ExitCode runMove(UserSession& session, const Arguments& arguments) {
-  for (const char* option :
-       {"SOURCE", "local", "dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks"}) {
+  for (const char* option : {"SOURCE", "local", "dir", "skill", "plugin", "as", "list", "all", "link",
+                             "layout", "no-hooks", "set", "wider-subagents"}) {
     if (arguments.has(option)) {
       throw Error(ExitCode::Usage,
                   "--from takes an agent's plugins as they are, in the scopes that they have",

@@ -24,9 +24,31 @@ ExitCode runLaunch(UserSession& session, const Arguments& arguments) {
                 "agents call it by themselves; see `skills run --help`");
   }
   try {
-    ProcessRequest request = prepareLaunch(session, percentDecode(*site), *name, arguments.has("global"));
+    PreparedLaunch launch = prepareLaunch(session, percentDecode(*site), *name, arguments.has("global"));
+    const auto runHook = [&] {
+      constexpr int refusal = 2;
+      ProcessResult result = runProcess(launch.process);
+      result.exitCode = launch.failsClosed && result.exitCode != 0 ? refusal : result.exitCode;
+      return result;
+    };
+    if (launch.translation) {
+      const ProcessResult result =
+          translateHook(*launch.translation, Terminal::readInput(), [&](const std::string& input) {
+            launch.process.input = input;
+            return runHook();
+          });
+      for (const std::string_view line : splitLines(result.errors)) {
+        session.user.note(line);
+      }
+      presentFile(session.terminal, result.output);
+      return ExitCode::Success;
+    }
     session.terminal.flush();
-    return static_cast<ExitCode>(becomeProcess(std::move(request)));
+    if (launch.failsClosed) {
+      launch.process.inheritStreams = true;
+      return static_cast<ExitCode>(runHook().exitCode);
+    }
+    return static_cast<ExitCode>(becomeProcess(std::move(launch.process)));
   } catch (const Error& error) {
     const Error refusal =
         error.within(printableLine(fmt::format("{} of {} does not run", *name, percentDecode(*site))));
@@ -52,7 +74,7 @@ Command launchCommand() {
           "carry their files. It starts the command only if you agreed to the files as they are now, and "
           "their release is neither barred nor known to be revoked. It contacts nobody. The exit code is "
           "the command's. A hook that may not run says why on stderr and exits with 0, so that it blocks "
-          "no tool.",
+          "no tool. For a hook that was written for another agent, it translates the input and the answer.",
       .positionals = {{.name = "SITE",
                        .count = PositionalSpec::Count::Optional,
                        .help = "The installed folder or file that it belongs to"},

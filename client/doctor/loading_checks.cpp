@@ -118,7 +118,8 @@ void listPromptFiles(const AgentView& view, const Environment& environment, std:
     files.insert(prompt.path);
   }
   for (const Scope& scope : scopesAround(environment)) {
-    if (const auto rules = requireAgent(view.agent).rules.folder.locate(scope, environment)) {
+    const PromptFolder& folder = requireAgent(view.agent).rules;
+    if (const auto rules = folder.holdsBlocks() ? std::nullopt : folder.folder.locate(scope, environment)) {
       for (const Path& file : filesBelow(rules->file)) {
         if (file.string().ends_with(".md") || file.string().ends_with(".mdc")) {
           files.insert(file);

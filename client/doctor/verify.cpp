@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/doctor/checks.hpp"
+#include "client/parts/entries.hpp"
 #include "client/reconcile/admit/admission.hpp"
 #include "client/reconcile/fetch/patches.hpp"
 #include "client/reconcile/fetch/pinned.hpp"
@@ -116,6 +117,9 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
   }
   for (const Path& file : filesMarkedByPatch(workspace, plugin)) {
     result.mismatches.push_back({plugin.id, file, "has conflict markers, which its patch holds too"});
+  }
+  for (const Setting& block : lackedBlocks(plugin, workspace.scope(), environment)) {
+    result.mismatches.push_back({plugin.id, block.file, "does not hold the locked " + block.label});
   }
   for (const Setting& setting : installation.settings) {
     if (workspace.holds(setting)) {

@@ -78,8 +78,9 @@ MachineRecord MachineRecord::read(const Environment& environment) {
       machine.entries.push_back(
           {entry.at("agent").string(),
            {.file = entry.at("file").string(),
-            .syntax = entry.booleanOr("comments", false) ? Setting::Syntax::JsonWithComments
-                                                         : Setting::Syntax::PlainJson,
+            .syntax = entry.booleanOr("comments", false)     ? Setting::Syntax::JsonWithComments
+                      : entry.booleanOr("positional", false) ? Setting::Syntax::PositionalJson
+                                                             : Setting::Syntax::PlainJson,
             .shape = Setting::Shape::Element,
             .keys = entry.stringsAt("keys"),
             .value = entry.at("value").string()},
@@ -103,6 +104,7 @@ void MachineRecord::write(const Environment& environment) const {
     record["entries"].push_back({{"agent", agent},
                                  {"file", setting.file.string()},
                                  {"comments", setting.syntax == Setting::Syntax::JsonWithComments},
+                                 {"positional", setting.syntax == Setting::Syntax::PositionalJson},
                                  {"keys", setting.keys},
                                  {"value", setting.value},
                                  {"note", note}});

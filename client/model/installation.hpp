@@ -16,7 +16,13 @@ namespace skills {
 
 /// One entry of ours in a settings file that another program owns.
 struct Setting {
-  enum class Syntax { PlainJson, JsonWithComments, Toml };
+  enum class Syntax {
+    PlainJson,
+    JsonWithComments,
+    Toml,
+    PositionalJson,  ///< Its reader knows a group of hooks by its position, so one that goes leaves a gap.
+    Markdown,        ///< The one key names a marked block, and the value is its text.
+  };
   enum class Shape {
     Member,   ///< `keys` leads to our value.
     Element,  ///< `keys` leads to an array, which holds our value.

@@ -76,6 +76,11 @@ struct LockedPlugin {
   PluginLayout layout = PluginLayout::Unset;
   bool wantsHooks = false;  ///< Its hooks were asked for. Each machine must still agree to them.
 
+  /// Whether a subagent also goes to agents that cannot keep it to its tools.
+  bool widensSubagents = false;
+  /// The values that were set for its `userConfig`.
+  std::map<std::string, std::string> options;
+
   std::vector<std::string> agents;       ///< What a part that arrives later is installed for.
   std::vector<Dependency> dependencies;  ///< Each with its marketplace filled in.
   std::vector<Part> parts;               ///< As `sortParts` leaves them.

@@ -12,7 +12,7 @@
 namespace skills {
 
 /// Rises whenever the same release may give other output. `update` then renders what is installed again.
-constexpr int rendererNumber = 3;
+constexpr int rendererNumber = 4;
 /// Earlier renderers wrote the commands of hooks and servers straight into a project.
 constexpr int firstLauncherRenderer = 3;
 

@@ -88,6 +88,8 @@ struct PlannedPlugin {
   std::vector<std::string> notes;
   /// Notes that only `--verbose` shows.
   std::vector<std::string> details;
+  /// The keys and files of the plugin that an agent, or all, do not get. One phrase each.
+  std::vector<std::string> unused;
   std::vector<Omission> omissions;
   Review review;
 

@@ -52,6 +52,9 @@ struct Selection {
   bool isAdded = false;
   bool isPersonal = false;
   bool startsOff = false;
+  bool widensSubagents = false;
+  /// An empty value takes one back.
+  std::map<std::string, std::string> options;
   /// Whether its hooks are wanted. Absent leaves that as it is.
   std::optional<bool> hooks;
   /// The file of its patch, or the empty path for none. Absent leaves that as it is.

@@ -1,1 +1,2 @@
 skills_library(skills_parts PUBLIC skills_sources skills_installer skills_audit)
+skills_embed(skills_parts hookDialects hooks/dialects.json)

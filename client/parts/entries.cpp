@@ -4,6 +4,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/parts/folder/files.hpp"
+#include "client/parts/hooks/dialect.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
@@ -37,14 +38,15 @@ bool namesItsFiles(const LockedPlugin& plugin, const Part& part, const std::stri
 }
 
 bool isUnguarded(const LockedPlugin& plugin, const Part& part, const std::string& value) {
-  return part.isServer() ? namesItsFiles(plugin, part, value) : !isGuardedGroup(Json::parse(value));
+  return part.isServer() ? namesItsFiles(plugin, part, value)
+                         : part.isHooks() && !isGuardedGroup(Json::parse(value));
 }
 
 /// `place` is that of an entry without an event.
 std::vector<AgentEntry> readEntries(const LockedPlugin& plugin, const Part& part, const std::string& agent,
                                     Setting place, SettingsReader& reader, const Scope& scope) {
   std::vector<AgentEntry> entries;
-  if (part.isServer()) {
+  if (!part.isHooks()) {
     if (const auto value = reader.read(place)) {
       entries.push_back({agent, part.name, *value});
     }
@@ -74,7 +76,10 @@ std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, c
   const Agent& agent = requireAgent(entry.agent);
   std::optional<Setting> setting;
   const bool isPersonal = plugin.owner == Owner::Personal;
-  if (part.isServer() && agent.mcp) {
+  if (!part.needsConsent()) {
+    setting = agent.rules.holdsBlocks() && !isPersonal ? agent.rules.folder.locate(scope, environment)
+                                                       : std::nullopt;
+  } else if (part.isServer() && agent.mcp) {
     setting = isPersonal ? agent.mcp->files.locatePrivate(scope, environment)
                          : agent.mcp->files.locate(scope, environment);
   } else if (part.isHooks() && plugin.isIntact() && plugin.files() != nullptr &&
@@ -88,7 +93,11 @@ std::optional<Setting> settingOf(const LockedPlugin& plugin, const Part& part, c
     return std::nullopt;
   }
   setting->value = entry.value;
-  if (part.isServer()) {
+  if (!part.needsConsent()) {
+    setting->label = kindOf(part).label(part);
+    setting->syntax = Setting::Syntax::Markdown;
+    setting->keys = {replaceAll(percentEncode(folderNameOf(plugin) + "/" + part.name), "%2F", "/")};
+  } else if (part.isServer()) {
     setting->label = kindOf(part).label(part);
     append(setting->keys, std::array{agent.mcp->key, part.name});
   } else {
@@ -131,10 +140,19 @@ void layOutEntries(const LockedPlugin& plugin, const Part& part, const Scope& sc
       continue;
     }
     const auto setting = settingOf(plugin, part, entry, scope, environment);
-    if (setting &&
-        (output.isAgreed() || (!isUnguarded(plugin, part, entry.value) && isThereAlready(*setting)))) {
-      installation.settings.push_back(*setting);
+    if (!setting || !(!part.needsConsent() || output.isAgreed() ||
+                      (!isUnguarded(plugin, part, entry.value) && isThereAlready(*setting)))) {
+      continue;
     }
+    if (const HookDialect* dialect = part.isHooks() ? findDialect(entry.agent) : nullptr;
+        dialect != nullptr && dialect->version > 0) {
+      installation.settings.push_back({.label = "version of the hooks file",
+                                       .file = setting->file,
+                                       .syntax = setting->syntax,
+                                       .keys = {"version"},
+                                       .value = std::to_string(dialect->version)});
+    }
+    installation.settings.push_back(*setting);
   }
 }
 
@@ -153,7 +171,7 @@ std::vector<FoundEntry> findEntries(const LockedPlugin& plugin, const Part& part
                                     const Environment& environment,
                                     const std::function<SettingsReader*(const Setting&)>& readerFor) {
   std::vector<FoundEntry> found;
-  if (!part.needsConsent()) {
+  if (!part.needsConsent() && part.kind != Part::Kind::Rule) {
     return found;
   }
   for (const std::string& agent : looseAgents(plugin, part.isServer() ? part.agents : plugin.agents)) {
@@ -176,6 +194,22 @@ std::vector<FoundEntry> findEntries(const LockedPlugin& plugin, const Part& part
     }
   }
   return found;
+}
+
+std::vector<Setting> lackedBlocks(const LockedPlugin& plugin, const Scope& scope,
+                                  const Environment& environment) {
+  std::vector<Setting> lacked;
+  for (const Part& rule : plugin.partsOf(Part::Kind::Rule)) {
+    const PartOutput& output = plugin.outputOf(rule);
+    for (const std::string& agent : plugin.agents) {
+      const bool isLacked = output.form(agent) && !contains(rule.disabled, agent) &&
+                            !contains(mapped(output.entries, &AgentEntry::agent), agent);
+      if (const auto place = isLacked ? settingOf(plugin, rule, {agent}, scope, environment) : std::nullopt) {
+        addOnce(lacked, *place);
+      }
+    }
+  }
+  return lacked;
 }
 
 }  // namespace skills

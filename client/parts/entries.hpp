@@ -13,7 +13,7 @@
 #include "client/settings/editor.hpp"
 #include "support/process/environment.hpp"
 
-/// The hooks and servers of a plugin in its agents' settings files.
+/// The hooks, servers and rules of a plugin in files that its agents share with the user.
 namespace skills {
 
 /// Where an entry of a hook or a server lies. Empty if its agent has no such file in this scope.
@@ -48,5 +48,10 @@ struct FoundEntry {
 std::vector<FoundEntry> findEntries(const LockedPlugin& plugin, const Part& part, const Scope& scope,
                                     const Environment& environment,
                                     const std::function<SettingsReader*(const Setting&)>& readerFor);
+
+/// The places of the rules' blocks whose text is unknown: a lock notes only a digest, and no commit has
+/// brought them.
+std::vector<Setting> lackedBlocks(const LockedPlugin& plugin, const Scope& scope,
+                                  const Environment& environment);
 
 }  // namespace skills

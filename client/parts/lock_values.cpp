@@ -43,6 +43,16 @@ PluginLayout readLayout(const JsonReader& entry) {
   return layout.value_or(PluginLayout::Unset);
 }
 
+std::map<std::string, std::string> readOptions(const JsonReader& entry) {
+  std::map<std::string, std::string> options;
+  for (const auto& [key, value] : entry.membersAt("options")) {
+    options[key] =
+        value.value().is_number() || value.value().is_boolean() ? compactJson(value.value()) : value.string();
+  }
+  std::erase_if(options, [](const auto& each) { return each.second.empty(); });
+  return options;
+}
+
 std::vector<std::string> readAgents(const JsonReader& part, const LockedPlugin& plugin) {
   return part.find("runtimes") ? part.stringsAt("runtimes") : plugin.agents;
 }

@@ -26,6 +26,7 @@ std::optional<Digest> readDigestAt(const JsonReader& object, std::string_view ke
 RelativePath readPath(std::string_view text, const JsonReader& place);
 /// The member "layout" of an entry of the lock or the manifest.
 PluginLayout readLayout(const JsonReader& entry);
+std::map<std::string, std::string> readOptions(const JsonReader& entry);
 /// Those of a part, which default to its plugin's.
 std::vector<std::string> readAgents(const JsonReader& part, const LockedPlugin& plugin);
 

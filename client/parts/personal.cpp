@@ -58,7 +58,7 @@ class PersonalLayer {
       laid.placements = layOut(mine).placements;
       park(mine, laid.placements);
     }
-    if (mine.needsConsent()) {
+    if (mine.needsConsent() || mine.kind == Part::Kind::Rule) {
       settleEntries(mine, laid.settings);
     }
     for (const std::string& agent : holdersOf(plugin_, teams)) {
@@ -102,8 +102,9 @@ class PersonalLayer {
     std::erase_if(settings, isMine);
     append(settings, filtered(layOut(mine).settings, isMine));
     const PartOutput& output = plugin_.outputOf(mine);
-    for (const AgentEntry& entry :
-         isPersonal_&& output.isAgreed() ? output.entries : std::vector<AgentEntry>()) {
+    for (const AgentEntry& entry : isPersonal_ && (output.isAgreed() || !mine.needsConsent())
+                                       ? output.entries
+                                       : std::vector<AgentEntry>()) {
       const auto setting = settingOf(plugin_, mine, entry, scope_, environment_);
       if (!setting || view_.isTracked(setting->file)) {
         std::erase_if(settings, [&](const Setting& each) { return each == setting; });
@@ -129,6 +130,9 @@ class PersonalLayer {
     }
     if (part.isSkill()) {
       return turnSkill(part, agent, isOn, laid);
+    }
+    if (part.kind == Part::Kind::Rule && agent.rules.holdsBlocks()) {
+      return isPersonal_;
     }
     return view_.ownsFiles || (!isOn && hidePrompt(part, agent, laid));
   }

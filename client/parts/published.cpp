@@ -4,7 +4,9 @@
 
 #include "client/parts/folder/files.hpp"
 #include "client/parts/hooks/triggers.hpp"
+#include "client/parts/options.hpp"
 #include "client/parts/part_kind.hpp"
+#include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 
 namespace skills {
@@ -13,6 +15,8 @@ namespace {
 void begin(PartLoading& loading, std::string name) {
   loading.files.name = std::move(name);
   loading.files.otherParts = loading.components.otherParts;
+  loading.files.options =
+      loading.manifest ? optionsOf(loading.manifest->manifest) : std::vector<PluginOption>();
   if (loading.plugin.isIntact()) {
     loadIntact(loading);
   }
@@ -21,7 +25,12 @@ void begin(PartLoading& loading, std::string name) {
 }  // namespace
 
 void readParts(PartReading& reading) {
-  begin(reading, filesNameOf(reading));
+  // What an earlier release named after its marketplace's entry keeps that name until it is added again.
+  const Part* folder = reading.selection.isAdded ? nullptr : reading.installed.files();
+  const bool keepsName =
+      folder != nullptr && reading.manifest && folder->name == reading.manifest->manifest.name;
+  begin(reading, keepsName ? folder->name : filesNameOf(reading));
+  settleOptions(reading);
   for (const PartKind* kind : partKinds()) {
     append(reading.draft.parts, kind->read(reading));
   }
@@ -31,7 +40,11 @@ PluginFiles loadParts(const Package& package, const LockedPlugin& plugin, const 
   const bool hasOnlySkills = plugin.parts.size() == plugin.skills().size();
   std::optional<Plugin> manifest = hasOnlySkills ? std::nullopt : pluginOf(package);
   if (!manifest && plugin.isIntact() && plugin.files() != nullptr) {
-    manifest = pluginOf(package, &plugin).value_or(Plugin{.root = plugin.files()->path});
+    manifest =
+        pluginOf(package, &plugin)
+            .value_or(Plugin{.root = plugin.files()->path, .manifest = {.name = package.release.name}});
+  } else if (!manifest && !hasOnlySkills) {
+    manifest = pluginOf(package, &plugin);
   }
   Reporter quiet;
   const PluginComponents components =
@@ -44,6 +57,13 @@ PluginFiles loadParts(const Package& package, const LockedPlugin& plugin, const 
     if (!plugin.partsOf(kind->kind()).empty()) {
       kind->load(loading);
     }
+  }
+  const auto namesAnOption = [](const auto& part) {
+    const TreeFile* skill = findFile(part.second.files, skillFileName);
+    return skill != nullptr && skill->content.bytes().find("${user_config.") != std::string::npos;
+  };
+  if (!manifest && std::ranges::any_of(loading.files.parts, namesAnOption)) {
+    loading.files.options = optionsOf(pluginOf(package).value_or(Plugin()).manifest);
   }
   return std::move(loading.files);
 }

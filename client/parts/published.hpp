@@ -38,6 +38,8 @@ struct LoadedPart {
   McpServer server;
   /// Of a command or a subagent: its file, from the plugin's root. Empty if the manifest holds its text.
   RelativePath path;
+  /// Of a command: its twin in Gemini CLI's own format.
+  std::optional<TreeFile> forGemini;
   /// Of a command: the agents that would get it as a skill, under the name of one that the release has.
   std::vector<std::string> shadowedFor;
 };
@@ -51,6 +53,7 @@ struct PluginFiles {
   FileTree whole;
   Digest wholeDigest;
   SplitPlugin split;
+  std::vector<PluginOption> options;
   /// As in `PluginComponents`.
   std::vector<std::string> otherParts;
 };
@@ -70,6 +73,8 @@ struct PartLoading {
   /// What its loose parts need from outside their folders.
   std::set<RelativePath> sharedPaths;
   bool hasOutsidePaths = false;
+  /// The folders of the plugins that the source's marketplace lists, once they are needed.
+  mutable std::optional<std::vector<RelativePath>> listedRoots;
   std::vector<std::string> warnings;
 };
 

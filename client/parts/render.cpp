@@ -1,5 +1,7 @@
 #include "client/parts/render.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -68,6 +70,10 @@ Rendering render(const PluginFiles& files, const LockedPlugin& plugin, const Con
       outputs.origin = plugin.outputs.isRendered() ? outputs.origin : Outputs::Origin::PartlyNoted;
     }
   }
+  for (const auto& [key, agents] : renderer.unusedKeys) {
+    renderer.result.unused.push_back(printableLine(
+        fmt::format("`{}` of {}, in {}", key.second, key.first, join(agentNames(agents), ", "))));
+  }
   if (scope.isProject()) {
     noteLineEndings(renderer.result, plugin.outputs);
   }
@@ -92,6 +98,7 @@ bool rendersAlike(const LockedPlugin& rendered, const LockedPlugin& wanted) {
   };
   const auto choicesOf = [](const LockedPlugin& plugin) {
     return std::tuple(plugin.pin, plugin.patch, plugin.isIntact(), plugin.link, plugin.wantsHooks,
+                      plugin.widensSubagents, plugin.options,
                       plugin.isIntact() ? folderChoicesOf(plugin) : "");
   };
   // A skill that is not named as its folder may have been in a command's way.

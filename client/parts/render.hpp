@@ -17,6 +17,8 @@ struct Rendering {
   /// Each form of `outputs`, and each part as published.
   FileStore files;
   std::vector<Omission> omissions;
+  /// As in `PlannedPlugin`.
+  std::vector<std::string> unused;
   /// By part: lines for a plan that brings a new version of it.
   std::map<Part::Key, std::vector<std::string>> remarks;
   /// The same, for changes that leave its meaning as it is.
@@ -44,6 +46,8 @@ struct Renderer {
   Rendering result;
   /// By file: the hooks in the frontmatter of loose parts, as JSON.
   std::map<std::string, std::string> frontmatterHooks;
+  /// By part and key: the agents whose copy does without that key.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> unusedKeys;
   Digest hooksContent;
   bool runsHooks = false;
   bool hasOneFolder = false;  ///< See `PartOutput::servesAll`.

@@ -89,6 +89,9 @@ class PluginPrinter {
     for (const std::string& detail : planned_.details) {
       printWrapped(detail);
     }
+    for (const std::string& each : planned_.unused) {
+      printWrapped("not used: " + each);
+    }
   }
 
   void printSummary() {

@@ -122,11 +122,19 @@ std::string summariseLacks(const PlannedPlugin& planned) {
   for (const auto& [agent, lacks] : byAgent) {
     addToGroup(byLack, foldedList(lacks, 2), agent);
   }
-  return join(mapped(byLack,
-                     [](const auto& each) {
-                       return fmt::format("not for {}: {}", join(agentNames(each.second), ", "), each.first);
-                     }),
-              "; ");
+  std::vector<std::string> phrases = mapped(byLack, [](const auto& each) {
+    return fmt::format("not for {}: {}", join(agentNames(each.second), ", "), each.first);
+  });
+  if (std::ranges::any_of(planned.omissions, [](const Omission& each) {
+        return each.reason.find("--wider-subagents") != std::string::npos;
+      })) {
+    phrases.emplace_back("--wider-subagents gives those subagents with all of the agent's tools");
+  }
+  if (!planned.unused.empty()) {
+    phrases.push_back(
+        fmt::format("keys and files not used: {} (--verbose names them)", planned.unused.size()));
+  }
+  return join(phrases, "; ");
 }
 
 std::vector<std::string> describeShares(const PlannedPlugin& planned, const LockedPlugin& plugin) {

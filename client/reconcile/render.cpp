@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/parts/entries.hpp"
 #include "client/reconcile/fetch/pinned.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/review/access.hpp"
@@ -175,7 +176,8 @@ void renderForChoices(Workspace& workspace, const Agreement& agreement, Target& 
     if (!rendersAlike(*known, plugin) || (isAgreedByFlag(plugin, agreement) && !plugin.outputs.isCurrent())) {
       needs[id] = Urgency::Required;
     } else if (installs && !plugin.outputs.isRendered() &&
-               (wantsConsent(plugin) || plugin.trust == Trust::Signed)) {
+               (wantsConsent(plugin) || plugin.trust == Trust::Signed ||
+                !lackedBlocks(plugin, workspace.scope(), workspace.session().environment).empty())) {
       needs[id] = Urgency::Optional;
     } else if (plugin.parts.size() < known->parts.size()) {
       if (AccessReading reading = readAccess(plugin, workspace.lookUpFiles(files)); reading.isComplete) {

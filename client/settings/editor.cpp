@@ -17,8 +17,22 @@ bool isToml(const Setting& setting) {
   return setting.syntax == Setting::Syntax::Toml;
 }
 
+bool isMarkdown(const Setting& setting) {
+  return setting.syntax == Setting::Syntax::Markdown;
+}
+
+bool keepsPositions(const Setting& setting) {
+  return setting.syntax == Setting::Syntax::PositionalJson && setting.shape == Setting::Shape::Element;
+}
+
+Json gapValue() {
+  return {{"hooks", Json::array()}};
+}
+
 Json parseDocument(std::string_view text, const Setting& setting) {
-  return isToml(setting) ? parseTomlSettings(text, setting) : parseJsonSettings(text, setting);
+  return isMarkdown(setting) ? parseMarkdownBlocks(text, setting)
+         : isToml(setting)   ? parseTomlSettings(text, setting)
+                             : parseJsonSettings(text, setting);
 }
 
 /// The same text for equal values, whatever the order of members and the spelling of numbers.
@@ -145,6 +159,33 @@ std::string putIntoCheckedToml(std::string text, const Setting& setting, const F
   return text;
 }
 
+Json elementsOf(const std::string& text, const Setting& setting) {
+  ParsedSettings parsed(text, setting);
+  const Json* elements = parsed.valueAt(setting);
+  return elements == nullptr ? Json::array() : *elements;
+}
+
+std::string putIntoGap(std::string text, const Setting& setting, SettingNote& note) {
+  const Json elements = elementsOf(text, setting);
+  const auto gap = std::find(elements.begin(), elements.end(), gapValue());
+  return gap == elements.end()
+             ? putIntoJson(std::move(text), setting, note)
+             : replaceInJson(std::move(text), {setting.keys, gap - elements.begin()}, valueOf(setting));
+}
+
+/// The last element takes the gaps before it along.
+std::string eraseLeavingGap(std::string text, const Setting& setting, std::size_t position,
+                            const SettingNote& note) {
+  const Json elements = elementsOf(text, setting);
+  if (position + 1 < elements.size()) {
+    return replaceInJson(std::move(text), {setting.keys, position}, gapValue());
+  }
+  for (; position > 0 && elements.at(position - 1) == gapValue(); --position) {
+    text = eraseSiblingsFromJson(std::move(text), {{setting.keys, position}});
+  }
+  return eraseFromJson(std::move(text), {setting.keys, position}, note);
+}
+
 /// Applies the changes at the front that can go together, and returns how many those are.
 std::size_t applyRun(std::optional<std::string>& text, std::span<const KeyChange> changes) {
   const KeyChange& first = changes.front();
@@ -173,7 +214,7 @@ std::size_t applyRun(std::optional<std::string>& text, std::span<const KeyChange
       places.push_back(found.place);
       lastNote = note;
     }
-    if (replaces) {
+    if (replaces || isMarkdown(setting) || keepsPositions(setting)) {
       break;
     }
   }
@@ -236,8 +277,10 @@ SettingEdit putSetting(const std::optional<std::string>& text, const Setting& se
   std::string edited = text.value_or("");
   const FoundSetting found = locate(edited, setting);
   if (found.presence != SettingPresence::Same) {
-    edited = isToml(setting) ? putIntoCheckedToml(std::move(edited), setting, found, note)
-                             : putIntoJson(std::move(edited), setting, note);
+    edited = isToml(setting)           ? putIntoCheckedToml(std::move(edited), setting, found, note)
+             : isMarkdown(setting)     ? putIntoMarkdown(std::move(edited), setting, note)
+             : keepsPositions(setting) ? putIntoGap(std::move(edited), setting, note)
+                                       : putIntoJson(std::move(edited), setting, note);
   }
   return {std::move(edited), note.text()};
 }
@@ -249,8 +292,11 @@ std::optional<std::string> removeSetting(const std::optional<std::string>& text,
     return text;
   }
   const SettingNote created = SettingNote::parse({note});
-  std::string edited = isToml(setting) ? eraseFromToml(*text, {found.place}, created)
-                                       : eraseFromJson(*text, found.place, created);
+  std::string edited = isToml(setting)       ? eraseFromToml(*text, {found.place}, created)
+                       : isMarkdown(setting) ? eraseFromMarkdown(*text, setting, created)
+                       : keepsPositions(setting)
+                           ? eraseLeavingGap(*text, setting, found.place.element.value(), created)
+                           : eraseFromJson(*text, found.place, created);
   if (edited == *text) {
     throw writtenInline(setting);
   }

@@ -237,6 +237,12 @@ std::string putIntoJson(std::string text, const Setting& setting, SettingNote& n
   return splicer.withLastChildren(trail.back(), {{compactJson(keys[found]) + ": ", wrapped}});
 }
 
+std::string replaceInJson(std::string text, const SettingPlace& place, const Json& value) {
+  const JsonSplicer splicer(std::move(text));
+  return splicer.withValue(splicer.childrenOf(splicer.follow(place.keys).back()).at(place.element.value()),
+                           value);
+}
+
 std::string appendSiblingsToJson(std::string text, const std::vector<Setting>& siblings) {
   const bool isElement = siblings.front().shape == Setting::Shape::Element;
   std::vector<std::pair<std::string, Json>> added;

@@ -20,7 +20,7 @@ using KeyPath = std::vector<std::string>;
 /// What adding settings did to a file besides adding them, so that removing them can take it back.
 struct SettingNote {
   bool createdFile = false;
-  /// The size of a TOML file that lacked a final line break, or 0.
+  /// The size of a TOML or Markdown file that lacked a final line break, or 0.
   std::size_t unterminatedSize = 0;
   /// The text of a JSON file that held no value.
   std::optional<std::string> blankText;
@@ -52,9 +52,16 @@ Json valueOf(const Setting& setting);
 Json parseJsonSettings(std::string_view text, const Setting& setting);
 std::string putIntoJson(std::string text, const Setting& setting, SettingNote& note);
 std::string eraseFromJson(std::string text, const SettingPlace& place, const SettingNote& note);
+/// Puts `value` in the place of an element.
+std::string replaceInJson(std::string text, const SettingPlace& place, const Json& value);
 /// These two need a container that has another child, before and afterwards.
 std::string appendSiblingsToJson(std::string text, const std::vector<Setting>& siblings);
 std::string eraseSiblingsFromJson(std::string text, const std::vector<SettingPlace>& siblings);
+
+/// An object with the text of each marked block.
+Json parseMarkdownBlocks(std::string_view text, const Setting& setting);
+std::string putIntoMarkdown(std::string text, const Setting& setting, SettingNote& note);
+std::string eraseFromMarkdown(std::string text, const Setting& setting, const SettingNote& note);
 
 /// Dates and times read as strings.
 Json parseTomlSettings(std::string_view text, const Setting& setting);

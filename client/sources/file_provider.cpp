@@ -4,7 +4,9 @@
 
 #include "cache/archive.hpp"
 #include "client/sources/provider.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/files/tree_views.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
 
@@ -45,6 +47,18 @@ class FileProvider : public Provider {
   std::map<std::string, Blob> contents_;
 };
 
+/// One command, subagent or rule, which earlier releases took for a skill.
+class PromptTree : public TreeView {
+ public:
+  PromptTree(FileTree files, FileTree asSkill)
+      : TreeView(openMemoryTree(std::move(files))), asSkill_(std::move(asSkill)) {}
+
+  std::shared_ptr<SourceTree> asFirstRead() override { return openMemoryTree(asSkill_); }
+
+ private:
+  FileTree asSkill_;
+};
+
 }  // namespace
 
 bool isArchiveOrSkill(const Blob& content) {
@@ -65,13 +79,19 @@ std::shared_ptr<SourceTree> openSingleFile(const Blob& content, const std::strin
   if (isMarketplaceFile(content)) {
     return openMemoryTree({{RelativePath::require(marketplaceManifestPlaces().back()), TreeFile{content}}});
   }
+  const FileTree asSkill{{RelativePath::require(skillFileName), TreeFile{content}}};
+  const std::string path = percentDecode(shownName.substr(0, shownName.find('?')));
+  if (const auto file = RelativePath::parse(Path(path).fileName()); file && !promptFolderFor(path).empty()) {
+    return std::make_shared<PromptTree>(
+        FileTree{{RelativePath::require(promptFolderFor(path)) / *file, TreeFile{content}}}, asSkill);
+  }
   if (!isArchiveOrSkill(content)) {
     throw Error(
         ExitCode::Refused,
         fmt::format("{} is neither a zip or tar archive nor a SKILL.md with frontmatter", shownName),
         "a SKILL.md starts with a `---` line, then its name and description, then another `---` line");
   }
-  return openMemoryTree({{RelativePath::require(skillFileName), TreeFile{content}}});
+  return openMemoryTree(asSkill);
 }
 
 std::string nameOfSingleFile(std::string_view path) {

@@ -8,6 +8,7 @@
 #include "cache/git_remote.hpp"
 #include "client/sources/provider.hpp"
 #include "client/sources/version_tags.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
@@ -108,7 +109,7 @@ Release currentRelease(GitMirror& mirror, const Source& source, bool willOpen,
 RelativePath baseOf(SourceTree& tree, const Release& release) {
   const RelativePath subpath = RelativePath::require(release.source.subpath);
   const ResolvedPath resolved = resolveLinks(tree, subpath);
-  if (resolved.isFolder()) {
+  if (resolved.isFolder() || (resolved.isFile() && !promptFolderFor(resolved.path.text()).empty())) {
     return resolved.path;
   }
   std::vector<std::string> siblings;

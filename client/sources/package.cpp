@@ -2,6 +2,7 @@
 #include <array>
 
 #include "client/sources/source.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
 #include "support/text/text.hpp"
@@ -49,7 +50,16 @@ std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* insta
     return package.plugin;
   }
   try {
-    return readPlugin(*package.tree, package.base);
+    if (auto plugin = readPlugin(*package.tree, package.base)) {
+      return plugin;
+    }
+    const bool hasOthers = installed != nullptr &&
+                           (installed->isIntact() || std::ranges::any_of(installed->parts, &Part::isPrompt));
+    auto implied = impliedPluginOf(package);
+    return implied &&
+                   (hasOthers || implied->isOneFile || allSkillFolders(*package.tree, package.base).empty())
+               ? implied
+               : std::nullopt;
   } catch (const Error& error) {
     if (installed != nullptr &&
         (installed->parts.size() > installed->skills().size() || !installed->dependencies.empty())) {
@@ -62,6 +72,10 @@ std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* insta
     // Discovery has warned of the manifest, and the skills beside it still install.
     return std::nullopt;
   }
+}
+
+std::optional<Plugin> impliedPluginOf(const Package& package) {
+  return impliedPlugin(*package.tree, package.base, package.release.name);
 }
 
 std::string pathSelector(const RelativePath& path) {

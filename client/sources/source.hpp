@@ -83,5 +83,9 @@ std::string pathSelector(const RelativePath& path);
 /// read counts as none, unless `installed` would lose something that it defined, or is new and would get only
 /// the skills of a plugin that has more.
 std::optional<Plugin> pluginOf(const Package& package, const LockedPlugin* installed = nullptr);
+/// The commands, subagents and rules of a source that has no manifest. `pluginOf` takes them only where the
+/// source has no skills, or `installed` has some of them, since `npx skills` installs only the skills of such
+/// a source.
+std::optional<Plugin> impliedPluginOf(const Package& package);
 
 }  // namespace skills

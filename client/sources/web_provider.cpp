@@ -6,6 +6,7 @@
 #include "client/sources/provider.hpp"
 #include "client/sources/web/downloader.hpp"
 #include "client/sources/web/well_known.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "support/http/credentials.hpp"
 #include "support/http/url.hpp"
 #include "support/limits.hpp"
@@ -141,8 +142,11 @@ class WebProvider : public Provider {
           ExitCode::Failed, download.failure->what(),
           "check the address and the network; if the credential has expired, " + credentialHint(source));
     }
-    if (download.failure ? !download.notFound
-                         : isArchiveOrSkill(download.content) || isMarketplaceFile(download.content)) {
+    if (download.failure
+            ? !download.notFound
+            : isArchiveOrSkill(download.content) ||
+                  !promptFolderFor(source.location.substr(0, source.location.find('?'))).empty() ||
+                  isMarketplaceFile(download.content)) {
       return download.require();
     }
     throw indexFailure ? *indexFailure : nothingThere(source, !places.empty());

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <cstdio>
 #include <utility>
 
 #include "support/files/system_calls.hpp"
@@ -201,6 +203,15 @@ void Terminal::requireSomeoneToAsk(std::string_view question) {
                 "run the command in a terminal, or give the answer as an option (see --help)");
   }
   flush();
+}
+
+std::string Terminal::readInput() {
+  std::string text;
+  std::array<char, 1 << 16> buffer{};
+  while (std::feof(stdin) == 0 && std::ferror(stdin) == 0) {
+    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), stdin));
+  }
+  return text;
 }
 
 bool Terminal::ask(std::string_view question, bool byDefault, const Look& look) {

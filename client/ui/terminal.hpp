@@ -57,6 +57,8 @@ class Terminal : public User {
   void flush();
 
   bool ask(std::string_view question, bool byDefault, const Look& look) override;
+  /// All that stdin holds.
+  static std::string readInput();
   /// A line that is not shown while it is typed.
   std::string askSecret(std::string_view prompt);
   std::size_t pickOne(std::string_view question, const std::vector<Choice>& choices) override;

@@ -96,6 +96,9 @@ std::string differenceBetween(const Workspace& workspace, const Selection& entry
   if (entry.hooks != plugin.wantsHooks) {
     return plugin.wantsHooks ? "is locked with hooks" : "is locked without hooks";
   }
+  if (entry.options != plugin.options || entry.widensSubagents != plugin.widensSubagents) {
+    return "is locked with other options";
+  }
   if (entry.copy != plugin.copy || entry.link != plugin.link) {
     return "is locked with another choice of copies or links";
   }

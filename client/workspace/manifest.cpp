@@ -92,7 +92,7 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
   }
   refuseTypos(value,
               {"version", "ref", "skills", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks",
-               "patch"},
+               "patch", "options", "widerSubagents"},
               {{"policy", "at the top of the file"}, {"gitignore", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {
@@ -111,6 +111,8 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
   entry.servers = value.stringsAt("mcp");
   entry.fullDepth = value.booleanOr("fullDepth", false);
   entry.layout = readLayout(value);
+  entry.widensSubagents = value.booleanOr("widerSubagents", false);
+  entry.options = readOptions(value);
   entry.hooks = value.booleanOr("hooks", false);
   if (const auto patch = value.find("patch")) {
     entry.patch = readPatchPath(*patch);

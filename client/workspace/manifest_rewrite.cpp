@@ -59,6 +59,8 @@ Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
                   .copy = plugin.copy,
                   .link = plugin.link,
                   .layout = plugin.layout,
+                  .widensSubagents = plugin.widensSubagents,
+                  .options = plugin.options,
                   .hooks = plugin.wantsHooks,
                   .patch = plugin.patch ? plugin.patch->path : RelativePath()};
   if (!plugin.whole) {
@@ -106,6 +108,9 @@ void updateEntry(Json& value, const Selection& written, const LockedPlugin* befo
   if (changed(&Selection::except)) {
     setOrErase(entry, "except", now.except, !now.except.empty());
   }
+  if (changed(&Selection::options)) {
+    setOrErase(entry, "options", now.options, !now.options.empty());
+  }
   if (changed(&Selection::renames)) {
     setOrErase(entry, "as", now.renames, !now.renames.empty());
   }
@@ -114,7 +119,8 @@ void updateEntry(Json& value, const Selection& written, const LockedPlugin* befo
   }
   for (const auto& [key, flag] : {std::pair{"fullDepth", &Selection::fullDepth},
                                   {"copy", &Selection::copy},
-                                  {"link", &Selection::link}}) {
+                                  {"link", &Selection::link},
+                                  {"widerSubagents", &Selection::widensSubagents}}) {
     if (changed(flag)) {
       setOrErase(entry, key, true, now.*flag);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"
@@ -42,6 +43,7 @@ void mergeEntry(PluginManifest& manifest, const PluginManifest& entry) {
   append(manifest.mcpServers, entry.mcpServers);
   append(manifest.otherParts, entry.otherParts);
   append(manifest.warnings, entry.warnings);
+  append(manifest.unusedKeys, entry.unusedKeys);
 }
 
 std::vector<Plugin> pluginsOfMarketplace(SourceTree& tree, const RelativePath& base,
@@ -103,7 +105,7 @@ std::vector<RelativePath> likelyPluginRoots(SourceTree& tree, const RelativePath
 std::optional<Plugin> readPlugin(SourceTree& tree, const RelativePath& root) {
   const auto file = findFirstFile(tree, root, pluginManifestPlaces());
   if (!file) {
-    return std::nullopt;
+    return readForeignPlugin(tree, root);
   }
   return Plugin{root, parsePluginManifest(readManifestBytes(tree, *file), file->text())};
 }
@@ -118,11 +120,19 @@ Plugin pluginOfEntry(SourceTree& tree, const RelativePath& root, const Marketpla
                 isSubmodule ? "add the submodule's own repository"
                             : "ask the marketplace's owner to correct the entry");
   }
-  Plugin plugin = readPlugin(tree, folder.path).value_or(Plugin{.root = folder.path});
+  // Locks pin the manifest that is written from this, so only a plugin.json counts.
+  Plugin plugin{.root = folder.path};
+  if (findFirstFile(tree, folder.path, pluginManifestPlaces())) {
+    plugin = readPlugin(tree, folder.path).value_or(plugin);
+  }
   plugin.onlyListedSkills = entry.location.kind == PluginLocation::Kind::Local &&
                             entry.location.path.empty() && !entry.manifest.skills.empty();
   if (plugin.onlyListedSkills) {
     plugin.manifest.skills.clear();
+  }
+  // Several entries can cut up one plugin, and then only they tell the pieces apart.
+  if (!plugin.onlyListedSkills && entry.strict && plugin.manifest.name != entry.manifest.name) {
+    plugin.ownName = plugin.manifest.name;
   }
   mergeEntry(plugin.manifest, entry.manifest);
   return plugin;

@@ -17,9 +17,16 @@ struct Plugin {
   PluginManifest manifest;
   /// An entry that cuts its marketplace's own tree into plugins gets only the skills that it lists.
   bool onlyListedSkills = false;
+  /// What else lies in `root` is not its own.
+  bool isOneFile = false;
+  /// That of its plugin.json, where its marketplace's entry has another.
+  std::string ownName;
+
+  /// What Claude Code puts before the names of its parts.
+  const std::string& name() const { return ownName.empty() ? manifest.name : ownName; }
 };
 
-/// The plugin whose root is `root`. Empty if it has no plugin.json; throws for one that is unreadable.
+/// The plugin whose root is `root`. Empty if it has no manifest; throws for one that is unreadable.
 std::optional<Plugin> readPlugin(SourceTree& tree, const RelativePath& root);
 /// The plugin of `entry`, whose files are at `root` of `tree`, with or without a plugin.json.
 /// Throws `Refused` if that folder is missing.
@@ -35,6 +42,9 @@ struct PluginPrompt {
   RelativePath installPath;  ///< Below the agent's folder for its kind: "review.md", "git/push.md".
   RelativePath sourcePath;   ///< A regular file of the tree. Empty if the manifest holds the text.
   std::optional<DeclaredCommand> declared;
+  RelativePath geminiTwin;  ///< The same command as TOML, if the plugin has that too.
+  /// Of a context file: the plugin's root, from within which it may import Markdown files.
+  std::optional<RelativePath> importsFrom;
 };
 
 /// The file, with what a manifest says of it in its frontmatter.

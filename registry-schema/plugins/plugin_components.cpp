@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -19,8 +20,8 @@ namespace {
 using PromptFiles = std::map<RelativePath, RelativePath>;
 
 bool isPromptFile(std::string_view name) {
-  return (name.ends_with(".md") || name.ends_with(".mdc")) && !name.starts_with('.') &&
-         !equalsIgnoringCase(name, "README.md");
+  return (name.ends_with(".md") || name.ends_with(".mdc") || name.ends_with(".toml")) &&
+         !name.starts_with('.') && !equalsIgnoringCase(name, "README.md");
 }
 
 void listPrompts(SourceTree& tree, const RelativePath& folder, const RelativePath& prefix,
@@ -54,15 +55,60 @@ std::vector<PluginPrompt> findPrompts(SourceTree& tree, const RelativePath& root
   std::vector<PluginPrompt> prompts;
   prompts.reserve(files.size());
   for (const auto& [installPath, sourcePath] : files) {
-    if (defaultFolder == "rules" || installPath.text().ends_with(".md")) {
+    if (installPath.text().ends_with(".md") ||
+        installPath.text().ends_with(defaultFolder == "rules"      ? ".mdc"
+                                     : defaultFolder == "commands" ? ".toml"
+                                                                   : ".md")) {
       prompts.push_back({installPath, sourcePath});
     }
   }
   return prompts;
 }
 
+/// Gemini CLI replaces a line such as `@./more.md` with that file. Each comes in once.
+std::string withImports(SourceTree& tree, const RelativePath& file, const RelativePath& root,
+                        std::set<RelativePath>& seen) {
+  constexpr std::size_t mostFiles = 100;
+  seen.insert(file);
+  const std::string own = decodeText(tree.read(file).content.bytes()).utf8;
+  std::string text;
+  for (const std::string_view line : splitLines(own)) {
+    const auto path = trim(line).starts_with('@') && trim(line).ends_with(".md")
+                          ? file.parent().resolve(trim(line).substr(1))
+                          : std::nullopt;
+    const SourceEntry* entry =
+        path && path->isWithin(root) && !seen.contains(*path) && seen.size() < mostFiles ? tree.find(*path)
+                                                                                         : nullptr;
+    text += path && entry != nullptr && entry->kind == SourceEntry::Kind::File
+                ? withImports(tree, *path, root, seen)
+                : std::string(line) + "\n";
+  }
+  limits::enforce(limits::skillDocumentBytes, text.size(), file.text());
+  return text;
+}
+
+/// A command in Gemini CLI's format is the twin of a Markdown one of its name, or else a command of its own.
+std::vector<PluginPrompt> withTwinsJoined(const std::vector<PluginPrompt>& files,
+                                          const std::string& pluginName) {
+  const auto isToml = [](const PluginPrompt& each) { return each.installPath.text().ends_with(".toml"); };
+  std::vector<PluginPrompt> commands = filtered(files, std::not_fn(isToml));
+  for (const PluginPrompt& toml : filtered(files, isToml)) {
+    const std::string& path = toml.installPath.text();
+    const std::string name = path.substr(0, path.rfind('.')) + ".md";
+    if (PluginPrompt* twin = findIf(commands, [&](const PluginPrompt& each) {
+          return each.installPath.text() == name || pluginName + "/" + each.installPath.text() == name;
+        })) {
+      twin->geminiTwin = toml.sourcePath;
+    } else {
+      commands.push_back({RelativePath::require(name), toml.sourcePath});
+    }
+  }
+  return commands;
+}
+
 std::vector<PluginPrompt> findCommands(SourceTree& tree, const Plugin& plugin, Reporter& reporter) {
-  std::vector<PluginPrompt> commands = findPrompts(tree, plugin.root, plugin.manifest.commands, "commands");
+  std::vector<PluginPrompt> commands =
+      withTwinsJoined(findPrompts(tree, plugin.root, plugin.manifest.commands, "commands"), plugin.name());
   for (const DeclaredCommand& command : plugin.manifest.declaredCommands) {
     const RelativePath name = RelativePath::require(command.name + ".md");
     const ResolvedPath file = resolveLinks(tree, plugin.root / command.source);
@@ -89,7 +135,16 @@ std::vector<PluginPrompt> findRules(SourceTree& tree, const Plugin& plugin) {
       }
     }
   }
-  return findPrompts(tree, plugin.root, declared, "rules");
+  std::vector<PluginPrompt> rules = findPrompts(tree, plugin.root, declared, "rules");
+  for (const RelativePath& file : plugin.manifest.contextFiles) {
+    const auto name = SkillName::slug(plugin.manifest.contextFiles.size() == 1 ? plugin.name() : file.text());
+    rules.push_back({RelativePath::require((name ? name->text() : "context") + ".md"),
+                     resolveLinks(tree, plugin.root / file).path,
+                     {},
+                     {},
+                     plugin.root});
+  }
+  return rules;
 }
 
 std::vector<RelativePath> serverFilesOf(SourceTree& tree, const Plugin& plugin) {
@@ -97,7 +152,8 @@ std::vector<RelativePath> serverFilesOf(SourceTree& tree, const Plugin& plugin) 
   append(places, std::array{RelativePath::require(".mcp.json"), RelativePath::require("mcp.json")});
   std::vector<RelativePath> files;
   for (const RelativePath& place : places) {
-    if (const ResolvedPath file = resolveLinks(tree, plugin.root / place); file.isFile()) {
+    if (const ResolvedPath file = resolveLinks(tree, plugin.root / place);
+        file.isFile() && !plugin.isOneFile) {
       addOnce(files, file.path);
     }
   }
@@ -132,7 +188,7 @@ std::vector<std::string> partsShownBy(std::initializer_list<Sign> signs, SourceT
   std::vector<std::string> parts;
   for (const Sign& sign : signs) {
     if (findIf(plugin.manifest.otherParts, [&](const auto& part) { return part.first == sign.key; }) ||
-        (!sign.place.empty() && tree.find(plugin.root / sign.place) != nullptr)) {
+        (!sign.place.empty() && !plugin.isOneFile && tree.find(plugin.root / sign.place) != nullptr)) {
       addOnce(parts, std::string(sign.label));
     }
   }
@@ -145,6 +201,10 @@ TreeFile readPrompt(SourceTree& tree, const PluginPrompt& prompt) {
   TreeFile file = prompt.declared && prompt.sourcePath.empty() ? TreeFile{Blob(prompt.declared->content)}
                                                                : tree.read(prompt.sourcePath);
   limits::enforce(limits::skillDocumentBytes, file.content.size(), prompt.sourcePath.text());
+  if (prompt.importsFrom) {
+    std::set<RelativePath> seen;
+    return {Blob(withImports(tree, prompt.sourcePath, *prompt.importsFrom, seen))};
+  }
   if (!prompt.declared || prompt.declared->frontmatter.empty()) {
     return file;
   }
@@ -162,6 +222,7 @@ PluginComponents readPluginComponents(SourceTree& tree, const Plugin& plugin, Re
           .rules = findRules(tree, plugin),
           .mcpServers = findServers(tree, plugin, reporter),
           .otherParts = partsShownBy({{"hooks", "hooks", "hooks/hooks.json"},
+                                      {"hooks", "", "hooks.json"},
                                       {"LSP servers", "lspServers", ".lsp.json"},
                                       {"monitors", "monitors", "monitors/monitors.json"},
                                       {"programs in bin/", "", "bin"},
@@ -173,9 +234,11 @@ PluginComponents readPluginComponents(SourceTree& tree, const Plugin& plugin, Re
                                       {"options", "userConfig", ""},
                                       {"channels", "channels", ""}},
                                      tree, plugin),
-          .foreignParts = partsShownBy(
-              {{"connectors", "apps", ".app.json"}, {"another agent's hooks.json", "", "hooks.json"}}, tree,
-              plugin)};
+          .foreignParts = partsShownBy({{"connectors", "apps", ".app.json"},
+                                        {"the tools that it excludes", "excludeTools", ""},
+                                        {"its dependencies in apm.yml", "apmDependencies", ""},
+                                        {"the editor extensions in .apm/", "", ".apm/extensions"}},
+                                       tree, plugin)};
 }
 
 std::vector<RelativePath> filesOfParts(SourceTree& tree, const Plugin& plugin) {
@@ -185,6 +248,7 @@ std::vector<RelativePath> filesOfParts(SourceTree& tree, const Plugin& plugin) {
        {findCommands(tree, plugin, quiet), findPrompts(tree, plugin.root, plugin.manifest.agents, "agents"),
         findRules(tree, plugin)}) {
     append(files, mapped(prompts, &PluginPrompt::sourcePath));
+    append(files, mapped(prompts, &PluginPrompt::geminiTwin));
   }
   std::erase(files, RelativePath());
   return files;

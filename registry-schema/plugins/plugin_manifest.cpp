@@ -216,6 +216,11 @@ PluginManifest readAgentPlugin(const JsonReader& object, const std::string& file
     object.at("name").fail("must be at most 64 of a-z, 0-9 and single inner `-` or `.`");
   }
   KeyReader(object, manifest, true).readDetails();
+  for (const auto& extension : object.value().value("extensions", Json()).is_object()
+                                   ? object.membersAt("extensions")
+                                   : std::vector<std::pair<std::string, JsonReader>>()) {
+    manifest.unusedKeys.push_back("extensions." + extension.first);
+  }
   constexpr std::array<std::string_view, 10> knownKeys{"$schema",  "name",       "version", "description",
                                                        "homepage", "repository", "license", "author",
                                                        "keywords", "extensions"};
@@ -246,6 +251,25 @@ void warnOfMisspeltKeys(const JsonReader& object, const std::string& fileName, P
 
 }  // namespace
 
+std::vector<PluginOption> optionsOf(const PluginManifest& manifest) {
+  std::vector<PluginOption> options;
+  for (const auto& [key, text] : manifest.otherParts) {
+    const Json declared = key == "userConfig" ? Json::parse(text) : Json::object();
+    for (const auto& [name, entry] : declared.items()) {
+      if (entry.is_object()) {
+        const Json value = entry.value("default", Json());
+        options.push_back({name,
+                           value.is_null() ? std::nullopt
+                                           : std::optional(value.is_string() ? value.get<std::string>()
+                                                                             : compactJson(value)),
+                           entry.value("sensitive", Json()) == true, entry.value("required", Json()) == true,
+                           entry.value("type", Json()).is_string() ? entry.value("type", "") : ""});
+      }
+    }
+  }
+  return options;
+}
+
 const std::vector<std::string_view>& pluginManifestPlaces() {
   static const std::vector<std::string_view> places{".claude-plugin/plugin.json",
                                                     ".codex-plugin/plugin.json",
@@ -263,6 +287,17 @@ PluginManifest readPluginKeys(const JsonReader& object, const std::string& fileN
   keys.readComponents();
   keys.readDependencies();
   warnOfMisspeltKeys(object, fileName, manifest);
+  constexpr std::array usedKeys{"$schema",      "name",       "version",  "description", "author",
+                                "homepage",     "repository", "license",  "category",    "keywords",
+                                "tags",         "skills",     "commands", "agents",      "mcpServers",
+                                "dependencies", "source",     "strict",   "policy",      "metadata"};
+  for (const auto& member : object.members()) {
+    if (!contains(usedKeys, member.first) && findIf(manifest.otherParts, [&](const auto& part) {
+                                               return part.first == member.first;
+                                             }) == nullptr) {
+      manifest.unusedKeys.push_back(member.first);
+    }
+  }
   return manifest;
 }
 

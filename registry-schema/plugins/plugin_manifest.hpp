@@ -49,9 +49,25 @@ struct PluginManifest {
   /// The other keys that declare parts, such as `hooks` and `lspServers`, with their values as JSON text.
   std::vector<std::pair<std::string, std::string>> otherParts;
 
+  /// Files that are always in the model's context, as a rule is.
+  std::vector<RelativePath> contextFiles;
+  /// Those of its keys that have no effect here.
+  std::vector<std::string> unusedKeys;
+
   /// What was ignored, and why. Each names the file.
   std::vector<std::string> warnings;
 };
+
+/// An entry of `userConfig`.
+struct PluginOption {
+  std::string name;
+  std::optional<std::string> byDefault;
+  bool isSecret = false;
+  bool isRequired = false;
+  std::string type;
+};
+
+std::vector<PluginOption> optionsOf(const PluginManifest& manifest);
 
 /// Where a plugin.json is looked for, in order.
 const std::vector<std::string_view>& pluginManifestPlaces();

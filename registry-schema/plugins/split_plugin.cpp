@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "registry-schema/frontmatter/frontmatter_text.hpp"
+#include "registry-schema/plugins/foreign_hooks.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "registry-schema/plugins/plugin_files.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_edits.hpp"
@@ -43,14 +45,21 @@ class Splitter {
   SplitPlugin run() {
     const Json published = manifest_;
     takeFromFrontmatter();
+    readOthersHooks();
     takeHooks();
+    // A manifest may say only that its agent is to have none.
+    if (found_.size() == 1 && found_.contains("native") &&
+        std::ranges::all_of(found_["native"], &Json::empty)) {
+      found_.erase("native");
+    }
     takeMembers("lspServers", ".lsp.json");
     takeMonitors();
     takeSettings();
     takePrograms();
     spellOutPaths();
-    // Servers come back one by one, and this program resolves the dependencies.
-    for (const char* key : {"mcpServers", "dependencies"}) {
+    // Servers come back one by one, and this program resolves the dependencies and knows what is on.
+    for (const char* key :
+         {"mcpServers", "dependencies", "defaultEnabled", "excludeTools", "apmDependencies"}) {
       manifest_.erase(key);
     }
     std::erase_if(files_, [](const auto& file) { return lowerAscii(file.first.text()) == ".mcp.json"; });
@@ -106,7 +115,12 @@ class Splitter {
 
   void takeHooks() {
     Json merged = Json::object();
+    const bool isGeminis = files_.contains(RelativePath::require(geminiManifestPath));
     for (const Json& document : take(manifest_, "hooks", "hooks/hooks.json")) {
+      if (const std::string dialect = dialectOfHooks(document, isGeminis); !dialect.empty()) {
+        addNativeHooks(dialect, document);
+        continue;
+      }
       const bool isWrapped = document.contains("hooks") || document.contains("modules");
       for (const auto& [key, value] : document.items()) {
         if (isWrapped && key != "hooks" && key != "description" && key != "version" && key != "$schema") {
@@ -126,10 +140,60 @@ class Splitter {
       if (group.contains("hooks") && group.at("hooks").is_array()) {
         merged["hooks"][event].push_back(group);
       } else {
-        addOnce(result_.warnings, fmt::format("the hook {} is left out: it is not in Claude Code's format",
-                                              printableLine(event)));
+        addOnce(result_.warnings,
+                fmt::format("the hook {} is left out: it is in no agent's format", printableLine(event)));
       }
     }
+  }
+
+  void addNativeHooks(const std::string& dialect, const Json& document) {
+    Json& known = found_["native"][dialect];
+    known = known.is_null() ? Json::object() : known;
+    const Json events = eventsInGroups(document);
+    for (const auto& [event, groups] : events.items()) {
+      for (const Json& group : groups) {
+        if (!contains(known[event], group)) {
+          known[event].push_back(group);
+        }
+      }
+    }
+  }
+
+  /// Those that another agent's manifest names, or that lie where only others look. Claude Code ignores these
+  /// files, so they stay, and one that cannot be read costs only its own agent.
+  void readOthersHooks() {
+    const auto readFrom = [&](const std::string& file, const std::string& dialect, bool isManifest) {
+      try {
+        const Json document =
+            files_.contains(RelativePath::require(file)) ? readFileAt(file) : Json::object();
+        const Json declared = !isManifest                  ? document
+                              : document.contains("hooks") ? document.at("hooks")
+                                                           : Json::array();
+        for (const Json& each : declared.is_array() ? declared : Json::array({declared})) {
+          const Json hooks = each.is_string() ? readFileAt(each.get<std::string>()) : each;
+          const std::string written = dialectOfHooks(hooks, false);
+          // Cursor and Copilot read Claude Code's format too.
+          if (!written.empty() ||
+              (dialect == "codex" && !isClaudesFile(each) && (isManifest || !hooks.empty()))) {
+            addNativeHooks(written.empty() ? dialect : written, hooks);
+          }
+        }
+      } catch (const Error& error) {
+        result_.warnings.push_back(fmt::format("the hooks of {} are left out: {}", file, error.what()));
+      }
+    };
+    readFrom(".codex-plugin/plugin.json", "codex", true);
+    for (const char* file :
+         {".cursor-plugin/plugin.json", ".github/plugin/plugin.json", ".plugin/plugin.json", "plugin.json"}) {
+      readFrom(file, "", true);
+    }
+    readFrom("hooks.json", files_.contains(RelativePath::require("hooks/hooks.json")) ? "" : "codex", false);
+  }
+
+  bool isClaudesFile(const Json& named) const {
+    const Json claudes = manifest_.value("hooks", Json());
+    return named == claudes || (named.is_string() && RelativePath::parse(named.get<std::string>()) ==
+                                                         RelativePath::require("hooks/hooks.json"));
   }
 
   void takeMembers(const char* key, std::string_view place) {
@@ -172,7 +236,7 @@ class Splitter {
 
   /// Claude Code refuses the whole plugin over a path without "./", or over a folder of subagents.
   void spellOutPaths() {
-    for (const std::string key : {"skills", "commands", "agents"}) {
+    for (const std::string key : {"skills", "commands", "agents", "outputStyles", "workflows"}) {
       const Json declared = manifest_.value(key, Json());
       const Json listed = declared.is_string() ? Json::array({declared}) : declared;
       Json paths = Json::array();
@@ -180,7 +244,8 @@ class Splitter {
         const auto path = each.is_string() ? RelativePath::parse(each.get<std::string>()) : std::nullopt;
         if (path && key == "agents" && !files_.contains(*path)) {
           for (const auto& [file, content] : files_) {
-            if (file.isWithin(*path) && file.text().ends_with(".md")) {
+            if (file.isWithin(*path) && file.text().ends_with(".md") &&
+                (file.parent() == *path || parseSkillDocument(content.content.bytes()).hasFrontmatter)) {
               paths.push_back("./" + file.text());
             }
           }
@@ -238,7 +303,7 @@ std::string describeCommand(Json entry) {
   for (const Json& argument : entry.value("args", Json::array())) {
     text += " " + (argument.is_string() ? argument.get<std::string>() : compactJson(argument));
   }
-  for (const char* key : {"env", "url", "prompt"}) {
+  for (const char* key : {"env", "url", "prompt", "commandWindows"}) {
     text += entry.contains(key) ? fmt::format(" [{}: {}]", key, compactJson(entry[key])) : "";
   }
   return text;
@@ -282,6 +347,10 @@ std::vector<std::string> describeHooks(std::string_view hooks) {
     for (const auto& [name, entry] : entries.items()) {
       if (kind == "frontmatter") {
         describeDocument(entry, " of " + name, lines);
+      } else if (kind == "native") {
+        describeEvents(entry, " for " + name, lines);
+      } else if (kind == "options") {
+        lines.push_back(fmt::format("option {}: {}", name, compactJson(entry)));
       } else if (kind == "lspServers") {
         lines.push_back(fmt::format("LSP server {}: {}", name, describeCommand(entry)));
       } else if (kind == "monitors") {

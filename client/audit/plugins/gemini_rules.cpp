@@ -7,6 +7,7 @@
 #include "client/audit/plugins/plugin_subject.hpp"
 #include "client/audit/text/text.hpp"
 #include "client/settings/syntax.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -67,10 +68,10 @@ void checkExtensionCommands(const PluginSubject& subject, const RelativePath& fo
 }  // namespace
 
 void checkForGemini(const PluginSubject& subject) {
-  if (!subject.hasFile(geminiExtensionFile)) {
+  if (!subject.hasFile(geminiManifestPath)) {
     return;
   }
-  subject.checkJson("H4", geminiExtensionFile, checkExtensionManifest);
+  subject.checkJson("H4", geminiManifestPath, checkExtensionManifest);
   checkExtensionCommands(subject, RelativePath::require("commands"));
   for (const SourceEntry& entry : subject.tree.list(subject.plugin.root / "agents")) {
     const std::string file = "agents/" + entry.name;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/audit/plugins/plugin_subject.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/process/checkout.hpp"
@@ -26,7 +27,7 @@ std::string versionIn(std::string_view manifest) {
 
 void compareManifests(const PluginSubject& subject) {
   std::vector<std::string_view> places = pluginManifestPlaces();
-  addOnce(places, geminiExtensionFile);
+  addOnce(places, geminiManifestPath);
   for (const std::string_view place : places) {
     const std::string version = subject.hasFile(place) ? versionIn(subject.read(place)) : "";
     if (!version.empty() && trim(version) != subject.plugin.manifest.version) {

@@ -7,6 +7,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/audit/audit.hpp"
 #include "client/parts/prompts/prompt_formats.hpp"
+#include "registry-schema/plugins/foreign_plugins.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
@@ -118,8 +119,8 @@ void Scaffold::addPlugin(const Path& root, const std::string& name) {
   const File manifest{
       prettyJson({{"name", name}, {"version", "0.1.0"}, {"description", "Say what this plugin is for."}})};
   files_[root / pluginManifestPlaces().front()] = manifest;
-  if (!has(root / geminiExtensionFile)) {
-    files_[root / geminiExtensionFile] = manifest;
+  if (!has(root / geminiManifestPath)) {
+    files_[root / geminiManifestPath] = manifest;
   }
   const auto hasMarketplace = [](const Path& each) { return holdsAnyOf(each, marketplaceManifestPlaces()); };
   if (std::ranges::none_of(foldersUpToGitRoot(root), hasMarketplace)) {
@@ -153,7 +154,7 @@ void Scaffold::addPart(const Path& root, const std::string& kind, const std::str
 void Scaffold::addCommand(const Path& root, const std::string& name) {
   const std::string text(commandTemplate);
   files_[root / "commands" / (name + ".md")] = {text};
-  if (has(root / geminiExtensionFile)) {
+  if (has(root / geminiManifestPath)) {
     const PromptToConvert command{
         .name = name, .call = name, .text = text, .document = parseSkillDocument(text)};
     files_[root / "commands" / (name + ".toml")] = {convertCommand("gemini", command).text};
@@ -167,8 +168,8 @@ void Scaffold::addServer(const Path& root, const std::string& name) {
     return Json{{"command", "node"}, {"args", Json::array({fmt::format("{}/{}", folder, script)})}};
   };
   addMember(root / ".mcp.json", "mcpServers", name, entryFrom(pluginRootMention));
-  if (has(root / geminiExtensionFile)) {
-    addMember(root / geminiExtensionFile, "mcpServers", name, entryFrom("${extensionPath}"));
+  if (has(root / geminiManifestPath)) {
+    addMember(root / geminiManifestPath, "mcpServers", name, entryFrom("${extensionPath}"));
   }
 }
 
@@ -187,7 +188,7 @@ void Scaffold::addMember(const Path& path, const char* group, const std::string&
   Json document = parseEditedJson(file.content, origin);
   // A list of servers or events may stand at the top, without its key.
   const bool isBare = !document.empty() && !document.contains(group) &&
-                      path.fileName() != geminiExtensionFile && !document.contains("description") &&
+                      path.fileName() != geminiManifestPath && !document.contains("description") &&
                       !document.contains("modules");
   const JsonReader whole(document, origin);
   if (const auto members = isBare ? whole : whole.find(group); members && !members->value().is_object()) {

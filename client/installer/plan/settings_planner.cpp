@@ -179,6 +179,15 @@ std::vector<PlannedPart> planSettings(Planning& planning, PlannedPlugin& plugin,
   for (const Setting& setting : before) {
     former.emplace(settingIdentity(setting), &setting);
   }
+  // An entry whose position counts makes room for its successor.
+  std::set<const Setting*> dropped;
+  for (const Setting& setting : before) {
+    const auto isIt = [&](const Setting& each) { return settingIdentity(each) == settingIdentity(setting); };
+    if (setting.syntax == Setting::Syntax::PositionalJson && std::ranges::none_of(after, isIt)) {
+      dropSetting(planning, setting);
+      dropped.insert(&setting);
+    }
+  }
   std::vector<PlannedPart> extras;
   for (const Setting& setting : after) {
     const auto kept = former.extract(settingIdentity(setting));
@@ -192,7 +201,9 @@ std::vector<PlannedPart> planSettings(Planning& planning, PlannedPlugin& plugin,
   }
   for (const Setting& setting : before) {
     if (former.contains(settingIdentity(setting))) {
-      dropSetting(planning, setting);
+      if (!dropped.contains(&setting)) {
+        dropSetting(planning, setting);
+      }
       extras.push_back({setting.label, setting.file, PartChange::Dropped});
     }
   }

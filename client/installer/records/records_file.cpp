@@ -32,6 +32,11 @@ std::string listText(const std::vector<std::string>& items) {
   return text;
 }
 
+/// Earlier releases recorded these as plain JSON.
+bool isCodexsHook(const Setting& setting) {
+  return setting.file.fileName() == "hooks.json" && setting.value.find("\"hooks\":") != std::string::npos;
+}
+
 SqlBytes bytesOf(const Digest& digest) {
   return {{reinterpret_cast<const char*>(digest.bytes.data()), digest.bytes.size()}};
 }
@@ -177,12 +182,13 @@ class RecordsReader {
       }
     }
     for (Statement row = rowsOf("settings"); row.next();) {
-      const Setting setting{row.text(1),
-                            row.text(2),
-                            static_cast<Setting::Syntax>(row.integer(3)),
-                            static_cast<Setting::Shape>(row.integer(4)),
-                            listAt(row, 5),
-                            row.text(6)};
+      Setting setting{row.text(1),
+                      row.text(2),
+                      static_cast<Setting::Syntax>(row.integer(3)),
+                      static_cast<Setting::Shape>(row.integer(4)),
+                      listAt(row, 5),
+                      row.text(6)};
+      setting.syntax = isCodexsHook(setting) ? Setting::Syntax::PositionalJson : setting.syntax;
       pluginOf(row).settings.push_back(setting);
       if (!row.text(7).empty()) {
         stored_.records.settingNotes[settingIdentity(setting)] = row.text(7);

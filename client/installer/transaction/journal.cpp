@@ -13,7 +13,7 @@ constexpr std::int64_t formatVersion = 1;
 constexpr std::array stepKinds{"folder",   "file",     "copy",    "link", "removal",
                                "settings", "document", "records", "spare"};
 constexpr std::array fileKinds{"missing", "file", "folder", "link", "other"};
-constexpr std::array syntaxes{"json", "jsonc", "toml"};
+constexpr std::array syntaxes{"json", "jsonc", "toml", "positional", "markdown"};
 constexpr std::array shapes{"member", "element"};
 
 template <typename Enum>

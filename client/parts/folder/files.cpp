@@ -11,6 +11,7 @@
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
+#include "client/parts/prompts/foreign_prompts.hpp"
 #include "client/parts/servers/server.hpp"
 #include "client/parts/skills/skill.hpp"
 #include "registry-schema/skill_document.hpp"
@@ -104,6 +105,7 @@ void renderIntact(Renderer& renderer, const Part& part) {
   std::erase_if(unshared, [&](const auto& file) { return split.quiet.contains(file.first); });
   const auto finished = [&](FileTree tree) {
     showChosenSkills(tree, plugin);
+    putPromptsInClaudesForm(tree, plugin, renderer.files);
     showChosenPrompts(tree, plugin, renderer.files);
     if (const auto paths = setAsideUndeclared(tree, part.path, plugin); !paths.empty()) {
       addOnce(renderer.result.details[part.key()], describeSetAside(paths));
@@ -241,7 +243,7 @@ class Files : public PartKind {
     renderer.outputOf(part).isLive = mayBeLive(renderer);
     for (const std::string& agent : looseAgents(plugin, plugin.agents)) {
       for (const std::string& other : renderer.files.otherParts) {
-        if (other != "hooks") {
+        if (other != "hooks" && other != "options") {
           renderer.result.omissions.push_back({agent, other, "only Claude Code takes them"});
         }
       }
@@ -297,7 +299,7 @@ class Files : public PartKind {
 
 std::string filesNameOf(const PartLoading& loading) {
   const Source& source = loading.plugin.source;
-  const std::string& name = loading.manifest           ? loading.manifest->manifest.name
+  const std::string& name = loading.manifest           ? loading.manifest->name()
                             : source.kind->local       ? loading.package.release.name
                             : source.kind->hasVersions ? source.location
                                                        : loading.plugin.name;

@@ -27,7 +27,8 @@ std::optional<RelativePath> pluginRootOf(const PartLoading& loading, const Relat
 /// The paths in a part's `files`, which came from `folder`, that leave it. Has their targets installed.
 std::vector<OutsidePath> followOutsidePaths(PartLoading& loading, const Part& part, const FileTree& files,
                                             const RelativePath& folder,
-                                            const std::set<std::string>& neighbours = {});
+                                            const std::set<std::string>& neighbours = {},
+                                            const RelativePath& ownFolder = {});
 /// A Markdown file of the part with one more line, which says where its outside paths are. They are not
 /// replaced, as some texts teach them.
 TreeFile withPathsExplained(Renderer& renderer, const Part& part, const TreeFile& file);

@@ -6,6 +6,7 @@
 #include "client/parts/folder/files.hpp"
 #include "client/parts/part_kind.hpp"
 #include "registry-schema/frontmatter/frontmatter_text.hpp"
+#include "registry-schema/plugins/marketplace_manifest.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
@@ -13,6 +14,26 @@
 
 namespace skills {
 namespace {
+
+/// A plugin that a marketplace lists needs no manifest.
+const std::vector<RelativePath>& listedRootsOf(const PartLoading& loading) {
+  if (!loading.listedRoots) {
+    loading.listedRoots.emplace();
+    try {
+      const MarketplaceManifest marketplace =
+          readMarketplace(*loading.package.tree, loading.package.base).value_or(MarketplaceManifest());
+      for (const MarketplaceEntry& entry : marketplace.entries) {
+        if (entry.location.kind == PluginLocation::Kind::Local && entry.problem.empty() &&
+            !entry.location.path.empty()) {
+          loading.listedRoots->push_back(loading.package.base / entry.location.path);
+        }
+      }
+    } catch (const Error& error) {
+      rethrowIfUnread(error);  // Discovery has warned of any other fault.
+    }
+  }
+  return *loading.listedRoots;
+}
 
 /// Why the target cannot be installed, or "".
 std::string obstacleTo(const OutsideReference& reference, const PartLoading& loading, const Part& part) {
@@ -48,11 +69,14 @@ std::string obstacleTo(const OutsideReference& reference, const PartLoading& loa
 }  // namespace
 
 std::optional<RelativePath> pluginRootOf(const PartLoading& loading, const RelativePath& folder) {
-  if (loading.manifest && folder.isWithin(loading.manifest->root)) {
+  if (loading.manifest && folder.isWithin(loading.manifest->root) &&
+      (loading.package.plugin || loading.plugin.isIntact())) {
     return loading.manifest->root;
   }
   for (RelativePath root = folder;; root = root.parent()) {
-    if (loading.package.tree->find(root / claudeManifestPath) != nullptr) {
+    if (loading.package.tree->find(root / claudeManifestPath) != nullptr ||
+        (loading.manifest && root == loading.manifest->root) ||
+        (!root.empty() && contains(listedRootsOf(loading), root))) {
       return root;
     }
     if (root.empty()) {
@@ -63,15 +87,20 @@ std::optional<RelativePath> pluginRootOf(const PartLoading& loading, const Relat
 
 std::vector<OutsidePath> followOutsidePaths(PartLoading& loading, const Part& part, const FileTree& files,
                                             const RelativePath& folder,
-                                            const std::set<std::string>& neighbours) {
+                                            const std::set<std::string>& neighbours,
+                                            const RelativePath& ownFolder) {
   const Part* taken = loading.plugin.files();
   std::vector<OutsidePath> paths;
   if (loading.isLocked && taken == nullptr) {
     return paths;
   }
-  for (const OutsideReference& reference :
-       findOutsideReferences({files, folder, part.isSkill(), pluginRootOf(loading, folder), neighbours},
-                             *loading.package.tree)) {
+  std::vector<OutsideReference> references = findOutsideReferences(
+      {files, folder, part.isSkill(), pluginRootOf(loading, folder), neighbours}, *loading.package.tree);
+  if (!ownFolder.empty()) {
+    references.push_back({std::string(files.begin()->first.fileName()),
+                          std::string(ownFolder.fileName()) + "/", ownFolder, ownFolder});
+  }
+  for (const OutsideReference& reference : references) {
     if (reference.isBare && loading.scope.isProject() &&
         statusOf(loading.scope.root / reference.mention).exists()) {
       continue;

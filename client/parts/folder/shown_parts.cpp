@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/parts/part_kind.hpp"
+#include "client/parts/prompts/foreign_prompts.hpp"
 #include "client/parts/published.hpp"
 #include "registry-schema/plugins/plugin_files.hpp"
 #include "registry-schema/skill_document.hpp"
@@ -113,7 +114,7 @@ void showChosenPrompts(FileTree& files, const LockedPlugin& plugin, const Plugin
                               kindOf(part).label(part), plugin.id),
                   fmt::format("`skills disable {}` turns off the whole plugin", shellQuote(plugin.id)));
     }
-    files.erase(path);
+    files.erase(pathInClaudesForm(part, path, published.name));
     unlist(files, path);
   }
 }

@@ -7,9 +7,12 @@
 
 #include "client/parts/entries.hpp"
 #include "client/parts/folder/files.hpp"
+#include "client/parts/hooks/agent_entries.hpp"
+#include "client/parts/hooks/dialect.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
 #include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
+#include "client/parts/options.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
 #include "registry-schema/skill_edits.hpp"
@@ -19,56 +22,6 @@
 
 namespace skills {
 namespace {
-
-/// Why another agent would not run the handler as Claude Code does, or "".
-std::string objectionTo(const Json& handler) {
-  if (!handler.is_object() || handler.value("type", Json()) != "command" ||
-      !handler.value("command", Json()).is_string()) {
-    return "it runs only commands as hooks";
-  }
-  for (const auto& [key, value] : handler.items()) {
-    if (!contains(std::array{"type", "command", "timeout", "statusMessage", "async"}, key) &&
-        !(key == "shell" && value == "bash")) {
-      return fmt::format("it does not know `{}`", printableLine(key));
-    }
-  }
-  return handler.at("command").get<std::string>().find("${user_config") == std::string::npos
-             ? ""
-             : "it does not know a plugin's options";
-}
-
-/// What the agent can take as it is, through the launcher. Names the rest as omissions.
-void renderEntries(Renderer& renderer, const Agent& agent, PartOutput& output) {
-  LauncherEntries entries{renderer.sharedFolder(), renderer.scope.isGlobal(), output.launches};
-  const Json definition = Json::parse(output.runnable->definition);
-  const Json events = definition.value(Json::json_pointer("/hooks/hooks"), Json::object());
-  for (const auto& [event, list] : events.items()) {
-    std::size_t position = 0;
-    for (const Json& published : list) {
-      Json group = Json::object();
-      // Copilot drops all of an event's hooks over an empty matcher.
-      if (published.contains("matcher") && published.at("matcher") != Json("")) {
-        group["matcher"] = published.at("matcher");
-      }
-      for (Json handler : published.value("hooks", Json::array())) {
-        const std::string name = fmt::format("{}/{}", event, position++);
-        const std::string objection = agent.hooks.events.empty() ? "it does not take Claude Code's hooks"
-                                      : contains(agent.hooks.events, event) ? objectionTo(handler)
-                                                                            : "it has no such event";
-        if (objection.empty()) {
-          entries.guardHandler(name, handler, agent.hooks.windowsKey);
-          group["hooks"].push_back(std::move(handler));
-        } else {
-          renderer.result.omissions.push_back({agent.key, "hook " + printableLine(event), objection});
-        }
-      }
-      if (group.contains("hooks")) {
-        output.entries.push_back({agent.key, event, compactJson(group)});
-        output.forms[agent.key] = digestOfEntries(output.entries, agent.key);
-      }
-    }
-  }
-}
 
 /// A frontmatter is read as text, but the agent wants these two keys as a number and a truth value.
 void restoreTypes(Json& value) {
@@ -199,9 +152,20 @@ class Hooks : public PartKind {
       return;
     }
     PartOutput& output = renderer.outputOf(hooks);
+    if (!renderer.plugin.options.empty()) {
+      Json all = Json::parse(definition);
+      all["options"] = renderer.plugin.options;
+      definition = compactJson(all);
+    }
     output.runnable = {renderer.hooksContent, definition, renderer.runsHooks};
     for (const std::string& agent : looseAgents(renderer.plugin, renderer.plugin.agents)) {
-      renderEntries(renderer, requireAgent(agent), output);
+      const auto entries =
+          renderHookEntries(renderer, requireAgent(agent), definition,
+                            {renderer.sharedFolder(), renderer.scope.isGlobal(), output.launches});
+      append(output.entries, entries);
+      if (!entries.empty()) {
+        output.forms[agent] = digestOfEntries(entries, agent);
+      }
     }
     if (!renderer.plugin.wantsHooks) {
       output.entries.clear();
@@ -229,6 +193,34 @@ std::vector<Launch>& launchesOfHooks(Renderer& renderer) {
   return renderer.outputOf(*renderer.plugin.hooks()).launches;
 }
 
+/// Gives Claude Code the hooks of a plugin that has only another agent's. That takes the launcher, and so a
+/// project.
+void addTranslatedHooks(Renderer& renderer, const std::string& site, FileTree& files) {
+  const std::string& definition = renderer.files.split.hooks;
+  const LockedPlugin& plugin = renderer.plugin;
+  const Json found = definition.empty() ? Json::object() : Json::parse(definition);
+  if (!found.contains("native") || found.contains("hooks") ||
+      looseAgents(plugin, plugin.agents) == plugin.agents) {
+    return;
+  }
+  const Agent& claude = requireAgent(claudesDialect);
+  if (!renderer.scope.isProject()) {
+    renderer.result.omissions.push_back(
+        {claude.key, "hooks", "it takes another agent's hooks only in a project"});
+    return;
+  }
+  std::vector<Launch> unused;
+  Json events;
+  for (const AgentEntry& entry :
+       renderHookEntries(renderer, claude, definition,
+                         {site, false, renderer.guardsHooks() ? launchesOfHooks(renderer) : unused})) {
+    events[entry.name].push_back(Json::parse(entry.value));
+  }
+  if (!events.empty() && renderer.guardsHooks()) {
+    files[RelativePath::require("hooks/hooks.json")] = {Blob(prettyJson({{"hooks", events}}))};
+  }
+}
+
 }  // namespace
 
 Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope) {
@@ -242,7 +234,7 @@ Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope) {
       text += part.source.value_or(Digest()).hex() + "\n";
     }
   }
-  return Digest::of(text);
+  return Digest::of(plugin.options.empty() ? text : text + compactJson(plugin.options));
 }
 
 bool coversHooks(const LockedPlugin& agreed, const LockedPlugin& wanted) {
@@ -321,6 +313,7 @@ FileTree withoutNestedTriggers(Renderer& renderer, const FileTree& files) {
 
 RunningHalf runningHalfOf(Renderer& renderer, const std::string& site) {
   RunningHalf half{.personal = renderer.files.split.running};
+  addTranslatedHooks(renderer, site, half.guarded);
   if (!renderer.scope.isProject() || half.personal.empty()) {
     return half;
   }
@@ -330,7 +323,7 @@ RunningHalf runningHalfOf(Renderer& renderer, const std::string& site) {
   if (!renderer.guardsHooks()) {
     return half;
   }
-  LauncherEntries entries{site, false, launchesOfHooks(renderer)};
+  LauncherEntries entries{site, false, launchesOfHooks(renderer), {}, optionVariablesOf(renderer, false)};
   for (auto& [path, file] : half.personal) {
     if (isProgram(path)) {
       continue;

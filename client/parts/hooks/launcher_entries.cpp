@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "client/parts/lock_values.hpp"
+#include "client/parts/options.hpp"
 #include "client/parts/servers/server.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -27,14 +28,6 @@ std::string siteWords(const std::string& site, bool isGlobal) {
 
 std::string windowsLine(std::string_view key, const std::string& words) {
   return lineCallingUs("run " + words, key);
-}
-
-std::string optionVariable(std::string_view key) {
-  std::string name = "CLAUDE_PLUGIN_OPTION_";
-  for (const unsigned char letter : key) {
-    name += std::isalnum(letter) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
-  }
-  return name;
 }
 
 /// Claude Code fills in a plugin's options only in the entry, so they reach the launcher as variables.
@@ -88,7 +81,7 @@ std::string lineCallingUs(std::string_view words, std::string_view windowsKey) {
   return fmt::format(R"(cmd /d /c "skills run --ready >nul 2>nul || exit 0 & skills {}")", words);
 }
 
-std::string LauncherEntries::lineFor(const std::string& name, const Json& handler) {
+std::string LauncherEntries::lineFor(const std::string& name, const Json& handler, std::string_view facts) {
   McpServer::Pairs options;  // A hook gets these from its agent already.
   const std::string command = withOptionsAsVariables(handler.at("command").get<std::string>(), options);
   Json launch = {{"line", command},
@@ -101,12 +94,20 @@ std::string LauncherEntries::lineFor(const std::string& name, const Json& handle
     }
   }
   setUnlessEmpty(launch, "root", root);
+  if (const Json windows = handler.value("commandWindows", Json()); windows.is_string()) {
+    launch["windows"] = withOptionsAsVariables(windows.get<std::string>(), options);
+  }
+  for (const auto& [variable, value] : variables) {
+    launch["env"][variable] = value;
+  }
+  launch.merge_patch(Json::parse(facts));
   addOnce(launches, {site, wordOf(name), compactJson(launch)});
   return lineCallingUs("run " + siteWords(site, isGlobal) + wordOf(name));
 }
 
-void LauncherEntries::guardHandler(const std::string& name, Json& handler, std::string_view windowsKey) {
-  handler["command"] = lineFor(name, handler);
+void LauncherEntries::guardHandler(const std::string& name, Json& handler, std::string_view windowsKey,
+                                   std::string_view facts) {
+  handler["command"] = lineFor(name, handler, facts);
   for (const char* key : {"args", "shell", "commandWindows", "powershell", "bash", "env"}) {
     handler.erase(key);
   }
@@ -155,15 +156,15 @@ exec "${{0%/*}}/../{}/${{0##*/}}" "$@"
 }
 
 McpServer LauncherEntries::guardServer(const std::string& name, McpServer server) {
-  McpServer::Pairs variables;
+  McpServer::Pairs handed;
   for (const VariableReference& reference : referencesIn(server)) {
     const auto isKnown = [&](const auto& each) { return each.first == reference.name; };
-    if (!reference.name.empty() && !reference.isFolder() && std::ranges::none_of(variables, isKnown)) {
-      variables.emplace_back(reference.name, "${" + reference.name + (reference.fallback ? ":-}" : "}"));
+    if (!reference.name.empty() && !reference.isFolder() && std::ranges::none_of(handed, isKnown)) {
+      handed.emplace_back(reference.name, "${" + reference.name + (reference.fallback ? ":-}" : "}"));
     }
   }
   for (std::string* value : valuesOf(server)) {
-    *value = withOptionsAsVariables(*value, variables);
+    *value = withOptionsAsVariables(*value, handed);
   }
   Json launch = {{"arguments", Json::array({server.command})}, {"cwd", server.workingFolder}};
   for (const std::string& argument : server.arguments) {
@@ -176,11 +177,14 @@ McpServer LauncherEntries::guardServer(const std::string& name, McpServer server
   return {.name = server.name,
           .command = "skills",
           .arguments = {"run", "--server", wordOf(site), wordOf(name)},
-          .environment = std::move(variables),
+          .environment = std::move(handed),
           .otherKeys = std::move(server.otherKeys)};
 }
 
 bool isGuardedGroup(const Json& group) {
+  if (group.is_object() && !group.contains("hooks")) {
+    return isGuardedHandler(group);
+  }
   return group.is_object() && !group.contains("command") && group.value("hooks", Json()).is_array() &&
          std::ranges::all_of(group.at("hooks"), isGuardedHandler);
 }

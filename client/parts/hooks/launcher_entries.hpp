@@ -27,12 +27,16 @@ struct LauncherEntries {
   std::vector<Launch>& launches;
   /// Where the plugin's root is, if not at the site.
   std::string root;
+  /// What each command gets besides the agent's own.
+  McpServer::Pairs variables;
 
   /// A POSIX shell's line that starts the command of `handler`, which may also have "args" and "shell".
-  /// Without our program on the PATH it does nothing, and succeeds.
-  std::string lineFor(const std::string& name, const Json& handler);
+  /// Without our program on the PATH it does nothing, and succeeds. `facts` is JSON that the launcher gets
+  /// too.
+  std::string lineFor(const std::string& name, const Json& handler, std::string_view facts = "{}");
   /// Makes `handler` call that line. `windowsKey` is the key under which the agent takes one for Windows.
-  void guardHandler(const std::string& name, Json& handler, std::string_view windowsKey = {});
+  void guardHandler(const std::string& name, Json& handler, std::string_view windowsKey = {},
+                    std::string_view facts = "{}");
   /// The same for each command hook in the "hooks" of a hooks file or a frontmatter. Hooks of other types
   /// stay if `keepsOthers`. Returns whether there were any.
   bool guardEvents(Json& events, const std::string& prefix, bool keepsOthers);

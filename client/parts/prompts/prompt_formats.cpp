@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <functional>
 
 #include "registry-schema/frontmatter/frontmatter_text.hpp"
@@ -29,8 +30,10 @@ std::string withoutInlineCommands(std::string_view body) {
   return text;
 }
 
-/// Calls `replacement` for each `$2` and `$ARGUMENTS[2]`, which count from 0.
-std::string replacePositions(std::string_view text, const std::function<std::string(int)>& replacement) {
+/// Calls `replacement` for each `$2` and `$ARGUMENTS[2]`, which count from 0. What Claude Code leaves as it
+/// is, such as `\$5` and `$100`, gets `plainSign` in place of its sign.
+std::string replacePositions(std::string_view text, const std::function<std::string(int)>& replacement,
+                             std::string_view plainSign = {}) {
   constexpr std::string_view indexed = "$ARGUMENTS[";
   const auto isDigitAt = [&](std::size_t at) {
     return at < text.size() && text[at] >= '0' && text[at] <= '9';
@@ -38,8 +41,12 @@ std::string replacePositions(std::string_view text, const std::function<std::str
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t digit = at + indexed.size();
-    if (text[at] == '$' && isDigitAt(at + 1) && !isDigitAt(at + 2)) {
-      result += replacement(text[++at] - '0');
+    if (text.substr(at).starts_with("\\$") && isDigitAt(at + 2)) {
+      result += plainSign.empty() ? "\\$" : plainSign;
+      ++at;
+    } else if (text[at] == '$' && isDigitAt(at + 1)) {
+      result += !isDigitAt(at + 2) ? replacement(text[++at] - '0')
+                                   : std::string(plainSign.empty() ? "$" : plainSign);
     } else if (text.substr(at).starts_with(indexed) && isDigitAt(digit) &&
                text.substr(digit + 1).starts_with(']')) {
       result += replacement(text[digit] - '0');
@@ -49,6 +56,22 @@ std::string replacePositions(std::string_view text, const std::function<std::str
     }
   }
   return result;
+}
+
+/// `arguments: [ticket]` makes `$ticket` the first.
+std::string withNamesAsPositions(std::string text, const YamlNode& keys) {
+  const std::vector<std::string> names =
+      keys.find("arguments") == nullptr ? std::vector<std::string>() : itemsOf(*keys.find("arguments"), ", ");
+  for (std::size_t position = 0; position < std::min<std::size_t>(names.size(), 9); ++position) {
+    const std::string word = "$" + names[position];
+    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+      const auto next = static_cast<unsigned char>(text[at + word.size()]);
+      if (std::isalnum(next) == 0 && next != '_' && (at == 0 || text[at - 1] != '\\')) {
+        text.replace(at, word.size(), fmt::format("${}", position));
+      }
+    }
+  }
+  return text;
 }
 
 bool usesPositions(std::string_view text) {
@@ -64,26 +87,31 @@ std::string withArgumentsExplained(const std::string& body) {
          (usesPositions(body) ? ", and `$0` for its first word.\n" : ".\n");
 }
 
-std::string forGemini(const std::string& body) {
-  // To Gemini CLI these would run a shell and read a file.
-  const std::string text = replaceAll(replaceAll(body, "!{", "! {"), "@{", "@ {");
-  const std::string numbered =
-      replacePositions(text, [](int position) { return fmt::format("${}", position); });
-  return replaceAll(numbered, "$ARGUMENTS", "{{args}}") +
-         (usesPositions(text) ? "\n`$0` stands for the first word, and `$1` for the second, of: {{args}}\n"
-                              : "");
+/// For an agent that fills in no positions. A plain sign needs its backslash only beside real ones.
+std::string withPlainSigns(const std::string& body) {
+  return replacePositions(
+      body, [](int position) { return fmt::format("${}", position); }, usesPositions(body) ? "" : "$");
 }
 
-}  // namespace
+std::string forGemini(const std::string& body) {
+  const std::string numbered = withPlainSigns(replaceAll(body, "{{args}}", "{{ args }}"));
+  const std::string text =
+      replaceAll(numbered, "$ARGUMENTS", "{{args}}") +
+      (usesPositions(body) ? "\n`$0` stands for the first word, and `$1` for the second, of: {{args}}\n"
+                           : "");
+  // To Gemini CLI these would run a shell and read a file.
+  return replaceAll(replaceAll(text, "!{", "! {"), "@{", "@ {");
+}
 
-Conversion convertCommand(std::string_view format, const PromptToConvert& command) {
+Conversion writeCommand(std::string_view format, const PromptToConvert& command) {
   if (command.document.frontmatter.find("disallowed-tools") != nullptr) {
     return {.refusal = "it cannot keep a command from tools"};
   }
   if (const auto* unclosed = command.document.findProblem(FrontmatterProblem::Kind::Unclosed)) {
     return {.refusal = unclosed->message};
   }
-  const std::string body = withoutInlineCommands(command.document.body);
+  const std::string body =
+      withNamesAsPositions(withoutInlineCommands(command.document.body), command.document.frontmatter);
   const std::string description = descriptionOf(command);
   if (format == "gemini") {
     if (const std::string fault = encodingFault(command.text); !fault.empty()) {
@@ -93,9 +121,12 @@ Conversion convertCommand(std::string_view format, const PromptToConvert& comman
         fmt::format("description = {}\nprompt = {}\n", tomlString(description), tomlString(forGemini(body)))};
   }
   if (format == "opencode") {
-    const std::string name = command.plugin.empty() ? command.call : command.plugin + ":" + command.call;
+    const std::string name = command.plugin.empty() || command.call.starts_with(command.plugin + ":")
+                                 ? command.call
+                                 : command.plugin + ":" + command.call;
     return {frontmatterOf({{"name", yamlScalar(name)}, {"description", yamlScalar(description)}}) +
-            replacePositions(body, [](int position) { return fmt::format("${}", position + 1); })};
+            replacePositions(
+                body, [](int position) { return fmt::format("${}", position + 1); }, "$ ")};
   }
   if (format == "skill") {
     return {frontmatterOf({{"name", yamlScalar(command.name)},
@@ -103,28 +134,17 @@ Conversion convertCommand(std::string_view format, const PromptToConvert& comman
                            {"disable-model-invocation", "true"}}) +
             withArgumentsExplained(body)};
   }
-  return {(format == "workflow" ? frontmatterOf({{"description", yamlScalar(description)}}) : "") +
-          withArgumentsExplained(body)};
+  return {
+      (format == "workflow" ? frontmatterOf({{"description", yamlScalar(description)}}) : "") +
+      (usesPositions(body) ? withArgumentsExplained(body) : withPlainSigns(withArgumentsExplained(body)))};
 }
 
-Conversion convertRule(std::string_view format, const PromptToConvert& rule) {
-  if (rule.isCursorRule == (format == "mdc")) {
-    return {rule.text};
-  }
-  const YamlNode& keys = rule.document.frontmatter;
-  const YamlNode* declared = keys.find(rule.isCursorRule ? "globs" : "paths");
-  const bool always = keys.textAt("alwaysApply") == "true";
-  const std::vector<std::string> patterns =
-      declared == nullptr || always ? std::vector<std::string>() : itemsOf(*declared);
-  if (!rule.isCursorRule) {
-    return {frontmatterOf(
-                {{"globs", join(patterns, ",")}, {"alwaysApply", patterns.empty() ? "true" : "false"}}) +
-            rule.document.body};
-  }
-  if (patterns.empty() && !always) {
-    return {.refusal = "it would always apply a rule that is meant for some tasks"};
-  }
-  return {(always ? "" : frontmatterOf({{"paths", yamlList(patterns)}})) + rule.document.body};
+}  // namespace
+
+Conversion convertCommand(std::string_view format, const PromptToConvert& command) {
+  Conversion conversion = writeCommand(format, command);
+  conversion.keptKeys = {"name", "description", "arguments", "disable-model-invocation"};
+  return conversion;
 }
 
 std::string descriptionOf(const PromptToConvert& prompt) {

@@ -11,8 +11,7 @@
 
 namespace skills {
 
-/// Commands, subagents and rules in each agent's format. Locks pin the digests of what these write, so the
-/// output of a released format must never change: a better one takes a new name in the agent table.
+/// Commands, subagents and rules in each agent's format. A change of their output raises `rendererNumber`.
 
 struct PromptToConvert {
   /// The name of the file or folder that it gets, less any extension.
@@ -23,7 +22,10 @@ struct PromptToConvert {
   std::string call;
   std::string text;
   SkillDocument document;
-  bool isCursorRule = false;
+  /// The name of its file, as published.
+  std::string file;
+  /// Whether a subagent may have more tools than it lists, where the agent cannot limit them.
+  bool mayBeWider = false;
 };
 
 struct Conversion {
@@ -32,6 +34,10 @@ struct Conversion {
   std::string refusal;
   /// The name by which the agent will list a subagent.
   std::string listedAs;
+  /// The keys of its frontmatter whose meaning the text keeps.
+  std::vector<std::string> keptKeys;
+  /// What the user should know of the result.
+  std::string remark;
 };
 
 Conversion convertCommand(std::string_view format, const PromptToConvert& command);
@@ -39,6 +45,8 @@ Conversion convertCommand(std::string_view format, const PromptToConvert& comman
 Conversion convertSubagent(std::string_view format, const PromptToConvert& subagent);
 Conversion convertRule(std::string_view format, const PromptToConvert& rule);
 
+/// The tool of Claude Code that one of this format stands for, or "".
+std::string_view claudesToolFor(std::string_view format, std::string_view tool);
 /// Its own, or else its first line.
 std::string descriptionOf(const PromptToConvert& prompt);
 /// The items of a list, or of text that commas or `separators` divide outside brackets.

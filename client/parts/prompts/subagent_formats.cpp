@@ -82,6 +82,17 @@ class Rights {
            (denied_ == nullptr || std::ranges::none_of(itemsOf(*denied_, ", "), deniesIt));
   }
 
+  /// A pattern such as `Bash(git commit *)` may write.
+  bool onlyRead() const {
+    const auto mayWrite = [&](std::string_view tool) {
+      return allow(tool) || (allowed_ != nullptr &&
+                             std::ranges::any_of(itemsOf(*allowed_, ", "), [&](const std::string& item) {
+                               return item.starts_with(std::string(tool) + "(");
+                             }));
+    };
+    return std::ranges::none_of(std::array{"Write", "Edit", "Bash"}, mayWrite);
+  }
+
   std::vector<std::string> toolsOf(std::string_view format, bool allowed) const {
     std::vector<std::string> names;
     for (const Tool& tool : tools) {
@@ -97,18 +108,27 @@ class Rights {
   const YamlNode* denied_;
 };
 
-std::string refusalOf(std::string_view format, const SkillDocument& document, const Rights& rights) {
+std::string refusalOf(std::string_view format, const PromptToConvert& subagent, const Rights& rights) {
+  const SkillDocument& document = subagent.document;
   const YamlNode& keys = document.frontmatter;
   using enum FrontmatterProblem::Kind;
   if (std::ranges::any_of(std::array{Unclosed, TooLarge, NotAMap, InvalidYaml, RepeatedKey},
                           [&](auto problem) { return document.findProblem(problem) != nullptr; })) {
     return "the limits in the frontmatter cannot be read";
   }
-  if (rights.areLimited() && (format == "codex" || format == "cursor")) {
-    return "it cannot limit a subagent's tools";
+  const bool listsTools = format != "codex" && format != "cursor";
+  if (rights.areLimited() && !listsTools && !subagent.mayBeWider &&
+      !(format == "cursor" && rights.onlyRead())) {
+    const std::vector<std::string> gained =
+        filtered(std::vector<std::string>{"Write", "Edit", "Bash", "WebFetch"},
+                 [&](const std::string& tool) { return !rights.allow(tool); });
+    return fmt::format(
+        "it cannot limit a subagent's tools, so this would also get {}MCP tools; --wider-subagents accepts "
+        "that",
+        gained.empty() ? "" : join(gained, ", ") + " and ");
   }
-  if (rights.areLimited() && rights.toolsOf(format, true).empty() && keys.find("tools") != nullptr &&
-      !itemsOf(*keys.find("tools")).empty()) {
+  if (rights.areLimited() && listsTools && rights.toolsOf(format, true).empty() &&
+      keys.find("tools") != nullptr && !itemsOf(*keys.find("tools")).empty()) {
     return "it has none of the tools that are allowed";
   }
   if (keys.find("isolation") != nullptr) {
@@ -131,12 +151,18 @@ std::string openCodePermissions(const Rights& rights) {
 
 }  // namespace
 
+std::string_view claudesToolFor(std::string_view format, std::string_view tool) {
+  const Tool* found =
+      findIf(tools, [&](const Tool& each) { return each.format == format && each.name == tool; });
+  return found == nullptr ? "" : found->needs;
+}
+
 Conversion convertSubagent(std::string_view format, const PromptToConvert& subagent) {
   const SkillDocument& document = subagent.document;
   const Rights rights(document.frontmatter);
   const auto own =
       SkillName::slug(replaceAll(document.name().empty() ? subagent.call : document.name(), ".", "-"));
-  if (const std::string refusal = refusalOf(format, document, rights); !own || !refusal.empty()) {
+  if (const std::string refusal = refusalOf(format, subagent, rights); !own || !refusal.empty()) {
     return {.refusal = own ? refusal : "it needs a name of ASCII letters"};
   }
   std::string name = own->text();
@@ -152,14 +178,18 @@ Conversion convertSubagent(std::string_view format, const PromptToConvert& subag
   if (format == "codex") {
     return {fmt::format("name = {}\ndescription = {}\ndeveloper_instructions = {}\n", tomlString(name),
                         tomlString(description), tomlString(body)),
-            "", name};
+            "",
+            name,
+            {"name", "description"}};
   }
   std::vector<std::pair<std::string, std::string>> keys{{"name", yamlScalar(name)},
                                                         {"description", yamlScalar(description)}};
   if (format == "opencode") {
     keys.emplace_back("mode", "subagent");
   }
-  if (rights.areLimited()) {
+  if (format == "cursor" && rights.areLimited() && rights.onlyRead()) {
+    keys.emplace_back("readonly", "true");
+  } else if (rights.areLimited() && format != "cursor") {
     keys.emplace_back(
         format == "opencode" ? "permission" : "tools",
         format == "opencode" ? openCodePermissions(rights) : yamlList(rights.toolsOf(format, true)));
@@ -167,7 +197,11 @@ Conversion convertSubagent(std::string_view format, const PromptToConvert& subag
   if (const auto turns = parseUnsigned(document.frontmatter.textAt("maxTurns"))) {
     keys.emplace_back(format == "opencode" ? "steps" : "max_turns", std::to_string(*turns));
   }
-  return {frontmatterOf(keys) + body, "", name};
+  std::vector<std::string> kept{"name", "description", "maxTurns"};
+  if (format != "cursor" || rights.onlyRead()) {
+    append(kept, std::array{"tools", "disallowedTools", "readonly"});
+  }
+  return {frontmatterOf(keys) + body, "", name, kept};
 }
 
 }  // namespace skills

@@ -157,8 +157,9 @@ class ServerReader {
                   "go on without that server, or add it in the agent yourself");
     }
     const std::vector<std::string> loose = looseAgents(reading_.plugin, server.agents);
-    const std::string unknownKeys =
-        join(mapped(offered.otherKeys, [](const auto& key) { return key.first; }), "`, `");
+    const auto lacked =
+        filtered(offered.otherKeys, [&](const auto& key) { return agentsTaking(key.first, loose) != loose; });
+    const std::string unknownKeys = join(mapped(lacked, [](const auto& key) { return key.first; }), "`, `");
     server.source = loadServer(reading_, server, offered);
     for (const std::string& agentKey : loose) {
       warnOfHiddenFile(requireAgent(agentKey));

@@ -124,7 +124,7 @@ std::string problemOf(const McpServer& server) {
     return "agents take only letters, digits, `-` and `_` in a server's name";
   }
   for (const VariableReference& reference : referencesIn(server)) {
-    if (reference.name.empty()) {
+    if (reference.name.empty() && !reference.text.starts_with("${user_config.")) {
       return fmt::format("it uses {}, which only its own plugin host can fill in",
                          printableLine(reference.text));
     }

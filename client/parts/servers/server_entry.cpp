@@ -3,6 +3,7 @@
 #include "client/agents/agent_table.hpp"
 #include "client/parts/servers/server.hpp"
 #include "registry-schema/skill_name.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
 
@@ -42,6 +43,14 @@ class EntryWriter {
       writeType(sse ? dialect_.sseType : dialect_.httpType);
       entry_[dialect_.urlKey] = translate(server_.url, "a URL");
       writeHeaders();
+    }
+    for (const auto& [key, value] : server_.otherKeys) {
+      if (contains(dialect_.ownKeys, key)) {
+        entry_[key] = Json::parse(value);
+        for (Json& member : entry_[key]) {
+          member = member.is_string() ? Json(translate(member.get<std::string>(), key)) : member;
+        }
+      }
     }
     return entry_;
   }

@@ -7,6 +7,7 @@
 #include "client/parts/entries.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
+#include "client/parts/options.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
 #include "support/collections.hpp"
@@ -98,6 +99,13 @@ void renderEntry(Renderer& renderer, const McpServer& server, const Agent& agent
 
 }  // namespace
 
+std::vector<std::string> agentsTaking(const std::string& key, const std::vector<std::string>& agents) {
+  return filtered(agents, [&](const std::string& agent) {
+    const std::optional<McpDialect>& dialect = requireAgent(agent).mcp;
+    return dialect && contains(dialect->ownKeys, key);
+  });
+}
+
 bool needsPluginFiles(const McpServer& server) {
   // A shell's line can name the variable without braces.
   return definitionOf(server).find(pluginRootVariable) != std::string::npos;
@@ -107,9 +115,11 @@ void renderServer(Renderer& renderer, const Part& part) {
   const LockedPlugin& plugin = renderer.plugin;
   const LoadedPart& published = renderer.publishedOf(part);
   const std::vector<std::string> loose = looseAgents(plugin, part.agents);
-  McpServer server = published.server;
+  McpServer server = withOptions(published.server, renderer, !loose.empty());
   if (loose == part.agents) {
-    server.otherKeys.clear();  // Only the plugin's host knows them.
+    // Only the plugin's host knows the others.
+    std::erase_if(server.otherKeys,
+                  [&](const auto& each) { return agentsTaking(each.first, loose).empty(); });
   }
   const auto files =
       needsPluginFiles(published.server) ? std::optional(renderer.store(published.files)) : std::nullopt;
@@ -129,7 +139,16 @@ void renderServer(Renderer& renderer, const Part& part) {
       renderer.result.omissions.push_back(
           {key, kindOf(part).label(part), "its entry would hold a path of this machine; -g installs it"});
     } else if (agent.mcp && renderer.hasPlace(agent.mcp->files)) {
-      renderEntry(renderer, server, agent, output);
+      try {
+        renderEntry(renderer, server, agent, output);
+      } catch (const Error& error) {
+        // Only an option without a value can be mended by the user, and it must not cost the other agents
+        // theirs.
+        if (definitionOf(server).find(optionVariable("")) == std::string::npos) {
+          throw;
+        }
+        renderer.result.omissions.push_back({key, kindOf(part).label(part), error.what()});
+      }
     }
   }
 }
@@ -141,7 +160,7 @@ Json hostedServersOf(Renderer& renderer, const std::string& site) {
     if (!output.isAgreed() || looseAgents(renderer.plugin, part.agents) == part.agents) {
       continue;
     }
-    McpServer server = renderer.publishedOf(part).server;
+    McpServer server = withOptions(renderer.publishedOf(part).server, renderer, false);
     if (renderer.scope.isProject() && needsPluginFiles(server)) {
       LauncherEntries entries{site, false, output.launches};
       for (auto& [key, value] : server.otherKeys) {

@@ -11,6 +11,7 @@
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
+#include "client/parts/options.hpp"
 #include "client/sources/peer.hpp"
 #include "client/sources/source.hpp"
 #include "registry-schema/skill_document.hpp"
@@ -51,7 +52,8 @@ void qualifyIfTaken(Part& skill, PartReading& reading) {
     const Part* namesake = other->findSkill(skill.name);
     return namesake != nullptr && !looseAgents(*other, namesake->agents).empty();
   });
-  if (const auto name = SkillName::slug(reading.files.name + "-" + skill.name); name && owner != nullptr) {
+  if (const auto name = SkillName::shortSlug(reading.files.name + "-" + skill.name);
+      name && owner != nullptr) {
     reading.notes.push_back(fmt::format("{} is named {} where it lies loose, as {} has that name", skill.name,
                                         name->text(), (*owner)->id));
     skill.name = name->text();
@@ -161,6 +163,9 @@ std::vector<std::string> prepareSkill(Renderer& renderer, const Part& skill, Fil
   }
   if (const auto file = files.find(RelativePath::require(skillFileName)); file != files.end()) {
     file->second = withPathsExplained(renderer, skill, file->second);
+    if (!renderer.files.options.empty()) {
+      file->second.content = Blob(withDefaultOptions(file->second.content.bytes(), renderer));
+    }
   }
   if (const auto withheld = disarm(files); !withheld.empty()) {
     isDisarmed = true;

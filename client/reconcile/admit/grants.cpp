@@ -186,6 +186,8 @@ class GrantWriter {
 
     const std::vector<std::string> changed = differencesBetween(grant, asLanded);
     const std::string edited = formatGrant(asLanded);
+    landing_.setOwnFile(store_.currentGrantsFile(workspace_.scope().root / site),
+                        fmt::format("{}\n{}\n", Digest::of(text).hex(), Digest::of(edited).hex()));
     if (changed.empty() || statusOf(fileOf(site, edited)).exists()) {
       return;
     }

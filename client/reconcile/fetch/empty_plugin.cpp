@@ -35,6 +35,20 @@ std::optional<Error> whyNoSkills(const PartReading& reading) {
                                source)
                  : ""));
   }
+  const std::vector<std::string> unread =
+      reading.manifest ? reading.manifest->manifest.unusedKeys : std::vector<std::string>();
+  if (const auto* key =
+          findIf(unread, [](const std::string& each) { return each.starts_with("extensions."); })) {
+    return Error(
+        ExitCode::Refused,
+        printableLine(fmt::format(
+            "{} has no parts in its folder, and its manifest's `{}` is for another program", id, *key)),
+        "its owner may publish the built plugins on another branch, which `SOURCE#BRANCH` names");
+  }
+  if (!reading.manifest && findFirstFile(*package.tree, package.base, {"hooks.json", "hooks/hooks.json"})) {
+    return Error(ExitCode::Refused, fmt::format("{} has hooks, but is no plugin", id),
+                 "hooks are installed only with a plugin; a plugin.json with a name makes it one");
+  }
   if (!package.plugin && findFirstFile(*package.tree, package.base, marketplaceManifestPlaces())) {
     return Error(
         ExitCode::Refused, fmt::format("{} is a marketplace, and has no skills of its own", id),

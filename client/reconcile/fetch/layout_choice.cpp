@@ -90,9 +90,9 @@ bool mayChooseLayout(const PartReading& reading, bool isNew) {
       std::ranges::any_of(reading.components.mcpServers, [&](const McpServer& server) {
         return contains(selection.servers, server.name) && !problemOf(server).empty() && needsItsHost(server);
       });
-  return reading.manifest && plugin.layout == PluginLayout::Unset && (isNew || selection.isAdded) &&
-         isAskedAsOne && wantsAll && selection.skills.empty() && !selection.renames.contains("*") &&
-         reading.scope.kind != Scope::Kind::Directory;
+  return reading.manifest && !reading.manifest->isOneFile && plugin.layout == PluginLayout::Unset &&
+         (isNew || selection.isAdded) && isAskedAsOne && wantsAll && selection.skills.empty() &&
+         !selection.renames.contains("*") && reading.scope.kind != Scope::Kind::Directory;
 }
 
 std::vector<std::string> evidentLossesOf(const PartReading& reading) {
@@ -124,8 +124,7 @@ std::vector<std::string> lossesOf(const PartReading& reading) {
   if (reading.hasOutsidePaths) {
     losses.emplace_back("paths into the plugin");
   }
-  if (const std::string name =
-          reading.manifest ? findQualifiedName(reading, reading.manifest->manifest.name) : "";
+  if (const std::string name = reading.manifest ? findQualifiedName(reading, reading.manifest->name()) : "";
       !name.empty()) {
     losses.push_back("names such as " + printableLine(name));
   }
@@ -133,6 +132,12 @@ std::vector<std::string> lossesOf(const PartReading& reading) {
 }
 
 std::vector<std::string> describeLosses(const PartReading& reading, const std::string& scopeFlag) {
+  if (const auto implied = reading.manifest ? std::nullopt : impliedPluginOf(reading.package)) {
+    Reporter quiet;
+    return {fmt::format("the source also holds {}; `skills {} --layout plugin{}` installs those too",
+                        describe(readPluginComponents(*reading.package.tree, *implied, quiet)),
+                        addCommandOf(reading.plugin), scopeFlag)};
+  }
   if (!reading.manifest) {
     return describeEnclosingPlugins(reading, scopeFlag);
   }

@@ -4,6 +4,7 @@
 #include "client/parts/folder/files.hpp"
 #include "client/parts/hints.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/parts/unused.hpp"
 #include "client/reconcile/fetch/empty_plugin.hpp"
 #include "client/reconcile/fetch/fetch.hpp"
 #include "client/reconcile/fetch/layout_choice.hpp"
@@ -108,6 +109,7 @@ void takeChoices(LockedPlugin& plugin, const Selection& selection, const Scope& 
   }
   plugin.direct |= selection.direct;
   plugin.fullDepth |= selection.fullDepth;
+  plugin.widensSubagents |= selection.widensSubagents;
   plugin.copy |= selection.copy && scope.isGlobal();
   plugin.layout = selection.layout == PluginLayout::Unset ? plugin.layout : selection.layout;
   plugin.wantsHooks = selection.hooks.value_or(plugin.wantsHooks);
@@ -280,7 +282,17 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   if (selection.listedSkills) {
     package.listedSkills = selection.listedSkills;
   }
-  const std::optional<Plugin> manifest = pluginOf(package, &installed);
+  // An earlier release took any single file for a skill.
+  if (auto earlier = installed.skills().empty() || package.release.source.kind->hasRefs
+                         ? nullptr
+                         : package.tree->asFirstRead();
+      earlier && allSkillFolders(*package.tree, {}).empty()) {
+    package.tree = std::move(earlier);
+  }
+  std::optional<Plugin> manifest = pluginOf(package, &installed);
+  if (!manifest && selection.isAdded && selection.layout != PluginLayout::Unset) {
+    manifest = impliedPluginOf(package);
+  }
   ServerFaults faults(session.user, installed);
   const PluginComponents components =
       manifest ? readPluginComponents(*package.tree, *manifest, faults) : PluginComponents();
@@ -347,6 +359,7 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
     append(reading.leftOut, components.otherParts);
   }
   append(reading.leftOut, components.foreignParts);
+  nameWhatIsUnused(reading, rendering);
   if (!reading.leftOut.empty()) {
     reading.notes.push_back("left out: " + join(reading.leftOut, "; "));
   }
@@ -363,6 +376,7 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   for (const std::string& note : reading.notes) {
     addOnce(planned.notes, note);
   }
+  planned.unused = std::move(rendering.unused);
   for (const std::string& detail : reading.details) {
     addOnce(planned.details, detail);
   }

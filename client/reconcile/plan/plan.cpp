@@ -58,6 +58,7 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
   planned.askedFor = change.askedFor;
   planned.notes = change.notes;
   planned.details = change.details;
+  planned.unused = change.unused;
   planned.omissions = change.omissions;
   planned.renewsNotes = change.renewsNotes;
   if (planned.after && !planned.after->direct) {

@@ -59,6 +59,8 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
   }
   plugin.whole = entry.whole;
   plugin.except = entry.except;
+  plugin.options = entry.options;
+  plugin.widensSubagents = entry.widensSubagents;
   plugin.direct = true;
   plugin.fullDepth = entry.fullDepth;
   plugin.copy = entry.copy;

@@ -24,6 +24,11 @@ class ConsentStore {
   Path agreedFolder() const { return folder_ / "agreed"; }
   Path fileOf(const Digest& content) const { return agreedFolder() / content.hex(); }
   Path grantsFolder(const std::string& site) const { return folder_ / "grants" / Digest::of(site).hex(); }
+  /// Names the grants of what was last installed at `place`. Versions that differ only in a command have the
+  /// same files.
+  Path currentGrantsFile(const Path& place) const {
+    return folder_ / "current" / Digest::of(place.string()).hex();
+  }
   /// It gives the format's version, and the sign by which a repository is known after a move.
   DocumentChange label() const;
 

@@ -190,6 +190,9 @@ Grant requireGrant(Session& session, const Scope& scope, const std::string& site
   std::vector<FolderEntry> entries = listFolder(folder);
   std::ranges::stable_partition(entries,
                                 [&](const FolderEntry& entry) { return seen.starts_with(entry.name); });
+  const std::string current = readFileIfExists(store.currentGrantsFile(scope.root / site)).value_or("");
+  std::ranges::stable_partition(
+      entries, [&](const FolderEntry& entry) { return current.find(entry.name) != std::string::npos; });
 
   const char* flag = scope.isGlobal() ? " -g" : "";
   Error refusal(ExitCode::Refused, "you have not agreed to it",

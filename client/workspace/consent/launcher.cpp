@@ -87,9 +87,22 @@ std::string withFoldersFilledIn(std::string_view line, bool isPosix, const Envir
   });
 }
 
+std::vector<std::string> commandOf(const Json& launch, const Environment& environment) {
+  if (platform.name == "windows" && launch.contains("windows")) {
+    return {"powershell", "-NoProfile", "-Command", withVariables(launch.value("windows", ""), environment)};
+  }
+  if (!launch.contains("line")) {
+    return mapped(launch.at("arguments"),
+                  [&](const Json& each) { return withVariables(each.get<std::string>(), environment); });
+  }
+  const std::string shell = launch.at("shell");
+  return {shell != "bash" || findProgram(shell, environment) ? shell : "sh", "-c",
+          withFoldersFilledIn(launch.value("line", ""), shell == "bash", environment)};
+}
+
 }  // namespace
 
-ProcessRequest prepareLaunch(Session& session, const std::string& site, const std::string& name,
+PreparedLaunch prepareLaunch(Session& session, const std::string& site, const std::string& name,
                              bool isGlobal) {
   const Scope scope = isGlobal ? globalScope(session.environment)
                                : scopeWith(RelativePath::require(site).text(), session.environment);
@@ -97,28 +110,39 @@ ProcessRequest prepareLaunch(Session& session, const std::string& site, const st
   const Grant grant = requireGrant(session, scope, site, name);
   const Json launch = Json::parse(grant.commands.at(name).launch);
 
-  ProcessRequest request{.environment = session.environment};
-  Environment& environment = request.environment;
+  PreparedLaunch prepared{{.environment = session.environment}};
+  Environment& environment = prepared.process.environment;
   setPluginVariables(environment, scope, launch.value("root", site), grant);
-  if (launch.contains("line")) {
-    const std::string shell = launch.at("shell");
-    request.arguments = {
-        shell != "bash" || findProgram(shell, environment) ? shell : "sh", "-c",
-        withFoldersFilledIn(launch.at("line").get<std::string>(), shell == "bash", environment)};
-    return request;
+  // Hooks tell their agent by these names, so a hook gets only those of the agent that it was written for.
+  const HookDialect* written =
+      launch.contains("dialect") ? findDialect(launch.value("dialect", "")) : nullptr;
+  for (const std::string ending : {"PLUGIN_ROOT", "PLUGIN_DATA", "PROJECT_DIR"}) {
+    const std::string value = environment.variables.at("CLAUDE_" + ending);
+    environment.variables[(written == nullptr ? "CLAUDE" : written->variables) + "_" + ending] = value;
+    if (ending.starts_with("PLUGIN")) {
+      environment.variables[ending] = value;
+    }
   }
   const Environment given = environment;
-  for (const Json& argument : launch.at("arguments")) {
-    request.arguments.push_back(withVariables(argument.get<std::string>(), given));
-  }
   const Json variables = launch.value("env", Json::object());
   for (const auto& [variable, value] : variables.items()) {
-    environment.variables[variable] = withVariables(value.get<std::string>(), given);
+    environment.variables[variable] =
+        withVariables(value.is_string() ? value.get<std::string>() : compactJson(value), given);
   }
+  // A server's own variables are for it, and not for its command line.
+  prepared.process.arguments = commandOf(launch, grant.commands.at(name).isHook ? environment : given);
   if (const std::string folder = launch.value("cwd", ""); !folder.empty()) {
     environment.workingFolder = given.resolve(withVariables(folder, given));
   }
-  return request;
+  if (const Json hook = launch.value("translate", Json()); written != nullptr && hook.is_object()) {
+    if (const HookDialect* caller = findDialect(hook.value("caller", ""))) {
+      prepared.translation.emplace(HookTranslation{*caller, *written, hook.value("event", ""),
+                                                   hook.value("matcher", ""), given.workingFolder,
+                                                   hook.value("async", false)});
+    }
+  }
+  prepared.failsClosed = launch.value("failsClosed", false);
+  return prepared;
 }
 
 bool usesLauncher(const LockedPlugin& plugin) {

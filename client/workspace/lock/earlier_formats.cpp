@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "client/agents/agent_table.hpp"
+#include "client/model/records.hpp"
 #include "client/parts/entries.hpp"
+#include "client/parts/hooks/dialect.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/lock_values.hpp"
 #include "client/parts/part_kind.hpp"
@@ -65,9 +67,9 @@ void noteServerEntries(const Part& part, const McpServer& server, PartOutput& ou
 void noteHookTakers(const LockedPlugin& plugin, const JsonReader& json, PartOutput& output) {
   const auto hooks = json.at("runs").find("hooks");
   for (const std::string& key : plugin.agents) {
-    const Agent* agent = findAgent(key);
-    if (hooks && agent != nullptr && std::ranges::any_of(hooks->membersAt("hooks"), [&](const auto& event) {
-          return contains(agent->hooks.events, event.first);
+    const HookDialect* dialect = key == "codex" || key == "github-copilot" ? findDialect(key) : nullptr;
+    if (hooks && dialect != nullptr && std::ranges::any_of(hooks->membersAt("hooks"), [&](const auto& event) {
+          return dialect->events.contains(event.first);
         })) {
       output.forms[key] = Digest();
     }
@@ -79,7 +81,8 @@ void takeRecordedEntries(const LockedPlugin& plugin, const Part& part, const Ins
   for (const std::string& agent : looseAgents(plugin, part.isServer() ? part.agents : plugin.agents)) {
     for (const Setting& setting : record.settings) {
       const AgentEntry entry{agent, setting.keys.back(), setting.value};
-      if (settingOf(plugin, part, entry, scope, environment) == setting) {
+      const auto place = settingOf(plugin, part, entry, scope, environment);
+      if (place && place->label == setting.label && settingIdentity(*place) == settingIdentity(setting)) {
         output.entries.push_back(entry);
       }
     }

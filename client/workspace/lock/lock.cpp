@@ -112,6 +112,8 @@ LockedPlugin readInputs(const std::string& id, const JsonReader& json, const Pat
                       .fullDepth = json.booleanOr("fullDepth", false),
                       .layout = readLayout(json),
                       .wantsHooks = json.booleanOr("wantsHooks", false),
+                      .widensSubagents = json.booleanOr("widerSubagents", false),
+                      .options = readOptions(json),
                       .agents = json.stringsAt("runtimes")};
   for (const auto& dependency : json.elementsAt("dependencies")) {
     plugin.dependencies.push_back(
@@ -160,6 +162,10 @@ Json pluginToLockEntry(const LockedPlugin& plugin, const Path& projectRoot) {
   json["trust"] = trustLevels.at(static_cast<std::size_t>(plugin.trust));
   setIfTrue(json, "whole", plugin.whole);
   setUnlessEmpty(json, "except", plugin.whole ? plugin.except : std::vector<std::string>());
+  setIfTrue(json, "widerSubagents", plugin.widensSubagents);
+  if (!plugin.options.empty()) {
+    json["options"] = plugin.options;
+  }
   setIfTrue(json, "dependency", !plugin.direct);
   setIfTrue(json, "fullDepth", plugin.fullDepth);
   if (plugin.layout != PluginLayout::Unset) {

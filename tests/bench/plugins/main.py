@@ -128,7 +128,8 @@ def learn_parts(plugins: list[Plugin], home: Home) -> list[Plugin]:
 
 
 def install(plugin: Plugin, program: str, home: Home) -> bool:
-    add = [program, "add", f"{plugin.entry['name']}@{plugin.marketplace}", "-g", "-y", "--hooks", "-a", CLAUDE.key]
+    add = [program, "add", f"{plugin.entry['name']}@{plugin.marketplace}", "-g", "-y", "--hooks", "--verbose"]
+    add += ["-a", CLAUDE.key]
     result = home.run(*add, *(agent.key for agent in OTHERS))
     server = re.search(r"--mcp ([\w.-]+)", result.stdout)
     if result.returncode != 0 and server:

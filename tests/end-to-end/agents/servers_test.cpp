@@ -126,7 +126,7 @@ TEST_F(Servers, WhatCannotBeExpressedIsRefusedForAllRuntimes) {
            {"--mcp stream -a codex", "SSE"},
            {"--mcp local -a claude-code cline", "no MCP file is known for cline"},
            {"--mcp local -a goose", "no MCP file is known for goose"},
-           {"--mcp hosted -a claude-code", "${user_config.key}"},
+
            {"--mcp reader -a opencode", "content of a file"},
            {"--mcp empty -a claude-code", "cannot install the MCP server empty"},
            {"--mcp locl -a claude-code", "did you mean `local`"}}) {

@@ -66,7 +66,7 @@ TEST_F(Lean, APlanIsShortAndLeadsWithWhatRuns) {
       runLine(fmt::format("add {} {} --layout plugin --hooks -y -a claude-code", big, upstream)).out;
   ASSERT_NE(plan, "");
   EXPECT_THAT(splitLines(plan).front(), HasSubstr("Add " + upstream));
-  EXPECT_LE(splitLines(plan).size(), 10U) << plan;
+  EXPECT_LE(splitLines(plan).size(), 11U) << plan;
 }
 
 TEST_F(Lean, AnAuditCountsEachSkillOnce) {

@@ -19,7 +19,8 @@ TEST_F(Launcher, HandsOnInputVariablesOutputAndExitCode) {
   release(guardFiles(
       "1", {{"run.sh", "cat; echo \"$CLAUDE_PLUGIN_ROOT $CLAUDE_PROJECT_DIR\"; echo no >&2; exit 2\n"}}));
   addAgreed();
-  const Outcome outcome = execute(project / ".codex", {"sh", "-c", "echo input | sh -c \"$0\"", codexLine()});
+  const Outcome outcome = execute(
+      project / ".codex", {"sh", "-c", "echo input | skills run .claude/skills/guard SessionStart/0"});
   EXPECT_EQ(outcome.exitCode, 2);
   EXPECT_EQ(outcome.out, fmt::format("input\n{0}/.claude/skills/guard {0}\n", project.string()));
   EXPECT_EQ(outcome.err, "no\n");

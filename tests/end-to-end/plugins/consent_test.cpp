@@ -34,8 +34,8 @@ TEST_F(Consent, YesSetsUpNothingThatRuns) {
 }
 
 TEST_F(Consent, HooksGoToTheAgentsThatReadThemAndCanBeTakenOutAgain) {
-  EXPECT_THAT(runLine("add kit --hooks -a claude-code codex github-copilot gemini-cli"),
-              AllOf(Succeeds("scripts/start.sh"), Succeeds("not for Gemini CLI: hook SessionStart")));
+  EXPECT_THAT(runLine("add kit --hooks -a claude-code codex github-copilot opencode"),
+              AllOf(Succeeds("scripts/start.sh"), Succeeds("not for OpenCode: hook SessionStart")));
   EXPECT_THAT(runningIn(project),
               ::testing::IsSupersetOf({hooksFile, ".codex/hooks.json", ".github/hooks/kit.json"}));
   const std::string command =

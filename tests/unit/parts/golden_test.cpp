@@ -43,8 +43,8 @@ FileTree samplePlugin() {
 }
 
 bool hasOwnFormat(const Agent& agent) {
-  return agent.mcp || !agent.hooks.events.empty() ||
-         !(agent.commands.format + agent.subagents.format + agent.rules.format).empty();
+  return agent.mcp || !agent.hooks.files.project.empty() ||
+         !(agent.commands.format + agent.subagents.format).empty();
 }
 
 std::string renderedFor(const std::string& agent, PluginLayout layout) {
@@ -112,7 +112,7 @@ class Golden : public ::testing::TestWithParam<std::string> {};
 TEST_P(Golden, IsWhatTheAgentGets) {
   const Agent& agent = requireAgent(GetParam());
   std::string text = renderedFor(agent.key, PluginLayout::Loose);
-  if (agent.loadsPlugins || !agent.hooks.events.empty()) {
+  if (agent.loadsPlugins || !agent.hooks.files.project.empty()) {
     text += "\n##### As a whole plugin\n" + renderedFor(agent.key, PluginLayout::Intact);
   }
   const Path file = goldenFolder() / (agent.key + ".txt");
