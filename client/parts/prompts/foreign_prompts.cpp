@@ -181,7 +181,7 @@ ReadPrompt readSubagent(const RelativePath& name, std::string text) {
   };
   // Copilot names a model as it shows it: "GPT-5", "Claude Sonnet 4.5".
   const std::string model = keys.textAt("model");
-  const bool isCopilots = (std::ranges::none_of(listed, isClaudesTool) && !listed.empty()) ||
+  const bool isCopilots = filtered(listed, isClaudesTool).size() * 2 < listed.size() ||
                           model.starts_with("GPT") || contains(model, ' ');
   const std::string format =
       keys.find("readonly") != nullptr || keys.find("is_background") != nullptr || model == "fast" ? "cursor"

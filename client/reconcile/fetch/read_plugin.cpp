@@ -347,6 +347,13 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   append(reading.warnings, rendering.warnings);
   const bool mayAskForHooks = selection.isAdded && !selection.hooks && session.mayAsk() && !session.dryRun;
   if (plugin.direct && !givesSomething(reading, plugin.wantsHooks || mayAskForHooks || !isNew)) {
+    if (const Omission* first = findIf(
+            rendering.omissions, [](const Omission& each) { return each.what.starts_with("subagent"); })) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} has nothing for these agents: {} does not get {}", plugin.id, first->agent,
+                              first->what),
+                  first->reason);
+    }
     throw nothingToInstall(reading, !isNew);
   }
   if (selection.isAdded && selection.hooks == true && plugin.hooks() == nullptr) {

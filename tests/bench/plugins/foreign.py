@@ -56,7 +56,10 @@ def parts_of(root: Path) -> Iterator[Part]:
             yield Part("skill", file.parent.name, sign_of(file), file)
         for folder, kind in FOLDERS.items():
             for file in (base / folder).rglob("*"):
-                if file.suffix in (".md", ".mdc", ".toml") and file.name != "README.md":
+                if file.suffix not in (".md", ".mdc", ".toml") or file.name == "README.md":
+                    continue
+                # A guide in a folder among the subagents is none itself.
+                if kind != "subagent" or file.parent.name == folder or file.read_bytes().startswith(b"---"):
                     yield Part(kind, file.name.split(".")[0], sign_of(file), file)
     if (root / "gemini-extension.json").exists() and (root / "GEMINI.md").exists():
         yield Part("rule", "GEMINI", sign_of(root / "GEMINI.md"), root / "GEMINI.md")

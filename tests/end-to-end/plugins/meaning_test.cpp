@@ -83,7 +83,7 @@ INSTANTIATE_TEST_SUITE_P(
          "-a github-copilot claude-code",
          {{".github/agents/x.md", "GPT-4.1"}, {".claude/agents/x.md", "!GPT-4.1"}}},
         {{"ToolsThatOnlyCopilotHas"},
-         {{"agents/x.md", documentWith("x", "tools: [read, problems]\n")}},
+         {{"agents/x.md", documentWith("x", "tools: [read, problems, Microsoft Docs]\n")}},
          "-a gemini-cli",
          {},
          "not used: `tools: problems`"},
@@ -242,6 +242,12 @@ TEST_F(MeaningTest, ASecretIsOnlyEverAReference) {
   EXPECT_THAT(readFiles(project), IsEmpty());
 }
 
+TEST_F(MeaningTest, APluginOfOnlyLimitedSubagentsNamesTheWayIn) {
+  const std::string source =
+      pushed("source", pluginWith({{"agents/x.md", documentWith("x", "tools: Read\n")}}));
+  EXPECT_THAT(run({"add", source, "-y", "-a", "codex"}), Exits(3, "--wider-subagents"));
+}
+
 TEST_F(MeaningTest, ABlockLeavesTheRestOfItsFileAsItWas) {
   const std::string source = pushed("source", {{"rules/a.md", "First.\n"}, {"rules/b.md", "Second.\n"}});
   for (const std::string own : {"# Ours\n", "\xEF\xBB\xBF# Ours\r\n\r\nText", "Caf\xE9\n\n\n", ""}) {
@@ -252,6 +258,12 @@ TEST_F(MeaningTest, ABlockLeavesTheRestOfItsFileAsItWas) {
     givenLine("remove --all");
     EXPECT_EQ(readFile(project / "AGENTS.md"), own);
   }
+}
+
+TEST_F(MeaningTest, ThePlanNamesAFileThatHidesOursOrThatOursHides) {
+  writeFiles(project, {{"CLAUDE.md", "Ours.\n"}, {"AGENTS.override.md", "Mine.\n"}});
+  EXPECT_THAT(run({"add", pushed("source", {{"rules/a.md", "First.\n"}}), "-y", "-a", "codex", "opencode"}),
+              AllOf(Succeeds("OpenCode stops reading"), Succeeds("Codex reads AGENTS.override.md")));
 }
 
 TEST_F(MeaningTest, AMissingBlockIsNoticedAndRestored) {
