@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "client/commands/command.hpp"
 #include "client/present/changes.hpp"
 #include "client/reconcile/reconcile.hpp"

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "client/sources/source.hpp"
+#include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/plugins/foreign_plugins.hpp"
 #include "support/collections.hpp"
 #include "support/error.hpp"

@@ -8,6 +8,7 @@
 #include "registry-schema/plugins/plugin.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_edits.hpp"
+#include "registry-schema/skill_name.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"

@@ -100,7 +100,7 @@ void renderIntact(Renderer& renderer, const Part& part) {
     renderer.result.details[part.key()].push_back(
         printableLine("leaves out what no part uses of " + join(folders, ", ")));
   }
-  quiet = withoutNestedTriggers(renderer, std::move(quiet));
+  quiet = withoutNestedTriggers(renderer, quiet);
   FileTree unshared = running.personal;
   std::erase_if(unshared, [&](const auto& file) { return split.quiet.contains(file.first); });
   const auto finished = [&](FileTree tree) {

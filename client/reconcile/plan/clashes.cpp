@@ -12,6 +12,7 @@
 #include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/process/environment.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 namespace {
