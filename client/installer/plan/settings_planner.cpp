@@ -180,12 +180,10 @@ std::vector<PlannedPart> planSettings(Planning& planning, PlannedPlugin& plugin,
     former.emplace(settingIdentity(setting), &setting);
   }
   // An entry whose position counts makes room for its successor.
-  std::set<const Setting*> dropped;
   for (const Setting& setting : before) {
     const auto isIt = [&](const Setting& each) { return settingIdentity(each) == settingIdentity(setting); };
     if (setting.syntax == Setting::Syntax::PositionalJson && std::ranges::none_of(after, isIt)) {
       dropSetting(planning, setting);
-      dropped.insert(&setting);
     }
   }
   std::vector<PlannedPart> extras;
@@ -201,7 +199,7 @@ std::vector<PlannedPart> planSettings(Planning& planning, PlannedPlugin& plugin,
   }
   for (const Setting& setting : before) {
     if (former.contains(settingIdentity(setting))) {
-      if (!dropped.contains(&setting)) {
+      if (setting.syntax != Setting::Syntax::PositionalJson) {
         dropSetting(planning, setting);
       }
       extras.push_back({setting.label, setting.file, PartChange::Dropped});

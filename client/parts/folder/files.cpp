@@ -61,7 +61,7 @@ bool mayBeLive(const Renderer& renderer) {
 }
 
 bool isProgramFile(const FileTree::value_type& file) {
-  return lowerAscii(file.first.text()).starts_with("bin/");
+  return isProgram(file.first);
 }
 
 /// What the parts of other agents name of the plugin. A hook may use any file.

@@ -64,10 +64,6 @@ void guardLanguageServers(LauncherEntries& entries, Json& servers) {
   }
 }
 
-bool isProgram(const RelativePath& path) {
-  return lowerAscii(path.text()).starts_with("bin/");
-}
-
 /// A program can load other files of its plugin, which git can change. So a shim takes its place, unless the
 /// plugin names its programs by path, and may hand them to an interpreter.
 void guardPrograms(LauncherEntries& entries, FileTree& running, const FileTree& whole) {
@@ -222,6 +218,10 @@ void addTranslatedHooks(Renderer& renderer, const std::string& site, FileTree& f
 }
 
 }  // namespace
+
+bool isProgram(const RelativePath& path) {
+  return lowerAscii(path.text()).starts_with("bin/");
+}
 
 Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope) {
   // A link shows the user's own working copy, whatever that holds by now.

@@ -39,4 +39,7 @@ struct RunningHalf {
 };
 RunningHalf runningHalfOf(Renderer& renderer, const std::string& site);
 
+/// Whether a file of a plugin is one of its programs.
+bool isProgram(const RelativePath& path);
+
 }  // namespace skills

@@ -8,7 +8,7 @@
 #include <functional>
 
 #include "client/parts/prompts/prompt_formats.hpp"
-#include "client/settings/editor.hpp"
+#include "client/settings/syntax.hpp"
 #include "registry-schema/frontmatter/frontmatter_text.hpp"
 #include "registry-schema/skill_edits.hpp"
 #include "support/collections.hpp"
@@ -83,8 +83,7 @@ std::string withoutClaudesTriggers(std::string_view text) {
 
 ReadPrompt readGeminisCommand(const RelativePath& name, const std::string& toml) {
   try {
-    const Json document =
-        Json::parse(readSetting(toml, {.file = name.text(), .syntax = Setting::Syntax::Toml}).value_or("{}"));
+    const Json document = parseTomlSettings(toml, {.file = name.text(), .syntax = Setting::Syntax::Toml});
     const JsonOrigin origin{name.text()};
     const JsonReader keys(document, origin);
     // Gemini CLI asks before it runs such a command, and so will an agent that is asked to run it.

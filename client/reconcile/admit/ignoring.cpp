@@ -8,6 +8,7 @@
 #include "client/agents/agent_table.hpp"
 #include "client/parts/entries.hpp"
 #include "client/parts/part_kind.hpp"
+#include "client/reconcile/admit/sparing.hpp"
 #include "client/workspace/repository.hpp"
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
@@ -219,7 +220,6 @@ class IgnoreWriter {
 
   /// No line hides what git tracks already.
   void warnOfTracked() const {
-    std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
     std::set<std::string> tops;
     for (const Path& path : wanted_) {
       if (ignoring_.mayChangeTeamsFiles && !listed_.contains(path) && isWithin(path, root_) &&
@@ -227,15 +227,10 @@ class IgnoreWriter {
         tops.emplace(path.relativeTo(root_).parts().front());
       }
     }
-    append(arguments, tops);
     std::set<std::string> tracked;
-    for (const std::string& file :
-         tops.empty() ? std::vector<std::string>() : askGitForList(root_, ignoring_.environment, arguments)) {
-      for (Path path = root_ / file; path != root_; path = path.parent()) {
-        if (wanted_.contains(path)) {
-          tracked.insert(shellQuote(path.relativeTo(realPath(ignoring_.environment.workingFolder)).string()));
-        }
-      }
+    for (const auto& place : trackedAt(wanted_, tops, root_, ignoring_.environment)) {
+      tracked.insert(
+          shellQuote(place.first.relativeTo(realPath(ignoring_.environment.workingFolder)).string()));
     }
     if (!tracked.empty()) {
       plan_.warnings.push_back(

@@ -24,19 +24,7 @@ std::map<Path, std::vector<Path>> trackedBySteps(const Workspace& workspace, con
       tops.emplace(step.path.relativeTo(root).parts().front());
     }
   }
-  std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
-  append(arguments, tops);
-  std::map<Path, std::vector<Path>> tracked;
-  for (const std::string& name : tops.empty()
-                                     ? std::vector<std::string>()
-                                     : askGitForList(root, workspace.session().environment, arguments)) {
-    for (Path path = root / name; path != root; path = path.parent()) {
-      if (paths.contains(path)) {
-        tracked[path].push_back(root / name);
-      }
-    }
-  }
-  return tracked;
+  return trackedAt(paths, tops, root, workspace.session().environment);
 }
 
 /// The first of the files at or below `place` that the plan leaves with other bytes, or null.
@@ -85,6 +73,22 @@ void passOverSteps(const std::map<Path, std::vector<Path>>& tracked, const Reque
 }
 
 }  // namespace
+
+std::map<Path, std::vector<Path>> trackedAt(const std::set<Path>& paths, const std::set<std::string>& tops,
+                                            const Path& root, const Environment& environment) {
+  std::vector<std::string> arguments{"--literal-pathspecs", "ls-files", "-z", "--"};
+  append(arguments, tops);
+  std::map<Path, std::vector<Path>> tracked;
+  for (const std::string& name :
+       tops.empty() ? std::vector<std::string>() : askGitForList(root, environment, arguments)) {
+    for (Path path = root / name; path != root; path = path.parent()) {
+      if (paths.contains(path)) {
+        tracked[path].push_back(root / name);
+      }
+    }
+  }
+  return tracked;
+}
 
 void spareTrackedFiles(Workspace& workspace, const Request& request, Plan& plan, Target& target) {
   const Environment& environment = workspace.session().environment;

@@ -6,11 +6,11 @@
 #include <tuple>
 
 #include "client/sources/marketplaces/marketplace_entry.hpp"
+#include "client/sources/web/base64.hpp"
 #include "client/sources/web/npm_config.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
-#include "support/text/base64.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

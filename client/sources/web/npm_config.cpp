@@ -1,9 +1,9 @@
 #include "client/sources/web/npm_config.hpp"
 
+#include "client/sources/web/base64.hpp"
 #include "support/http/url.hpp"
 #include "support/limits.hpp"
 #include "support/process/process.hpp"
-#include "support/text/base64.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

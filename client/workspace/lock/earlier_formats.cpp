@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "client/agents/agent_table.hpp"
-#include "client/model/records.hpp"
 #include "client/parts/entries.hpp"
 #include "client/parts/hooks/dialect.hpp"
 #include "client/parts/hooks/hooks.hpp"
@@ -81,8 +80,7 @@ void takeRecordedEntries(const LockedPlugin& plugin, const Part& part, const Ins
   for (const std::string& agent : looseAgents(plugin, part.isServer() ? part.agents : plugin.agents)) {
     for (const Setting& setting : record.settings) {
       const AgentEntry entry{agent, setting.keys.back(), setting.value};
-      const auto place = settingOf(plugin, part, entry, scope, environment);
-      if (place && place->label == setting.label && settingIdentity(*place) == settingIdentity(setting)) {
+      if (settingOf(plugin, part, entry, scope, environment) == setting) {
         output.entries.push_back(entry);
       }
     }

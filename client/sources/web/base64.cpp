@@ -1,6 +1,8 @@
-#include "support/text/base64.hpp"
+#include "client/sources/web/base64.hpp"
 
-#include <cstdint>
+#include <openssl/evp.h>
+
+#include <vector>
 
 namespace skills {
 namespace {
@@ -10,18 +12,10 @@ constexpr std::string_view base64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijk
 }  // namespace
 
 std::string toBase64(std::string_view bytes) {
-  std::string text;
-  for (std::size_t start = 0; start < bytes.size(); start += 3) {
-    const std::string_view group = bytes.substr(start, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t index = 0; index < 3; ++index) {
-      bits = bits << 8U | (index < group.size() ? static_cast<unsigned char>(group[index]) : 0U);
-    }
-    for (std::size_t index = 0; index < 4; ++index) {
-      text += index <= group.size() ? base64Digits[bits >> (18 - 6 * index) & 63U] : '=';
-    }
-  }
-  return text;
+  std::vector<unsigned char> text(2 * bytes.size() + 5);
+  const int size = EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()),
+                                   static_cast<int>(bytes.size()));
+  return {text.begin(), text.begin() + size};
 }
 
 std::string fromBase64(std::string_view text) {
