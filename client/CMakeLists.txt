@@ -1,6 +1,6 @@
 # Each folder depends only on some of those before it.
 foreach(folder model settings audit agents installer starter sources resolver parts workspace reconcile follow doctor
-               ui present browse cli commands)
+               usage ui present browse cli commands)
   add_subdirectory(${folder})
 endforeach()
 

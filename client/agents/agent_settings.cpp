@@ -25,19 +25,10 @@ bool lists(const Json& array, const std::string& value) {
   return array.is_array() && contains(array, value);
 }
 
-/// For questions of trust: a file that cannot be read grants nothing.
-Json grantsIn(const std::optional<Setting>& place) {
-  try {
-    return place ? readSettingsFile(*place) : Json();
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 /// Claude Code keeps its state in the file that holds the user's servers.
 Json claudeProjectState(const Scope& project, const Environment& environment) {
   const auto& mcp = requireAgent("claude-code").mcp;
-  const Json state = grantsIn(mcp ? mcp->files.locate(globalScope(environment), environment) : std::nullopt);
+  const Json state = readSettingsIfSound(mcp ? mcp->files.locate(globalScope(environment), environment) : std::nullopt);
   return memberAt(state, {"projects", project.root.string()});
 }
 
@@ -46,6 +37,14 @@ Json claudeProjectState(const Scope& project, const Environment& environment) {
 Json readSettingsFile(const Setting& place) {
   const auto text = readSetting(readFileIfExists(place.file), {.file = place.file, .syntax = place.syntax});
   return text ? Json::parse(*text) : Json::object();
+}
+
+Json readSettingsIfSound(const std::optional<Setting>& place) {
+  try {
+    return place ? readSettingsFile(*place) : Json();
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 const Json& memberAt(const Json& document, const std::vector<std::string>& keys) {
@@ -126,7 +125,7 @@ void AgentSettings::readSwitches(const Layer& layer, const OffSwitch& offSwitch)
     } else if (switches.is_object() || (offSwitch.patterns && switches.is_string())) {
       const std::string key = switches.is_object() ? item.key() : "*";
       auto& rules = offSwitch.patterns && contains(key, '*') ? byPattern_ : byName_;
-      rules[key] = rule(value == offSwitch.off, value == "user-invocable-only");
+      rules[key] = rule(value == offSwitch.off, !offSwitch.manual.empty() && value == offSwitch.manual);
     }
   }
 }
@@ -166,13 +165,13 @@ bool trustsProject(std::string_view agentKey, const Scope& project, const Enviro
   }
   auto place = requireAgent(agentKey).settings.locate(globalScope(environment), environment);
   if (agentKey == "codex") {
-    return memberAt(grantsIn(place), {"projects", project.root.string(), "trust_level"}) == "trusted";
+    return memberAt(readSettingsIfSound(place), {"projects", project.root.string(), "trust_level"}) == "trusted";
   }
   if (agentKey != "github-copilot" || !place) {
     return true;
   }
   place->file = place->file.parent() / "config.json";
-  const Json config = grantsIn(place);
+  const Json config = readSettingsIfSound(place);
   return std::ranges::any_of(memberAt(config, {"trustedFolders"}), [&](const Json& folder) {
     return folder.is_string() && isWithin(project.root, realPath(folder.get<std::string>()));
   });

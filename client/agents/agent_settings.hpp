@@ -14,6 +14,8 @@ namespace skills {
 
 /// The whole of `place.file`; an empty object if it is missing. Throws if it cannot be read.
 Json readSettingsFile(const Setting& place);
+/// The same, but null if there is no such place, or its file cannot be read.
+Json readSettingsIfSound(const std::optional<Setting>& place);
 /// The member that `keys` lead to, or a null value.
 const Json& memberAt(const Json& document, const std::vector<std::string>& keys);
 

@@ -69,7 +69,7 @@ OffSwitch readSwitch(const JsonReader& row) {
   return {.style = choiceAt<OffSwitch::Style>(row, "style", {"map", "list", "rules"}),
           .keys = row.stringsAt("keys"),
           .off = row.stringOr("off"),
-          .on = row.stringOr("on"),
+          .on = row.stringOr("on"), .manual = row.stringOr("manual"),
           .patterns = row.booleanOr("patterns", false),
           .needsTrust = row.booleanOr("needsTrust", false)};
 }
@@ -104,6 +104,24 @@ PromptFolder readPromptFolder(const std::optional<JsonReader>& row) {
           row->stringOr("separator", "-"), row->stringsAt("reserved")};
 }
 
+ListRule readListRule(const std::optional<JsonReader>& row) {
+  if (!row) {
+    return {};
+  }
+  ListRule rule{.style = choiceAt<ListRule::Style>(*row, "style", {"whole", "byRank", "evenly", "inTurn"}),
+                .size = sizeAt(*row, "size"),
+                .sizeVariable = row->stringOr("sizeVariable"),
+                .modelVariable = row->stringOr("modelVariable"),
+                .defaultModel = row->stringOr("defaultModel")};
+  for (const auto& [pattern, model] : row->membersAt("models")) {
+    rule.models.push_back({pattern, sizeAt(model, "window"), sizeAt(model, "charactersPerToken")});
+  }
+  for (const auto& [name, length] : row->membersAt("own")) {
+    rule.own.emplace_back(name, length.integer());
+  }
+  return rule;
+}
+
 Agent readAgent(const std::string& agentKey, const JsonReader& row) {
   Agent agent{.key = agentKey,
               .name = row.at("name").string(),
@@ -124,7 +142,7 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
               .clash = choiceAt<Agent::Clash>(row, "clash", {"first", "all", "any"}),
               .manual = choiceAt<Agent::Manual>(row, "manual", {"", "frontmatter", "policy"}),
               .invoke = row.stringOr("invoke"),
-              .listCharacters = sizeAt(row, "listCharacters"),
+              .list = readListRule(row.find("list")),
               .tokensPerEntry = sizeAt(row, "tokensPerEntry"),
               .advisedTokens = sizeAt(row, "advisedTokens"),
               .note = row.stringOr("note"),
@@ -144,6 +162,10 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
     };
     agent.start = {readFiles(start), start->stringOr("format", "claude"), jsonAt("answer"), jsonAt("reload"),
                    start->stringOr("effect")};
+  }
+  if (const auto logs = row.find("logs")) {
+    agent.logFolder = logs->at("folder").string();
+    agent.logFiles = logs->stringsAt("files");
   }
   agent.ignoreFile = row.stringOr("ignoreFile");
   for (const auto& [key, text] : row.membersAt("caveats")) {

@@ -59,6 +59,7 @@ struct OffSwitch {
   std::vector<std::string> keys;
   std::string off;
   std::string on;           ///< What overrules `off` in a later file.
+  std::string manual;       ///< What keeps it to explicit calls, if anything.
   bool patterns = false;    ///< A name may hold "*".
   bool needsTrust = false;  ///< The project's file counts only in a trusted folder.
 };
@@ -124,6 +125,26 @@ struct StartHook {
   std::string effect;
 };
 
+/// How an agent cuts the list of skills that its model gets.
+struct ListRule {
+  /// See `ListFitter`.
+  enum class Style { Whole, ByRank, Evenly, InTurn };
+  struct Model {
+    std::string pattern;
+    std::size_t window = 0;  ///< In tokens.
+    std::size_t charactersPerToken = 0;
+  };
+
+  Style style = Style::Whole;
+  std::size_t size = 0;  ///< Where no model decides it.
+  std::string sizeVariable;
+  std::string modelVariable;
+  std::string defaultModel;
+  std::vector<Model> models;  ///< The first that matches counts.
+  /// The skills that come with the agent and go first, with the lengths of their descriptions.
+  std::vector<std::pair<std::string, std::size_t>> own;
+};
+
 struct Agent {
   /// Which of several skills with one name load.
   enum class Clash { First, All, Any };
@@ -157,11 +178,15 @@ struct Agent {
   Clash clash = Clash::First;
   Manual manual = Manual::Nothing;
   std::string invoke;  ///< What comes before a skill's name in a call.
+  ListRule list;
   /// Zero where the agent documents none.
-  std::size_t listCharacters = 0;
   std::size_t tokensPerEntry = 0;
   std::size_t advisedTokens = 0;
   std::string note;
+
+  /// Where it keeps its conversations, and globs from there. Empty if `usage` cannot read them.
+  std::string logFolder;
+  std::vector<std::string> logFiles;
 
   AgentFiles settings;
   PromptFolder commands;

@@ -18,6 +18,22 @@ namespace {
 
 using Status = SeenSkill::Status;
 
+/// Returns whether they turn it off, or keep it to explicit calls. They have no say in a plugin's parts.
+bool applySettings(SeenSkill& entry, const Path& file, const AgentSettings& settings,
+                   const Environment& environment) {
+  if (!entry.plugin.empty()) {
+    return false;
+  }
+  entry.isNamedOnly = settings.valueAt({"skillOverrides", entry.name}) == "name-only";
+  const auto switched = settings.switchOf(entry.name, file);
+  if (switched) {
+    entry.status = switched->manualOnly ? Status::Manual : Status::Disabled;
+    entry.reason = fmt::format("{} in {}", switched->manualOnly ? "kept to explicit calls" : "switched off",
+                               printableLine(environment.display(switched->file)));
+  }
+  return switched.has_value();
+}
+
 /// Judges skills for one agent, in the order in which they win.
 class SkillJudge {
  public:
@@ -25,18 +41,17 @@ class SkillJudge {
       : agent_(agent), settings_(settings), environment_(environment) {}
 
   /// Empty for a file that this agent has already seen by another path.
-  std::optional<SeenSkill> judge(const SkillOnDisk& found, bool global) {
+  std::optional<SeenSkill> judge(const SkillOnDisk& found, const Path& root, bool global) {
     const SkillFacts& facts = *found.facts;
     const Path folder = found.file.parent();
-    const std::string name = agent_.listedName(printableLine(folder.fileName()), facts.name);
-    SeenSkill skill{.name = found.plugin == nullptr
-                                ? name
-                                : printableLine(found.plugin->contents.manifest.name) + ":" + name,
-                    .description = facts.description,
-                    .path = folder,
-                    .global = global,
-                    .reason = refusalOf(found),
-                    .bodyTokens = facts.bodyTokens};
+    SeenSkill skill = entryOf(agent_, Part::Kind::Skill, printableLine(folder.fileName()), facts,
+                              found.plugin == nullptr ? "" : found.plugin->contents.manifest.name);
+    skill.path = folder;
+    skill.root = root;
+    skill.plugin = found.plugin == nullptr ? "" : found.plugin->id;
+    skill.global = global;
+    skill.status = Status::Loaded;
+    skill.reason = refusalOf(found);
     const bool skipped = found.isLink && agent_.skipsLinkedFiles;
     if (!seenFiles_.insert(skipped ? found.file.string() : found.realFile.string()).second) {
       return std::nullopt;
@@ -49,9 +64,7 @@ class SkillJudge {
       skill.reason = winner.empty() ? "off with its plugin, " + found.plugin->id
                                     : winner + " has the name of its plugin and wins";
     } else if (!settleClash(skill) && !applySwitches(skill, found)) {
-      skill.listTokens =
-          agent_.tokensPerEntry > 0 ? agent_.tokensPerEntry : estimateTokens(skill.name + skill.description);
-      skill.reason = limitOf(skill, facts);
+skill.reason = limitOf(skill, facts);
     }
     return skill;
   }
@@ -86,11 +99,10 @@ class SkillJudge {
 
   /// True if something keeps the skill out of the model's list.
   bool applySwitches(SeenSkill& skill, const SkillOnDisk& found) const {
-    if (const auto switched =
-            found.plugin == nullptr ? settings_.switchOf(skill.name, found.file) : std::nullopt) {
-      skill.status = switched->manualOnly ? Status::Manual : Status::Disabled;
-      skill.reason = "switched off in " + printableLine(environment_.display(switched->file));
-    } else if (agent_.disabledByFrontmatter && found.facts->saysDisabled) {
+    if (applySettings(skill, found.file, settings_, environment_)) {
+      return true;
+    }
+    if (agent_.disabledByFrontmatter && found.facts->saysDisabled) {
       skill.status = Status::Disabled;
       skill.reason = "switched off in its frontmatter";
     } else if ((agent_.manual == Agent::Manual::Frontmatter && found.facts->forbidsModelCalls) ||
@@ -135,7 +147,7 @@ void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& 
     for (const SeenSkill& skill : view.skills) {
       const Path command = commands->file / (skill.name + ".md");
       if (skill.loads() && isReachable(command)) {
-        view.hiddenCommands.push_back({.name = skill.name,
+        view.hiddenCommands.push_back({.kind = Part::Kind::Command, .name = skill.name,
                                        .path = command,
                                        .global = scope.kind == Scope::Kind::Global,
                                        .status = Status::Shadowed,
@@ -147,73 +159,72 @@ void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& 
   }
 }
 
-SeenSkill promptAt(const Path& file, std::string name, bool global) {
-  SeenSkill prompt{.name = std::move(name), .path = file, .global = global};
+SeenSkill promptAt(const Agent& agent, Part::Kind kind, const Path& file, const std::string& name,
+                   const std::string& plugin) {
+  SeenSkill prompt{.kind = kind, .name = name};
   try {
     const std::string text = readFile(file, limits::skillDocumentBytes.value);
-    const Json described =
-        file.extension() == ".toml"
-            ? memberAt(readSettingsFile({.file = file, .syntax = Setting::Syntax::Toml}), {"description"})
-            : Json(parseSkillDocument(text).description());
-    prompt.description = printableLine(described.is_string() ? described.get<std::string>() : "");
+    SkillFacts facts;
+    if (file.extension() == ".toml") {
+      const Json described =
+          memberAt(readSettingsFile({.file = file, .syntax = Setting::Syntax::Toml}), {"description"});
+      facts.description = printableLine(described.is_string() ? described.get<std::string>() : "");
+    } else {
+      facts = factsOf(parseSkillDocument(text));
+    }
+    prompt = entryOf(agent, kind, name, facts, plugin);
     prompt.bodyTokens = estimateTokens(text);
   } catch (const Error& error) {
     prompt.status = Status::Unloadable;
     prompt.reason = printableLine(error.what());
   }
+  prompt.path = file;
   return prompt;
 }
 
-void findLoosePrompts(AgentView& view, const PromptFolder& kind, const std::string& lead,
+void findLoosePrompts(AgentView& view, const Agent& agent, Part::Kind kind, const AgentSettings& settings,
                       const Environment& environment) {
-  const std::string extension = Path(kind.file).extension();
+  const PromptFolder& folder = kind == Part::Kind::Command ? agent.commands : agent.subagents;
+  const std::string extension = Path(folder.file).extension();
   for (const Scope& scope : scopesAround(environment)) {
     // A command that an agent takes as a skill is counted as one.
-    const auto place = extension.empty() ? std::nullopt : kind.folder.locate(scope, environment);
-    for (const Path& file : place ? filesBelow(place->file) : std::vector<Path>()) {
-      const std::string call = file.relativeTo(place.value_or(Setting()).file).withExtension("");
-      if (file.extension() == extension && !contains(mapped(view.hiddenCommands, &SeenSkill::path), file)) {
-        view.prompts.push_back(
-            promptAt(file, printableLine(lead + replaceAll(call, "/", ":")), scope.isGlobal()));
+    const auto place = extension.empty() ? std::nullopt : folder.folder.locate(scope, environment);
+    if (!place) {
+      continue;
+    }
+    for (const Path& file : filesBelow(place->file)) {
+      if (file.extension() != extension || contains(mapped(view.hiddenCommands, &SeenSkill::path), file)) {
+        continue;
+      }
+      const std::string call = file.relativeTo(place->file).withExtension("");
+      SeenSkill& prompt =
+          view.prompts.emplace_back(promptAt(agent, kind, file, printableLine(replaceAll(call, "/", ":")), ""));
+      prompt.root = place->file;
+      prompt.global = scope.isGlobal();
+      if (kind == Part::Kind::Command && agent.loadsPlugins) {
+        applySettings(prompt, file, settings, environment);
       }
     }
   }
 }
 
-void addPluginPrompts(AgentView& view, const HostPlugin& plugin) {
+void addPluginPrompts(AgentView& view, const Agent& agent, const HostPlugin& plugin) {
   for (const PartText& part : plugin.parts) {
-    for (const std::string lead : {"command /", "subagent "}) {
-      if (plugin.loads() && part.name.starts_with(lead)) {
-        view.prompts.push_back(
-            {.name = fmt::format("{}{}:{}", lead, printableLine(plugin.contents.manifest.name),
-                                 part.name.substr(lead.size())),
-             .description = part.description,
-             .path = plugin.folder / part.path.text(),
-             .global = plugin.global,
-             .bodyTokens = estimateTokens(part.body)});
+    for (const Part::Kind kind : {Part::Kind::Command, Part::Kind::Subagent}) {
+      const std::string lead = SeenSkill{.kind = kind}.label();
+      if (!plugin.loads() || !part.name.starts_with(lead)) {
+        continue;
       }
+      const std::string name = part.name.substr(lead.size());
+      const std::string& qualifier = plugin.contents.manifest.name;
+      SeenSkill& prompt = view.prompts.emplace_back(
+          part.path.empty() ? entryOf(agent, kind, name, {.description = part.description}, qualifier)
+                            : promptAt(agent, kind, plugin.folder / part.path.text(), name, qualifier));
+      prompt.path = plugin.folder / part.path.text();
+      prompt.root = plugin.folder;
+      prompt.plugin = plugin.id;
+      prompt.global = plugin.global;
     }
-  }
-}
-
-void addUpCosts(AgentView& view, const Agent& agent) {
-  for (SeenSkill& prompt : view.prompts) {
-    prompt.listTokens = prompt.loads() ? estimateTokens(prompt.name + prompt.description) : 0;
-    view.listTokens += prompt.listTokens;
-  }
-  std::size_t characters = 0;
-  for (const SeenSkill& skill : view.skills) {
-    view.listTokens += skill.listTokens;
-    if (skill.status == Status::Loaded) {
-      characters += countCodePoints(skill.name) + countCodePoints(skill.description) +
-                    countCodePoints((skill.path / skillFileName).string());
-    }
-  }
-  if (agent.listCharacters > 0 && characters > agent.listCharacters) {
-    view.overBudget = fmt::format(
-        "{}'s list of skills takes {} characters. It is cut at 2% of the context, or at {} characters when "
-        "that is unknown.",
-        view.agent, characters, agent.listCharacters);
   }
 }
 
@@ -276,16 +287,84 @@ std::string_view describe(SeenSkill::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-AgentView AgentSurvey::viewOf(std::string_view agentKey) {
+SeenSkill entryOf(const Agent& agent, Part::Kind kind, const std::string& name, const SkillFacts& facts,
+                  const std::string& plugin) {
+  const std::string qualifier = plugin.empty() ? "" : printableLine(plugin) + ":";
+  const bool isSkill = kind == Part::Kind::Skill;
+  SeenSkill entry{.kind = kind,
+                  .name = qualifier + (isSkill ? agent.listedName(name, facts.name) : name),
+                  .description = facts.description,
+                  .bodyTokens = facts.bodyTokens};
+  if (!facts.name.empty() && qualifier + facts.name != entry.name && (isSkill || kind == Part::Kind::Subagent)) {
+    entry.alias = qualifier + facts.name;
+  }
+  if (kind != Part::Kind::Subagent && agent.manual == Agent::Manual::Frontmatter && facts.forbidsModelCalls) {
+    entry.status = Status::Manual;
+  }
+  if (agent.loadsPlugins && kind != Part::Kind::Subagent) {
+    // Claude Code falls back on the first line, but not for a plugin's part that says nothing of itself.
+    if (entry.description.empty() && (plugin.empty() || !facts.whenToUse.empty())) {
+      entry.description = facts.firstLine;
+    }
+    entry.description += facts.whenToUse.empty() ? "" : " - " + facts.whenToUse;
+  }
+  return entry;
+}
+
+std::vector<const SeenSkill*> AgentView::entries() const {
+  std::vector<const SeenSkill*> all = mapped(skills, [](const SeenSkill& each) { return &each; });
+  append(all, mapped(prompts, [](const SeenSkill& each) { return &each; }));
+  return all;
+}
+
+void AgentView::fit() {
+  std::map<Path, std::size_t> order;
+  for (const Path& folder : folders) {
+    order.emplace(folder, order.size());
+  }
+  for (const HostPlugin& plugin : plugins) {
+    order.emplace(plugin.folder, order.size());
+  }
+  std::multimap<std::size_t, SeenSkill*> found;
+  for (auto* list : {&skills, &prompts}) {
+    for (SeenSkill& each : *list) {
+      found.emplace(order.emplace(each.root, order.size()).first->second, &each);
+    }
+  }
+  fitList(requireAgent(agent), budget, mapped(found, [](const auto& each) { return each.second; }));
+}
+
+std::optional<std::string> AgentView::describeCut() const {
+  const std::vector<const SeenSkill*> all = entries();
+  std::vector<std::string> losses;
+  for (const auto& [listing, words] : {std::pair{SeenSkill::Listing::Shortened, "a shortened description"},
+                                       {SeenSkill::Listing::Named, "only the name"},
+                                       {SeenSkill::Listing::Dropped, "nothing"}}) {
+    const auto count = std::ranges::count(all, std::pair(listing, true), [](const SeenSkill* each) {
+      return std::pair(each->listing, each->isCut);
+    });
+    if (count > 0) {
+      losses.push_back(fmt::format("{} of {}", words, count));
+    }
+  }
+  if (losses.empty()) {
+    return std::nullopt;
+  }
+  return fmt::format("{}'s list of {} needs {}, and has {}, so its model sees {}", requireAgent(agent).name,
+                     countOf(filtered(all, [](const SeenSkill* each) { return each->listUnits > 0; }).size(), "skill"),
+                     budget.amount(budget.wanted), budget.text(), join(losses, ", and "));
+}
+
+AgentView AgentSurvey::viewOf(std::string_view agentKey, const std::string& model) {
   const Agent& agent = requireAgent(agentKey);
   const Scope project = findProjectScope(environment_)
                             .value_or(Scope{Scope::Kind::Project, realPath(environment_.workingFolder)});
   const AgentSettings settings(agent, project, environment_);
   SkillJudge judge(agent, settings, environment_);
-  AgentView view{.agent = std::string(agentKey), .notes = settings.notes()};
-  const auto add = [&](const std::vector<SkillOnDisk>& found, bool global) {
+  AgentView view{.agent = std::string(agentKey), .budget = listBudgetOf(agent, settings, model, environment_), .notes = settings.notes()};
+  const auto add = [&](const std::vector<SkillOnDisk>& found, const Path& root, bool global) {
     for (const SkillOnDisk& skill : found) {
-      if (auto seen = judge.judge(skill, global)) {
+      if (auto seen = judge.judge(skill, root, global)) {
         view.skills.push_back(std::move(*seen));
       }
     }
@@ -302,21 +381,21 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey) {
     } catch (const Error& error) {
       view.unreadable.push_back(error);
     }
-    add(walker_.skillsIn(folder.path, agent, folder.hidden), folder.global);
+    add(walker_.skillsIn(folder.path, agent, folder.hidden), folder.path, folder.global);
   }
   if (agent.loadsPlugins) {
     view.plugins = findHostPlugins(readable, project, settings, environment_, view.notes);
   }
   for (const HostPlugin& plugin : view.plugins) {
-    add(walker_.skillsOf(plugin), plugin.global);
-    addPluginPrompts(view, plugin);
+    add(walker_.skillsOf(plugin), plugin.folder, plugin.global);
+    addPluginPrompts(view, agent, plugin);
   }
   std::ranges::stable_sort(view.skills, {}, &SeenSkill::name);
   findHiddenCommands(view, agent, environment_);
-  findLoosePrompts(view, agent.commands, "command /", environment_);
-  findLoosePrompts(view, agent.subagents, "subagent ", environment_);
-  std::ranges::stable_sort(view.prompts, {}, &SeenSkill::name);
-  addUpCosts(view, agent);
+  findLoosePrompts(view, agent, Part::Kind::Command, settings, environment_);
+  findLoosePrompts(view, agent, Part::Kind::Subagent, settings, environment_);
+  std::ranges::stable_sort(view.prompts, {}, &SeenSkill::label);
+  view.fit();
   if (!agent.note.empty() && !view.skills.empty()) {
     view.notes.push_back(agent.note);
   }

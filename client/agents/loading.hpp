@@ -12,16 +12,13 @@
 #include "client/agents/host_plugins.hpp"
 #include "registry-schema/loadability.hpp"
 #include "support/error.hpp"
+#include "client/agents/listing.hpp"
+#include "client/agents/seen_skill.hpp"
+#include "registry-schema/skill_document.hpp"
 
 namespace skills {
 
 /// What an agent finds and loads when it starts.
-
-/// A rough context cost: four bytes to a token. Each model counts differently.
-constexpr std::size_t estimateTokens(std::string_view text) {
-  constexpr std::size_t bytesPerToken = 4;
-  return (text.size() + bytesPerToken - 1) / bytesPerToken;
-}
 
 struct AgentFolder {
   Path path;
@@ -43,6 +40,8 @@ std::vector<AgentFolder> skillsFoldersOf(std::string_view agent, const AgentSett
 struct SkillFacts {
   std::string name;
   std::string description;
+  std::string whenToUse;
+  std::string firstLine;  ///< Of its body.
   std::size_t bodyTokens = 0;
   /// Set if no agent can read the file at all.
   std::string unreadable;
@@ -51,6 +50,8 @@ struct SkillFacts {
   bool saysDisabled = false;
   std::vector<std::string> triggers;
 };
+
+SkillFacts factsOf(const SkillDocument& document);
 
 struct SkillOnDisk {
   Path file;      ///< As the agent finds it. Its name may be in the wrong case.
@@ -80,34 +81,10 @@ class SkillWalker {
 /// Whether Codex's `agents/openai.yaml` in this skill forbids implicit calls.
 bool policyForbidsImplicitCalls(const Path& skillFolder);
 
-/// A SKILL.md in a folder that an agent reads, and what the agent makes of it.
-struct SeenSkill {
-  enum class Status {
-    Loaded,
-    Manual,  ///< Loaded, but left out of the model's list: only an explicit call reaches it.
-    Disabled,
-    Shadowed,
-    Unloadable,
-  };
-
-  /// As this agent lists it. This and the other texts are printable lines.
-  std::string name;
-  std::string description;
-  Path path;            ///< The skill's folder, as the agent finds it.
-  bool global = false;  ///< False in a project's folder.
-  Status status = Status::Loaded;
-  /// Why it does not load, or what limits it.
-  std::string reason;
-  /// The skill of the same name that wins over this one.
-  Path shadowedBy;
-  /// Estimates: what every session pays for its entry in the list, and what using it adds.
-  std::size_t listTokens = 0;
-  std::size_t bodyTokens = 0;
-
-  bool loads() const { return status == Status::Loaded || status == Status::Manual; }
-};
-/// "loaded", "manual", "disabled", "shadowed" or "unloadable".
-std::string_view describe(SeenSkill::Status status);
+/// A skill or a command as that agent would list it, but for what its settings and its other skills change.
+/// `plugin` is the name of the plugin as part of which it is loaded, if any.
+SeenSkill entryOf(const Agent& agent, Part::Kind kind, const std::string& name, const SkillFacts& facts,
+                  const std::string& plugin);
 
 /// What one agent would load if it were started in the working folder, from both scopes.
 struct AgentView {
@@ -116,18 +93,23 @@ struct AgentView {
   std::vector<Path> folders;
   /// In order of name.
   std::vector<SeenSkill> skills;
-  /// The commands and subagents that it loads, named as in "command /review".
+  /// Its commands and subagents.
   std::vector<SeenSkill> prompts;
   std::vector<HostPlugin> plugins;
   /// Slash commands that a skill of the same name wins over.
   std::vector<SeenSkill> hiddenCommands;
-  std::size_t listTokens = 0;
-  /// A sentence, if the list is longer than the agent allows.
-  std::optional<std::string> overBudget;
+  ListBudget budget;
   /// Further sentences: a folder that awaits trust, a settings file that cannot be read.
   std::vector<std::string> notes;
   /// Skills folders that cannot be listed.
   std::vector<Error> unreadable;
+
+  /// The skills, then the prompts.
+  std::vector<const SeenSkill*> entries() const;
+  /// Works out anew what the model is shown.
+  void fit();
+  /// A sentence, if the model is not shown all that it could be.
+  std::optional<std::string> describeCut() const;
 };
 
 /// Works out agents' views, reading each file once however many agents see it. Writes nothing.
@@ -136,8 +118,9 @@ class AgentSurvey {
   /// The environment must outlive the survey.
   explicit AgentSurvey(const Environment& environment) : environment_(environment) {}
 
-  /// An agent that the agent table does not describe is taken to read its two destinations.
-  AgentView viewOf(std::string_view agent);
+  /// An agent that the agent table does not describe is taken to read its two destinations. An empty `model`
+  /// stands for the one that it would start with.
+  AgentView viewOf(std::string_view agent, const std::string& model = {});
 
  private:
   const Environment& environment_;

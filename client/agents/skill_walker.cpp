@@ -8,19 +8,27 @@ namespace skills {
 namespace {
 
 SkillFacts readFacts(const Path& file) {
-  SkillDocument document;
   try {
-    document = parseSkillDocument(readFile(file, limits::skillDocumentBytes.value));
+    return factsOf(parseSkillDocument(readFile(file, limits::skillDocumentBytes.value)));
   } catch (const Error& error) {
     return {.unreadable = error.what()};
   }
+}
+
+}  // namespace
+
+SkillFacts factsOf(const SkillDocument& document) {
   SkillFacts facts{.bodyTokens = estimateTokens(document.body), .refusals = loadRefusals(document)};
+  const std::string_view text = trim(document.body);
+  const std::string_view line = text.substr(0, text.find('\n'));
+  facts.firstLine = shorten(printableLine(line.substr(std::min(line.find_first_not_of('#'), line.size()))), 100);
   if (!agentsSeeFrontmatter(document)) {
     return facts;
   }
   const YamlNode& keys = document.frontmatter;
   facts.name = printableLine(document.name());
   facts.description = printableLine(document.description());
+  facts.whenToUse = printableLine(keys.textAt("when_to_use"));
   facts.forbidsModelCalls = keys.textAt("disable-model-invocation") == "true";
   facts.saysDisabled = keys.textAt("disabled") == "true" || keys.textAt("enabled") == "false";
   if (const YamlNode* triggers = keys.find("triggers")) {
@@ -30,8 +38,6 @@ SkillFacts readFacts(const Path& file) {
   }
   return facts;
 }
-
-}  // namespace
 
 struct SkillWalker::Walk {
   const Agent& agent;

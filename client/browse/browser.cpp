@@ -186,7 +186,7 @@ class Browser {
     if (key.kind == Text && view_.current() != nullptr) {
       tickNext(view_.ticks, *view_.current());
     } else if (key.kind == SelectAll) {
-      tickAll(view_.ticks, view_.items, view_.tab);
+      tickAll(view_.ticks, view_.items);
     } else if (key.kind == Enter && view_.items.empty() && view_.ticks.empty() &&
                view_.tab == BrowseTab::Discover) {
       pressShortcut("e");
@@ -251,16 +251,16 @@ class Browser {
     restartList();
   }
 
-  /// With nothing ticked, the plugin under the cursor is meant, but never for removal.
+  /// With nothing ticked, the plugin under the cursor is meant, but never for removal or a switch.
   void review() {
     Ticks ticks = view_.ticks;
     if (const BrowseItem* item = view_.current();
-        ticks.empty() && item != nullptr && item->actions().front() != PluginAction::Remove) {
+        ticks.empty() && item != nullptr && item->actions().front() < PluginAction::Remove) {
       ticks.emplace(item->id, Tick{*item, item->actions().front()});
     }
     if (ticks.empty()) {
       view_.notice = view_.current() == nullptr ? "Nothing is ticked."
-                                                : "That is installed already. Space ticks it for removal.";
+                                                : view_.current()->standing ? "Space ticks a switch. On a plugin, ticking again removes it." : "That is installed already. Space ticks it for removal.";
       return;
     }
     dialog_.openSheet(fmt::format("Plan for {}", view_.scope));

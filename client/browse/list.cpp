@@ -9,6 +9,9 @@
 #include "support/collections.hpp"
 #include "support/files/system_calls.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/personal.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/present/usage.hpp"
 
 namespace skills {
 namespace {
@@ -61,12 +64,35 @@ std::vector<const Tick*> ticksFor(const Ticks& ticks, PluginAction action) {
 
 /// Such as "browse: add pdf, remove docx".
 std::string summaryOf(const Ticks& ticks) {
-  constexpr std::array verbs{"add ", "update ", "remove "};
+  constexpr std::array verbs{"add ", "update ", "remove ", "disable ", "disable --manual ", "enable "};
   std::vector<std::string> steps;
   for (const auto& [id, tick] : ticks) {
     steps.push_back(verbs.at(static_cast<std::size_t>(tick.action)) + tick.item.listing.name);
   }
   return "browse: " + join(steps, ", ");
+}
+
+/// Alone, the switches of a project are personal.
+void selectTickedSwitches(Workspace& workspace, const Ticks& ticks, Request& request) {
+  const bool hasOthers = std::ranges::any_of(ticks, [](const auto& each) { return each.second.action < PluginAction::Disable; });
+  for (const PluginAction action : {PluginAction::Disable, PluginAction::Manual, PluginAction::Enable}) {
+    std::vector<Named> named;
+    for (const Tick* tick : ticksFor(ticks, action)) {
+      const BrowseItem::Standing& standing = tick->item.standing.value();
+      if (const LockedPlugin* plugin = workspace.find(standing.pluginId)) {
+        named.push_back({plugin, standing.part ? plugin->find(standing.part->first, standing.part->second) : nullptr});
+      }
+    }
+    if (!named.empty() && hasOthers) {
+      throw Error(ExitCode::Usage, "switches cannot go in one change with additions, upgrades or removals", "apply the one kind first");
+    }
+    if (!named.empty()) {
+      request.isPersonal = workspace.scope().isProject();
+      request.edits = Edits::Keep;
+      request.holdsBack = false;
+      switchNamed(workspace, named, {.enable = action == PluginAction::Enable, .manual = action == PluginAction::Manual}, request);
+    }
+  }
 }
 
 /// Each plugin moves within its range if it can, and past it only if that is the one way up.
@@ -87,7 +113,17 @@ std::vector<PluginAction> BrowseItem::actions() const {
   if (!installed) {
     return {PluginAction::Install};
   }
-  return newer ? std::vector{PluginAction::Upgrade, PluginAction::Remove} : std::vector{PluginAction::Remove};
+  std::vector<PluginAction> actions = newer ? std::vector{PluginAction::Upgrade} : std::vector<PluginAction>();
+  if (standing) {
+    actions.push_back(standing->isOff || standing->isManual ? PluginAction::Enable : PluginAction::Disable);
+    if (!standing->isOff && (standing->isManual || standing->canBeManual)) {
+      actions.push_back(standing->isManual ? PluginAction::Disable : PluginAction::Manual);
+    }
+  }
+  if (!standing || !standing->part) {
+    actions.push_back(PluginAction::Remove);
+  }
+  return actions;
 }
 
 BrowseList::BrowseList(UserSession& session, const Scope& scope) : session_(session) {
@@ -96,6 +132,7 @@ BrowseList::BrowseList(UserSession& session, const Scope& scope) : session_(sess
 
 void BrowseList::open(const Scope& scope) {
   scope_ = scope;
+  usage_.reset();
   stale_.reset();
   workspace_.emplace(session_, scope_, Installer::Access::Read);
 }
@@ -161,6 +198,56 @@ BrowseItem BrowseList::itemOf(const LockedPlugin& plugin) const {
   return item;
 }
 
+std::vector<BrowseItem> BrowseList::installedItemsOf(const LockedPlugin& plugin) {
+  if (!usage_) {
+    usage_.emplace();
+    try {
+      for (UsageRow& row : scope_.kind == Scope::Kind::Directory ? std::vector<UsageRow>() : reportUsage(session_, {scope_}).rows) {
+        if (row.record && row.record->isGlobal == scope_.isGlobal()) {
+          usage_->emplace(std::pair(row.record->plugin, row.record->part), row);
+        }
+      }
+    } catch (const Error& error) {
+      session_.user.warn(fmt::format("the use of the parts is unknown: {}", error.what()));
+    }
+    session_.useScope(workspace_->files());
+  }
+  std::vector<BrowseItem> items{itemOf(plugin)};
+  if (scope_.kind == Scope::Kind::Directory) {
+    return items;
+  }
+  BrowseItem blank = items.front();
+  blank.newer.reset();
+  blank.listing.skills.clear();
+  BrowseItem::Standing whole{.pluginId = plugin.id, .isOff = true};
+  const PersonalSwitches& switches = workspace_->switchesOf(plugin.id);
+  for (const Part& part : filtered(plugin.parts, std::not_fn(&Part::isPluginFolder))) {
+    const auto use = usage_->find({plugin.id, part.key()});
+    BrowseItem::Standing standing{.part = part.key(),
+                                  .pluginId = plugin.id,
+                                  .isOff = agentsWithItOff(plugin, part, switches) == holdersOf(plugin, part),
+                                  .isManual = part.manual || switches.manual.contains(keyOf(part)),
+                                  .canBeManual = part.isSkill() || part.kind == Part::Kind::Command};
+    if (use != usage_->end()) {
+      standing.tokens = use->second.tokens.value_or(0);
+      standing.uses = use->second.uses();
+      standing.text = describeUse(use->second);
+    }
+    whole.isOff = whole.isOff && standing.isOff;
+    whole.tokens += standing.tokens;
+    whole.uses += standing.uses;
+    BrowseItem& item = items.emplace_back(blank);
+    item.id += ":" + shortKeyOf(part);
+    item.listing.name = partWordOf(part);
+    item.standing = std::move(standing);
+  }
+  whole.text = countOf(whole.uses, "use");
+  if (items.size() > 1) {
+    items.front().standing = std::move(whole);
+  }
+  return items;
+}
+
 void BrowseList::askSources() {
   std::map<std::string, Freshness> stale;
   for (const auto& freshness : checkFreshness(*workspace_, mapped(allPlugins(*workspace_), &Named::plugin))) {
@@ -186,8 +273,9 @@ std::vector<BrowseItem> BrowseList::items(BrowseTab tab, const ListingQuery& que
     askSources();
   }
   for (const LockedPlugin& plugin : workspace_->plugins()) {
-    if (BrowseItem item = itemOf(plugin);
-        matches(item, query) && (tab == BrowseTab::Installed || stale_->contains(plugin.id))) {
+    if (tab == BrowseTab::Installed) {
+      append(items, filtered(installedItemsOf(plugin), [&](const BrowseItem& item) { return matches(item, query); }));
+    } else if (BrowseItem item = itemOf(plugin); matches(item, query) && stale_->contains(plugin.id)) {
       items.push_back(std::move(item));
     }
   }
@@ -202,6 +290,7 @@ void BrowseList::apply(const Ticks& ticks, const std::vector<std::string>& agent
   const auto removals =
       mapped(ticksFor(ticks, PluginAction::Remove), [](const Tick* tick) { return tick->item.id; });
   selectRemovals(workspace, requireNamed(workspace, removals), {}, request);
+  selectTickedSwitches(workspace, ticks, request);
   selectUpgrades(workspace, ticksFor(ticks, PluginAction::Upgrade), request);
   const auto additions = additionsOf(ticksFor(ticks, PluginAction::Install), agents);
   if (!additions.empty()) {
@@ -215,19 +304,17 @@ void tickNext(Ticks& ticks, const BrowseItem& item) {
   const auto ticked = ticks.find(item.id);
   if (ticked == ticks.end()) {
     ticks.emplace(item.id, Tick{item, actions.front()});
-  } else if (ticked->second.action == actions.back()) {
+  } else if (ticked->second.action == actions.back() || !contains(actions, ticked->second.action)) {
     ticks.erase(ticked);
   } else {
-    ticked->second.action = actions.back();
+    ticked->second.action = *std::next(std::ranges::find(actions, ticked->second.action));
   }
 }
 
-void tickAll(Ticks& ticks, const std::vector<BrowseItem>& items, BrowseTab tab) {
+void tickAll(Ticks& ticks, const std::vector<BrowseItem>& items) {
   const std::size_t before = ticks.size();
   for (const auto& item : items) {
-    if (tab == BrowseTab::Installed) {
-      ticks.emplace(item.id, Tick{item, PluginAction::Remove});
-    } else if (const PluginAction action = item.actions().front(); action != PluginAction::Remove) {
+if (const PluginAction action = item.actions().front(); action != PluginAction::Remove) {
       ticks.emplace(item.id, Tick{item, action});
     }
   }

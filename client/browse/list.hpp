@@ -9,11 +9,12 @@
 #include "client/present/user_session.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/workspace/workspace.hpp"
+#include "client/usage/report.hpp"
 
 namespace skills {
 
 enum class BrowseTab { Discover, Installed, Outdated };
-enum class PluginAction { Install, Upgrade, Remove };
+enum class PluginAction { Install, Upgrade, Remove, Disable, Manual, Enable };
 
 /// A row of the browser: a plugin that a marketplace offers, an installed one, or both.
 struct BrowseItem {
@@ -30,6 +31,20 @@ struct BrowseItem {
   std::optional<std::string> newer;
   /// Why it was revoked, or why its source could not be asked.
   std::string trouble;
+
+  /// On the Installed tab: what it costs, how much it is used, and whether it is off.
+  struct Standing {
+    /// Set if the row stands for this one part of the plugin `pluginId`.
+    std::optional<Part::Key> part;
+    std::string pluginId;
+    bool isOff = false;
+    bool isManual = false;
+    bool canBeManual = false;
+    std::size_t tokens = 0;
+    std::size_t uses = 0;
+    std::string text;
+  };
+  std::optional<Standing> standing;
 
   /// What ticking it goes through, in order.
   std::vector<PluginAction> actions() const;
@@ -65,17 +80,20 @@ class BrowseList {
   BrowseItem itemOf(const LockedPlugin& plugin) const;
   void addInstalledState(BrowseItem& item, const LockedPlugin& plugin) const;
   void askSources();
+  /// The plugin's own row, and then one for each of its parts.
+  std::vector<BrowseItem> installedItemsOf(const LockedPlugin& plugin);
 
   UserSession& session_;
   Scope scope_;
   std::optional<Workspace> workspace_;
+  std::optional<std::map<std::pair<std::string, Part::Key>, UsageRow>> usage_;
   /// Of the plugins that are not current, by id.
   std::optional<std::map<std::string, Freshness>> stale_;
 };
 
 /// Goes through the item's actions, and then back to none.
 void tickNext(Ticks& ticks, const BrowseItem& item);
-/// Ticks for removal on the Installed tab, and never on the others. If all are ticked already, unticks them.
-void tickAll(Ticks& ticks, const std::vector<BrowseItem>& items, BrowseTab tab);
+/// Never ticks for removal. If all are ticked already, unticks them.
+void tickAll(Ticks& ticks, const std::vector<BrowseItem>& items);
 
 }  // namespace skills

@@ -63,7 +63,7 @@ StyledText tickBox(const BrowseView& view, const BrowseItem& item) {
     return styled(Style::Faint, "[ ]");
   }
   const std::array boxes{styled(Style::Good, "[+]"), styled(Style::Warning, "[↑]"),
-                         styled(Style::Bad, "[-]")};
+                         styled(Style::Bad, "[-]"), styled(Style::Warning, "[o]"), styled(Style::Warning, "[/]"), styled(Style::Good, "[*]")};
   return boxes.at(static_cast<std::size_t>(tick->second.action));
 }
 
@@ -73,6 +73,11 @@ StyledText stateOf(const BrowseItem& item) {
   }
   if (item.newer) {
     return styled(Style::Warning, "↑ " + *item.newer);
+  }
+  if (const auto& standing = item.standing) {
+    return standing->isOff ? styled(Style::Faint, "off")
+                           : styled(Style::Faint, standing->isManual ? "by hand " : fmt::format("{}t ", standing->tokens)) +
+                                 styled(standing->uses > 0 ? Style::Good : Style::Faint, fmt::format("{}×", standing->uses));
   }
   return item.installed ? styled(Style::Good, "✓ " + *item.installed)
                         : styled(Style::Faint, item.listing.version);
@@ -92,9 +97,11 @@ std::string_view emptyListText(const BrowseView& view) {
 
 std::string labelOf(const BrowseView& view, const BrowseItem& item) {
   const Listing& listing = item.listing;
+  if (item.standing && item.standing->part) {
+    return "  " + listing.name;
+  }
   const bool sharesName =
-      std::ranges::count(view.items, listing.name,
-                         [](const BrowseItem& each) -> const std::string& { return each.listing.name; }) > 1;
+      std::ranges::count_if(view.items, [&](const BrowseItem& each) { return each.listing.name == listing.name && !(each.standing && each.standing->part); }) > 1;
 
   return listing.name + (sharesName ? "@" + listing.marketplace : "") +
          (item.skill.empty() ? "" : " · " + item.skill);
@@ -146,7 +153,7 @@ StyledText keyHints(const std::vector<std::pair<std::string, std::string>>& hint
 
 std::vector<StyledText> footerLines(const BrowseView& view, std::size_t columns) {
   const std::string review = view.ticks.empty() ? "plan" : fmt::format("plan ({} ticked)", view.ticks.size());
-  return {keyHints({{"space", "tick"},
+  return {keyHints({{"space", view.tab == BrowseTab::Installed ? "[o] off [/] by hand [*] on [-] remove" : "tick"},
                     {"enter", review},
                     {"esc", view.query.words.empty() ? "quit" : "clear"},
                     {"←→", "change tab"},

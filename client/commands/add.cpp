@@ -72,6 +72,19 @@ std::vector<Selection> selectionsOf(const Arguments& arguments, const Environmen
   return selections;
 }
 
+std::vector<std::string> profilesOf(const Arguments& arguments) {
+  if (arguments.has("profile") && (arguments.has("local") || arguments.has("dir") || arguments.has("from"))) {
+    throw Error(ExitCode::Usage, "a profile is a part of skills.json, so --profile takes no --local, --dir or --from",
+                "leave one out");
+  }
+  for (const std::string& name : arguments.values("profile")) {
+    if (const std::string objection = objectionToProfileName(name); !objection.empty()) {
+      throw Error(ExitCode::Usage, printableLine(fmt::format("`{}` {}", name, objection)), "give the profile another name");
+    }
+  }
+  return arguments.values("profile");
+}
+
 ExitCode addSelections(UserSession& session, const Arguments& arguments,
                        const std::vector<Selection>& selections) {
   const Scope scope = scopeOf(arguments, session.environment);
@@ -88,7 +101,7 @@ ExitCode addSelections(UserSession& session, const Arguments& arguments,
   Request request{.summary = "add " + join(names, " "),
                   .edits = Edits::Replace,
                   .force = arguments.has("force"),
-                  .isPersonal = arguments.has("local")};
+                  .isPersonal = arguments.has("local"), .profiles = profilesOf(arguments)};
   const bool isFirst = session.mayAsk() && workspace.installer().history().empty();
   const std::vector<std::string> unmatched = selectAdditions(workspace, selections, request);
   settleIgnoring(workspace, arguments, true);
@@ -163,6 +176,7 @@ void settleIgnoring(Workspace& workspace, const Arguments& arguments, bool mayAs
 }
 
 ExitCode runAdd(UserSession& session, const Arguments& arguments) {
+  profilesOf(arguments);
   if (arguments.has("from")) {
     return runMove(session, arguments);
   }
@@ -205,8 +219,9 @@ std::vector<OptionSpec> addOptionSpecs() {
                                 "Move over this agent's own plugins, with their marketplaces and settings");
   from.choices = {"claude-code"};
   return {globalOption(), localOption(), folderOption(), agentOption(),
-          listOption("s,skill", "SKILL", "Only these skills, by name, folder or path; '*' for all"),
-          listOption("except", "SKILL", "All but these skills; with --from, all but these plugins"),
+          listOption("s,skill", "PART", "Only these skills or other parts, by name, path or glob; '*' for all"),
+          listOption("except", "PART", "All but these skills or other parts; with --from, all but these plugins"),
+          repeatable(valueOption("profile", "NAME", "List it in this profile of skills.json; may be repeated")),
           listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
           listOption("mcp", "SERVER", "Set up these MCP servers of the plugin"),
           flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),

@@ -74,6 +74,18 @@ bool suggestMarketplaces(UserSession& session, const std::string& words) {
   return false;
 }
 
+OptionSpec modelOption() {
+  return valueOption("model", "MODEL", "With one -a, size the agent's list for this model, and not its usual one");
+}
+
+std::string modelOf(const Arguments& arguments) {
+  const std::vector<std::string>& agents = arguments.values("agent");
+  if (arguments.has("model") && (agents.size() != 1 || agents.front() == "*")) {
+    throw Error(ExitCode::Usage, "--model is about one agent", "name it, as in `-a claude-code --model claude-sonnet-4-5`");
+  }
+  return arguments.value("model").value_or("");
+}
+
 OptionSpec recursiveOption() {
   return flagOption("r,recursive", "Also do it for every skills.json below this folder");
 }

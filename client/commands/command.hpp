@@ -29,6 +29,10 @@ OptionSpec offlineOption();  ///< --offline
 /// The scope that `-g` or `--dir` names, else the project's. Throws a `Usage` error outside git.
 Scope scopeOf(const Arguments& arguments, const Environment& environment);
 
+OptionSpec modelOption();  ///< --model MODEL
+/// Empty without that option. Throws a `Usage` error unless `-a` names the one agent that it is for.
+std::string modelOf(const Arguments& arguments);
+
 OptionSpec recursiveOption();  ///< -r, --recursive
 /// That scope or, with `-r`, the project and those below the working folder. Without `-r` it mentions those.
 std::vector<Scope> scopesOf(const Arguments& arguments, UserSession& session);

@@ -42,7 +42,9 @@ Command manualCommand();
 Command marketplaceCommand();
 Command outdatedCommand();
 Command patchCommand();
+Command profileCommand();
 Command removeCommand();
+Command usageCommand();
 Command agentsCommand();
 Command launchCommand();
 Command searchCommand();
@@ -65,8 +67,8 @@ Command programCommand() {
     }
   };
   addSection("Install", {addCommand, installCommand, followCommand, updateCommand, removeCommand, listCommand,
-                         outdatedCommand, diffCommand, patchCommand, disableCommand, enableCommand,
-                         syncCommand, useCommand, launchCommand});
+                         outdatedCommand, diffCommand, patchCommand, syncCommand, useCommand, launchCommand});
+  addSection("Fit the context", {usageCommand, profileCommand, disableCommand, enableCommand});
   addSection("Find", {browseCommand, searchCommand, findCommand, infoCommand});
   addSection("Check and repair", {doctorCommand, verifyCommand, historyCommand, undoCommand});
   addSection("Write and publish", {initCommand, auditCommand, registryCommand});

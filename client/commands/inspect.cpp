@@ -10,6 +10,7 @@ namespace skills {
 namespace {
 
 ExitCode runList(UserSession& session, const Arguments& arguments) {
+  const std::string model = modelOf(arguments);
   if (arguments.value("format") == "cyclonedx") {
     if (arguments.has("agent") || arguments.has("tree")) {
       throw Error(ExitCode::Usage,
@@ -25,7 +26,7 @@ ExitCode runList(UserSession& session, const Arguments& arguments) {
       throw Error(ExitCode::Usage, "-a shows what an agent loads, which takes no --tree and no --dir",
                   "leave one out");
     }
-    return presentAgentViews(session, arguments.values("agent"), arguments.has("global"));
+    return presentAgentViews(session, arguments.values("agent"), model, arguments.has("global"));
   }
   Workspace workspace(session, scopeOf(arguments, session.environment), Installer::Access::Read);
   presentInventory(session.terminal, workspace, arguments.has("tree"));
@@ -78,8 +79,8 @@ ExitCode runVerify(UserSession& session, const Arguments& arguments) {
 ExitCode runInfo(UserSession& session, const Arguments& arguments) {
   Source source = parseSource(arguments.required("NAME"), session.environment);
   append(source.skills, arguments.values("skill"));
-  presentPreview(session.terminal, previewPlugin(session, source, arguments.value("plugin").value_or("")),
-                 arguments.has("all"));
+  const PluginPreview preview = previewPlugin(session, source, arguments.value("plugin").value_or(""));
+  presentPreview(session.terminal, preview, forecastLists(preview, session.environment), arguments.has("all"));
   return ExitCode::Success;
 }
 
@@ -96,7 +97,7 @@ Command listCommand() {
           .description =
               "Lists one scope by plugin, with the skills that another tool or a person put there marked as "
               "such.",
-          .options = {globalOption(), folderOption(), std::move(agent),
+          .options = {globalOption(), folderOption(), std::move(agent), modelOption(),
                       flagOption("tree", "Show why each plugin is there"), std::move(format), jsonOption()},
           .examples = {{"skills list", "The project's skills"},
                        {"skills list -a codex", "What Codex loads when it starts here"},

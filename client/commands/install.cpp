@@ -98,7 +98,7 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
     return runAdd(session, arguments);
   }
   for (const char* option : {"dir", "skill", "plugin", "as", "list", "all", "link", "layout", "no-hooks",
-                             "except", "local", "set", "wider-subagents"}) {
+                             "except", "local", "set", "wider-subagents", "profile"}) {
     if (arguments.has(option)) {
       throw Error(ExitCode::Usage, fmt::format("--{} needs a source", option),
                   "name one, or leave the option out to install what skills.json asks for");

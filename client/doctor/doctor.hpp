@@ -14,6 +14,7 @@
 #include "client/workspace/session.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/files/files.hpp"
+#include "client/agents/forecast.hpp"
 
 namespace skills {
 
@@ -177,6 +178,7 @@ struct SkillPreview {
   /// Estimates: what every session pays for its entry in an agent's list, and what using it adds.
   std::size_t listTokens = 0;
   std::size_t bodyTokens = 0;
+  SkillFacts facts;
 };
 
 /// What someone should know before installing. It is plain data, and outlives the session's sources.
@@ -201,5 +203,7 @@ struct PluginPreview {
 /// Reads the release that `add` would choose, and installs nothing. `plugin` picks one of several plugins in
 /// a repository or folder.
 PluginPreview previewPlugin(Session& session, const Source& source, const std::string& plugin = {});
+/// What installing it here would do to the list of each agent in use that cuts its list.
+std::vector<ListForecast> forecastLists(const PluginPreview& preview, const Environment& environment);
 
 }  // namespace skills

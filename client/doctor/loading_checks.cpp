@@ -70,11 +70,11 @@ std::vector<std::string> looseTwinsOf(const HostPlugin& plugin, const AgentView&
   std::vector<std::string> twins;
   for (const SeenSkill& each : loaded) {
     const std::string bare = replaceAll(each.name, qualifier, "");
-    const SeenSkill* twin =
-        bare != each.name && isWithin(each.path, plugin.folder) ? findNamed(loaded, bare) : nullptr;
+const auto isTwin = [&](const SeenSkill& other) { return other.kind == each.kind && other.name == bare; };
+    const SeenSkill* twin = bare != each.name && isWithin(each.path, plugin.folder) ? findIf(loaded, isTwin) : nullptr;
     // A plugin is often kept whole just because another has a different part of the same name.
     if (twin != nullptr && (!plugin.isInSkillsFolder() || twin->description == each.description)) {
-      twins.push_back(bare);
+      twins.push_back(twin->label());
     }
   }
   return twins;
@@ -156,11 +156,9 @@ void checkLoading(const Environment& environment, const std::vector<std::string>
     check.add(view);
     listPromptFiles(view, environment, promptFiles);
     checkHostPlugins(view, diagnosis);
-    if (view.overBudget) {
-      diagnosis.addNotice({issue::overBudget, view.folders.front(), *view.overBudget,
-                           fmt::format("`skills list -a {}` shows each skill's share, and `skills disable "
-                                       "--manual NAME` takes one out",
-                                       agentKey)});
+    if (const auto cut = view.describeCut()) {
+      diagnosis.addNotice({issue::overBudget, view.folders.empty() ? environment.home() : view.folders.front(), *cut,
+                           fmt::format("`skills usage -a {} --trim` makes it fit", agentKey)});
     }
   }
   check.report(diagnosis);

@@ -7,6 +7,7 @@
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "client/agents/destinations.hpp"
 
 namespace skills {
 namespace {
@@ -26,7 +27,9 @@ SkillPreview previewSkill(const FoundSkill& found, const FileTree& files) {
   for (const auto& [path, file] : files) {
     skill.files.push_back({path, file.content.size(), file.executable});
     if (equalsIgnoringCase(path.text(), skillFileName)) {
-      skill.body = parseSkillDocument(file.content.bytes()).body;
+      SkillDocument document = parseSkillDocument(file.content.bytes());
+      skill.facts = factsOf(document);
+      skill.body = std::move(document.body);
     }
   }
   skill.findings = scanForRisks(files, skill.name);
@@ -44,6 +47,7 @@ void previewOtherParts(PluginPreview& preview, SourceTree& tree, const Plugin& p
           preview.prompts.emplace_back(SkillPreview{text.name, text.description, std::move(text.body)});
       prompt.listTokens = estimateTokens(prompt.name + prompt.description);
       prompt.bodyTokens = estimateTokens(prompt.body);
+      prompt.facts.description = prompt.description;
     }
   }
 }
@@ -69,6 +73,34 @@ std::vector<Finding> PluginPreview::findings() const {
 std::string PluginPreview::scanSummary() const {
   const std::size_t count = findings().size();
   return count > 0 ? countOf(count, "finding") : otherFindings ? "no findings" : "no findings in its skills";
+}
+
+std::vector<ListForecast> forecastLists(const PluginPreview& preview, const Environment& environment) {
+  const Scope scope = scopesAround(environment).front();
+  const std::string lead = SeenSkill{.kind = Part::Kind::Command}.label();
+  AgentSurvey survey(environment);
+  std::vector<ListForecast> forecasts;
+  for (const Agent& agent : agentTable()) {
+    if (agent.list.style == ListRule::Style::Whole || !isAgentDetected(agent, scope, environment)) {
+      continue;
+    }
+    const AgentView view = survey.viewOf(agent.key);
+    // One that is installed whole has its name in front.
+    const bool isWhole = std::ranges::any_of(view.plugins, [&](const HostPlugin& each) { return each.contents.manifest.name == preview.shown.name; });
+    const std::string plugin = isWhole ? preview.shown.name : "";
+    std::vector<ArrivingPart> parts = mapped(preview.skills, [&](const SkillPreview& each) {
+      return ArrivingPart{Part::Kind::Skill, each.name, &each.facts, plugin};
+    });
+    for (const SkillPreview& prompt : preview.prompts) {
+      if (prompt.name.starts_with(lead)) {
+        parts.push_back({Part::Kind::Command, prompt.name.substr(lead.size()), &prompt.facts, plugin});
+      }
+    }
+    if (!parts.empty()) {
+      forecasts.push_back(forecastList(view, parts, {}, scope, environment));
+    }
+  }
+  return forecasts;
 }
 
 PluginPreview previewPlugin(Session& session, const Source& source, const std::string& plugin) {

@@ -229,6 +229,7 @@ std::optional<Error> findBar(Workspace& workspace, const LockedPlugin& plugin) {
 Verification verify(Workspace& workspace) {
   Verification result;
   workspace.session().policy();
+  workspace.profileChoice().requireKnown(workspace.profiles());
   std::vector<Source> signedOnes;
   for (const LockedPlugin& plugin : workspace.plugins()) {
     if (plugin.trust == Trust::Signed) {
@@ -241,7 +242,12 @@ Verification verify(Workspace& workspace) {
   for (const LockedPlugin& plugin : workspace.plugins()) {
     checkStanding(workspace, plugin, result);
     if (workspace.doesWithout(plugin)) {
-      result.notes.push_back(plugin.id + " is off for you and not installed, so it was not compared");
+      result.notes.push_back(plugin.id + (workspace.isUnchosen(plugin.id) ? " is in no chosen profile" : " is off for you") +
+                             " and not installed, so it was not compared");
+    } else if (workspace.unchosen().contains(plugin.id) && workspace.isLaidOutOtherwise(plugin)) {
+      result.mismatches.push_back({.plugin = plugin.id,
+                                   .message = plugin.id + " is not as the chosen profiles have it",
+                                   .hint = fmt::format("run `skills install{}`", scopeFlag(workspace))});
     } else if (plugin.isLocked()) {
       compareWithDisk(workspace, plugin, result);
       result.skills += plugin.skills().size();

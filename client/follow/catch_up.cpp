@@ -45,7 +45,7 @@ class Memo {
     // Git rewrites a file within one tick of the clock, so these go by their bytes, and as they were before
     // the work.
     std::vector<Path> inputs = PersonalLayerFiles(project).paths();
-    append(inputs, std::array{root_ / manifestFileName, root_ / lockFileName});
+    append(inputs, std::array{root_ / manifestFileName, root_ / lockFileName, ProfileChoice::fileOf(project, environment)});
     std::string facts =
         stampOfPaths(root_, ConsentStore(project, environment).agreedFolder().string()).digest.hex();
     for (const Path& input : inputs) {
@@ -53,7 +53,7 @@ class Memo {
       hasAnything_ = hasAnything_ || text;
       facts += text ? Digest::of(*text).hex() : "-";
     }
-    inputs_ = Digest::of(facts).hex();
+    inputs_ = Digest::of(facts + environment.get("SKILLS_PROFILE").value_or("")).hex();
   }
 
   bool leavesNothingToDo(bool acceptsFailure) const {

@@ -68,7 +68,8 @@ struct LockedPlugin {
   std::string package;  ///< For `Sync`: the package that holds or declares the skills.
 
   bool whole = false;               ///< Follows the parts that the source adds.
-  std::vector<std::string> except;  ///< The skills that it leaves out all the same.
+  std::vector<std::string> except;  ///< The skills, and parts such as "commands/ship", that it leaves out.
+  std::vector<std::string> only;    ///< Without `whole`: the parts besides skills that were chosen.
   bool direct = true;               ///< Asked for, and not only a dependency.
   bool fullDepth = false;
   bool copy = false;

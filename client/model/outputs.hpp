@@ -42,7 +42,7 @@ struct PartOutput {
   std::optional<Digest> rawForm;
 
   // These stay on this machine.
-  /// Takes the place of the plain form, and holds what this user agreed to.
+  /// Takes the place of the plain form, and holds what this user agreed to or has switched.
   std::optional<Digest> agreedForm;
   /// The files that only `agreedForm` has. Git must not carry them.
   std::vector<std::string> personalFiles;
@@ -76,6 +76,8 @@ struct Outputs {
   std::map<Part::Key, PartOutput> parts;
   /// For each form that has CRLF endings, the digest with LF: a checkout may change them.
   std::map<Digest, Digest> lfDigests;
+  /// Stays on this machine: a digest of this user's own switches, if they have a say in the files.
+  std::optional<Digest> ownChoices;
 
   bool isRendered() const { return origin == Origin::Rendered; }
   bool isCurrent() const { return isRendered() && renderer >= rendererNumber; }

@@ -30,12 +30,14 @@ struct Part {
   std::string publishedName;  ///< Of a skill. `--as` does not change it.
   RelativePath path;          ///< From the root of the source's tree.
   bool renamed = false;       ///< Installed as `name` by `--as`.
-  bool manual = false;        ///< Kept to explicit calls.
+  bool manual = false;        ///< Kept to explicit calls. A command can be, too.
   /// Set if each agent gets the skill that the source holds in that agent's own skills folder. It has the
   /// digests of those that differ from the one at `path`.
   std::optional<std::map<std::string, Digest>> builds;
   std::string peerHash;             ///< The `computedHash` of `npx skills`.
   std::vector<RelativePath> paths;  ///< What was taken of a plugin's folder, if not all of `path`.
+  /// Of hooks: the events for which they are switched off, in order.
+  std::vector<std::string> offEvents;
 
   Key key() const { return {kind, name}; }
   bool isSkill() const { return kind == Kind::Skill; }

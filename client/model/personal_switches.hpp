@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <set>
 
 namespace skills {
 
@@ -13,6 +14,11 @@ struct PersonalSwitches {
   /// Whether it is on, by part, such as "skills/pdf", and by agent. Either can be `all`.
   std::map<std::string, std::map<std::string, bool>> choices;
 
+  /// The parts that only an explicit call is to reach.
+  std::set<std::string> manual;
+
+  bool empty() const { return choices.empty() && manual.empty(); }
+  bool isAllOff() const { return choices.size() == 1 && choices.contains(all) && choices.at(all) == std::map<std::string, bool>{{all, false}}; }
   /// The narrowest choice counts. Empty leaves it to the team.
   std::optional<bool> isOn(const std::string& part, const std::string& agent) const {
     for (const std::string& partKey : {part, std::string(all)}) {

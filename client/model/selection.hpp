@@ -35,7 +35,8 @@ struct Selection {
   bool direct = true;
   bool whole = false;
   std::vector<std::string> skills;  ///< Names, folders or paths.
-  std::vector<std::string> except;  ///< Skills that `whole` is to leave out.
+  std::vector<std::string> only;    ///< Other parts, such as "commands/ship".
+  std::vector<std::string> except;  ///< Skills and other parts that `whole` is to leave out.
   std::vector<std::string> servers;
   /// For what `whole`, `skills` and `servers` ask for.
   std::vector<std::string> agents;

@@ -9,6 +9,8 @@
 #include "support/http/credentials.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/prompts/foreign_prompts.hpp"
+#include "support/text/glob.hpp"
 
 namespace skills {
 
@@ -24,6 +26,22 @@ const PartKind& kindOf(const Part& part) {
 
 std::string keyOf(const Part& part) {
   return kindOf(part).lockKey() + ("/" + part.name);
+}
+
+std::string shortKeyOf(const Part& part) {
+  return part.isHooks() ? kindOf(part).lockKey()
+                        : kindOf(part).lockKey() + ("/" + (part.isPrompt() ? bareNameOf(part) : part.name));
+}
+
+bool isAmongKeys(const std::vector<std::string>& words, const Part& part) {
+  return !part.isSkill() && std::ranges::any_of(words, [&](const std::string& word) {
+    return word.starts_with(kindOf(part).lockKey()) && (word == keyOf(part) || word == shortKeyOf(part) ||
+                                                        (contains(word, '/') && matchesGlob(word, shortKeyOf(part))));
+  });
+}
+
+std::string callNameOf(const Part& part) {
+  return part.isPrompt() ? replaceAll(bareNameOf(part), "/", ":") : part.name;
 }
 
 std::vector<std::string> showRuns(const LockedPlugin& plugin, const Part& part) {

@@ -13,16 +13,10 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
-
-std::vector<std::string> holdersOf(const LockedPlugin& plugin, const Part& part) {
-  std::vector<std::string> agents = kindOf(part).agentsOf(plugin, part);
-  append(agents, part.disabled);
-  sortAgents(agents);
-  return agents;
-}
 
 /// Starts from what the team has of each part. Parks what is off where the files are this user's, and turns
 /// to the agents' personal settings for the rest.
@@ -36,7 +30,7 @@ class PersonalLayer {
     result_.installation = {.id = plugin_.id, .copy = plugin_.copy};
     for (const Part& part : parts) {
       Part teams = part;
-      if (isPersonal_) {
+      if (isPersonal_ || (view_.isInProfile && scope_.isProject())) {
         teams.disabled.clear();
       }
       Part mine = part;
@@ -61,10 +55,14 @@ class PersonalLayer {
     if (mine.needsConsent() || mine.kind == Part::Kind::Rule) {
       settleEntries(mine, laid.settings);
     }
-    for (const std::string& agent : holdersOf(plugin_, teams)) {
+    const bool isManual = !teams.manual && view_.switches.manual.contains(keyOf(teams));
+    // What is parked needs no switch.
+    for (const std::string& agent : view_.isInProfile && isAllOff() ? std::vector<std::string>() : holdersOf(plugin_, teams)) {
       const bool isOn = !contains(mine.disabled, agent);
       if (isOn == contains(teams.disabled, agent) && !turn(mine, agent, isOn, laid)) {
         result_.unmet.push_back({agent, kindOf(mine).label(mine), isOn ? "stays off" : "stays on"});
+      } else if (isOn && isManual && !keepToCalls(teams, requireAgent(agent), laid)) {
+        result_.unmet.push_back({agent, kindOf(mine).label(mine), "stays in the model's list"});
       }
     }
     append(result_.installation.placements, laid.placements);
@@ -72,9 +70,24 @@ class PersonalLayer {
   }
 
   bool isAllOff() const {
-    return std::ranges::all_of(plugin_.parts, [&](const Part& part) {
-      return agentsWithItOff(plugin_, part, view_.switches) == holdersOf(plugin_, part);
-    });
+    if (!isAllOff_) {
+      isAllOff_ = view_.switches.isAllOff() || std::ranges::all_of(plugin_.parts, [&](const Part& part) {
+                    return agentsWithItOff(plugin_, part, view_.switches) == holdersOf(plugin_, part);
+                  });
+    }
+    return *isAllOff_;
+  }
+
+  /// Returns whether the agent then leaves the part out of its model's list.
+  bool keepToCalls(const Part& part, const Agent& agent, Installation& laid) const {
+    if (!part.isSkill() && !agent.loadsPlugins) {
+      return true;
+    }
+    if (isRenderedForUser_ && !part.builds && agent.manual != Agent::Manual::Nothing) {
+      return true;
+    }
+    return agent.offSwitch && !agent.offSwitch->manual.empty() && !loadsIntact(plugin_, agent.key) &&
+           put(agent, part, {agent.offSwitch->keys.front(), callNameOf(part)}, agent.offSwitch->manual, laid);
   }
 
   /// Even for an agent that has a switch, since that may lie in a team's file.
@@ -83,8 +96,9 @@ class PersonalLayer {
       if (mine.isPluginFolder() && isAllOff()) {
         placement.parkedAt = parkingFolderOf(placement.path.parent()) / placement.path.fileName();
       } else if (placement.isSkill()) {
+        const bool isOffForAll = std::ranges::is_permutation(placement.agents, mine.disabled);
         placement.parked = filtered(placement.agents, [&](const std::string& agent) {
-          return std::ranges::all_of(placement.agents, [&](const std::string& other) {
+          return isOffForAll || std::ranges::all_of(placement.agents, [&](const std::string& other) {
             return contains(mine.disabled, other) ||
                    destinationOf(other, scope_, environment_) != destinationOf(agent, scope_, environment_);
           });
@@ -97,20 +111,31 @@ class PersonalLayer {
   void settleEntries(const Part& mine, std::vector<Setting>& settings) {
     const std::vector<Path> own = ownHookFilesOf(plugin_, scope_, environment_);
     const auto isMine = [&](const Setting& each) {
-      return isPersonal_ || (view_.ownsFiles && contains(own, each.file));
+      return ownsEntries_ || (view_.ownsFiles && contains(own, each.file));
     };
     std::erase_if(settings, isMine);
     append(settings, filtered(layOut(mine).settings, isMine));
     const PartOutput& output = plugin_.outputOf(mine);
-    for (const AgentEntry& entry : isPersonal_ && (output.isAgreed() || !mine.needsConsent())
+    for (const AgentEntry& entry : ownsEntries_ && (output.isAgreed() || !mine.needsConsent())
                                        ? output.entries
                                        : std::vector<AgentEntry>()) {
       const auto setting = settingOf(plugin_, mine, entry, scope_, environment_);
-      if (!setting || view_.isTracked(setting->file)) {
-        std::erase_if(settings, [&](const Setting& each) { return each == setting; });
+      if (contains(mine.disabled, entry.agent) ||
+          (isPersonal_ ? setting && !view_.isTracked(setting->file) : !setting || view_.isFree(setting->file))) {
+        continue;
+      }
+      std::erase_if(settings, [&](const Setting& each) { return setting && each.file == setting->file; });
+      if (const auto other = privatePlaceOf(mine, entry); other && view_.isFree(other->file)) {
+        settings.push_back(*other);
+      } else {
         result_.unmet.push_back({entry.agent, kindOf(mine).label(mine), "is not set up"});
       }
     }
+  }
+
+  std::optional<Setting> privatePlaceOf(const Part& part, const AgentEntry& entry) const {
+    return part.isServer() && !isPersonal_ ? settingOf({.owner = Owner::Personal}, part, entry, scope_, environment_)
+                                           : std::nullopt;
   }
 
   /// Returns whether the agent then has the part as this user wants it.
@@ -120,11 +145,10 @@ class PersonalLayer {
       return put(agent, part, {"enabledPlugins", part.name + "@skills-dir"}, isOn, laid);
     }
     if (loadsIntact(plugin_, key) && part.kind != Part::Kind::Rule) {
-      return turnsWithFolder(part, key, isOn);
+      return turnsWithFolder(key, isOn);
     }
     if (part.needsConsent()) {
-      return isPersonal_ ||
-             (part.isHooks() ? turnsHooks(agent, isOn)
+      return ownsEntries_ || (part.isHooks() ? turnsHooks(agent, isOn)
                              : !isOn && key == "claude-code" &&
                                    addTo(agent, part, {"disabledMcpjsonServers"}, part.name, laid));
     }
@@ -132,16 +156,16 @@ class PersonalLayer {
       return turnSkill(part, agent, isOn, laid);
     }
     if (part.kind == Part::Kind::Rule && agent.rules.holdsBlocks()) {
-      return isPersonal_;
+      return ownsEntries_;
     }
     return view_.ownsFiles || (!isOn && hidePrompt(part, agent, laid));
   }
 
-  /// A personal plugin's folder is rendered without what is off.
-  bool turnsWithFolder(const Part& part, const std::string& agent, bool isOn) const {
+  /// A folder that is this user's is rendered without what is off.
+  bool turnsWithFolder(const std::string& agent, bool isOn) const {
     const bool isFolderOn = !contains(agentsWithItOff(plugin_, *plugin_.files(), view_.switches), agent);
-    return isOn ? isFolderOn && contains(plugin_.files()->disabled, agent)
-                : !isFolderOn || (isPersonal_ && !part.needsConsent());
+    return isOn ? isFolderOn && (isRenderedForUser_ || contains(plugin_.files()->disabled, agent))
+                : !isFolderOn || isRenderedForUser_;
   }
 
   /// The launcher cannot tell which agent calls it.
@@ -172,7 +196,7 @@ class PersonalLayer {
   }
 
   bool hidePrompt(const Part& part, const Agent& agent, Installation& laid) {
-    const std::string name = replaceAll(part.name.substr(0, part.name.rfind('.')), "/", ":");
+    const std::string name = callNameOf(part);
     if (agent.key == "claude-code" && part.kind != Part::Kind::Rule) {
       return part.kind == Part::Kind::Command
                  ? put(agent, part, {"skillOverrides", name}, agent.offSwitch->off, laid)
@@ -219,10 +243,40 @@ class PersonalLayer {
   const Scope& scope_;
   const Environment& environment_;
   bool isPersonal_ = plugin_.owner == Owner::Personal;
+  bool ownsEntries_ = isPersonal_ || view_.isInProfile;
+  bool isRenderedForUser_ = view_.ownsFiles && !plugin_.link;
+  mutable std::optional<bool> isAllOff_;
   PersonalLayout result_;
 };
 
 }  // namespace
+
+std::vector<std::string> holdersOf(const LockedPlugin& plugin, const Part& part) {
+  std::vector<std::string> agents = kindOf(part).agentsOf(plugin, part);
+  append(agents, part.disabled);
+  sortAgents(agents);
+  return agents;
+}
+
+Digest digestOfChoices(const LockedPlugin& plugin) {
+  std::string text = shownChoicesOf(plugin);
+  for (const Part& part : plugin.parts) {
+    text += part.manual ? "\n" + keyOf(part) : "";
+  }
+  return Digest::of(text);
+}
+
+std::optional<LockedPlugin> withOwnChoices(const LockedPlugin& plugin, const PersonalSwitches& switches) {
+  if (switches.empty() || plugin.link || (switches.manual.empty() && !plugin.isIntact() && plugin.hooks() == nullptr)) {
+    return std::nullopt;
+  }
+  LockedPlugin own = plugin;
+  for (Part& part : own.parts) {
+    part.disabled = agentsWithItOff(plugin, part, switches);
+    part.manual = part.manual || switches.manual.contains(keyOf(part));
+  }
+  return digestOfChoices(own) == digestOfChoices(plugin) ? std::nullopt : std::optional(std::move(own));
+}
 
 std::vector<std::string> agentsWithItOff(const LockedPlugin& plugin, const Part& part,
                                          const PersonalSwitches& switches) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <vector>
+#include <optional>
 
 #include "client/model/installation.hpp"
 #include "client/model/locked_plugin.hpp"
@@ -12,12 +13,15 @@
 
 namespace skills {
 
-/// What decides how one user gets a plugin in a project, where no tracked file may change on that account.
+/// What decides how one user gets a plugin, where no tracked file may change on that account.
 struct PersonalView {
-  PersonalSwitches switches;
-  /// Git ignores the plugin's files, so they can be parked.
+  const PersonalSwitches& switches;
+  /// No commit has the plugin's files, so they can be parked, or rendered for this user.
   bool ownsFiles = false;
+  bool isInProfile = false;
   std::function<bool(const Path&)> isTracked;
+  /// Whether a settings file cannot be on its way into a commit.
+  std::function<bool(const Path&)> isFree;
 };
 
 struct PersonalLayout {
@@ -30,6 +34,12 @@ struct PersonalLayout {
 PersonalLayout layOutPersonally(const LockedPlugin& plugin, std::span<const Part> parts,
                                 const PersonalView& view, const Scope& scope, const Environment& environment);
 
+/// The plugin with this user's switches in place of the team's. Empty if that gives the same files.
+std::optional<LockedPlugin> withOwnChoices(const LockedPlugin& plugin, const PersonalSwitches& switches);
+/// Equal for two plugins whose choices give the same files.
+Digest digestOfChoices(const LockedPlugin& plugin);
+/// Those that get the part, or would if it were on.
+std::vector<std::string> holdersOf(const LockedPlugin& plugin, const Part& part);
 /// The agents for which the part is off for this user.
 std::vector<std::string> agentsWithItOff(const LockedPlugin& plugin, const Part& part,
                                          const PersonalSwitches& switches);

@@ -53,6 +53,8 @@ struct PluginFiles {
   FileTree whole;
   Digest wholeDigest;
   SplitPlugin split;
+  /// The files in it of the commands and subagents that were not chosen, by their part.
+  std::vector<std::pair<Part, RelativePath>> unchosen;
   std::vector<PluginOption> options;
   /// As in `PluginComponents`.
   std::vector<std::string> otherParts;

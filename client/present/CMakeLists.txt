@@ -1,1 +1,1 @@
-skills_library(skills_present PUBLIC skills_doctor skills_ui)
+skills_library(skills_present PUBLIC skills_doctor skills_usage skills_ui)

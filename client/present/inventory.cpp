@@ -30,7 +30,7 @@ StyledText pluginHeading(const Workspace& workspace, const LockedPlugin& plugin)
 StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
   std::vector<std::string> words;
   for (const PlaceReport& place : workspace.inspect(plugin, part)) {
-    if (place.state != PlaceReport::State::Intact) {
+    if (place.state != PlaceReport::State::Intact && (place.state != PlaceReport::State::Missing || !workspace.isUnchosen(plugin.id))) {
       addOnce(words, std::string(describe(place.state)));
     }
   }
@@ -43,11 +43,17 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
   if (!part.disabled.empty()) {
     words.push_back("disabled for " + join(agentNames(part.disabled), ", "));
   }
-  if (const auto own = workspace.switches().find(plugin.id); own != workspace.switches().end()) {
-    if (const auto off = agentsWithItOff(plugin, part, own->second);
-        off != agentsWithItOff(plugin, part, {})) {
-      words.push_back(off.empty() ? "on for you" : "off for you in " + join(agentNames(off), ", "));
-    }
+  if (!part.offEvents.empty()) {
+    words.push_back("off at " + join(part.offEvents, ", "));
+  }
+  const auto off = agentsWithItOff(plugin, part, workspace.switchesOf(plugin.id));
+  if (workspace.isUnchosen(plugin.id, &part)) {
+    words.emplace_back("in no chosen profile");
+  } else if (off != agentsWithItOff(plugin, part, {})) {
+    words.push_back(off.empty() ? "on for you" : "off for you in " + join(agentNames(off), ", "));
+  }
+  if (workspace.switchesOf(plugin.id).manual.contains(keyOf(part))) {
+    words.emplace_back("manual for you");
   }
   return styled(Style::Warning, words.empty() ? "" : "  [" + join(words, "; ") + "]");
 }

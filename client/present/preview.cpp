@@ -75,7 +75,7 @@ void printParagraph(Terminal& terminal, const StyledText& text, std::size_t inde
   }
 }
 
-Table factsOf(const PluginPreview& preview) {
+Table factsOf(const PluginPreview& preview, const std::vector<ListForecast>& lists) {
   const Release& release = preview.shown;
   Table facts;
   const auto add = [&](const char* label, const std::string& value, Style style = Style::Plain) {
@@ -102,6 +102,9 @@ Table factsOf(const PluginPreview& preview) {
         fmt::format("about {} tokens in every session, for {}{}", tokens,
                     countOf(preview.skills.size(), "skill"),
                     preview.prompts.empty() ? "" : " and " + countOf(preview.prompts.size(), "other part")));
+  }
+  for (const ListForecast& list : lists) {
+    add(requireAgent(list.agent).name.c_str(), list.text(), list.fits() ? Style::Plain : Style::Warning);
   }
   if (tokens > 0 || preview.otherFindings) {
     add("Risk scan", preview.scanSummary(), preview.findings().empty() ? Style::Plain : Style::Warning);
@@ -154,9 +157,13 @@ void printSkillPreview(Terminal& terminal, const SkillPreview& skill, std::size_
 
 }  // namespace
 
-void presentPreview(Terminal& terminal, const PluginPreview& preview, bool showsAll) {
+void presentPreview(Terminal& terminal, const PluginPreview& preview, const std::vector<ListForecast>& lists, bool showsAll) {
   if (terminal.wantsJson()) {
-    terminal.json(previewToJson(preview));
+    Json json = previewToJson(preview);
+    json["lists"] = mapped(lists, [](const ListForecast& list) {
+      return Json{{"agent", list.agent}, {"model", textOrNull(list.budget.model)}, {"cut", list.cut}, {"pushedOut", list.pushedOut}};
+    });
+    terminal.json(json);
     return;
   }
   const Release& release = preview.shown;
@@ -166,7 +173,7 @@ void presentPreview(Terminal& terminal, const PluginPreview& preview, bool shows
     printParagraph(terminal, release.description, 0);
   }
   terminal.print();
-  terminal.print(factsOf(preview));
+  terminal.print(factsOf(preview, lists));
 
   if (release.trust == Trust::Signed) {
     printVersions(terminal, preview.releases, showsAll ? SIZE_MAX : versionsShown);

@@ -21,6 +21,8 @@
 #include "support/collections.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
+#include "client/reconcile/resolve/profiles.hpp"
+#include "client/reconcile/review/crowding.hpp"
 
 namespace skills {
 namespace {
@@ -121,6 +123,7 @@ class Reconciler {
   /// Renders, plans and reviews until nothing more is needed. Nothing is fetched for a plugin that is
   /// refused.
   Plan planWhole(Target& target) {
+    settleProfiles(workspace_, request_, heldIds_, target);
     renderForChoices(workspace_, request_.agreement, target, files_);
     while (target.failures.empty()) {
       admission_.settleConsent(workspace_, target);
@@ -211,7 +214,7 @@ class Reconciler {
   void keepOutOfGitAsWritten(Landing& landing, Plan& plan, const Target& target) const {
     std::list<LockedPlugin> renamed;
     keepOutOfGit({workspace_.scope(), session_.environment, target.pluginsAsWritten(renamed),
-                  workspace_.ignoresFiles(), !request_.frozen && !request_.isPersonal},
+                  workspace_.ignoresFiles(), workspace_.unchosen(), !request_.frozen && !request_.isPersonal},
                  landing, plan);
   }
 
@@ -228,7 +231,7 @@ class Reconciler {
       }
       std::map<std::pair<std::string, std::string>, std::vector<std::string>> parts;
       for (const Omission& each :
-           request_.isPersonal ? workspace_.unmetWishesOf(*planned.after) : std::vector<Omission>()) {
+           request_.isPersonal || (planned.changes() && workspace_.unchosen().contains(planned.id)) ? workspace_.unmetWishesOf(*planned.after) : std::vector<Omission>()) {
         addOnce(parts[{each.agent, each.reason}], each.what);
       }
       for (const auto& [key, labels] : parts) {
@@ -254,6 +257,7 @@ class Reconciler {
     }
     warnOfUncompared(plan, target);
     warnOfUnmet(plan);
+    append(plan.warnings, describeCrowding(workspace_, plan, target));
     backUpEditedEntries(workspace_.state(), plan);
     plan.changesAnything = plan.changesAnything && !onlyLearns(plan);
     Landing landing = installer.landingOf(plan);
@@ -267,6 +271,10 @@ class Reconciler {
                               !plan.changesAnything && !request_.dropsLeftovers;
     if (!request_.frozen && !staysWithout) {
       installer.addDocuments(plan, documentsFor(workspace_, target, request_.isPersonal));
+    }
+    installer.addDocuments(plan, workspace_.profileChoice().documents(workspace_.profiles()));
+    if (!request_.frozen && target.newIds.empty()) {
+      append(plan.warnings, profilesAfter(workspace_, target).describeStrays(target.plugins(), workspace_.files()));
     }
     plan.heldBack = heldBack_;
     plan.warnings.insert(plan.warnings.begin(), target.warnings.begin(), target.warnings.end());

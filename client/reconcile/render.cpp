@@ -12,6 +12,8 @@
 #include "support/collections.hpp"
 #include "support/process/system.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/personal.hpp"
+#include "client/parts/part_kind.hpp"
 
 namespace skills {
 namespace {
@@ -43,7 +45,8 @@ Error changedSource(const Workspace& workspace, const PlannedPlugin& planned, co
 bool isNeeded(const Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
   const LockedPlugin* known = workspace.find(plugin.id);
   const Part* before = known == nullptr ? nullptr : known->find(part.kind, part.name);
-  return plugin.isIntact() || wantsConsent(plugin) || before == nullptr || before->manual != part.manual;
+  return plugin.isIntact() || wantsConsent(plugin) || before == nullptr || before->manual != part.manual ||
+         plugin.outputOf(part).agreedForm || workspace.switchesOf(plugin.id).manual.contains(keyOf(part));
 }
 
 /// A plain skill's installed version is its source, so turning it to explicit calls needs nothing else.
@@ -141,6 +144,24 @@ void renderAll(Workspace& workspace, const std::map<std::string, Urgency>& needs
   }
 }
 
+/// Adds the forms that this user's own switches give. The lock goes on noting the team's.
+void renderForUser(Workspace& workspace, LockedPlugin& plugin, Target& target, FileStore& files) {
+  const std::optional<LockedPlugin> own = workspace.asChosen(plugin);
+  if (!own) {
+    return;
+  }
+  const Rendering rendering = render(*target.published.at(plugin.id), target.asWritten(*own), target.consentIn(workspace),
+                                     workspace.scope(), workspace.session().environment);
+  files.addAll(rendering.files);
+  plugin.outputs.ownChoices = digestOfChoices(*own);
+  for (auto& [key, output] : plugin.outputs.parts) {
+    const PartOutput& mine = rendering.outputs.parts.at(key);
+    output.agreedForm = mine.installedForm() == output.form(PartOutput::plain) ? std::nullopt : mine.installedForm();
+    output.personalFiles = mine.personalFiles;
+    output.launches = mine.launches;
+  }
+}
+
 bool isAgreedByFlag(const LockedPlugin& plugin, const Agreement& agreement) {
   return (agreement.hooks && plugin.wantsHooks && plugin.hooks() != nullptr) ||
          std::ranges::any_of(plugin.servers(),
@@ -155,6 +176,7 @@ Rendering renderInTarget(Workspace& workspace, LockedPlugin& plugin, Target& tar
              workspace.scope(), workspace.session().environment);
   files.addAll(rendering.files);
   plugin.outputs = rendering.outputs;
+  renderForUser(workspace, plugin, target, files);
   if (AccessReading reading = readAccess(plugin, workspace.lookUpFiles(files)); reading.isComplete) {
     plugin.access = std::move(reading.access);
   }
@@ -165,6 +187,10 @@ void renderForChoices(Workspace& workspace, const Agreement& agreement, Target& 
   std::map<std::string, Urgency> needs;
   for (auto& [id, planned] : target.changes) {
     const LockedPlugin* known = workspace.find(id);
+    if (isRenderable(planned) && !workspace.isRenderedAsChosen(*planned.after)) {
+      needs[id] = Urgency::Required;
+      continue;
+    }
     if (!isRenderable(planned) || known == nullptr) {
       continue;
     }

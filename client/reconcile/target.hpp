@@ -43,6 +43,8 @@ struct Request {
   /// These two change no file that git tracks.
   bool isPersonal = false;
   bool isUnattended = false;  ///< Nor does it set anything of the user's aside.
+  /// The profiles in which `add` lists what it is asked for.
+  std::vector<std::string> profiles;
   Agreement agreement;
   /// Set for a move from Claude Code's own plugins: the user's settings that come along.
   std::optional<std::vector<Setting>> movedSettings;

@@ -98,11 +98,11 @@ Reconciled undo(Session& session, const Scope& scope) {
   for (const PlannedPlugin& planned : plan.plugins) {
     former.push_back(&planned.after.value());
   }
-  const bool ignoresFiles = git && !former.empty() &&
-                            Manifest(session.scopeFiles(), landing.textOf(scope.root / manifestFileName))
-                                .ignoresFiles()
-                                .value_or(false);
-  keepOutOfGit({scope, session.environment, former, ignoresFiles}, landing, plan);
+  const Manifest manifest(session.scopeFiles(),
+                          git && !former.empty() ? landing.textOf(scope.root / manifestFileName) : std::nullopt);
+  keepOutOfGit({scope, session.environment, former, manifest.ignoresFiles().value_or(false),
+                manifest.profiles().unchosen(former, {}, session.scopeFiles())},
+               landing, plan);
   const std::optional<AdmittedPlan> admitted = admission.admit(plan);
   Applied applied = admitted ? installer.apply(*admitted) : Applied();
   return {std::move(plan), std::move(applied)};

@@ -1,1 +1,1 @@
-skills_library(skills_ui PUBLIC skills_support PRIVATE external::utf8proc)
+skills_library(skills_ui PUBLIC skills_support)

@@ -1,23 +1,13 @@
 #include "client/ui/styled_text.hpp"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <array>
 
-#include "client/parts/render.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
-
-std::size_t columnsOf(char32_t codePoint) {
-  if (codePoint < 0x7f) {
-    return 1;
-  }
-  return static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(codePoint)));
-}
 
 /// One code point of a text.
 struct Glyph {
@@ -33,7 +23,7 @@ std::vector<Glyph> glyphsOf(const StyledText& text) {
       const std::size_t start = position;
       const char32_t codePoint = nextCodePoint(span.text, position);
       const auto bytes = std::string_view(span.text).substr(start, position - start);
-      glyphs.push_back({codePoint == '\t' ? " " : bytes, span.style, columnsOf(codePoint)});
+      glyphs.push_back({codePoint == '\t' ? " " : bytes, span.style, displayWidth(bytes)});
     }
   }
   return glyphs;
@@ -137,9 +127,7 @@ std::string StyledText::render(bool colour) const {
 std::size_t StyledText::width() const {
   std::size_t columns = 0;
   for (const auto& span : spans_) {
-    for (std::size_t position = 0; position < span.text.size();) {
-      columns += columnsOf(nextCodePoint(span.text, position));
-    }
+    columns += displayWidth(span.text);
   }
   return columns;
 }

@@ -83,6 +83,9 @@ std::string differenceBetween(const Workspace& workspace, const Selection& entry
   if (!sameSkills(entry, plugin) || !sameNames(entry, plugin) || entry.fullDepth != plugin.fullDepth) {
     return "is locked with other skills";
   }
+  if (!std::ranges::is_permutation(entry.only, plugin.only)) {
+    return "is locked with other parts";
+  }
   if (const auto agents = agentsOf(workspace, entry);
       !agents.empty() && !plugin.agents.empty() && agents != plugin.agents) {
     return "is locked for other agents";
@@ -132,6 +135,7 @@ std::vector<std::string> findDisagreements(const Workspace& workspace) {
       found.push_back(fmt::format("{} of skills.json {}", entry.key, difference));
     }
   }
+  append(found, manifest->profiles().describeStrays(workspace.state().pointers(), workspace.files()));
   for (const LockedPlugin& plugin : workspace.plugins()) {
     if (plugin.owner == Owner::Us && plugin.direct && manifest->entryFor(plugin) == nullptr) {
       found.push_back(fmt::format("{} is locked, but skills.json does not ask for it", plugin.id));

@@ -91,17 +91,21 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
     value.fail(R"(must be a range such as "^1.2", or an object)");
   }
   refuseTypos(value,
-              {"version", "ref", "skills", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks",
+              {"version", "ref", "skills", "parts", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks",
                "patch", "options", "widerSubagents"},
-              {{"policy", "at the top of the file"}, {"gitignore", "at the top of the file"}});
+              {{"policy", "at the top of the file"}, {"gitignore", "at the top of the file"}, {"profiles", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {
       readVersion(*version, entry.source);
     }
   }
-  if (value.find("skills")) {
+  entry.only = value.stringsAt("parts");
+  if (value.find("skills") || (!entry.only.empty() && entry.whole)) {
     entry.skills = value.stringsAt("skills");
     entry.whole = contains(entry.skills, "*");
+  }
+  if (entry.whole && !entry.only.empty()) {
+    value.at("parts").fail(R"(chooses some parts, but "skills" asks for the whole plugin)");
   }
   entry.except = value.stringsAt("except");
   if (!entry.whole && !entry.except.empty()) {
@@ -123,6 +127,22 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
     entry.renames[name] = folder.string();
   }
   return entry;
+}
+
+ProfileLists readProfiles(const JsonReader& manifest) {
+  ProfileLists lists{.defaults = manifest.stringsAt("defaultProfiles")};
+  for (const auto& [name, words] : manifest.membersAt("profiles")) {
+    if (const std::string objection = objectionToProfileName(name); !objection.empty()) {
+      words.fail("has a name that " + objection);
+    }
+    lists.members[name] = mapped(words.elements(), &JsonReader::string);
+  }
+  for (const std::string& name : lists.defaults) {
+    if (!lists.members.contains(name)) {
+      manifest.at("defaultProfiles").fail(printableLine(fmt::format(R"(names {}, which is not under "profiles")", name)));
+    }
+  }
+  return lists;
 }
 
 MarketplaceSpec readListedMarketplace(const std::string& name, const JsonReader& value,
@@ -170,9 +190,10 @@ Manifest::Manifest(ScopeFiles files, std::optional<std::string> text)
   if (manifest.find("formatVersion")) {
     manifest.requireFormatVersion(manifestVersion);
   }
-  refuseTypos(manifest, {"formatVersion", "plugins", "marketplaces", "runtimes", "gitignore", "policy"},
+  refuseTypos(manifest, {"formatVersion", "plugins", "marketplaces", "runtimes", "gitignore", "policy", "profiles", "defaultProfiles"},
               {{"skills", "in a plugin's entry"}, {"mcp", "in a plugin's entry"}});
   defaultAgents_ = manifest.stringsAt("runtimes");
+  profiles_ = readProfiles(manifest);
   if (const auto value = manifest.find("gitignore")) {
     ignoresFiles_ = value->boolean();
   }

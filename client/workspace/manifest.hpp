@@ -12,6 +12,7 @@
 #include "client/workspace/policy.hpp"
 #include "client/workspace/scope_files.hpp"
 #include "support/json/json_fwd.hpp"
+#include "client/workspace/profiles.hpp"
 
 namespace skills {
 
@@ -35,6 +36,7 @@ class Manifest {
   const Selection* entryFor(const LockedPlugin& plugin) const;
   const std::vector<std::string>& defaultAgents() const { return defaultAgents_; }
   const std::vector<MarketplaceSpec>& marketplaces() const { return marketplaces_; }
+  const ProfileLists& profiles() const { return profiles_; }
   /// Whether git is to ignore what is installed. Empty if it does not say.
   std::optional<bool> ignoresFiles() const { return ignoresFiles_; }
   void addRulesTo(Policy& policy) const;
@@ -52,6 +54,8 @@ class Manifest {
     std::vector<MarketplaceSpec> addedMarketplaces;
     std::vector<std::string> unusedMarketplaces;
     bool ignoresFiles = false;
+    /// Absent leaves them as they are.
+    std::optional<ProfileLists> profiles;
   };
   struct Rewrite {
     std::string text;
@@ -69,6 +73,7 @@ class Manifest {
   std::vector<Selection> entries_;
   std::vector<std::string> defaultAgents_;
   std::vector<MarketplaceSpec> marketplaces_;
+  ProfileLists profiles_;
 };
 
 }  // namespace skills

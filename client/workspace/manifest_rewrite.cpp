@@ -52,7 +52,7 @@ std::vector<std::string> skillWords(const LockedPlugin& plugin, const Selection&
 /// The entry that asks for exactly `plugin`, in the words of `written` where they still hold.
 Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
   Selection entry{.source = plugin.source,
-                  .whole = plugin.whole,
+                  .whole = plugin.whole, .only = plugin.only,
                   .except = plugin.whole ? plugin.except : std::vector<std::string>(),
                   .agents = plugin.agents,
                   .fullDepth = plugin.fullDepth,
@@ -104,6 +104,9 @@ void updateEntry(Json& value, const Selection& written, const LockedPlugin* befo
   if (changed(&Selection::agents) && !now.agents.empty() &&
       !sameMembers(now.agents, written.agents.empty() ? defaultAgents : written.agents)) {
     entry["runtimes"] = now.agents;
+  }
+  if (changed(&Selection::only)) {
+    setOrErase(entry, "parts", now.only, !now.only.empty());
   }
   if (changed(&Selection::except)) {
     setOrErase(entry, "except", now.except, !now.except.empty());
@@ -157,6 +160,26 @@ std::string formatLike(const Json& document, const std::optional<std::string>& o
   }
   const std::string formatted = document.dump(width, filler, false, Json::error_handler_t::replace) + "\n";
   return text.find("\r\n") == std::string::npos ? formatted : replaceAll(formatted, "\n", "\r\n");
+}
+
+void writeProfiles(Json& document, const ProfileLists& before, const ProfileLists& after) {
+  Json section = before.members.empty() ? Json::object() : document.at("profiles");
+  for (const auto& profile : before.members) {
+    if (!after.members.contains(profile.first)) {
+      section.erase(profile.first);
+    }
+  }
+  for (const auto& [name, words] : after.members) {
+    if (section.contains(name)) {
+      section[name] = words;
+    } else {
+      insertSorted(section, name, words);
+    }
+  }
+  setOrErase(document, "profiles", section, !section.empty());
+  if (after.defaults != before.defaults) {
+    setOrErase(document, "defaultProfiles", after.defaults, !after.defaults.empty());
+  }
 }
 
 Json& sectionOf(Json& document, const char* name) {
@@ -231,6 +254,9 @@ Manifest::Rewrite Manifest::rewrite(const Edit& edit) const {
     }
   }
 
+  if (edit.profiles && edit.profiles != profiles_) {
+    writeProfiles(document, profiles_, *edit.profiles);
+  }
   Json remainder = document;
   // A file that this program started holds these only on account of its plugins.
   if (remainder.erase("formatVersion") > 0 && !edit.unwanted.empty() && !files_.areGlobal()) {

@@ -42,19 +42,6 @@ std::vector<Named> pluginsFromSource(const Workspace& workspace, const std::stri
   });
 }
 
-/// Each way in which a listing or an agent spells the part, without a sign or its plugin's name in front.
-std::vector<std::string> spellingsOf(const LockedPlugin& plugin, const Part& part) {
-  if (part.isSkill()) {
-    return {part.name, part.publishedName, std::string(part.path.fileName())};
-  }
-  if (!part.isPrompt()) {
-    return {part.name};
-  }
-  const std::string stem = part.name.substr(0, part.name.rfind('.'));
-  const std::string flat = replaceAll(stem, "/", "-");
-  return {part.name, replaceAll(stem, "/", ":"), flat, folderNameOf(plugin) + "-" + flat};
-}
-
 /// For what a listing prints, such as "kit:pdf", "$pdf", "command /kit:ship" or "MCP server github".
 std::vector<Named> lookUpPrinted(const Workspace& workspace, std::string_view name) {
   std::optional<Part::Kind> kind;
@@ -125,6 +112,19 @@ std::vector<Named> lookUp(const Workspace& workspace, const std::string& name) {
                 "name one of them: " + join(ids, ", "));
   }
   return found.empty() ? lookUpSkill(workspace, name) : found;
+}
+
+std::vector<Named> lookUpAll(const Workspace& workspace, const std::string& name) {
+  PartFinder finder(mapped(allPlugins(workspace), &Named::plugin), workspace.files());
+  if (contains(name, ':') && workspace.find(name) == nullptr) {
+    // An agent's own name for a command can have a colon too, and then stands for that command alone.
+    const std::vector<Named> found = finder.parts(name);
+    if (!found.empty() && (isGlob(name) || found.front().plugin == found.back().plugin)) {
+      return found;
+    }
+  }
+  const std::vector<Named> found = isGlob(name) ? finder.find(name) : std::vector<Named>();
+  return found.empty() ? lookUp(workspace, name) : found;
 }
 
 std::vector<Named> requireNamed(const Workspace& workspace, const std::vector<std::string>& names,

@@ -6,20 +6,16 @@
 #include "client/model/locked_plugin.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/error.hpp"
+#include "client/workspace/part_finder.hpp"
 
 namespace skills {
-
-/// What a name on a command line refers to.
-struct Named {
-  const LockedPlugin* plugin = nullptr;
-  /// Null if the whole plugin was named.
-  const Part* part = nullptr;
-};
 
 /// An id, a plugin's name or a source names whole plugins, and wins over a skill of that name. Empty if
 /// nothing matches. Throws `Refused` if two plugins have that name.
 std::vector<Named> lookUp(const Workspace& workspace, const std::string& name);
 
+/// As `lookUp`, but it takes globs, and gives every part of that name, whatever its kind.
+std::vector<Named> lookUpAll(const Workspace& workspace, const std::string& name);
 /// As `lookUp` for each of `names`, and the skills of `skills` even where a plugin has that name. Throws
 /// `notInstalled` for one that matches nothing.
 std::vector<Named> requireNamed(const Workspace& workspace, const std::vector<std::string>& names,

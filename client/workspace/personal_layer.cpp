@@ -63,6 +63,11 @@ SwitchesByPlugin PersonalLayerFiles::readSwitches() const {
       }
     }
   }
+  for (const auto& [id, parts] : file.membersAt("manual")) {
+    for (const JsonReader& part : parts.elements()) {
+      switches[id].manual.insert(part.string());
+    }
+  }
   return switches;
 }
 
@@ -75,10 +80,13 @@ std::vector<DocumentChange> PersonalLayerFiles::documentsFor(std::vector<LockedP
   for (LockedPlugin& plugin : plugins) {
     plugin.id = pluginId(plugin.source, plugin.nameInSource, {});
   }
-  Json choices = Json::object();
+  Json file = {{"formatVersion", switchesFormat}};
   for (const auto& [id, each] : switches) {
     if (!each.choices.empty()) {
-      choices[id] = each.choices;
+      file["plugins"][id] = each.choices;
+    }
+    if (!each.manual.empty()) {
+      file["manual"][id] = each.manual;
     }
   }
   std::vector<DocumentChange> documents{{lockFile_}, {switchesFile_}};
@@ -86,8 +94,8 @@ std::vector<DocumentChange> PersonalLayerFiles::documentsFor(std::vector<LockedP
     documents.front().content =
         formatLock(mapped(plugins, [](const LockedPlugin& each) { return &each; }), ScopeFiles());
   }
-  if (!choices.empty()) {
-    documents.back().content = prettyJson({{"formatVersion", switchesFormat}, {"plugins", choices}});
+  if (file.size() > 1) {
+    documents.back().content = prettyJson(file);
   }
   return documents;
 }

@@ -77,6 +77,7 @@ class StateReader {
       readLock(*lock);
     }
     readPersonalPlugins();
+    workspace_.followProfiles(state_.pointers());
     for (LockedPlugin& plugin : state_.plugins) {
       giveCheckoutHints(plugin, installer_);
       compareWithRecord(plugin);

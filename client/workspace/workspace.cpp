@@ -16,7 +16,7 @@ Workspace::Workspace(Session& session, const Scope& scope, Installer::Access acc
       installer_(session.environment, scope, session.spool, session.user,
                  session.dryRun ? Installer::Access::Read : access),
       personalFiles_(scope),
-      files_(scope, session.environment, mapped(installer_.plugins(), &Installation::id)) {
+            files_(scope, session.environment, mapped(installer_.plugins(), &Installation::id)) {
   if (access == Installer::Access::Write && !session.dryRun) {
     sharedLock_ = lockSharedFiles(scope, session.environment, session.user);
   }
@@ -24,40 +24,119 @@ Workspace::Workspace(Session& session, const Scope& scope, Installer::Access acc
   session.useScope(files_);
   switches_ = personalFiles_.readSwitches();
   ignoresFiles_ = scope.isProject() && session.manifest()->ignoresFiles().value_or(false);
+  if (const Manifest* manifest = session.manifest()) {
+    profiles_ = manifest->profiles();
+    profileChoice_ = ProfileChoice(scope, session.environment);
+  }
   state_ = readState(*this, conflicts);
 }
 
-PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts) const {
-  const auto switches = switches_.find(plugin.id);
+void Workspace::setSwitches(const std::string& id, PersonalSwitches switches) {
+  switches_[id] = std::move(switches);
+  combineSwitches(id);
+}
+
+void Workspace::combineSwitches(const std::string& id) {
+  if (const auto off = unchosen_.find(id); off != unchosen_.end()) {
+    PersonalSwitches& combined = withProfiles_[id] = switches_.contains(id) ? switches_.at(id) : PersonalSwitches();
+    if (off->second.contains(PersonalSwitches::all)) {
+      combined.choices.clear();
+    }
+    for (const std::string& part : off->second) {
+      combined.choices[part] = {{PersonalSwitches::all, false}};
+    }
+  }
+}
+
+const PersonalSwitches& Workspace::switchesOf(const std::string& id) const {
+  static const PersonalSwitches none;
+  return withProfiles_.contains(id) ? withProfiles_.at(id) : switches_.contains(id) ? switches_.at(id) : none;
+}
+
+void Workspace::followProfiles(const std::vector<const LockedPlugin*>& plugins) {
+  unchosen_ = profiles_.unchosen(plugins, profileChoice_.inForce(profiles_), files_);
+  withProfiles_.clear();
+  for (const auto& plugin : unchosen_) {
+    combineSwitches(plugin.first);
+  }
+}
+
+bool Workspace::isUnchosen(const std::string& id, const Part* part) const {
+  const auto off = unchosen_.find(id);
+  return off != unchosen_.end() &&
+         (off->second.contains(PersonalSwitches::all) || (part != nullptr && off->second.contains(keyOf(*part))));
+}
+
+bool Workspace::ownsFilesOf(const LockedPlugin& plugin) const {
+  return plugin.owner == Owner::Personal || ignoresFiles_ || unchosen_.contains(plugin.id);
+}
+
+std::optional<LockedPlugin> Workspace::asChosen(const LockedPlugin& plugin) const {
+  return plugin.owner == Owner::Us && ownsFilesOf(plugin) ? withOwnChoices(plugin, switchesOf(plugin.id)) : std::nullopt;
+}
+
+PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts, const PersonalSwitches* trial) const {
+  static const PersonalSwitches none;
   const bool isPersonal = plugin.owner == Owner::Personal;
-  if (!isPersonal && switches == switches_.end()) {
+  const bool isInProfile = unchosen_.contains(plugin.id);
+  const PersonalSwitches& switches = trial != nullptr ? *trial : isPersonal ? none : switchesOf(plugin.id);
+  if (!isPersonal && !isInProfile && switches.empty()) {
     return {layOutParts(plugin, parts, scope(), session_.environment)};
   }
-  const auto isTracked = [this](const Path& file) {
+  const auto isInCheckout = [this](const Path& file) { return isWithin(file, scope().root) && scope().isProject() && statusOf(file).exists(); };
+  const auto isTracked = [&](const Path& file) {
     const auto [known, isNew] = tracked_.try_emplace(file, false);
-    if (isNew && isWithin(file, scope().root) && statusOf(file).exists()) {
+    if (isNew && isInCheckout(file)) {
       known->second = !trackedFiles(file, session_.environment).empty();
     }
     return known->second;
   };
-  return layOutPersonally(
-      plugin, parts,
-      {isPersonal ? PersonalSwitches() : switches->second, isPersonal || ignoresFiles_, isTracked}, scope(),
-      session_.environment);
+  const auto isFree = [&](const Path& file) {
+    const auto [known, isNew] = free_.try_emplace(file, true);
+    if (isNew && isInCheckout(file)) {
+      known->second = !ignoredAmong(scope().root, {file.relativeTo(scope().root)}, session_.environment).empty();
+    }
+    return known->second;
+  };
+  return layOutPersonally(plugin, parts,
+                          {switches, ownsFilesOf(plugin), isInProfile, isTracked, isFree},
+                          scope(), session_.environment);
 }
 
 bool Workspace::doesWithout(const LockedPlugin& plugin) {
-  const auto own = switches_.find(plugin.id);
-  const PersonalSwitches allOff{{{PersonalSwitches::all, {{PersonalSwitches::all, false}}}}};
   const auto isMissing = [](const PlaceReport& place) { return place.state == PlaceReport::State::Missing; };
-  return own != switches_.end() && own->second == allOff && plugin.owner == Owner::Us &&
-         std::ranges::all_of(plugin.parts, [&](const Part& part) {
-           return std::ranges::all_of(inspect(plugin, part), isMissing);
-         });
+  const auto isLacking = [&](const Installation& installation) {
+    return std::ranges::all_of(installation.placements, [&](const Placement& placement) {
+      return std::ranges::all_of(installer_.inspect(installation, placement), isMissing);
+    });
+  };
+  if (!switchesOf(plugin.id).isAllOff() || plugin.owner != Owner::Us) {
+    return false;
+  }
+  // Until a switch is applied, its files are where the record has them.
+  const Installation* record = installer_.find(plugin.id);
+  const auto isHeld = [&](const Setting& setting) { return holds(setting); };
+  return (record == nullptr || !unchosen_.contains(plugin.id) ||
+          (isLacking(*record) && std::ranges::none_of(record->settings, isHeld))) &&
+         isLacking(layOutForUser(plugin, plugin.parts).installation);
 }
 
-std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin) const {
-  return layOutForUser(plugin, plugin.parts).unmet;
+bool Workspace::isLaidOutOtherwise(const LockedPlugin& plugin) const {
+  Records wanted;
+  wanted.put(layOutForUser(plugin, plugin.parts).installation);
+  const Installation* record = installer_.find(plugin.id);
+  return record == nullptr || record->placements != wanted.plugins.front().placements ||
+         record->settings != wanted.plugins.front().settings ||
+         !isRenderedAsChosen(plugin);
+}
+
+bool Workspace::isRenderedAsChosen(const LockedPlugin& plugin) const {
+  const std::optional<LockedPlugin> own = asChosen(plugin);
+  return plugin.outputs.ownChoices == (own ? std::optional(digestOfChoices(*own)) : std::nullopt);
+}
+
+std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin, const PersonalSwitches* trial) const {
+  return layOutForUser(plugin, plugin.parts, trial).unmet;
 }
 
 Installation Workspace::layOut(const LockedPlugin& plugin) const {

@@ -18,6 +18,8 @@
 #include "client/workspace/personal_layer.hpp"
 #include "client/workspace/session.hpp"
 #include "support/files/file_lock.hpp"
+#include "client/workspace/profiles.hpp"
+#include "support/collections.hpp"
 
 namespace skills {
 
@@ -53,6 +55,9 @@ struct State {
     return found != plugins.end() && found->id == id ? &*found : nullptr;
   }
 
+  std::vector<const LockedPlugin*> pointers() const {
+    return mapped(plugins, [](const LockedPlugin& plugin) { return &plugin; });
+  }
   /// The version of `plugin` that is on the disk.
   const LockedPlugin& installed(const LockedPlugin& plugin) const {
     const auto older = behind.find(plugin.id);
@@ -93,14 +98,33 @@ class Workspace {
   /// manifest.
   bool ignoresFiles() const { return ignoresFiles_; }
   void startIgnoring() { ignoresFiles_ = true; }
-  /// A change of them is stored with the next plan that is about their plugin.
-  SwitchesByPlugin& switches() { return switches_; }
+  /// What this user has switched with `--local`.
   const SwitchesByPlugin& switches() const { return switches_; }
+  /// They are stored with the next plan that is about their plugin.
+  void setSwitches(const std::string& id, PersonalSwitches switches);
+  /// The same with what the choice of profiles leaves off.
+  const PersonalSwitches& switchesOf(const std::string& id) const;
+  /// The plugin as its files are to show it to this user, if that is not as the team has it.
+  std::optional<LockedPlugin> asChosen(const LockedPlugin& plugin) const;
+  bool isRenderedAsChosen(const LockedPlugin& plugin) const;
+
+  /// A change of either is stored with the next plan, and counts once `followProfiles` was called.
+  ProfileLists& profiles() { return profiles_; }
+  const ProfileLists& profiles() const { return profiles_; }
+  ProfileChoice& profileChoice() { return profileChoice_; }
+  const ProfileChoice& profileChoice() const { return profileChoice_; }
+  /// Works out which parts are off where the scope has these plugins.
+  void followProfiles(const std::vector<const LockedPlugin*>& plugins);
+  const UnchosenParts& unchosen() const { return unchosen_; }
+  /// Whether all of the plugin, or that part of it, is only in profiles that are not chosen.
+  bool isUnchosen(const std::string& id, const Part* part = nullptr) const;
   const PersonalLayerFiles& personalFiles() const { return personalFiles_; }
   /// Whether this user has turned all of it off, and has none of its files. Then its source is not needed.
   bool doesWithout(const LockedPlugin& plugin);
-  /// What agents lack a personal route for.
-  std::vector<Omission> unmetWishesOf(const LockedPlugin& plugin) const;
+  /// Whether the records have its parts elsewhere than they now belong.
+  bool isLaidOutOtherwise(const LockedPlugin& plugin) const;
+  /// What agents lack a personal route for, with this user's switches or with those of `trial`.
+  std::vector<Omission> unmetWishesOf(const LockedPlugin& plugin, const PersonalSwitches* trial = nullptr) const;
 
   /// The plugin as files and settings, with its provenance.
   Installation layOut(const LockedPlugin& plugin) const;
@@ -125,15 +149,22 @@ class Workspace {
   bool holds(const Setting& setting) const;
 
  private:
-  PersonalLayout layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts) const;
+  bool ownsFilesOf(const LockedPlugin& plugin) const;
+  void combineSwitches(const std::string& id);
+  PersonalLayout layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts, const PersonalSwitches* trial = nullptr) const;
 
   Session& session_;
   Installer installer_;
   std::optional<FileLock> sharedLock_;
   PersonalLayerFiles personalFiles_;
   SwitchesByPlugin switches_;
+  ProfileLists profiles_;
+  ProfileChoice profileChoice_;
+  UnchosenParts unchosen_;
+  SwitchesByPlugin withProfiles_;
   bool ignoresFiles_ = false;
   mutable std::map<Path, bool> tracked_;
+  mutable std::map<Path, bool> free_;
   ScopeFiles files_;
   State state_;
   std::optional<Consent> consent_;

@@ -110,6 +110,15 @@ std::size_t countCodePoints(std::string_view text) {
   return count;
 }
 
+std::size_t displayWidth(std::string_view text) {
+  std::size_t columns = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto codePoint = static_cast<utf8proc_int32_t>(nextCodePoint(text, at));
+    columns += codePoint < 0x7f ? 1 : static_cast<std::size_t>(utf8proc_charwidth(codePoint));
+  }
+  return columns;
+}
+
 std::string printable(std::string_view text) {
   std::string safe;
   safe.reserve(text.size());

@@ -26,6 +26,8 @@ std::string asValidUtf8(std::string_view text);
 char32_t nextCodePoint(std::string_view text, std::size_t& position);
 void appendUtf8(std::string& text, char32_t codePoint);
 std::size_t countCodePoints(std::string_view text);
+/// In terminal columns: a wide character counts two, an accent none.
+std::size_t displayWidth(std::string_view text);
 
 /// In Unicode's form NFC. Malformed text stays as it is.
 std::string composed(std::string_view text);

@@ -168,6 +168,20 @@ FileTree takeShared(const Part& part, SourceTree& tree, const std::optional<Plug
   return files;
 }
 
+void noteUnchosenPrompts(PartLoading& loading) {
+  const LockedPlugin& plugin = loading.plugin;
+  for (const auto& [kind, prompts] : {std::pair{Part::Kind::Command, &loading.components.commands},
+                                      {Part::Kind::Subagent, &loading.components.subagents}}) {
+    for (const PluginPrompt& prompt : *prompts) {
+      const Part part{.kind = kind, .name = prompt.installPath.text()};
+      if ((!plugin.only.empty() || isAmongKeys(plugin.except, part)) && plugin.find(kind, part.name) == nullptr) {
+        loading.files.unchosen.emplace_back(
+            part, prompt.sourcePath.empty() ? RelativePath() : prompt.sourcePath.relativeTo(loading.manifest.value().root));
+      }
+    }
+  }
+}
+
 class Files : public PartKind {
  public:
   Part::Kind kind() const override { return Part::Kind::Files; }
@@ -286,6 +300,9 @@ class Files : public PartKind {
 
  private:
   static Digest loadOne(PartLoading& loading, const Part& part) {
+    if (loading.plugin.isIntact()) {
+      noteUnchosenPrompts(loading);
+    }
     FileTree files = loading.plugin.isIntact()
                          ? loading.files.whole
                          : takeShared(part, *loading.package.tree, loading.manifest, loading.warnings);

@@ -19,20 +19,13 @@ namespace {
 
 enum class Showing { On, Manual, Off };
 
-bool isOffAlone(const LockedPlugin& plugin, const Part& part, const std::string& agent) {
-  return loadsIntact(plugin, agent) && contains(part.disabled, agent) && plugin.files() != nullptr &&
-         !contains(plugin.files()->disabled, agent);
-}
-
 bool isHiddenPrompt(const LockedPlugin& plugin, const Part& part) {
-  return part.isPrompt() && part.kind != Part::Kind::Rule &&
-         std::ranges::any_of(plugin.agents,
-                             [&](const auto& agent) { return isOffAlone(plugin, part, agent); });
+  return part.isPrompt() && part.kind != Part::Kind::Rule && isOffAlone(plugin, part);
 }
 
 Showing showingOf(const LockedPlugin& plugin, const Part& skill) {
   for (const std::string& agent : plugin.agents) {
-    if (loadsIntact(plugin, agent) && (!contains(skill.agents, agent) || isOffAlone(plugin, skill, agent))) {
+    if (loadsIntact(plugin, agent) && (!contains(skill.agents, agent) || isOffAlone(plugin, skill))) {
       return Showing::Off;
     }
   }
@@ -77,6 +70,27 @@ bool leadsTo(const FileTree& files, const RelativePath& skill, const RelativePat
 
 }  // namespace
 
+bool isOffAlone(const LockedPlugin& plugin, const Part& part) {
+  return std::ranges::any_of(part.disabled, [&](const std::string& agent) {
+    const auto isOn = [&](const Part& each) { return !contains(each.disabled, agent); };
+    if (!requireAgent(agent).loadsPlugins) {
+      return false;
+    }
+    return plugin.isIntact() ? plugin.files() != nullptr && isOn(*plugin.files())
+                             : std::ranges::any_of(plugin.parts, [&](const Part& each) {
+                                 return !each.isPluginFolder() && !each.needsConsent() && isOn(each);
+                               });
+  });
+}
+
+TreeFile forExplicitCalls(TreeFile file) {
+  constexpr std::string_view key = "disable-model-invocation";
+  const std::string text = decodeText(file.content.bytes()).utf8;
+  file.content = Blob(parseSkillDocument(text).hasFrontmatter ? withFrontmatterKey(text, key, "true")
+                                                              : fmt::format("---\n{}: true\n---\n{}", key, text));
+  return file;
+}
+
 void showChosenSkills(FileTree& files, const LockedPlugin& plugin) {
   const RelativePath& root = plugin.files()->path;
   std::erase_if(files, [&](auto& file) {
@@ -96,26 +110,37 @@ void showChosenSkills(FileTree& files, const LockedPlugin& plugin) {
       continue;
     }
     if (const auto file = files.find(skill.path.relativeTo(root) / skillFileName); file != files.end()) {
-      file->second.content = Blob(withFrontmatterKey(decodeText(file->second.content.bytes()).utf8,
-                                                     "disable-model-invocation", "true"));
+      file->second = forExplicitCalls(file->second);
     }
   }
 }
 
 void showChosenPrompts(FileTree& files, const LockedPlugin& plugin, const PluginFiles& published) {
-  for (const Part& part : plugin.parts) {
-    if (!isHiddenPrompt(plugin, part)) {
-      continue;
-    }
-    const RelativePath& path = published.parts.at(part.key()).path;
+  const auto requireFile = [&](const Part& part, const RelativePath& path) {
     if (path.empty()) {
       throw Error(ExitCode::Refused,
                   fmt::format("the {} lies in the manifest of {}, so Claude Code cannot do without it",
                               kindOf(part).label(part), plugin.id),
                   fmt::format("`skills disable {}` turns off the whole plugin", shellQuote(plugin.id)));
     }
-    files.erase(pathInClaudesForm(part, path, published.name));
+    return path;
+  };
+  for (const auto& [part, path] : published.unchosen) {
+    files.erase(requireFile(part, path));
     unlist(files, path);
+  }
+  for (const Part& part : plugin.parts) {
+    if (!isHiddenPrompt(plugin, part) && !(part.isPrompt() && part.manual)) {
+      continue;
+    }
+    const RelativePath path = requireFile(part, published.parts.at(part.key()).path);
+    const auto file = files.find(pathInClaudesForm(part, path, published.name));
+    if (file != files.end() && isHiddenPrompt(plugin, part)) {
+      files.erase(file);
+      unlist(files, path);
+    } else if (file != files.end()) {
+      file->second = forExplicitCalls(file->second);
+    }
   }
 }
 
@@ -148,8 +173,16 @@ std::string describeSetAside(const std::vector<std::string>& paths) {
                        foldedList(paths, 5));
 }
 
-std::string folderChoicesOf(const LockedPlugin& plugin) {
-  std::string text = fmt::format("{} {}", plugin.whole && plugin.except.empty(), plugin.servers().empty());
+std::string shownChoicesOf(const LockedPlugin& plugin) {
+  std::string text;
+  if (const Part* hooks = plugin.hooks()) {
+    text += isOffAlone(plugin, *hooks) ? "no hooks" : join(hooks->offEvents, " ");
+  }
+  if (!plugin.isIntact()) {
+    return text;
+  }
+  text += fmt::format("\n{} {} {} {}", plugin.whole, join(plugin.except, " "), join(plugin.only, " "),
+                      plugin.servers().empty());
   for (const Part& part : plugin.parts) {
     text += isHiddenPrompt(plugin, part) ? "\n" + kindOf(part).label(part) : "";
   }
@@ -157,7 +190,8 @@ std::string folderChoicesOf(const LockedPlugin& plugin) {
     text += fmt::format("\n{} {}", skill.path.text(), static_cast<int>(showingOf(plugin, skill)));
   }
   for (const Part& server : plugin.servers()) {
-    text += looseAgents(plugin, server.agents) == server.agents ? "" : "\n" + server.name;
+    const bool isInside = looseAgents(plugin, server.agents) != server.agents && !isOffAlone(plugin, server);
+    text += isInside ? "\n" + server.name : "";
   }
   return text;
 }

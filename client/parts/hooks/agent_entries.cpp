@@ -37,6 +37,10 @@ class EntryRenderer {
   std::vector<AgentEntry> run(const Json& definition) {
     const Json events = choose(definition);
     for (const auto& [event, groups] : events.items()) {
+      const std::vector<std::string>& off = renderer_.plugin.hooks()->offEvents;
+      if (contains(off, event) || contains(off, written_->claudesEvent(event))) {
+        continue;
+      }
       std::size_t position = 0;
       for (const Json& group : groups) {
         const Json given = group.value("matcher", Json());

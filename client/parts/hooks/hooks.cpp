@@ -19,6 +19,8 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/folder/shown_parts.hpp"
+#include "client/agents/agent_settings.hpp"
 
 namespace skills {
 namespace {
@@ -115,6 +117,7 @@ class Hooks : public PartKind {
   Json toLock(const LockedPlugin& /*plugin*/, const Part& hooks) const override {
     Json json = Json::object();
     setUnlessEmpty(json, "disabled", hooks.disabled);
+    setUnlessEmpty(json, "except", hooks.offEvents);
     return json;
   }
 
@@ -123,7 +126,7 @@ class Hooks : public PartKind {
     if (name != "all") {
       json.fail(R"(must be named "all")");
     }
-    return {.kind = kind(), .name = name, .disabled = json.stringsAt("disabled")};
+    return {.kind = kind(), .name = name, .disabled = json.stringsAt("disabled"), .offEvents = json.stringsAt("except")};
   }
 
   /// Only rendering shows whether there are any.
@@ -185,6 +188,48 @@ class Hooks : public PartKind {
   }
 };
 
+bool hasHooksOff(const LockedPlugin& plugin) {
+  return plugin.hooks() != nullptr && isOffAlone(plugin, *plugin.hooks());
+}
+
+/// Takes out of `events` those that Claude Code is to do without. Returns whether there were any.
+bool dropOffEvents(Json& events, const LockedPlugin& plugin) {
+  const std::size_t before = events.size();
+  if (hasHooksOff(plugin)) {
+    events = Json::object();
+  } else if (plugin.hooks() != nullptr && events.is_object()) {
+    for (const std::string& event : plugin.hooks()->offEvents) {
+      events.erase(event);
+    }
+  }
+  return events.size() < before;
+}
+
+TreeFile withHooksKey(const TreeFile& stripped, const Json& events) {
+  return events.empty() ? stripped
+                        : TreeFile{Blob(withFrontmatterKey(stripped.content.bytes(), "hooks", compactJson(events))),
+                                   stripped.executable};
+}
+
+/// A hooks file or a Markdown file as published, less the hooks that are off.
+TreeFile withoutOffEvents(const RelativePath& path, const TreeFile& file, const LockedPlugin& plugin) {
+  if (plugin.hooks() == nullptr || (plugin.hooks()->offEvents.empty() && !hasHooksOff(plugin))) {
+    return file;
+  }
+  if (path.text() == "hooks/hooks.json") {
+    Json document = parseEditedJson(file.content.bytes(), {path.text()});
+    return document.contains("hooks") && dropOffEvents(document["hooks"], plugin) ? TreeFile{Blob(prettyJson(document))}
+                                                                                 : file;
+  }
+  const auto stripped = path.text().ends_with(".md") ? stripFrontmatter(file, {"hooks"}, path.text()) : std::nullopt;
+  Json events = stripped ? Json::parse(stripped->taken).value("hooks", Json()) : Json();
+  if (!stripped || !dropOffEvents(events, plugin)) {
+    return file;
+  }
+  restoreTypes(events);
+  return withHooksKey(stripped->file, events);
+}
+
 std::vector<Launch>& launchesOfHooks(Renderer& renderer) {
   return renderer.outputOf(*renderer.plugin.hooks()).launches;
 }
@@ -223,6 +268,23 @@ bool isProgram(const RelativePath& path) {
   return lowerAscii(path.text()).starts_with("bin/");
 }
 
+std::vector<std::string> eventsOf(const LockedPlugin& plugin) {
+  const auto& runnable = plugin.outputOf(*plugin.hooks()).runnable;
+  const Json definition = runnable ? Json::parse(runnable->definition) : Json::object();
+  std::vector<std::string> events = plugin.hooks()->offEvents;
+  const auto add = [&](const Json& byEvent) {
+    for (const auto& each : byEvent.items()) {
+      addOnce(events, each.key());
+    }
+  };
+  add(memberAt(definition, {"hooks", "hooks"}));
+  for (const Json& taken : memberAt(definition, {"frontmatter"})) {
+    add(memberAt(taken, {"hooks"}));
+  }
+  std::ranges::for_each(memberAt(definition, {"native"}), add);
+  return events;
+}
+
 Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope) {
   // A link shows the user's own working copy, whatever that holds by now.
   if (plugin.link && !scope.isProject()) {
@@ -256,6 +318,7 @@ bool coversHooks(const LockedPlugin& agreed, const LockedPlugin& wanted) {
 TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Json& hooks,
                           const std::string& site, const std::string& prefix, const std::string& root) {
   Json events = hooks;
+  dropOffEvents(events, renderer.plugin);
   if (events.is_structured()) {
     restoreTypes(events);
   }
@@ -266,10 +329,7 @@ TreeFile withGuardedHooks(Renderer& renderer, const TreeFile& stripped, const Js
                             "could keep git from carrying it to others; -g installs it",
                             site, prefix)));
   }
-  return events.empty()
-             ? stripped
-             : TreeFile{Blob(withFrontmatterKey(stripped.content.bytes(), "hooks", compactJson(events))),
-                        stripped.executable};
+  return withHooksKey(stripped, events);
 }
 
 void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files, const RelativePath& file,
@@ -285,6 +345,7 @@ void renderFrontmatterHooks(Renderer& renderer, const Part& part, FileTree files
     output.hasHooks = true;
     renderer.frontmatterHooks[name] = stripped->taken;
     if (renderer.runsHooks && !renderer.scope.isProject()) {
+      found->second = withoutOffEvents(file, found->second, renderer.plugin);
       output.agreedForm = renderer.store(files);
     }
     found->second =
@@ -312,7 +373,13 @@ FileTree withoutNestedTriggers(Renderer& renderer, const FileTree& files) {
 }
 
 RunningHalf runningHalfOf(Renderer& renderer, const std::string& site) {
+  if (hasHooksOff(renderer.plugin)) {
+    return {};
+  }
   RunningHalf half{.personal = renderer.files.split.running};
+  for (auto& [path, file] : half.personal) {
+    file = withoutOffEvents(path, file, renderer.plugin);
+  }
   addTranslatedHooks(renderer, site, half.guarded);
   if (!renderer.scope.isProject() || half.personal.empty()) {
     return half;

@@ -11,6 +11,9 @@
 
 namespace skills {
 
+/// Those for which a plugin that has hooks runs any, as far as this machine has read them.
+std::vector<std::string> eventsOf(const LockedPlugin& plugin);
+
 /// What consent to a plugin's hooks is about: all of its parts as published and patched.
 Digest hooksContentOf(const LockedPlugin& plugin, const Scope& scope);
 /// Whether consent to the loose hooks of `agreed` also holds for those of `wanted`, which takes other parts

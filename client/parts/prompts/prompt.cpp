@@ -19,6 +19,7 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -95,6 +96,7 @@ class Prompts : public PartKind {
     setIfKnown(json, "digest", part.source);
     setUnlessEmpty(json, "path", part.path.text());
     setUnlessEmpty(json, "disabled", part.disabled);
+    setIfTrue(json, "manual", part.manual);
     return json.size() == 1 && part.source ? json.front() : json;
   }
 
@@ -111,17 +113,21 @@ class Prompts : public PartKind {
     part.source = readDigestAt(json, "digest");
     part.path = readPath(json.stringOr("path"), json);
     part.disabled = json.stringsAt("disabled");
+    part.manual = json.booleanOr("manual", false) && kind() == Part::Kind::Command;
     return part;
   }
 
-  /// They all come with the whole plugin. Any other keeps those that it has.
+  /// They come with the whole plugin. Any other has those that were chosen, and keeps those that it has.
   std::vector<Part> read(PartReading& reading) const override {
     const std::vector<PluginPrompt>& offered = reading.components.*traits_.offered;
     auto wanted = filtered(offered, [&](const PluginPrompt& prompt) {
-      return reading.plugin.whole || reading.plugin.isIntact() ||
-             reading.installed.find(kind(), prompt.installPath.text()) != nullptr;
+      const LockedPlugin& plugin = reading.plugin;
+      const Part part{.kind = kind(), .name = prompt.installPath.text()};
+      return plugin.whole ? !isAmongKeys(plugin.except, part)
+                          : isAmongKeys(plugin.only, part) || (plugin.isIntact() && plugin.only.empty()) ||
+                                reading.installed.find(kind(), part.name) != nullptr;
     });
-    if (wanted.size() < offered.size()) {
+    if (wanted.size() < offered.size() && !reading.plugin.whole && reading.plugin.only.empty()) {
       reading.losses.push_back(countOf(offered.size() - wanted.size(), traits_.noun));
     }
     prefetch(wanted, *reading.package.tree);
@@ -135,6 +141,7 @@ class Prompts : public PartKind {
       Part part{.kind = kind(), .name = prompt.installPath.text()};
       const Part* before = reading.installed.find(kind(), part.name);
       part.disabled = before != nullptr ? before->disabled : agentsWithAllOff(reading.installed);
+      part.manual = before != nullptr && before->manual;
       // Only a file of its own can be a link.
       part.path = reading.plugin.link && !prompt.declared ? prompt.sourcePath : RelativePath();
       part.source = loadOne(reading, part, prompt);
@@ -361,7 +368,7 @@ class Prompts : public PartKind {
     const RelativePath name = RelativePath::require(Path(stemOf(part) + ".md").fileName());
     PartOutput& output = renderer.outputOf(part);
     if (kind() == Part::Kind::Command) {
-      renderFrontmatterHooks(renderer, part, {{name, file}}, name,
+      renderFrontmatterHooks(renderer, part, {{name, part.manual ? forExplicitCalls(file) : file}}, name,
                              folder.folder.project + "/" + stemOf(part) + ".md");
     } else {
       const auto stripped = stripFrontmatter(file, subagentKeysThatRun(), part.name);

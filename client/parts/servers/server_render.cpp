@@ -12,6 +12,7 @@
 #include "client/parts/servers/server.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -157,7 +158,7 @@ Json hostedServersOf(Renderer& renderer, const std::string& site) {
   Json servers = Json::object();
   for (const Part& part : renderer.plugin.servers()) {
     PartOutput& output = renderer.outputOf(part);
-    if (!output.isAgreed() || looseAgents(renderer.plugin, part.agents) == part.agents) {
+    if (!output.isAgreed() || looseAgents(renderer.plugin, part.agents) == part.agents || isOffAlone(renderer.plugin, part)) {
       continue;
     }
     McpServer server = withOptions(renderer.publishedOf(part).server, renderer, false);

@@ -185,9 +185,10 @@ std::optional<Setting> pluginOffSwitch(const Part& files, std::string_view agent
 std::vector<std::string> agentsWithAllOff(const LockedPlugin& plugin) {
   return filtered(plugin.agents, [&](const std::string& agent) {
     const auto isOff = [&](const Part& part) { return contains(part.disabled, agent); };
-    // One skill that is off says nothing of its plugin.
-    return std::ranges::any_of(plugin.parts,
-                               [&](const Part& part) { return !part.isSkill() && isOff(part); });
+    const auto isOn = [&](const Part& part) { return !isOff(part) && contains(kindOf(part).agentsOf(plugin, part), agent); };
+    // Skills that are off say nothing of their plugin.
+    return std::ranges::none_of(plugin.parts, isOn) &&
+           std::ranges::any_of(plugin.parts, [&](const Part& part) { return !part.isSkill() && isOff(part); });
   });
 }
 
@@ -203,6 +204,12 @@ std::vector<Setting> projectSwitchesOf(const LockedPlugin& plugin, std::span<con
       } else if (part.isSkill() && !loadsIntact(plugin, key) && agent.offSwitch &&
                  agent.offSwitch->style != OffSwitch::Style::Rules) {
         setting = offSwitchSetting(plugin, part, key, project, environment);
+      } else if (part.kind == Part::Kind::Command && !plugin.isIntact() && agent.loadsPlugins) {
+        setting = offSwitchSetting(plugin, {.name = callNameOf(part)}, key, project, environment);
+      }
+      if (setting && part.manual) {
+        setting->value = compactJson(agent.offSwitch->manual);
+        setting = agent.offSwitch->manual.empty() ? std::nullopt : setting;
       }
       // The plugin is this user's, so the choice stays out of the team's files where it can.
       if (setting && !agent.settings.privateProject.empty()) {

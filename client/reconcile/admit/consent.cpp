@@ -110,7 +110,10 @@ void Admission::settleConsent(Workspace& workspace, Target& target) {
     PlannedPlugin& planned = entry.second;
     const bool isAbout =
         planned.wasRead || planned.edits != Edits::Keep || target.published.contains(planned.id);
-    if (!planned.after || planned.after->owner == Owner::Global || !isAbout) {
+    // What is off is asked about when its profile is chosen.
+    const bool canWait = workspace.isUnchosen(planned.id) && planned.edits != Edits::Replace &&
+                         !request_.agreement.hooks && request_.agreement.servers.empty();
+    if (!planned.after || planned.after->owner == Owner::Global || !isAbout || canWait) {
       continue;
     }
     for (const Part& part : planned.after->parts) {

@@ -69,7 +69,7 @@ class IgnoreWriter {
   }
 
   bool isIgnored(const LockedPlugin& plugin) const {
-    return plugin.owner == Owner::Personal ||
+    return plugin.owner == Owner::Personal || ignoring_.inProfiles.contains(plugin.id) ||
            (ignoring_.ignoresFiles && (plugin.owner == Owner::Us || plugin.owner == Owner::Sync));
   }
 
@@ -95,7 +95,7 @@ class IgnoreWriter {
                               setting.file.stem().ends_with(".local");
       // Git does not switch to a branch that has a file which lies here untracked, unless it is ignored.
       const bool standsIn =
-          getsLines && !ignoring_.mayChangeTeamsFiles && isOnlyOurs && isWithin(setting.file, root_);
+          getsLines && (!ignoring_.mayChangeTeamsFiles || ignoring_.inProfiles.contains(record.id)) && isOnlyOurs && isWithin(setting.file, root_);
       if (contains(hookFiles, setting.file) || (isPrivate && isOnlyOurs) || standsIn ||
           (keepsLines && listed_.contains(setting.file))) {
         wanted_.insert(resolveLinks(setting.file));

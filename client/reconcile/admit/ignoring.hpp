@@ -6,6 +6,7 @@
 #include "client/model/locked_plugin.hpp"
 #include "client/model/scope.hpp"
 #include "support/process/environment.hpp"
+#include "client/workspace/profiles.hpp"
 
 namespace skills {
 
@@ -16,6 +17,8 @@ struct Ignoring {
   const std::vector<const LockedPlugin*>& plugins;
   /// Whether the manifest has git ignore what is installed.
   bool ignoresFiles = false;
+  /// Git ignores those that profiles decide about in any case.
+  const UnchosenParts& inProfiles;
   bool mayChangeTeamsFiles = false;
 };
 

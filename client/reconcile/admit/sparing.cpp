@@ -95,14 +95,15 @@ void spareTrackedFiles(Workspace& workspace, const Request& request, Plan& plan,
   const std::map<Path, std::vector<Path>> tracked = trackedBySteps(workspace, plan);
   passOverSteps(tracked, request, environment, plan);
   const Landing landing = workspace.installer().landingOf(plan);
-  const auto check = [&](const Path& path) {
+  const auto check = [&](const std::string& id, const Path& path) {
     const auto files = tracked.find(resolveLinks(path.parent()) / path.fileName());
     const bool isWritten = files != tracked.end() && landing.writes(files->first);
     if (const Path* file = isWritten ? findChanged(landing, files->first, files->second) : nullptr) {
       throw Error(
           ExitCode::Refused,
           fmt::format("this would change {}, which git tracks", environment.display(*file)),
-          request.isPersonal ? "leave out --local, or take that file out of git" : "run `skills install`");
+          workspace.unchosen().contains(id) ? "run `skills install`, which says how to take a profile's files out of git"
+: request.isPersonal ? "leave out --local, or take that file out of git" : "run `skills install`");
     }
     const OccupiedPlace* occupied = findIf(
         plan.occupied, [&](const OccupiedPlace& each) { return each.path == path && !each.holdsOnlyCaches; });
@@ -112,7 +113,7 @@ void spareTrackedFiles(Workspace& workspace, const Request& request, Plan& plan,
     }
   };
   for (const PlannedPlugin& planned : plan.plugins) {
-    target.attempt(planned.id, [&] { std::ranges::for_each(changedPathsOf(planned), check); });
+    target.attempt(planned.id, [&] { for (const Path& path : changedPathsOf(planned)) { check(planned.id, path); } });
   }
 }
 

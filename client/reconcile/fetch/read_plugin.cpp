@@ -113,7 +113,14 @@ void takeChoices(LockedPlugin& plugin, const Selection& selection, const Scope& 
   plugin.copy |= selection.copy && scope.isGlobal();
   plugin.layout = selection.layout == PluginLayout::Unset ? plugin.layout : selection.layout;
   plugin.wantsHooks = selection.hooks.value_or(plugin.wantsHooks);
-  if (selection.whole || !selection.skills.empty()) {
+  for (const std::string& key : selection.only) {
+    addOnce(plugin.only, key);
+    std::erase(plugin.except, key);
+  }
+  if (selection.whole || plugin.whole) {
+    plugin.only.clear();
+  }
+  if (selection.whole || !selection.skills.empty() || !selection.only.empty()) {
     plugin.link = selection.link;
     append(plugin.agents, selection.agents);
     sortAgents(plugin.agents);

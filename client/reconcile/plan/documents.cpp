@@ -143,7 +143,7 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
   const Manifest& manifest = *workspace.session().manifest();
   std::vector<const LockedPlugin*> locked = written;
   std::erase_if(locked, [](const LockedPlugin* plugin) { return plugin->owner != Owner::Us; });
-  Manifest::Edit edit{.ignoresFiles = workspace.ignoresFiles()};
+  Manifest::Edit edit{.ignoresFiles = workspace.ignoresFiles(), .profiles = profilesAfter(workspace, target)};
   for (const LockedPlugin* plugin : locked) {
     const auto* moved = findIf(target.newIds, [&](const auto& each) { return each.second == plugin->id; });
     const std::string& id = moved == nullptr ? plugin->id : moved->first;
@@ -188,6 +188,13 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
 }
 
 }  // namespace
+
+ProfileLists profilesAfter(const Workspace& workspace, const Target& target) {
+  ProfileLists lists = workspace.profiles();
+  std::list<LockedPlugin> renamed;
+  lists.follow(workspace.state().pointers(), target.pluginsAsWritten(renamed), target.newIds, workspace.files());
+  return lists;
+}
 
 std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target, bool isPersonal) {
   Session& session = workspace.session();

@@ -11,4 +11,7 @@ namespace skills {
 /// the target.
 std::vector<DocumentChange> documentsFor(const Workspace& workspace, const Target& target, bool isPersonal);
 
+/// The manifest's profiles, without what the target takes away.
+ProfileLists profilesAfter(const Workspace& workspace, const Target& target);
+
 }  // namespace skills

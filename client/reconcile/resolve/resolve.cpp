@@ -65,6 +65,7 @@ void addTo(Selection& earlier, const Selection& later, const std::string& id) {
   earlier.whole |= later.whole;
   append(earlier.source.skills, later.source.skills);
   append(earlier.skills, later.skills);
+  append(earlier.only, later.only);
   append(earlier.servers, later.servers);
   append(earlier.agents, later.agents);
   earlier.renames.insert(later.renames.begin(), later.renames.end());

@@ -9,6 +9,7 @@
 #include "client/workspace/agreement.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/part_kind.hpp"
 
 namespace skills {
 namespace {
@@ -66,6 +67,20 @@ void takeRecordedDetails(const Workspace& workspace, Selection& selection) {
   if (source.range == "*") {
     source.range.clear();
   }
+}
+
+/// `-s` can choose a server or the hooks, but does not agree to them.
+void askForRunningParts(Selection& selection) {
+  if (contains(selection.only, hookParts().lockKey())) {
+    selection.hooks = selection.hooks.value_or(true);
+    selection.layout = selection.layout == PluginLayout::Unset ? PluginLayout::Intact : selection.layout;
+  }
+  std::erase_if(selection.only, [&](const std::string& key) {
+    if (key.starts_with("mcp/")) {
+      addOnce(selection.servers, key.substr(4));
+    }
+    return key.starts_with("mcp/");
+  });
 }
 
 void announceDemand(Session& session, const std::vector<Selection>& selections) {
@@ -171,9 +186,10 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
           selection.key));
     }
   }
-  for (const Selection& selection : selections) {
+  for (Selection& selection : selections) {
     append(request.agreement.servers, selection.servers);
     request.agreement.hooks = request.agreement.hooks || selection.hooks == true;
+    askForRunningParts(selection);
   }
   append(request.selections, selections);
   return unmatched;

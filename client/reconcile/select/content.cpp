@@ -6,6 +6,8 @@
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/workspace/part_finder.hpp"
 
 namespace skills {
 namespace {
@@ -89,11 +91,71 @@ void takeTheOnlyChoice(const Workspace& workspace, Selection& selection) {
   selection.skills = {selectorOf(discovery.skills.front())};
 }
 
+/// All that a source offers, as far as names go.
+LockedPlugin offerOf(Session& session, const Package& package, const Selection& selection) {
+  const auto manifest = pluginOf(package);
+  LockedPlugin offer{.id = pluginId(package.release.source, selection.nameInSource, session.scopeFiles().projectRoot()),
+                     .name = manifest ? manifest->manifest.name : selection.source.location,
+                     .nameInSource = selection.nameInSource};
+  for (const FoundSkill& skill : discoverIn(package, session.environment, {}, selection.fullDepth).skills) {
+    offer.parts.push_back({.name = skill.folder.text(), .publishedName = skill.name, .path = skill.path});
+  }
+  Reporter quiet;
+  const auto components = manifest ? readPluginComponents(*package.tree, *manifest, quiet) : PluginComponents();
+  for (const McpServer& server : components.mcpServers) {
+    offer.parts.push_back({Part::Kind::Server, server.name});
+  }
+  for (const auto& [kind, prompts] : {std::pair{Part::Kind::Command, &components.commands},
+                                      {Part::Kind::Subagent, &components.subagents},
+                                      {Part::Kind::Rule, &components.rules}}) {
+    for (const PluginPrompt& prompt : *prompts) {
+      offer.parts.push_back({kind, prompt.installPath.text()});
+    }
+  }
+  if (contains(components.otherParts, "hooks")) {
+    offer.parts.push_back({Part::Kind::Hooks, "all"});
+  }
+  return offer;
+}
+
+/// Moves each of `words` that is a glob, or names a part other than a skill, to `matched`, and its parts to the
+/// other two. A skill wins over any other part of its name.
+void takePartWords(const LockedPlugin& offer, std::vector<std::string>& words, std::vector<std::string>& matched,
+                   std::vector<std::string>& skills, std::vector<std::string>& keys) {
+  PartFinder finder({&offer}, {});
+  std::erase_if(words, [&](const std::string& word) {
+    const std::vector<Named> found = finder.parts(word);
+    for (const Named& each : found) {
+      if (each.part->isSkill()) {
+        addOnce(skills, each.part->publishedName);
+      } else if (isGlob(word) || !found.front().part->isSkill()) {
+        addOnce(keys, shortKeyOf(*each.part));
+      }
+    }
+    append(matched, found.empty() ? std::vector<std::string>() : std::vector{word});
+    return !found.empty();
+  });
+}
+
+/// A server is only set up where it is named, and hooks have a choice of their own.
+void leaveOutParts(Selection& selection, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    if (key == hookParts().lockKey()) {
+      selection.hooks = false;
+    } else if (key.starts_with("mcp/")) {
+      std::erase(selection.servers, key.substr(4));
+    } else {
+      selection.except.push_back(key);
+    }
+  }
+}
+
 /// Leaves each selection those skills of `--except` and `--as OLD=NEW` that its source has. "PLUGIN:SKILL"
 /// names the skill of one source.
 void distributeChanges(Session& session, std::vector<Selection>& selections) {
   std::set<std::string> unmatched;
   std::set<std::string> matched;
+  std::vector<std::string> matchedParts;
   std::vector<std::string> candidates;
   for (Selection& selection : selections) {
     if (selection.except.empty() && selection.renames.size() == selection.renames.count("*")) {
@@ -117,10 +179,15 @@ void distributeChanges(Session& session, std::vector<Selection>& selections) {
       (skill == nullptr ? unmatched : matched).insert(word);
       return skill;
     };
+    std::vector<std::string> others;
     for (const std::string& word : std::exchange(selection.except, {})) {
-      if (const FoundSkill* skill = skillOf(word)) {
-        selection.except.push_back(skill->name);
-      }
+      const FoundSkill* skill = skillOf(word);
+      (skill == nullptr ? others : selection.except).push_back(skill == nullptr ? word : skill->name);
+    }
+    if (!others.empty()) {
+      std::vector<std::string> keys;
+      takePartWords(offerOf(session, package, selection), others, matchedParts, selection.except, keys);
+      leaveOutParts(selection, keys);
     }
     for (const auto& [word, name] : std::exchange(selection.renames, {})) {
       if (const FoundSkill* skill = word == "*" ? nullptr : skillOf(word); skill != nullptr || word == "*") {
@@ -129,7 +196,7 @@ void distributeChanges(Session& session, std::vector<Selection>& selections) {
     }
   }
   for (const std::string& word : unmatched) {
-    if (!matched.contains(word)) {
+    if (!matched.contains(word) && !contains(matchedParts, word)) {
       throw Error(ExitCode::Refused,
                   printableLine(fmt::format("there is no skill `{}` to leave out or rename", word)),
                   didYouMean(word, candidates) + "--list shows the names");
@@ -163,16 +230,19 @@ std::vector<std::string> distributeNames(Session& session, std::vector<Selection
   std::vector<Selection> remaining;
   for (Selection& selection : selections) {
     if (!selection.skills.empty()) {
-      const Discovery found = discoverIn(previewOf(session, selection), session.environment, selection.skills,
-                                         selection.fullDepth);
+      const Package package = previewOf(session, selection);
+      Discovery found = discoverIn(package, session.environment, selection.skills, selection.fullDepth);
       std::erase_if(selection.skills,
                     [&](const std::string& name) { return contains(found.unmatched, name); });
       append(matched, selection.skills);
+      if (!found.unmatched.empty()) {
+        takePartWords(offerOf(session, package, selection), found.unmatched, matched, selection.skills, selection.only);
+      }
       append(missing.unmatched, found.unmatched);
       append(missing.candidates, found.candidates);
       append(missing.warnings, found.warnings);
       sources.push_back(selection.source.text());
-      if (selection.skills.empty() && !selection.whole && selection.servers.empty()) {
+      if (selection.skills.empty() && !selection.whole && selection.servers.empty() && selection.only.empty()) {
         continue;
       }
     }
@@ -220,7 +290,7 @@ std::vector<std::string> settleContent(const Workspace& workspace, std::vector<S
   distributeServers(session, selections);
   std::vector<std::string> unmatched = distributeNames(session, selections);
   for (Selection& selection : selections) {
-    if (selection.whole || !selection.skills.empty() || !selection.servers.empty()) {
+    if (selection.whole || !selection.skills.empty() || !selection.servers.empty() || !selection.only.empty()) {
       continue;
     }
     const bool isPlugin = selection.source.kind->hasVersions || !selection.nameInSource.empty() ||

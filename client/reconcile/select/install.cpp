@@ -10,6 +10,7 @@
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
+#include "client/parts/part_kind.hpp"
 
 namespace skills {
 namespace {
@@ -50,7 +51,8 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
   const SkillWords words(entry.skills);
   std::erase_if(plugin.parts, [&](const Part& part) {
     return part.isSkill() ? !entry.whole && !words.name(part)
-                          : part.isServer() && !contains(entry.servers, part.name);
+: part.isServer() ? !contains(entry.servers, part.name)
+: part.isPrompt() && !entry.whole && (plugin.whole ? !entry.only.empty() : isAmongKeys(plugin.only, part)) && !isAmongKeys(entry.only, part);
   });
   const std::set<std::string> locked = words.naming(plugin.skills());
   std::erase_if(entry.skills, [&](const std::string& word) { return locked.contains(word); });
@@ -59,6 +61,7 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
   }
   plugin.whole = entry.whole;
   plugin.except = entry.except;
+  plugin.only = entry.only;
   plugin.options = entry.options;
   plugin.widensSubagents = entry.widensSubagents;
   plugin.direct = true;
@@ -114,15 +117,6 @@ bool lacksWhatWasAgreed(Workspace& workspace, const LockedPlugin& plugin) {
   });
 }
 
-/// Or a personal switch.
-bool isLaidOutOtherwise(Workspace& workspace, const LockedPlugin& plugin) {
-  Records wanted;
-  wanted.put(workspace.layOut(plugin));
-  const Installation* record = workspace.installer().find(plugin.id);
-  return record == nullptr || record->placements != wanted.plugins.front().placements ||
-         record->settings != wanted.plugins.front().settings;
-}
-
 bool lacksASkill(Workspace& workspace, const LockedPlugin& plugin) {
   return std::ranges::any_of(plugin.skills(), [&](const Part& skill) {
     return std::ranges::all_of(workspace.inspect(plugin, skill), [](const PlaceReport& place) {
@@ -140,8 +134,21 @@ std::vector<Selection> selectCatchUp(Workspace& workspace) {
     if (plugin.isLocked() && !workspace.doesWithout(plugin) &&
         !contains(mapped(selections, &Selection::key), plugin.id) &&
         (workspace.state().unrecorded.contains(plugin.id) || lacksWhatWasAgreed(workspace, plugin) ||
-         isLaidOutOtherwise(workspace, plugin))) {
+         workspace.isLaidOutOtherwise(plugin))) {
       selections.push_back(Selection::keeping(plugin));
+    }
+  }
+  return selections;
+}
+
+std::vector<Selection> selectProfiles(Workspace& workspace) {
+  workspace.followProfiles(workspace.state().pointers());
+  std::vector<Selection> selections;
+  for (const auto& entry : workspace.unchosen()) {
+    const LockedPlugin& plugin = *workspace.find(entry.first);
+    const bool isOff = workspace.isUnchosen(plugin.id);
+    if (!isOff || (workspace.isLaidOutOtherwise(plugin) && !workspace.doesWithout(plugin))) {
+      selections.emplace_back(Selection::keeping(plugin)).edits = isOff ? Edits::Keep : Edits::Merge;
     }
   }
   return selections;
@@ -167,8 +174,7 @@ void selectProject(Workspace& workspace, Request& request) {
     followManifest(workspace, locked, request);
   }
   for (auto& [id, selection] : locked) {
-    if (!selection.kept || selection.release != Selection::Release::Locked || !selection.kept->direct ||
-        !workspace.doesWithout(*selection.kept)) {
+    if (!selection.kept || selection.release != Selection::Release::Locked || (!selection.kept->direct && !workspace.isUnchosen(id)) || !workspace.doesWithout(*selection.kept)) {
       request.selections.push_back(std::move(selection));
     }
   }

@@ -11,6 +11,16 @@
 namespace skills {
 namespace {
 
+void chooseManual(PersonalSwitches& switches, const Named& named, bool isManual) {
+  for (const Part& part : named.part == nullptr ? std::span(named.plugin->parts) : std::span(named.part, 1)) {
+    if (!isManual) {
+      switches.manual.erase(keyOf(part));
+    } else if (part.isSkill() || named.part != nullptr) {
+      switches.manual.insert(keyOf(part));
+    }
+  }
+}
+
 void choose(PersonalSwitches& switches, const Named& named, const std::string& agent, bool isOn) {
   const std::string key = named.part == nullptr ? PersonalSwitches::all : keyOf(*named.part);
   switches.clear(key, agent);
@@ -34,37 +44,44 @@ std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vecto
       isForAll ? std::vector<std::string>{PersonalSwitches::all}
                : expandAgents(switches.agents, workspace.scope(), workspace.session().environment);
   std::vector<Named> own;
+  std::map<const LockedPlugin*, PersonalSwitches> changed;
+  std::map<const LockedPlugin*, std::vector<std::string>> labels;
   for (const Named& each : named) {
     const LockedPlugin& plugin = *each.plugin;
     if (plugin.owner == Owner::Personal) {
       own.push_back(each);
       continue;
     }
-    if (switches.manual) {
-      throw Error(ExitCode::Refused,
-                  fmt::format("--manual changes the files of {}, which are the team's", plugin.id),
-                  "leave out --local, or --manual");
-    }
     if (!isForAll && std::ranges::find_first_of(plugin.agents, agents) == plugin.agents.end()) {
       throw Error(ExitCode::Refused, fmt::format("{} has nothing for {}", plugin.name, join(agents, ", ")),
                   "`skills list` shows which agents have what");
     }
-    for (const std::string& agent : agents) {
-      choose(workspace.switches()[plugin.id], each, agent, switches.enable);
+    if (!changed.contains(&plugin) && workspace.switches().contains(plugin.id)) {
+      changed[&plugin] = workspace.switches().at(plugin.id);
     }
-    if (workspace.doesWithout(plugin)) {
-      workspace.session().user.note(plugin.id + " is off for you, so it will not be installed.");
+    PersonalSwitches& chosen = changed[&plugin];
+    for (const std::string& agent : agents) {
+      if (switches.enable || !switches.manual) {
+        choose(chosen, each, agent, switches.enable);
+      }
+    }
+    if (switches.enable || switches.manual) {
+      chooseManual(chosen, each, switches.manual);
+    }
+    labels[&plugin].push_back(each.part == nullptr ? plugin.name : kindOf(*each.part).label(*each.part));
+  }
+  for (auto& [plugin, chosen] : changed) {
+    workspace.setSwitches(plugin->id, std::move(chosen));
+    if (workspace.doesWithout(*plugin)) {
+      workspace.session().user.note(plugin->id + " is off for you, so it will not be installed.");
       continue;
     }
-    if (!contains(mapped(request.selections, &Selection::key), plugin.id)) {
-      request.selections.push_back(Selection::keeping(plugin));
-    }
-    Selection& selection =
-        *findIf(request.selections, [&](const Selection& one) { return one.key == plugin.id; });
-    selection.notes.push_back(
-        fmt::format("{} is {} for you, and stays as it is for the team",
-                    each.part == nullptr ? plugin.name : kindOf(*each.part).label(*each.part),
-                    switches.enable ? "on" : "off"));
+    const bool isOne = labels.at(plugin).size() == 1;
+    keptIn(request, *plugin)
+        .notes.push_back(fmt::format("{} {} {} for you, and {} for the team", foldedList(labels.at(plugin), 5),
+                                     isOne ? "is" : "are",
+                                     switches.manual ? "kept to explicit calls" : switches.enable ? "on" : "off",
+                                     isOne ? "stays as it is" : "stay as they are"));
   }
   return own;
 }

@@ -50,6 +50,8 @@ std::vector<std::string> selectAdditions(const Workspace& workspace, std::vector
 /// throws `Refused` instead.
 void selectProject(Workspace& workspace, Request& request);
 
+/// Wants each plugin that the workspace's choice of profiles turns on or off.
+std::vector<Selection> selectProfiles(Workspace& workspace);
 /// Wants what the locks say of each plugin that the disk does not have so. The others cost no contact.
 std::vector<Selection> selectCatchUp(Workspace& workspace);
 
@@ -81,9 +83,9 @@ void selectUnpatch(Workspace& workspace, const Named& named, Request& request);
 
 struct SwitchRequest {
   bool enable = false;
-  /// Leaves the skills on, but keeps them to explicit calls.
+  /// Leaves the skills and commands on, but keeps them to explicit calls.
   bool manual = false;
-  /// Plugins, sources or skills.
+  /// Plugins, sources, skills or "PLUGIN:PART", and globs of those.
   std::vector<std::string> names;
   /// Skills, even where a plugin has that name.
   std::vector<std::string> skills;
@@ -96,6 +98,13 @@ struct SwitchRequest {
 /// alone, and leaves `switches`.
 void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& request);
 
+/// The same for what is already looked up. It adds to what the request has for those plugins.
+void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchRequest& switches, Request& request);
+/// Switches plugins of the global scope, or their parts, for one project alone.
+void switchInProject(const Workspace& project, const std::vector<Named>& named, const SwitchRequest& switches,
+                     Request& request);
+/// The selection of the request that keeps `plugin`, which is added if there is none.
+Selection& keptIn(Request& request, const LockedPlugin& plugin);
 /// Switches what is named for this user alone. Returns those of `named` that are this user's own plugins,
 /// which need no such layer.
 std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vector<Named>& named,

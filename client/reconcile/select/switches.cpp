@@ -11,6 +11,9 @@
 #include "client/parts/skills/skill.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
+#include "client/parts/hooks/hooks.hpp"
+#include "support/text/glob.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -21,9 +24,12 @@ using NamedParts = std::map<const LockedPlugin*, std::set<std::size_t>>;
 NamedParts partsOf(const std::vector<Named>& named, const SwitchRequest& request) {
   NamedParts parts;
   for (const auto& [plugin, part] : named) {
+    if (part != nullptr) {
+      parts[plugin].insert(static_cast<std::size_t>(part - plugin->parts.data()));
+      continue;
+    }
     for (std::size_t index = 0; index < plugin->parts.size(); ++index) {
-      const Part& each = plugin->parts[index];
-      if (part != nullptr ? part == &each : each.isSkill() || request.enable || !request.manual) {
+      if (plugin->parts[index].isSkill() || request.enable || !request.manual) {
         parts[plugin].insert(index);
       }
     }
@@ -90,6 +96,15 @@ void requireOwnFiles(const Workspace& workspace, const LockedPlugin& plugin, con
   }
 }
 
+void switchManual(const Workspace& workspace, const LockedPlugin& plugin, Part& part, const SwitchRequest& request,
+                  std::vector<std::string>& notes) {
+  if ((request.enable || request.manual) && part.manual != request.manual) {
+    requireOwnFiles(workspace, plugin, part);
+    part.manual = request.manual;
+    notes.push_back(kindOf(part).label(part) + (part.manual ? " is kept to explicit calls" : " is offered to the model again"));
+  }
+}
+
 void switchSkill(const Workspace& workspace, const LockedPlugin& plugin, Part& skill,
                  const SwitchRequest& request, std::vector<std::string>& notes,
                  std::vector<std::string>& warnings) {
@@ -106,15 +121,11 @@ void switchSkill(const Workspace& workspace, const LockedPlugin& plugin, Part& s
     notes.push_back(skill.name +
                     (parked.empty() ? " is no longer parked" : " is parked for " + join(parked, ", ")));
   }
-  if ((request.enable || request.manual) && skill.manual != request.manual) {
-    requireOwnFiles(workspace, plugin, skill);
-    skill.manual = request.manual;
-    notes.push_back(skill.name +
-                    (skill.manual ? " is kept to explicit calls" : " is offered to the model again"));
-    if (!request.agents.empty() && agents != skill.agents) {
-      warnings.push_back(fmt::format(
-          "explicit calls are set in the files of {}, so this holds for all of its agents", skill.name));
-    }
+  const bool wasManual = skill.manual;
+  switchManual(workspace, plugin, skill, request, notes);
+  if (skill.manual != wasManual && !request.agents.empty() && agents != skill.agents) {
+    warnings.push_back(
+        fmt::format("explicit calls are set in the files of {}, so this holds for all of its agents", skill.name));
   }
 }
 
@@ -133,15 +144,28 @@ void requireFolderOn(const LockedPlugin& plugin) {
   }
 }
 
+/// A link shows the working copy, with all that it runs.
+void requireNoLink(const LockedPlugin& plugin) {
+  for (const Part& part : plugin.parts) {
+    if (plugin.link && part.needsConsent() && (!part.offEvents.empty() || isOffAlone(plugin, part)) &&
+        (plugin.isIntact() || part.isHooks())) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is a link to your working copy, so Claude Code cannot do without its {}", plugin.name,
+                              kindOf(part).label(part)),
+                  "turn off the whole plugin, or add it without --link");
+    }
+  }
+}
+
 /// The project's record of a global plugin, which holds only the parts that are off there.
 LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& global,
-                               const std::set<std::size_t>& named, const SwitchRequest& switches,
-                               std::vector<std::string>& warnings) {
+                               const std::set<std::size_t>& named, const SwitchRequest& switches, Request& request) {
   LockedPlugin plugin = global;
   plugin.id = global.owner == Owner::Global ? global.id : "global:" + global.id;
   plugin.owner = Owner::Global;
   plugin.dependencies.clear();
-  const auto* recorded =
+  const Selection* earlier = findIf(request.selections, [&](const Selection& each) { return each.key == plugin.id; });
+  const LockedPlugin* recorded = earlier != nullptr ? &earlier->kept.value() :
       findIf(project.state().switchedOff, [&](const auto& each) { return each.id == plugin.id; });
   std::map<std::string, std::vector<std::string>> stayingOn;
   for (std::size_t index = 0; index < plugin.parts.size(); ++index) {
@@ -149,6 +173,7 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
     const Part* before = recorded == nullptr ? nullptr : recorded->find(part.kind, part.name);
 
     part.disabled.clear();
+    part.manual = named.contains(index) ? switches.manual : before != nullptr && before->manual;
     std::vector<std::string> agents;
     for (const std::string& agent :
          named.contains(index) ? namedHolders(global, global.parts[index], switches) : agents) {
@@ -162,7 +187,11 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
       }
     }
     part.disabled = before == nullptr ? std::vector<std::string>() : before->disabled;
-    setSwitch(part, agents, switches);
+    // Here a part is manual for the agents that have it in `disabled`.
+    if (part.manual && named.contains(index)) {
+      part.disabled.clear();
+    }
+    setSwitch(part, agents, {.enable = switches.enable && !switches.manual});
   }
   std::erase_if(plugin.parts, [](const Part& part) { return part.disabled.empty(); });
   plugin.direct = !plugin.parts.empty();
@@ -174,7 +203,7 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
         "add -g to turn it off everywhere");
   }
   for (const auto& [agent, parts] : stayingOn) {
-    warnings.push_back(
+request.warnings.push_back(
         fmt::format("{} cannot turn these off for one project: {}", agent, foldedList(parts, 5)));
   }
   return plugin;
@@ -182,15 +211,15 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
 
 /// Takes from `switches` the names that only the global scope knows, and switches those in the project.
 void selectGlobalOnes(const Workspace& project, SwitchRequest& switches, Request& request) {
-  const auto isUnknown = [&](const std::string& name) { return lookUp(project, name).empty(); };
-  if (!project.scope().isProject() || switches.manual || std::ranges::none_of(switches.names, isUnknown)) {
+  const auto isUnknown = [&](const std::string& name) { return lookUpAll(project, name).empty(); };
+  if (!project.scope().isProject() || std::ranges::none_of(switches.names, isUnknown)) {
     return;
   }
   Session& session = project.session();
   const Workspace global(session, globalScope(session.environment), Installer::Access::Read);
   std::vector<Named> named;
   std::erase_if(switches.names, [&](const std::string& name) {
-    std::vector<Named> found = isUnknown(name) ? lookUp(global, name) : std::vector<Named>();
+    std::vector<Named> found = isUnknown(name) ? lookUpAll(global, name) : std::vector<Named>();
     // Its switches can outlive a global plugin.
     if (const auto* left = findNamed(project.state().switchedOff, name);
         left != nullptr && found.empty() && isUnknown(name)) {
@@ -200,19 +229,104 @@ void selectGlobalOnes(const Workspace& project, SwitchRequest& switches, Request
     return !found.empty();
   });
   session.useScope(project.files());
-  for (const auto& [plugin, parts] : partsOf(named, switches)) {
-    request.selections.push_back(
-        Selection::keeping(switchedInProject(project, *plugin, parts, switches, request.warnings)));
+  switchInProject(project, named, switches, request);
+}
+
+/// Takes from `switches` the names such as "kit:hooks/Stop", and switches the hooks of those events.
+void selectEvents(const Workspace& workspace, SwitchRequest& switches, Request& request) {
+  constexpr std::string_view lead = ":hooks/";
+  std::erase_if(switches.names, [&](const std::string& name) {
+    const std::size_t start = name.rfind(lead);
+    if (start == std::string::npos || name.ends_with("/all") || name.ends_with("/*")) {
+      return false;
+    }
+    const std::string pattern = name.substr(start + lead.size());
+    const std::vector<Named> found = lookUpAll(workspace, name.substr(0, start + lead.size() - 1));
+    std::vector<std::string> known;
+    bool isMatched = false;
+    for (const auto& [plugin, hooks] : found) {
+      if (!namesNoAgent(switches) || switches.manual || (request.isPersonal && plugin->owner != Owner::Personal)) {
+        throw Error(ExitCode::Refused, "the hooks of one event are on or off for everyone who has their plugin",
+                    fmt::format("leave out -a, --local and --manual, or name {}:hooks", plugin->name));
+      }
+      Selection& selection = keptIn(request, *plugin);
+      std::vector<std::string>& off = selection.kept.value().parts.at(static_cast<std::size_t>(hooks - plugin->parts.data())).offEvents;
+      append(known, eventsOf(*plugin));
+      for (const std::string& event : eventsOf(*plugin)) {
+        if (matchesGlob(pattern, event)) {
+          isMatched = true;
+          std::erase(off, event);
+          append(off, switches.enable ? std::vector<std::string>() : std::vector{event});
+          selection.notes.push_back(printableLine(fmt::format("its hooks are {} at {}", switches.enable ? "on" : "off", event)));
+        }
+      }
+      std::ranges::sort(off);
+    }
+    if (!isMatched && !found.empty()) {
+      throw Error(ExitCode::Refused, fmt::format("{} has no hook for the event {}", name.substr(0, start), pattern),
+                  known.empty() ? "run `skills install` first"
+                                : printableLine(didYouMean(pattern, known) + "it has hooks for: " + join(known, ", ")));
+    }
+    return isMatched;
+  });
+}
+
+bool canBeManual(const Named& named) {
+  return named.part == nullptr || named.part->isSkill() || named.part->kind == Part::Kind::Command;
+}
+
+std::vector<Named> requireSwitched(const Workspace& workspace, const SwitchRequest& switches) {
+  std::vector<Named> named = requireNamed(workspace, {}, switches.skills);
+  for (const std::string& name : switches.names) {
+    const std::vector<Named> found = lookUpAll(workspace, name);
+    if (found.empty()) {
+      throw notInstalled(workspace, name);
+    }
+    if (switches.manual && std::ranges::none_of(found, canBeManual)) {
+      throw Error(ExitCode::Refused, "only a skill or a command can be kept to explicit calls, and " + name + " is neither",
+                  "leave out --manual");
+    }
+    append(named, filtered(found, [&](const Named& each) { return !switches.manual || canBeManual(each); }));
+  }
+  return named;
+}
+
+void warnOfUnchosen(const Workspace& workspace, const std::vector<Named>& named, Request& request) {
+  for (const auto& [plugin, part] : named) {
+    if (workspace.isUnchosen(plugin->id, part)) {
+      addOnce(request.warnings, fmt::format("{} stays off while it is in no chosen profile; `skills profile{}` lists them",
+                                            part == nullptr ? plugin->name : kindOf(*part).label(*part), scopeFlag(workspace)));
+    }
   }
 }
 
 }  // namespace
 
+Selection& keptIn(Request& request, const LockedPlugin& plugin) {
+  Selection* known = findIf(request.selections, [&](const Selection& each) { return each.key == plugin.id && each.kept; });
+  return known != nullptr ? *known : request.selections.emplace_back(Selection::keeping(plugin));
+}
+
+void switchInProject(const Workspace& project, const std::vector<Named>& named, const SwitchRequest& switches,
+                     Request& request) {
+  for (const auto& [plugin, parts] : partsOf(named, switches)) {
+    const LockedPlugin switched = switchedInProject(project, *plugin, parts, switches, request);
+    keptIn(request, switched) = Selection::keeping(switched);
+  }
+}
+
 void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& request) {
   // A mistyped agent is an error even where no part could show it.
   expandAgents(switches.agents, workspace.scope(), workspace.session().environment);
+  selectEvents(workspace, switches, request);
   selectGlobalOnes(workspace, switches, request);
-  std::vector<Named> all = requireNamed(workspace, switches.names, switches.skills);
+  switchNamed(workspace, requireSwitched(workspace, switches), switches, request);
+}
+
+void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchRequest& switches, Request& request) {
+  if (switches.enable) {
+    warnOfUnchosen(workspace, all, request);
+  }
   if (request.isPersonal) {
     all = selectPersonalSwitches(workspace, all, switches, request);
   }
@@ -222,8 +336,9 @@ void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& requ
           fmt::format("your own switches of {0} still count; `skills enable --local {0}` turns it on for you",
                       shellQuote(plugin->id)));
     }
-    LockedPlugin copy = *plugin;
-    std::vector<std::string> notes;
+    Selection& selection = keptIn(request, *plugin);
+    LockedPlugin& copy = selection.kept.value();
+    std::vector<std::string>& notes = selection.notes;
     bool isHeld = false;
     for (const std::size_t index : named) {
       Part& part = copy.parts[index];
@@ -233,6 +348,9 @@ void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& requ
         switchSkill(workspace, *plugin, part, switches, notes, request.warnings);
       } else {
         setSwitch(part, holders, switches);
+        if (part.kind == Part::Kind::Command && (part.manual || contains(all, Named{plugin, &plugin->parts[index]}))) {
+          switchManual(workspace, *plugin, part, switches, notes);
+        }
       }
     }
     if (!isHeld) {
@@ -241,8 +359,9 @@ void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& requ
                   "`skills list` shows which agents have what");
     }
     requireFolderOn(copy);
-    if (copy.parts != plugin->parts || plugin->owner != Owner::OtherTool) {
-      request.selections.emplace_back(Selection::keeping(std::move(copy))).notes = std::move(notes);
+    requireNoLink(copy);
+    if (copy.parts == plugin->parts && plugin->owner == Owner::OtherTool) {
+      request.selections.pop_back();
     }
   }
 }
@@ -252,7 +371,7 @@ std::vector<std::string> overruledSwitches(const Workspace& workspace, const Swi
   std::map<std::string, std::set<std::string>> foldersByAgent;
   for (const auto& [plugin, named] :
        request.manual ? NamedParts()
-                      : partsOf(requireNamed(workspace, request.names, request.skills), request)) {
+                      : partsOf(requireSwitched(workspace, request), request)) {
     for (const std::size_t index : named) {
       const Part& skill = plugin->parts[index];
       if (!skill.isSkill()) {

@@ -107,7 +107,7 @@ LockedPlugin readInputs(const std::string& id, const JsonReader& json, const Pat
                               .resolved = json.stringOr("resolved")},
                       .trust = readTrust(json.at("trust")),
                       .whole = json.booleanOr("whole", false),
-                      .except = json.stringsAt("except"),
+                      .except = json.stringsAt("except"), .only = json.stringsAt("parts"),
                       .direct = !json.booleanOr("dependency", false),
                       .fullDepth = json.booleanOr("fullDepth", false),
                       .layout = readLayout(json),
@@ -162,6 +162,7 @@ Json pluginToLockEntry(const LockedPlugin& plugin, const Path& projectRoot) {
   json["trust"] = trustLevels.at(static_cast<std::size_t>(plugin.trust));
   setIfTrue(json, "whole", plugin.whole);
   setUnlessEmpty(json, "except", plugin.whole ? plugin.except : std::vector<std::string>());
+  setUnlessEmpty(json, "parts", plugin.only);
   setIfTrue(json, "widerSubagents", plugin.widensSubagents);
   if (!plugin.options.empty()) {
     json["options"] = plugin.options;
@@ -272,6 +273,10 @@ LockedPlugin pluginFromRecord(const Installation& record, const Scope& scope,
     readOwnOutputs(json, plugin);
   } else if (plugin.owner != Owner::Global) {
     readEarlierRecord(json, record, scope, environment, plugin);
+  } else {
+    for (Part& part : plugin.parts) {
+      part.manual = false;  // Those formats copied it from the global scope, and had only "off" for a project.
+    }
   }
   return plugin;
 }

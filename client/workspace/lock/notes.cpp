@@ -158,6 +158,7 @@ void readLfDigests(const JsonReader& holder, Outputs& outputs) {
 
 void writeOwnOutputs(Json& record, const LockedPlugin& plugin) {
   record["origin"] = origins.at(static_cast<std::size_t>(plugin.outputs.origin));
+  setIfKnown(record, "ownChoices", plugin.outputs.ownChoices);
   for (const Part& part : plugin.parts) {
     if (Json json = ownOutputToJson(plugin.outputOf(part)); !json.empty()) {
       record["outputs"][keyOf(part)] = std::move(json);
@@ -169,6 +170,7 @@ void readOwnOutputs(const JsonReader& record, LockedPlugin& plugin) {
   const auto* origin = std::ranges::find(origins, record.stringOr("origin"));
   plugin.outputs.origin =
       static_cast<Outputs::Origin>(origin == origins.end() ? 0 : origin - origins.begin());
+  plugin.outputs.ownChoices = readDigestAt(record, "ownChoices");
   const std::map<std::string, JsonReader> outputs = membersByKey(record, "outputs");
   for (const Part& part : plugin.parts) {
     if (const auto found = outputs.find(keyOf(part)); found != outputs.end()) {

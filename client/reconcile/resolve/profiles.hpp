@@ -1,0 +1,12 @@
+#pragma once
+
+#include "client/reconcile/target.hpp"
+
+namespace skills {
+
+/// Brings the workspace's profiles in step with the target, and has the target move each plugin that they now
+/// turn on or off.
+void settleProfiles(Workspace& workspace, const Request& request, const std::set<std::string>& heldBack,
+                    Target& target);
+
+}  // namespace skills

@@ -1,0 +1,1 @@
+skills_library(skills_usage PUBLIC skills_reconcile)
