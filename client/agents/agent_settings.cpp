@@ -28,7 +28,8 @@ bool lists(const Json& array, const std::string& value) {
 /// Claude Code keeps its state in the file that holds the user's servers.
 Json claudeProjectState(const Scope& project, const Environment& environment) {
   const auto& mcp = requireAgent("claude-code").mcp;
-  const Json state = readSettingsIfSound(mcp ? mcp->files.locate(globalScope(environment), environment) : std::nullopt);
+  const Json state =
+      readSettingsIfSound(mcp ? mcp->files.locate(globalScope(environment), environment) : std::nullopt);
   return memberAt(state, {"projects", project.root.string()});
 }
 
@@ -58,6 +59,11 @@ const Json& memberAt(const Json& document, const std::vector<std::string>& keys)
     value = &*found;
   }
   return *value;
+}
+
+std::string stringAt(const Json& object, const std::vector<std::string>& keys) {
+  const Json& value = memberAt(object, keys);
+  return value.is_string() ? value.get<std::string>() : "";
 }
 
 AgentSettings::AgentSettings(const Agent& agent, const std::optional<Scope>& project,
@@ -165,7 +171,8 @@ bool trustsProject(std::string_view agentKey, const Scope& project, const Enviro
   }
   auto place = requireAgent(agentKey).settings.locate(globalScope(environment), environment);
   if (agentKey == "codex") {
-    return memberAt(readSettingsIfSound(place), {"projects", project.root.string(), "trust_level"}) == "trusted";
+    return memberAt(readSettingsIfSound(place), {"projects", project.root.string(), "trust_level"}) ==
+           "trusted";
   }
   if (agentKey != "github-copilot" || !place) {
     return true;

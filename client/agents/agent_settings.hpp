@@ -18,6 +18,8 @@ Json readSettingsFile(const Setting& place);
 Json readSettingsIfSound(const std::optional<Setting>& place);
 /// The member that `keys` lead to, or a null value.
 const Json& memberAt(const Json& document, const std::vector<std::string>& keys);
+/// The string that they lead to, or "".
+std::string stringAt(const Json& object, const std::vector<std::string>& keys);
 
 /// The settings that an agent reads when it starts in a project: the user's, then the project's.
 class AgentSettings {

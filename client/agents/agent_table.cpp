@@ -69,7 +69,8 @@ OffSwitch readSwitch(const JsonReader& row) {
   return {.style = choiceAt<OffSwitch::Style>(row, "style", {"map", "list", "rules"}),
           .keys = row.stringsAt("keys"),
           .off = row.stringOr("off"),
-          .on = row.stringOr("on"), .manual = row.stringOr("manual"),
+          .on = row.stringOr("on"),
+          .manual = row.stringOr("manual"),
           .patterns = row.booleanOr("patterns", false),
           .needsTrust = row.booleanOr("needsTrust", false)};
 }
@@ -134,6 +135,7 @@ Agent readAgent(const std::string& agentKey, const JsonReader& row) {
               .looksInsideSkills = row.booleanOr("looksInsideSkills", false),
               .skipsLinkedFiles = row.booleanOr("skipsLinkedFiles", false),
               .loadsPlugins = row.booleanOr("loadsPlugins", false),
+              .namesAfterPlugin = row.booleanOr("namesAfterPlugin", false),
               .namedByFolder = row.booleanOr("namedByFolder", false),
               .hyphenates = row.stringOr("hyphenates"),
               .wantsNameOfFolder = row.booleanOr("wantsNameOfFolder", false),

@@ -169,7 +169,8 @@ struct Agent {
   std::size_t depth = 1;
   bool looksInsideSkills = false;
   bool skipsLinkedFiles = false;
-  bool loadsPlugins = false;  ///< A plugin in a skills folder adds its skills as "plugin:skill".
+  bool loadsPlugins = false;      ///< A plugin in a skills folder adds its skills as "plugin:skill".
+  bool namesAfterPlugin = false;  ///< It takes only a plugin's skills, but names them in that way too.
   bool namedByFolder = false;
   std::string hyphenates;  ///< Characters of a name that are listed as "-".
   bool wantsNameOfFolder = false;

@@ -16,19 +16,14 @@ Json readHostRecords(std::string_view name, const Environment& environment) {
   return readSettingsFile({.file = hostPluginsFolder(environment) / name});
 }
 
-std::string textAt(const Json& object, const std::vector<std::string>& keys) {
-  const Json& value = memberAt(object, keys);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
 std::string sourceTextOf(const Json& source) {
-  const std::string kind = textAt(source, {"source"});
-  const std::string ref = textAt(source, {"ref"});
+  const std::string kind = stringAt(source, {"source"});
+  const std::string ref = stringAt(source, {"ref"});
 
   if (kind == "github" || kind == "git") {
-    return textAt(source, {kind == "git" ? "url" : "repo"}) + (ref.empty() ? "" : "#" + ref);
+    return stringAt(source, {kind == "git" ? "url" : "repo"}) + (ref.empty() ? "" : "#" + ref);
   }
-  return textAt(source, {kind == "url" ? "url" : "path"});
+  return stringAt(source, {kind == "url" ? "url" : "path"});
 }
 
 class HostPluginFinder {
@@ -127,7 +122,7 @@ std::vector<HostMarketplace> hostMarketplaces(const Environment& environment) {
   std::vector<HostMarketplace> marketplaces;
   for (const auto& [name, entry] : records.items()) {
     marketplaces.push_back(
-        {name, sourceTextOf(memberAt(entry, {"source"})), textAt(entry, {"installLocation"})});
+        {name, sourceTextOf(memberAt(entry, {"source"})), stringAt(entry, {"installLocation"})});
   }
   return marketplaces;
 }
@@ -139,10 +134,10 @@ std::vector<HostInstall> hostInstalls(const Environment& environment) {
     const std::size_t sign = std::min(id.rfind('@'), id.size());
     // The first version of the file has one entry, and no list.
     for (const Json& entry : entries.is_array() ? entries : Json::array({entries})) {
-      const std::string scope = textAt(entry, {"scope"});
+      const std::string scope = stringAt(entry, {"scope"});
       installs.push_back(
-          {id.substr(0, sign), id.substr(std::min(sign + 1, id.size())), textAt(entry, {"installPath"}),
-           scope == "project" || scope == "local" ? textAt(entry, {"projectPath"}) : "", scope == "local"});
+          {id.substr(0, sign), id.substr(std::min(sign + 1, id.size())), stringAt(entry, {"installPath"}),
+           scope == "project" || scope == "local" ? stringAt(entry, {"projectPath"}) : "", scope == "local"});
     }
   }
   return installs;

@@ -44,8 +44,8 @@ class SkillJudge {
   std::optional<SeenSkill> judge(const SkillOnDisk& found, const Path& root, bool global) {
     const SkillFacts& facts = *found.facts;
     const Path folder = found.file.parent();
-    SeenSkill skill = entryOf(agent_, Part::Kind::Skill, printableLine(folder.fileName()), facts,
-                              found.plugin == nullptr ? "" : found.plugin->contents.manifest.name);
+    SeenSkill skill =
+        entryOf(agent_, Part::Kind::Skill, printableLine(folder.fileName()), facts, found.qualifier);
     skill.path = folder;
     skill.root = root;
     skill.plugin = found.plugin == nullptr ? "" : found.plugin->id;
@@ -64,7 +64,7 @@ class SkillJudge {
       skill.reason = winner.empty() ? "off with its plugin, " + found.plugin->id
                                     : winner + " has the name of its plugin and wins";
     } else if (!settleClash(skill) && !applySwitches(skill, found)) {
-skill.reason = limitOf(skill, facts);
+      skill.reason = limitOf(skill, facts);
     }
     return skill;
   }
@@ -147,7 +147,8 @@ void findHiddenCommands(AgentView& view, const Agent& agent, const Environment& 
     for (const SeenSkill& skill : view.skills) {
       const Path command = commands->file / (skill.name + ".md");
       if (skill.loads() && isReachable(command)) {
-        view.hiddenCommands.push_back({.kind = Part::Kind::Command, .name = skill.name,
+        view.hiddenCommands.push_back({.kind = Part::Kind::Command,
+                                       .name = skill.name,
                                        .path = command,
                                        .global = scope.kind == Scope::Kind::Global,
                                        .status = Status::Shadowed,
@@ -166,9 +167,9 @@ SeenSkill promptAt(const Agent& agent, Part::Kind kind, const Path& file, const 
     const std::string text = readFile(file, limits::skillDocumentBytes.value);
     SkillFacts facts;
     if (file.extension() == ".toml") {
-      const Json described =
-          memberAt(readSettingsFile({.file = file, .syntax = Setting::Syntax::Toml}), {"description"});
-      facts.description = printableLine(described.is_string() ? described.get<std::string>() : "");
+      const Json keys = readSettingsFile({.file = file, .syntax = Setting::Syntax::Toml});
+      facts.name = printableLine(stringAt(keys, {"name"}));
+      facts.description = printableLine(stringAt(keys, {"description"}));
     } else {
       facts = factsOf(parseSkillDocument(text));
     }
@@ -197,8 +198,8 @@ void findLoosePrompts(AgentView& view, const Agent& agent, Part::Kind kind, cons
         continue;
       }
       const std::string call = file.relativeTo(place->file).withExtension("");
-      SeenSkill& prompt =
-          view.prompts.emplace_back(promptAt(agent, kind, file, printableLine(replaceAll(call, "/", ":")), ""));
+      SeenSkill& prompt = view.prompts.emplace_back(
+          promptAt(agent, kind, file, printableLine(replaceAll(call, "/", ":")), ""));
       prompt.root = place->file;
       prompt.global = scope.isGlobal();
       if (kind == Part::Kind::Command && agent.loadsPlugins) {
@@ -295,7 +296,7 @@ SeenSkill entryOf(const Agent& agent, Part::Kind kind, const std::string& name, 
                   .name = qualifier + (isSkill ? agent.listedName(name, facts.name) : name),
                   .description = facts.description,
                   .bodyTokens = facts.bodyTokens};
-  if (!facts.name.empty() && qualifier + facts.name != entry.name && (isSkill || kind == Part::Kind::Subagent)) {
+  if (!facts.name.empty() && qualifier + facts.name != entry.name) {
     entry.alias = qualifier + facts.name;
   }
   if (kind != Part::Kind::Subagent && agent.manual == Agent::Manual::Frontmatter && facts.forbidsModelCalls) {
@@ -350,9 +351,10 @@ std::optional<std::string> AgentView::describeCut() const {
   if (losses.empty()) {
     return std::nullopt;
   }
-  return fmt::format("{}'s list of {} needs {}, and has {}, so its model sees {}", requireAgent(agent).name,
-                     countOf(filtered(all, [](const SeenSkill* each) { return each->listUnits > 0; }).size(), "skill"),
-                     budget.amount(budget.wanted), budget.text(), join(losses, ", and "));
+  return fmt::format(
+      "{}'s list of {} needs {}, and has {}, so its model sees {}", requireAgent(agent).name,
+      countOf(filtered(all, [](const SeenSkill* each) { return each->listUnits > 0; }).size(), "skill"),
+      budget.amount(budget.wanted), budget.text(), join(losses, ", and "));
 }
 
 AgentView AgentSurvey::viewOf(std::string_view agentKey, const std::string& model) {
@@ -361,7 +363,9 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey, const std::string& mode
                             .value_or(Scope{Scope::Kind::Project, realPath(environment_.workingFolder)});
   const AgentSettings settings(agent, project, environment_);
   SkillJudge judge(agent, settings, environment_);
-  AgentView view{.agent = std::string(agentKey), .budget = listBudgetOf(agent, settings, model, environment_), .notes = settings.notes()};
+  AgentView view{.agent = std::string(agentKey),
+                 .budget = listBudgetOf(agent, settings, model, environment_),
+                 .notes = settings.notes()};
   const auto add = [&](const std::vector<SkillOnDisk>& found, const Path& root, bool global) {
     for (const SkillOnDisk& skill : found) {
       if (auto seen = judge.judge(skill, root, global)) {

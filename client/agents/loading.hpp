@@ -10,11 +10,11 @@
 #include "client/agents/agent_settings.hpp"
 #include "client/agents/agent_table.hpp"
 #include "client/agents/host_plugins.hpp"
-#include "registry-schema/loadability.hpp"
-#include "support/error.hpp"
 #include "client/agents/listing.hpp"
 #include "client/agents/seen_skill.hpp"
+#include "registry-schema/loadability.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/error.hpp"
 
 namespace skills {
 
@@ -59,6 +59,8 @@ struct SkillOnDisk {
   bool isLink = false;
   const HostPlugin* plugin = nullptr;
   const SkillFacts* facts = nullptr;
+  /// The name of the plugin in whose folder it lies, for an agent that puts that before its own.
+  std::string qualifier;
 };
 
 /// Walks skills folders as an agent would, and remembers each listing and each file.
@@ -70,7 +72,8 @@ class SkillWalker {
 
  private:
   struct Walk;
-  void visitChildren(Walk& walk, const Path& folder, const Path& real, std::size_t depth);
+  void visitChildren(Walk& walk, const Path& folder, const Path& real, std::size_t depth,
+                     const std::string& qualifier);
   const std::vector<FolderEntry>& entriesOf(const Path& realFolder);
   std::optional<SkillOnDisk> skillAt(const Path& folder, const Path& real);
 

@@ -2,10 +2,23 @@
 
 #include "client/agents/loading.hpp"
 #include "support/collections.hpp"
+#include "support/json/json.hpp"
 #include "support/limits.hpp"
 
 namespace skills {
 namespace {
+
+std::optional<std::string> pluginNameIn(const Path& folder, const std::vector<FolderEntry>& entries) {
+  for (const char* place : {".codex-plugin", ".claude-plugin"}) {
+    const Json manifest = findNamed(entries, place) == nullptr
+                              ? Json()
+                              : readSettingsIfSound(Setting{.file = folder / place / "plugin.json"});
+    if (const Json& name = memberAt(manifest, {"name"}); name.is_string()) {
+      return name.get<std::string>();
+    }
+  }
+  return std::nullopt;
+}
 
 SkillFacts readFacts(const Path& file) {
   try {
@@ -21,7 +34,8 @@ SkillFacts factsOf(const SkillDocument& document) {
   SkillFacts facts{.bodyTokens = estimateTokens(document.body), .refusals = loadRefusals(document)};
   const std::string_view text = trim(document.body);
   const std::string_view line = text.substr(0, text.find('\n'));
-  facts.firstLine = shorten(printableLine(line.substr(std::min(line.find_first_not_of('#'), line.size()))), 100);
+  facts.firstLine =
+      shorten(printableLine(line.substr(std::min(line.find_first_not_of('#'), line.size()))), 100);
   if (!agentsSeeFrontmatter(document)) {
     return facts;
   }
@@ -49,7 +63,7 @@ struct SkillWalker::Walk {
 std::vector<SkillOnDisk> SkillWalker::skillsIn(const Path& folder, const Agent& agent, bool hidden) {
   const Path real = realPath(folder);
   Walk walk{agent, hidden, {real.string()}, {}};
-  visitChildren(walk, folder, real, 1);
+  visitChildren(walk, folder, real, 1, "");
   return std::move(walk.found);
 }
 
@@ -64,24 +78,29 @@ std::vector<SkillOnDisk> SkillWalker::skillsOf(const HostPlugin& plugin) {
   }
   for (SkillOnDisk& skill : found) {
     skill.plugin = &plugin;
+    skill.qualifier = plugin.contents.manifest.name;
   }
   return found;
 }
 
-void SkillWalker::visitChildren(Walk& walk, const Path& folder, const Path& real, std::size_t depth) {
+void SkillWalker::visitChildren(Walk& walk, const Path& folder, const Path& real, std::size_t depth,
+                                const std::string& qualifier) {
   for (const FolderEntry& entry : entriesOf(real)) {
     if (entry.kind == FileKind::File || (entry.name.starts_with('.') && !walk.hidden)) {
       continue;
     }
     const Path child = folder / entry.name;
     const Path realChild = entry.kind == FileKind::Link ? realPath(real / entry.name) : real / entry.name;
-    const auto skill = skillAt(child, realChild);
+    const std::string plugin =
+        walk.agent.namesAfterPlugin ? pluginNameIn(realChild, entriesOf(realChild)).value_or(qualifier) : "";
+    auto skill = skillAt(child, realChild);
     if (skill) {
+      skill->qualifier = plugin;
       walk.found.push_back(*skill);
     }
     if (depth < walk.agent.depth && (!skill || walk.agent.looksInsideSkills) &&
         walk.entered.insert(realChild.string()).second) {
-      visitChildren(walk, child, realChild, depth + 1);
+      visitChildren(walk, child, realChild, depth + 1, plugin);
     }
   }
 }

@@ -36,6 +36,12 @@ class PageWriter {
       const std::string readers = item_.agents.empty() ? "" : "for " + join(item_.agents, ", ");
       fact("Installed", trim(*item_.installed + ' ' + readers));
     }
+    if (const auto& standing = item_.standing) {
+      fact("Use", standing->text);
+      fact("Costs", standing->isOff         ? "nothing, as it is off"
+                    : standing->tokens == 0 ? ""
+                                            : fmt::format("~{} tokens a session", standing->tokens));
+    }
     if (isRead) {
       readFacts();
     }
@@ -113,7 +119,9 @@ class PageWriter {
     fact("Needs", join(needs, ", "));
     fact("Also has", preview_->extras);
     fact("Audit", auditSummary());
-    fact("Context", fmt::format("~{} tokens a session, up to ~{} more in use", listTokens, bodyTokens));
+    fact("Context", item_.standing
+                        ? fmt::format("up to ~{} tokens more in use", bodyTokens)
+                        : fmt::format("~{} tokens a session, up to ~{} more in use", listTokens, bodyTokens));
   }
 
   void plugin() {

@@ -152,6 +152,7 @@ void writeConventions(ManualWriter& writer, const Command& program) {
       "Variable",
       {{"SKILLS_HOME", "Keeps the config, cache and state folders here, in place of the system's usual ones"},
        {"SKILLS_POLICY", "A policy file to obey, besides the machine's"},
+       {"SKILLS_PROFILE", "The profiles to have on, separated by commas, or `none`"},
        {"SKILLS_KEY_PASSPHRASE", "The passphrase of a registry's keys, where there is no terminal to ask on"},
        {"SKILLS_HTTP_TIMEOUT", "How many seconds a reply may stall"},
        {"SKILLS_CLONE_TIMEOUT_MS", "How many milliseconds a git fetch may take"},

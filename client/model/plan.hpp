@@ -85,6 +85,8 @@ struct PlannedPlugin {
   std::set<std::string> askedFor;
   /// The name of a plugin that needs it, if nobody asks for it.
   std::string neededBy;
+  /// What the change comes to, where its parts would not say that.
+  std::string summary;
   std::vector<std::string> notes;
   /// Notes that only `--verbose` shows.
   std::vector<std::string> details;

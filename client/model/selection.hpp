@@ -65,7 +65,8 @@ struct Selection {
 
   /// Set where it differs from the rest of the command.
   std::optional<Edits> edits;
-  /// Lines for the plan.
+  /// Lines for the plan, as in `PlannedPlugin`.
+  std::string summary;
   std::vector<std::string> notes;
 
   /// For `sync`: the npm package that leads to the source, and the skills that it offers there.

@@ -95,7 +95,8 @@ class PluginPrinter {
   }
 
   void printSummary() {
-    if (const std::string summary = summarise(planned_); !summary.empty()) {
+    if (const std::string summary = planned_.summary.empty() ? summarise(planned_) : planned_.summary;
+        !summary.empty()) {
       printWrapped(summary);
     }
     for (const PlannedPart& part : planned_.parts) {
@@ -213,7 +214,10 @@ class PluginPrinter {
   /// What is being agreed to is never folded.
   void printWhatRuns(const LockedPlugin& plugin) {
     const bool othersArrive = std::ranges::any_of(planned_.parts, [](const PlannedPart& part) {
-      return !part.isSkill() && part.change != PartChange::Unchanged && part.change != PartChange::Dropped;
+      return !part.isSkill() && part.change != PartChange::Unchanged && part.change != PartChange::Dropped &&
+             std::ranges::none_of(part.places, [](const PlannedPlace& place) {
+               return place.parked && place.action != PlannedPlace::Action::Remove;
+             });
     });
     const auto isNew = [&](const Part& part) {
       const Part* before = planned_.before ? planned_.before->find(part.kind, part.name) : nullptr;

@@ -29,7 +29,7 @@ struct UsageRow {
   std::string name;
   std::string plugin;  ///< Empty if none is known.
   std::optional<Record> record;
-  /// False for what only the logs know: it is built in, gone, or in another project.
+  /// False for what only the logs know: it is built in, gone, in another project, or an agent's own plugin.
   bool isInstalled = true;
   /// Whether any agent loads it, and whether only an explicit call reaches it there.
   bool isOn = false;
@@ -81,8 +81,8 @@ struct UsageReport {
   std::vector<std::string> agentsWithoutLogs;
 };
 
-/// Brings the tally up to date, and sets it against what the agents load. It leaves the session pointing at the
-/// query's scope.
+/// Brings the tally up to date, and sets it against what the agents load. It leaves the session pointing at
+/// the query's scope.
 UsageReport reportUsage(Session& session, const UsageQuery& query);
 
 }  // namespace skills

@@ -41,7 +41,8 @@ void Roster::addRecorded(const Workspace& workspace, const LockedPlugin& plugin,
   }
   if (part.isServer() && plugin.outputOf(part).isAgreed()) {
     const std::vector<std::string> off = agentsWithItOff(plugin, part, workspace.switchesOf(plugin.id));
-    for (const std::string& agent : filtered(part.agents, [&](const std::string& key) { return !contains(off, key); })) {
+    for (const std::string& agent :
+         filtered(part.agents, [&](const std::string& key) { return !contains(off, key); })) {
       addServer(row, agent, ScopeStorage(workspace.session().environment, workspace.scope()).recordsFile());
     }
   }
@@ -74,14 +75,16 @@ void Roster::addView(const AgentView& view, bool onlyGlobal) {
       continue;
     }
     const Named holder = holdings_.holderOf(*entry);
-    const std::string bare = entry->name.substr(entry->plugin.empty() ? 0 : entry->name.find(':') + 1);
+    const std::string bare = entry->name.substr(
+        entry->plugin.empty() && entry->kind != Part::Kind::Skill ? 0 : entry->name.find(':') + 1);
     // Agents know a skill by its folder or by its frontmatter.
     const std::string name = entry->kind == Part::Kind::Skill ? printableLine(entry->path.fileName()) : bare;
-    const std::size_t number =
-        recorded_.contains(holder.part) ? recorded_.at(holder.part) : foreignRow(entry->kind, name, entry->plugin);
+    const std::size_t number = recorded_.contains(holder.part) ? recorded_.at(holder.part)
+                                                               : foreignRow(entry->kind, name, entry->plugin);
     index.add(number, entry->kind, entry->name, view.agent);
     index.add(number, entry->kind, entry->name);
-    for (const std::string& alias : {name, bare, entry->alias, entry->alias.substr(entry->alias.find(':') + 1)}) {
+    for (const std::string& alias :
+         {name, bare, entry->alias, entry->alias.substr(entry->alias.find(':') + 1)}) {
       index.addAlias(number, entry->kind, alias, view.agent);
     }
     UsageRow& row = rows[number];
@@ -90,13 +93,15 @@ void Roster::addView(const AgentView& view, bool onlyGlobal) {
     if (!entry->loads()) {
       continue;
     }
-    row.isManual = (row.isManual || !row.isOn) && entry->listing == SeenSkill::Listing::Unlisted && entry->status == SeenSkill::Status::Manual;
+    row.isManual = (row.isManual || !row.isOn) && entry->listing == SeenSkill::Listing::Unlisted &&
+                   entry->status == SeenSkill::Status::Manual;
     row.isOn = true;
     row.isCut = row.isCut || entry->isCut;
     if (entry->listUnits > 0) {
       row.listUnits[view.agent] += entry->listUnits;
     }
-    presences[number].push_back({view.agent, entry->listUnits > 0 ? entry->name : "", entry->isCut, entry->path});
+    presences[number].push_back(
+        {view.agent, entry->listUnits > 0 ? entry->name : "", entry->isCut, entry->path});
   }
   for (const HostPlugin& plugin : view.plugins) {
     constexpr std::string_view lead = "MCP server ";
@@ -107,15 +112,18 @@ void Roster::addView(const AgentView& view, bool onlyGlobal) {
       const std::string name = part.name.substr(lead.size());
       const std::string logged = "plugin:" + plugin.contents.manifest.name + ":" + name;
       const std::size_t row = index.find(Part::Kind::Server, logged, view.agent).value_or(rows.size());
-      index.add(row == rows.size() ? foreignRow(Part::Kind::Server, name, plugin.id) : row, Part::Kind::Server, logged);
+      index.add(row == rows.size() ? foreignRow(Part::Kind::Server, name, plugin.id) : row,
+                Part::Kind::Server, logged);
       addServer(row, view.agent, plugin.folder);
     }
   }
 }
 
-void Roster::addServers(const Agent& agent, const std::vector<Scope>& scopes, const Environment& environment) {
+void Roster::addServers(const Agent& agent, const std::vector<Scope>& scopes,
+                        const Environment& environment) {
   for (const Scope& scope : agent.mcp ? scopes : std::vector<Scope>()) {
-    for (auto place : {agent.mcp->files.locate(scope, environment), agent.mcp->files.locatePrivate(scope, environment)}) {
+    for (auto place :
+         {agent.mcp->files.locate(scope, environment), agent.mcp->files.locatePrivate(scope, environment)}) {
       if (!place) {
         continue;
       }
@@ -123,9 +131,11 @@ void Roster::addServers(const Agent& agent, const std::vector<Scope>& scopes, co
       const Json settings = readSettingsIfSound(place);
       for (const auto& [key, entry] : memberAt(settings, place->keys).items()) {
         const std::string name = printableLine(key);
-        if (entry.is_object() && memberAt(entry, {"enabled"}) != false && memberAt(entry, {"disabled"}) != true) {
+        if (entry.is_object() && memberAt(entry, {"enabled"}) != false &&
+            memberAt(entry, {"disabled"}) != true) {
           const std::size_t row = index.find(Part::Kind::Server, name, agent.key).value_or(rows.size());
-          index.add(row == rows.size() ? foreignRow(Part::Kind::Server, name, "") : row, Part::Kind::Server, name);
+          index.add(row == rows.size() ? foreignRow(Part::Kind::Server, name, "") : row, Part::Kind::Server,
+                    name);
           addServer(row, agent.key, place->file);
         }
       }

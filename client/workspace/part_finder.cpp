@@ -1,7 +1,7 @@
 #include "client/workspace/part_finder.hpp"
 
-#include <set>
 #include <array>
+#include <set>
 
 #include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
@@ -51,8 +51,9 @@ bool isGlob(std::string_view text) {
 PartFinder::PartFinder(std::vector<const LockedPlugin*> plugins, const ScopeFiles& files)
     : plugins_(std::move(plugins)) {
   for (const LockedPlugin* plugin : plugins_) {
-    for (const std::string& name : {plugin->id, files.withoutHome(plugin->id), plugin->name,
-                                    plugin->files() != nullptr ? plugin->files()->name : folderNameOf(*plugin)}) {
+    for (const std::string& name :
+         {plugin->id, files.withoutHome(plugin->id), plugin->name,
+          plugin->files() != nullptr ? plugin->files()->name : folderNameOf(*plugin)}) {
       byName_.emplace(name, plugin);
     }
   }
@@ -60,8 +61,9 @@ PartFinder::PartFinder(std::vector<const LockedPlugin*> plugins, const ScopeFile
 
 std::vector<const LockedPlugin*> PartFinder::pluginsCalled(const std::string& name) const {
   const std::set<const LockedPlugin*> found = valuesMatching(byName_, name);
-  return found.size() < 2 ? std::vector(found.begin(), found.end())
-                          : filtered(plugins_, [&](const LockedPlugin* each) { return found.contains(each); });
+  return found.size() < 2
+             ? std::vector(found.begin(), found.end())
+             : filtered(plugins_, [&](const LockedPlugin* each) { return found.contains(each); });
 }
 
 void PartFinder::addParts(const LockedPlugin& plugin, const std::string& word, std::vector<Named>& found) {
@@ -69,6 +71,9 @@ void PartFinder::addParts(const LockedPlugin& plugin, const std::string& word, s
   for (const Part& part : isNew ? std::span(plugin.parts) : std::span<const Part>()) {
     std::vector<std::string> words = part.isHooks() ? std::vector<std::string>() : spellingsOf(plugin, part);
     append(words, std::array{keyOf(part), shortKeyOf(part)});
+    if (part.kind == Part::Kind::Subagent) {
+      words.push_back(shortKeyOf(part).substr(3));  // As its folder is called.
+    }
     for (std::string& each : words) {
       if (!part.isPluginFolder()) {
         spellings->second.emplace(std::move(each), &part);

@@ -25,6 +25,9 @@ bool judgeStranger(const Displacer& displacer, const Place& place, const PlaceSc
 
 /// For a place of ours that is not as installed. Returns whether it is the user's work.
 bool judgeEdits(const Displacer& displacer, const PlaceFinding& held, bool removes) {
+  if (displacer.isMove) {
+    return false;
+  }
   if (const PartContent* content = displacer.content) {
     if (!held.base && content->matches(*held.content) && !content->leavesEdits()) {
       return false;  // Another tool's copy of the very version that is wanted.

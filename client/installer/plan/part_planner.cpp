@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "client/installer/plan/planning.hpp"
 #include "support/collections.hpp"
@@ -35,7 +36,7 @@ class PartPlanner {
     PlannedPart planned{.name = item.name, .path = item.path};
     if (content_) {
       for (const Place& place : after_->places) {
-        planned.places.push_back(fill(place, *content_));
+        planned.places.push_back(fill(place, contentFor(place)));
       }
       content_->keepVersion();
       planned.newExecutables = newExecutables();
@@ -53,17 +54,43 @@ class PartPlanner {
   }
 
  private:
+  /// The other place at which a real copy goes on, as when it is parked. Null if there is none.
+  const Place* heirOf(const PlaceFinding& finding) const {
+    const auto hasItsClaim = [&](const Place& place) {
+      return place.claim.string() == finding.place.claim.string();
+    };
+    const Place* heir = after_->linked && &finding == findings_.front() && !after_->places.empty()
+                            ? &after_->places.front()
+                            : findIf(after_->places, hasItsClaim);
+    const bool isCopy = finding.entry->kind == FileKind::Folder || finding.entry->kind == FileKind::File;
+    return isCopy && heir != nullptr && heir->real.string() != finding.place.real.string() ? heir : nullptr;
+  }
+
+  /// A copy that only moves takes along its own edits, and no other copy's.
+  PartContent& contentFor(const Place& place) {
+    // A copy that becomes a link hands its edits to the first.
+    const auto isEdited = [](const PlaceFinding* found) {
+      return found->condition == Condition::Edited && !found->isLink();
+    };
+    if (after_->linked && !findings_.empty() &&
+        std::any_of(findings_.begin() + 1, findings_.end(), isEdited)) {
+      return *content_;
+    }
+    for (const PlaceFinding* finding : findings_) {
+      if (content_->leavesEdits() && heirOf(*finding) == &place && !holdsItsSource(*after_, place) &&
+          (finding->condition == Condition::Edited || finding->condition == Condition::Intact)) {
+        return moving_.try_emplace(finding, planning_, plugin_, before_, *after_, std::vector{finding})
+            .first->second;
+      }
+    }
+    return *content_;
+  }
+
   /// Says where each copy goes on whose folder changes.
   void noteMoves() {
     std::vector<FolderMove>& moves = planning_.plan.moves;
     for (const PlaceFinding* finding : findings_) {
-      const Place* heir = after_->linked && finding == findings_.front() && !after_->places.empty()
-                              ? &after_->places.front()
-                              : findIf(after_->places, [&](const Place& place) {
-                                  return place.claim.string() == finding->place.claim.string();
-                                });
-      if (heir != nullptr && heir->real.string() != finding->place.real.string() &&
-          (finding->entry->kind == FileKind::Folder || finding->entry->kind == FileKind::File)) {
+      if (const Place* heir = heirOf(*finding)) {
         moves.push_back({finding->place.real, heir->real});
       }
     }
@@ -336,8 +363,10 @@ class PartPlanner {
     // An `add` that merges the edits still replaces what is in its way.
     const bool goesByPlugin =
         after_ == nullptr || (plugin_.edits == Edits::Replace && after_->edits == Edits::Merge);
+    const auto moving = moving_.find(planning_.heldAt(place));
     addDisplacingStep(
-        {planning_, goesByPlugin ? plugin_.edits : after_->edits, after_, content_ ? &*content_ : nullptr},
+        {planning_, goesByPlugin ? plugin_.edits : after_->edits, after_, content_ ? &*content_ : nullptr,
+         moving != moving_.end() && moving->second.carriesEditsOf(*moving->first)},
         place, std::move(step));
   }
 
@@ -350,6 +379,7 @@ class PartPlanner {
   const Located* after_;
   std::vector<const PlaceFinding*> findings_;
   std::optional<PartContent> content_;
+  std::map<const PlaceFinding*, PartContent> moving_;
 };
 
 }  // namespace

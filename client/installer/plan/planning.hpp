@@ -108,6 +108,8 @@ struct Displacer {
   /// Both null for an item that is dropped.
   const Located* item;
   const PartContent* content;
+  /// The copy goes on elsewhere with all of its edits.
+  bool isMove = false;
 };
 
 /// Adds a step at `place`, having decided whether what stands there is the user's work, and whether it takes

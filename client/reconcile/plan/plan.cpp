@@ -56,6 +56,7 @@ void complete(PlannedPlugin& planned, const Workspace& workspace, const Target& 
   planned.after = change.after;
   planned.wasRead = change.wasRead;
   planned.askedFor = change.askedFor;
+  planned.summary = change.summary;
   planned.notes = change.notes;
   planned.details = change.details;
   planned.unused = change.unused;

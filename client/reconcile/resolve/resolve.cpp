@@ -148,6 +148,7 @@ class Resolver {
         PlannedPlugin& planned = target_.put(*selection.kept);
         planned.edits = selection.edits.value_or(planned.edits);
         planned.askedFor.insert(selection.skills.begin(), selection.skills.end());
+        planned.summary = selection.summary;
         append(planned.notes, selection.notes);
       }
     }

@@ -4,13 +4,13 @@
 #include <map>
 #include <set>
 
+#include "client/parts/part_kind.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/resolver/resolver.hpp"
 #include "client/workspace/agreement.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/part_kind.hpp"
 
 namespace skills {
 namespace {
@@ -50,9 +50,11 @@ Selection followEntry(const Workspace& workspace, Selection entry, LockedPlugin 
   }
   const SkillWords words(entry.skills);
   std::erase_if(plugin.parts, [&](const Part& part) {
-    return part.isSkill() ? !entry.whole && !words.name(part)
-: part.isServer() ? !contains(entry.servers, part.name)
-: part.isPrompt() && !entry.whole && (plugin.whole ? !entry.only.empty() : isAmongKeys(plugin.only, part)) && !isAmongKeys(entry.only, part);
+    return part.isSkill()    ? !entry.whole && !words.name(part)
+           : part.isServer() ? !contains(entry.servers, part.name)
+                             : part.isPrompt() && !entry.whole &&
+                                   (plugin.whole ? !entry.only.empty() : isAmongKeys(plugin.only, part)) &&
+                                   !isAmongKeys(entry.only, part);
   });
   const std::set<std::string> locked = words.naming(plugin.skills());
   std::erase_if(entry.skills, [&](const std::string& word) { return locked.contains(word); });
@@ -117,6 +119,24 @@ bool lacksWhatWasAgreed(Workspace& workspace, const LockedPlugin& plugin) {
   });
 }
 
+/// From the keys of the parts that were off, and of those that are.
+std::string describeTurns(const LockedPlugin& plugin, const std::set<std::string>& before,
+                          const std::set<std::string>& after) {
+  const auto isOff = [](const std::set<std::string>& keys, const Part& part) {
+    return keys.contains(PersonalSwitches::all) || keys.contains(keyOf(part));
+  };
+  std::vector<std::string> phrases;
+  for (const bool turnsOff : {false, true}) {
+    const auto parts = filtered(plugin.parts, [&](const Part& part) {
+      return !part.isPluginFolder() && isOff(after, part) == turnsOff && isOff(before, part) != turnsOff;
+    });
+    if (!parts.empty()) {
+      phrases.push_back((turnsOff ? "off: " : "on: ") + foldedList(mapped(parts, partWordOf), 4));
+    }
+  }
+  return join(phrases, "; ");
+}
+
 bool lacksASkill(Workspace& workspace, const LockedPlugin& plugin) {
   return std::ranges::any_of(plugin.skills(), [&](const Part& skill) {
     return std::ranges::all_of(workspace.inspect(plugin, skill), [](const PlaceReport& place) {
@@ -142,13 +162,16 @@ std::vector<Selection> selectCatchUp(Workspace& workspace) {
 }
 
 std::vector<Selection> selectProfiles(Workspace& workspace) {
+  const UnchosenParts before = workspace.unchosen();
   workspace.followProfiles(workspace.state().pointers());
   std::vector<Selection> selections;
   for (const auto& entry : workspace.unchosen()) {
     const LockedPlugin& plugin = *workspace.find(entry.first);
     const bool isOff = workspace.isUnchosen(plugin.id);
     if (!isOff || (workspace.isLaidOutOtherwise(plugin) && !workspace.doesWithout(plugin))) {
-      selections.emplace_back(Selection::keeping(plugin)).edits = isOff ? Edits::Keep : Edits::Merge;
+      Selection& selection = selections.emplace_back(Selection::keeping(plugin));
+      selection.edits = isOff ? Edits::Keep : Edits::Merge;
+      selection.summary = describeTurns(plugin, before.at(plugin.id), entry.second);
     }
   }
   return selections;
@@ -174,7 +197,8 @@ void selectProject(Workspace& workspace, Request& request) {
     followManifest(workspace, locked, request);
   }
   for (auto& [id, selection] : locked) {
-    if (!selection.kept || selection.release != Selection::Release::Locked || (!selection.kept->direct && !workspace.isUnchosen(id)) || !workspace.doesWithout(*selection.kept)) {
+    if (!selection.kept || selection.release != Selection::Release::Locked ||
+        (!selection.kept->direct && !workspace.isUnchosen(id)) || !workspace.doesWithout(*selection.kept)) {
       request.selections.push_back(std::move(selection));
     }
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "client/agents/agent_settings.hpp"
 #include "client/usage/logs/log_reader.hpp"
@@ -45,8 +46,11 @@ class GeminiLog : public LineLog {
   void readMessage(const Json& line) {
     setTime(stringAt(line, {"timestamp"}));
     for (const Json& call : memberAt(line, {"toolCalls"})) {
-      if (stringAt(call, {"status"}) == "success") {
-        readCall(call, !line.contains("model"));
+      // The user's call of a skill is logged only when it is done, and under an id of another form.
+      if (const std::string id = stringAt(call, {"id"}); stringAt(call, {"status"}) == "success") {
+        readCall(call, id.starts_with("activate_skill-") && !begun_.contains(id));
+      } else {
+        begun_.insert(id);
       }
     }
     for (const Json& shown : memberAt(line, {"displayContent"})) {
@@ -72,6 +76,7 @@ class GeminiLog : public LineLog {
     }
   }
 
+  std::set<std::string> begun_;
   std::string lastSkill_;
 };
 

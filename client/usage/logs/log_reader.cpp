@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 
-#include "client/agents/agent_settings.hpp"
 #include "support/collections.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
@@ -43,17 +42,13 @@ LogContents readLog(std::string_view agent, const Path& file, std::uint64_t resu
   return findIf(readers, [&](const auto& each) { return each.first == agent; })->second(file, resumeAt);
 }
 
-std::string stringAt(const Json& object, const std::vector<std::string>& keys) {
-  const Json& value = memberAt(object, keys);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
 Time timeOfMilliseconds(std::int64_t milliseconds) {
   return Time(std::chrono::seconds(milliseconds / 1000));
 }
 
 std::string typedNameIn(std::string_view text) {
-  const std::string_view word = text.starts_with('/') ? text.substr(1, text.find_first_of(" \t\r\n<") - 1) : "";
+  const std::string_view word =
+      text.starts_with('/') ? text.substr(1, text.find_first_of(" \t\r\n<") - 1) : "";
   return isWord(word) ? std::string(word) : "";
 }
 
@@ -63,12 +58,15 @@ std::string skillNameAt(std::string_view folder) {
   if (parts.empty() || !isWord(parts.back())) {
     return {};
   }
-  const std::string_view holder = parts.size() > 2 && parts[parts.size() - 2] == "skills" ? parts[parts.size() - 3] : "";
-  return (isWord(holder) && !holder.starts_with('.') ? std::string(holder) + ":" : "") + std::string(parts.back());
+  const std::string_view holder =
+      parts.size() > 2 && parts[parts.size() - 2] == "skills" ? parts[parts.size() - 3] : "";
+  return (isWord(holder) && !holder.starts_with('.') ? std::string(holder) + ":" : "") +
+         std::string(parts.back());
 }
 
 bool addSighting(LogContents& contents, Sighting sighting) {
-  if (sighting.kind != Sighting::Kind::Conversation && (sighting.name.empty() || sighting.name.size() > longestName)) {
+  if (sighting.kind != Sighting::Kind::Conversation &&
+      (sighting.name.empty() || sighting.name.size() > longestName)) {
     return false;
   }
   sighting.name = printableLine(sighting.name);
@@ -122,7 +120,8 @@ Json LineLog::parse(std::string_view line) {
 void LineLog::see(Sighting::Kind kind, std::string name, const std::string& id, bool isByUser) {
   // Without an id, a line is known by its place.
   const std::string key = id.empty() ? file_.fileName() + std::to_string(line_.offset) : id;
-  if (!time_ || folder_.empty() || !addSighting(contents_, {kind, std::move(name), isByUser, *time_, folder_, key})) {
+  if (!time_ || folder_.empty() ||
+      !addSighting(contents_, {kind, std::move(name), isByUser, *time_, folder_, key})) {
     contents_.fault = unknownShape;
   }
 }
@@ -155,16 +154,19 @@ void LineLog::await(Sighting::Kind kind, std::string name, const std::string& id
     contents_.fault = unknownShape;
     return;
   }
-  calls_.push_back({{kind, std::move(name), false, time_.value_or(Time()), folder_, id}, line_.offset, linesRead_});
+  calls_.push_back(
+      {{kind, std::move(name), false, time_.value_or(Time()), folder_, id}, line_.offset, linesRead_});
 }
 
 bool LineLog::mayAnswerACall(std::string_view line) const {
-  return std::ranges::any_of(calls_, [&](const Call& call) { return Marker(call.sighting.id, call.sighting.id.back()).isIn(line); });
+  return std::ranges::any_of(
+      calls_, [&](const Call& call) { return Marker(call.sighting.id, call.sighting.id.back()).isIn(line); });
 }
 
 void LineLog::answer(const std::string& id, bool hasSucceeded) {
   std::erase_if(calls_, [&](const Call& call) {
-    if (call.sighting.id == id && hasSucceeded && (call.sighting.time == Time() || !addSighting(contents_, call.sighting))) {
+    if (call.sighting.id == id && hasSucceeded &&
+        (call.sighting.time == Time() || !addSighting(contents_, call.sighting))) {
       contents_.fault = unknownShape;
     }
     return call.sighting.id == id;

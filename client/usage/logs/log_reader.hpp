@@ -24,8 +24,6 @@ LogContents readOpenCodeLog(const Path& file, std::uint64_t resumeAt);
 
 constexpr const char* unknownShape = "it is in a shape that this version does not know";
 
-/// The string that `keys` lead to, or "".
-std::string stringAt(const Json& object, const std::vector<std::string>& keys);
 Time timeOfMilliseconds(std::int64_t milliseconds);
 /// The name after the slash with which a user's text starts, or "".
 std::string typedNameIn(std::string_view text);

@@ -7,13 +7,14 @@ import tempfile
 from pathlib import Path
 
 import compare
+import context
 import growth
 import jobs
 import workloads
 from machine import Failure
 from settings import Settings
 
-PARTS = ["peers", "floor", "growth"]
+PARTS = ["peers", "floor", "context", "growth"]
 
 
 def program(text: str) -> str:
@@ -38,6 +39,7 @@ def parse_options() -> argparse.Namespace:
     add("--baseline", type=program, metavar="PROGRAM", help="another build of skills to time beside the first")
     add("--sizes", nargs=2, type=positive, default=[200, 2000], metavar=("SMALL", "LARGE"), help="for growth")
     add("--shapes", nargs="+", choices=growth.SHAPES, default=list(growth.SHAPES), help="one plugin, or many")
+    add("--logs", type=positive, default=2000, metavar="MEGABYTES", help="for context (default: %(default)s)")
     add("--limit", type=positive, default=20, metavar="SECONDS", help="for one command (default: %(default)s)")
     add("--work", required=True, type=Path, metavar="FOLDER", help="a folder on the disk to measure")
     # tests/bench/run sets these.
@@ -63,6 +65,8 @@ def run_parts(options: argparse.Namespace, settings: Settings) -> bool:
         # node starts the peer itself, which spares it the time that npx takes.
         defined = jobs.define(settings.program, ["node", options.npm_peer], collection, settings.work)
         compare.report(defined, settings, "peers" in options.parts, "floor" in options.parts)
+    if "context" in options.parts:
+        context.report(settings, options.logs)
     shapes = dict.fromkeys(options.shapes) if "growth" in options.parts else {}
     return all([growth.report(shape, options.sizes, settings) for shape in shapes])
 

@@ -95,7 +95,7 @@ TEST(DoctorOnOthersFiles, Loading) {
   const auto many = [](int count) {
     Files files;
     for (int index = 0; index < count; ++index) {
-      files[fmt::format("home/.codex/skills/s{}/SKILL.md", index)] =
+      files[fmt::format("home/.claude/skills/s{}/SKILL.md", index)] =
           fmt::format("---\nname: s{}\ndescription: {}\n---\nGo.\n", index, std::string(900, 'x'));
     }
     return files;
@@ -116,8 +116,8 @@ TEST(DoctorOnOthersFiles, Loading) {
         {"project/.claude/skills/a/my notes.md", ""}},
        "",
        ""},
-      {many(9), "", "over-budget"},
-      {many(7), "", ""},
+      {many(27), "", "over-budget"},
+      {many(25), "", ""},
   });
 }
 

@@ -97,7 +97,9 @@ TEST_F(Browse, GoesFromSearchToInstallToUpgradeToRemoval) {
   EXPECT_THAT(installedText(), HasSubstr("Forms 1.1.0"));
 
   terminal.press({"Left", "Enter"});
-  terminal.waitFor("installed already");
+  terminal.waitFor("ticking again removes it");
+  terminal.press({"Space"});
+  terminal.waitFor("[o] pdf");
   terminal.press({"Space"});
   terminal.waitFor("[-] pdf");
   applyPlan(terminal, "Remove pdf@acme");

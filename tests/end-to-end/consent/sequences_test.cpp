@@ -204,6 +204,24 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
     return step;
   }
 
+  /// A choice of profiles changes nothing that git tracks.
+  std::string takeContextStep(const std::string& name) {
+    const std::string part = urls.at(name) + ":" + pick(Words{"hooks", "hooks/S*", "mcp/*", "skills/*"});
+    if (random() % 2 == 0) {
+      Words command = maybeAgreeing(addition(name), name);
+      append(command, Words{"--profile", pick(Words{"a", "b"})});
+      return skills(pick(std::vector<Words>{command, command, {"disable", part}, {"enable", part}}));
+    }
+    commit(here);
+    std::string step = skills(pick(std::vector<Words>{{"profile", "a"},
+                                                      {"profile", "b"},
+                                                      {"profile", "none"},
+                                                      {"disable", part, "--local"},
+                                                      {"enable", part, "--local"}}));
+    EXPECT_EQ(git(here, {"status", "--short", "--untracked-files=no"}), "") << step;
+    return step;
+  }
+
   std::string fireTwoHooks() {
     EXPECT_THAT(execute(here, {"sh", "-c", "skills install --auto & skills install --auto && wait $!"}),
                 Succeeds());
@@ -232,7 +250,11 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
 
   std::string takeStep() {
     const std::string name = pick(names);
-    switch (random() % 15) {
+    switch (random() % 18) {
+      case 15:
+      case 16:
+      case 17:
+        return takeContextStep(name);
       case 12:
       case 13:
         return takePersonalStep(name);

@@ -34,8 +34,8 @@ TEST_P(Guide, CommandsRunAsWritten) {
 
 INSTANTIATE_TEST_SUITE_P(Manual, Guide,
                          ::testing::Values("getting-started", "finding-plugins", "updating", "disabling",
-                                           "teams", "following", "patching", "reviewing", "troubleshooting",
-                                           "authoring", "registry"),
+                                           "context", "teams", "following", "patching", "reviewing",
+                                           "troubleshooting", "authoring", "registry"),
                          [](const auto& page) { return replaceAll(page.param, "-", "_"); });
 
 using AuthoringGuide = SandboxTest;
