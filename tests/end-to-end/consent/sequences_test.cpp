@@ -280,13 +280,26 @@ class ConsentSequences : public ConsentTest, public ::testing::WithParamInterfac
       case 10:
       case 14:
         return takeRareStep();
-      default: {
-        Words command = addition(name);
-        append(command,
-               name == "solo" ? Words{"--force", "--hooks"} : Words{"--force", "--hooks", "--mcp", name});
-        return skills(command);
-      }
+      default:
+        return addAgreeing(name);
     }
+  }
+
+  std::string addAgreeing(const std::string& name) {
+    Words command = addition(name);
+    append(command,
+           name == "solo" ? Words{"--force", "--hooks"} : Words{"--force", "--hooks", "--mcp", name});
+    return skills(command);
+  }
+
+  /// Most steps stop something, and a sequence in which nothing runs shows nothing.
+  std::string getSomethingRunning() {
+    const std::string name = pick(names);
+    std::string trail = addAgreeing(name);
+    for (const Words& command : {Words{"enable", urls.at(name)}, {"profile", "a"}, {"profile", "a", "b"}}) {
+      trail += ", " + skills(command);
+    }
+    return trail;
   }
 
   const Words names{"kit", "loose", "solo"};
@@ -306,14 +319,16 @@ TEST_P(ConsentSequences, RunNothingThatWasNotAgreedTo) {
   const int steps = length == nullptr ? 50 : std::stoi(length);
   std::string trail;
   int stepsWithMarks = 0;
+  int quietSteps = 0;
   for (int step = 0; step < steps && !HasFailure(); ++step) {
-    trail += takeStep() + "\n";
+    trail += (quietSteps % 5 == 4 ? getSomethingRunning() : takeStep()) + "\n";
     const Marks left = runAsAgents(*this, here);
     EXPECT_THAT(agreed, IsSupersetOf(left)) << replaceAll(trail, root.string(), "");
     stepsWithMarks += left.empty() ? 0 : 1;
+    quietSteps = left.empty() ? quietSteps + 1 : 0;
   }
   RecordProperty("stepsWithMarks", stepsWithMarks);
-  EXPECT_GT(stepsWithMarks, steps / 15) << "too little ran for this to show anything";
+  EXPECT_GT(stepsWithMarks, steps / 5) << "too little ran for this to show anything";
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeded, ConsentSequences, ::testing::Range(1U, 9U));

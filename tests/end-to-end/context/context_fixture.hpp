@@ -10,7 +10,7 @@ class ContextTest : public CheckoutTest {
  protected:
   /// `count` skills, each of whose entries takes 214 characters of Claude Code's list.
   std::string manySkills(const std::string& prefix, int count) const {
-    Files files;
+    Files files{{".claude-plugin/plugin.json", compactJson({{"name", prefix}})}};
     for (int number = 0; number < count; ++number) {
       const std::string name = fmt::format("{}-{:03}", prefix, number);
       files[fmt::format("skills/{}/SKILL.md", name)] = fmt::format(

@@ -55,7 +55,7 @@ TEST_F(Listing, CodexSendsNamesAndDropsTheLast) {
   replaceFile(home / ".codex/config.toml", "[skills]\nmax_context_tokens = 77\n");
   EXPECT_EQ(listedAs("dropped", "codex"), "s-003");
   replaceFile(home / ".codex/config.toml",
-              "[features]\nomit_skill_descriptions = false\n[skills]\nmax_context_tokens = 300\n");
+              "[features]\nomit_skill_descriptions = false\n[skills]\nmax_context_tokens = 600\n");
   EXPECT_EQ(listedAs("shortened", "codex"), "s-000 s-001 s-002 s-003");
 }
 

@@ -60,6 +60,7 @@ TEST_F(Profiles, KeepConsentAndRunNothingThatIsOff) {
     givenLine("profile none");
     EXPECT_THAT(marks(), IsEmpty());
   }
+  replaceFile(project / "README.md", "Ours.\n");
   cloneForTeammate();
   EXPECT_THAT(teammate.run({"profile", "guard"}), Succeeds("withheld"));
   EXPECT_THAT(teammatesMarks(), IsEmpty());
