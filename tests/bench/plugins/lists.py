@@ -127,7 +127,7 @@ def measure(work: Path, path: str, skills: list[tuple[str, bytes]], agents: list
         home.run(["skills", "add", "./source", "-y", "--force", "-a", "claude-code", "codex"])
         results += [home.compare(str(count), case)[0] for case in CASES if case.agent in (agents or [case.agent])]
         if count == 150:
-            home.run(["skills", "usage", "--trim", "-y"])
+            home.run(["skills", "usage", "--trim", "-y", "-a", "claude-code"])
             results += home.compare("150, trimmed", CASES[0])
     return all(results)
 

@@ -153,14 +153,16 @@ class TrimTest : public ContextTest, public ::testing::WithParamInterface<const 
 TEST_P(TrimTest, MakesTheListFitAndIsUndone) {
   const std::string options = GetParam();
   const std::string flag = options.ends_with("-g") ? " -g" : "";
+  const std::string prefix = options.ends_with("plugin") ? "s:" : "";
   trustProject();
   givenLine(std::string(trim("add " + manySkills("s", 5) + " -y -a claude-code codex " + options)));
   replaceFile(project / "README.md", "A project.\n");
   commitAll(project);
   limitList(2 * 214 + 20);
   for (int count = 0; count < 10; ++count) {
-    converse("- s-000: x\n- s-001: x",
-             count == 0 ? modelUses("s-004") + modelUses("s-003") + userUses("s-001") : "");
+    converse(fmt::format("- {0}s-000: x\n- {0}s-001: x", prefix),
+             count == 0 ? modelUses(prefix + "s-004") + modelUses(prefix + "s-003") + userUses(prefix + "s-001")
+                        : "");
   }
   const std::map<std::string, std::string> before = column("list -a claude-code", "listing");
   EXPECT_THAT(runLine("usage --trim" + flag), Succeeds("-y makes these changes"));
