@@ -24,7 +24,8 @@ double numberOr(const Json& value, double fallback) {
 }
 
 /// Claude Code also takes variables from its settings.
-std::string variableOf(const std::string& name, const AgentSettings& settings, const Environment& environment) {
+std::string variableOf(const std::string& name, const AgentSettings& settings,
+                       const Environment& environment) {
   const Json& value = settings.valueAt({"env", name});
   return value.is_string() ? value.get<std::string>()
          : value.is_null() ? environment.get(name).value_or("")
@@ -34,7 +35,8 @@ std::string variableOf(const std::string& name, const AgentSettings& settings, c
 /// Its counters rank a skill by its uses, halved for each week since the last, down to a tenth.
 std::map<std::string, double> claudesRanks(const Agent& agent, const Environment& environment) {
   std::map<std::string, double> ranks;
-  const Json state = readSettingsIfSound(agent.mcp.value().files.locate(globalScope(environment), environment));
+  const Json state =
+      readSettingsIfSound(agent.mcp.value().files.locate(globalScope(environment), environment));
   const auto now = static_cast<double>(currentTime().time_since_epoch().count());
   for (const auto& [name, use] : memberAt(state, {"skillUsage"}).items()) {
     const double weeks = (now - numberOr(memberAt(use, {"lastUsedAt"}), 0) / 1000) / (7 * 86400);
@@ -47,8 +49,9 @@ void settleClaudesBudget(ListBudget& budget, const Agent& agent, const ListRule:
                          const AgentSettings& settings, const Environment& environment) {
   const bool isSmall = !variableOf("CLAUDE_CODE_DISABLE_1M_CONTEXT", settings, environment).empty();
   const std::size_t window = isSmall ? 200'000 : budget.model.ends_with("[1m]") ? 1'000'000 : model.window;
-  budget.size = static_cast<std::size_t>(static_cast<double>(window * model.charactersPerToken) *
-                                         std::min(numberOr(settings.value("skillListingBudgetFraction"), 0.01), 1.0));
+  budget.size =
+      static_cast<std::size_t>(static_cast<double>(window * model.charactersPerToken) *
+                               std::min(numberOr(settings.value("skillListingBudgetFraction"), 0.01), 1.0));
   budget.longestText = static_cast<std::size_t>(numberOr(settings.value("skillListingMaxDescChars"), 1536));
   budget.ranks = claudesRanks(agent, environment);
   const bool hasNone = settings.value("disableBundledSkills") == true;
@@ -111,18 +114,20 @@ class ListFitter {
       const auto rank = budget_.ranks.find(each.name);
       const bool isSkill = each.kind == Part::Kind::Skill;
       return std::tuple(rank == budget_.ranks.end() ? 0 : -rank->second, !each.plugin.empty(),
-                        isSkill != each.plugin.empty(), isSkill || !each.plugin.empty() ? roots.at(each.root) : 0,
-                        collationKeyOf(each.name));
+                        isSkill != each.plugin.empty(),
+                        isSkill || !each.plugin.empty() ? roots.at(each.root) : 0, collationKeyOf(each.name));
     });
     const std::vector<ListLine> lines = measure(entries, [&](const SeenSkill& each) {
-      const std::size_t least = displayWidth(each.name) + (each.alias.empty() ? 0 : displayWidth(each.alias) + 3) + 3;
+      const std::size_t least =
+          displayWidth(each.name) + (each.alias.empty() ? 0 : displayWidth(each.alias) + 3) + 3;
       const std::size_t text = displayWidth(shorten(each.description, budget_.longestText)) + 2;
       return std::pair(least, each.isNamedOnly ? least : least + text);
     });
     // The last line has no break. Two of its own skills come after all others, and are named like them.
     constexpr std::size_t lastNames = 24;
+    constexpr std::size_t lastDescriptions = 136;
     budget_.used += lastNames;
-    budget_.wanted += lastNames;
+    budget_.wanted += lastNames + lastDescriptions;
     for (const ListLine& line : lines) {
       budget_.used += line.least;
     }
@@ -156,8 +161,8 @@ class ListFitter {
       const bool fits = budget_.used + cost <= budget_.size;
       budget_.used += fits ? cost : 0;
       show(line,
-           !fits         ? Listing::Dropped
-           : length == 0 ? Listing::Named
+           !fits              ? Listing::Dropped
+           : length == 0      ? Listing::Named
            : cost < line.most ? Listing::Shortened
                               : Listing::Described,
            fits ? cost : 0);
@@ -197,7 +202,10 @@ class ListFitter {
   static std::size_t sizeInXml(std::string_view text) {
     std::size_t size = text.size();
     for (const char letter : text) {
-      size += letter == '"' || letter == '\'' ? 5 : letter == '&' ? 4 : letter == '<' || letter == '>' ? 3 : 0;
+      size += letter == '"' || letter == '\''  ? 5
+              : letter == '&'                  ? 4
+              : letter == '<' || letter == '>' ? 3
+                                               : 0;
     }
     return size;
   }
@@ -205,7 +213,8 @@ class ListFitter {
   template <typename KeyOf>
   static void sortBy(std::vector<SeenSkill*>& entries, KeyOf keyOf) {
     auto keyed = mapped(entries, [&](SeenSkill* entry) { return std::pair(keyOf(*entry), entry); });
-    std::ranges::stable_sort(keyed, [](const auto& left, const auto& right) { return left.first < right.first; });
+    std::ranges::stable_sort(keyed,
+                             [](const auto& left, const auto& right) { return left.first < right.first; });
     entries = mapped(keyed, [](const auto& each) { return each.second; });
   }
 
@@ -248,12 +257,14 @@ ListBudget listBudgetOf(const Agent& agent, const AgentSettings& settings, const
   if (!rule.models.empty()) {
     const Json& configured = settings.value("model");
     const std::array candidates{model, variableOf(rule.modelVariable, settings, environment),
-                                configured.is_string() ? configured.get<std::string>() : "", rule.defaultModel};
-    budget.model = printableLine(
-        *std::ranges::find_if(candidates, [](const std::string& each) { return !each.empty() && each != "default"; }));
+                                configured.is_string() ? configured.get<std::string>() : "",
+                                rule.defaultModel};
+    budget.model = printableLine(*std::ranges::find_if(
+        candidates, [](const std::string& each) { return !each.empty() && each != "default"; }));
     // The last pattern matches any.
-    const ListRule::Model& known = *std::ranges::find_if(
-        rule.models, [&](const ListRule::Model& each) { return matchesWildcard(each.pattern, budget.model); });
+    const ListRule::Model& known = *std::ranges::find_if(rule.models, [&](const ListRule::Model& each) {
+      return matchesWildcard(each.pattern, budget.model);
+    });
     rule.style == ListStyle::ByRank ? settleClaudesBudget(budget, agent, known, settings, environment)
                                     : settleCodexBudget(budget, agent, known, settings);
   }

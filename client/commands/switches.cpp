@@ -1,13 +1,13 @@
 #include "client/commands/command.hpp"
 #include "client/installer/installer.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/parts/personal.hpp"
 #include "client/present/changes.hpp"
 #include "client/reconcile/select/select.hpp"
+#include "client/workspace/naming.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/personal.hpp"
-#include "client/parts/part_kind.hpp"
-#include "client/workspace/naming.hpp"
 
 namespace skills {
 namespace {
@@ -30,16 +30,19 @@ std::vector<std::string> pickParts(const Workspace& workspace, const SwitchReque
       names.push_back(plugin.id);
     }
     for (const Part& part : parts) {
-      choices.push_back({plugin.name + ":" + partWordOf(part), part.isSkill() ? "skill" : kindOf(part).label(part)});
+      choices.push_back(
+          {plugin.name + ":" + partWordOf(part), part.isSkill() ? "skill" : kindOf(part).label(part)});
       names.push_back(plugin.id + ":" + shortKeyOf(part));
     }
   }
   const char* verb = switches.enable ? "enable" : "disable";
   if (!workspace.session().mayAsk() || choices.empty()) {
-    throw Error(ExitCode::Usage, fmt::format("name the plugins or skills to {}", verb), "`skills list` shows what is installed");
+    throw Error(ExitCode::Usage, fmt::format("name the plugins or skills to {}", verb),
+                "`skills list` shows what is installed");
   }
-  return mapped(workspace.session().user.pickMany(switches.enable ? "Turn on what?" : "Turn off what?", choices),
-                [&](std::size_t position) { return names[position]; });
+  return mapped(
+      workspace.session().user.pickMany(switches.enable ? "Turn on what?" : "Turn off what?", choices),
+      [&](std::size_t position) { return names[position]; });
 }
 
 template <bool enable>
@@ -71,14 +74,15 @@ ExitCode runSwitch(UserSession& session, const Arguments& arguments) {
 
 Command switchCommand(Command command, std::string manualHelp) {
   command.positionals = {
-      anyNumberOf("NAME", "A plugin, a skill or PLUGIN:PART, or a glob of those; none opens a picker", Completion::InstalledName)};
+      anyNumberOf("NAME", "A plugin, a skill or PLUGIN:PART, or a glob of those; none opens a picker",
+                  Completion::InstalledName)};
   command.options = {
       globalOption(),
       localOption(),
       agentOption(),
       listOption("s,skill", "SKILL", "A skill, even where a plugin has that name", Completion::InstalledName),
       flagOption("manual", std::move(manualHelp)),
-      flagOption("f,force", "Replace a switch that someone else set, and keep a backup"),
+      flagOption("f,force", "Replace an edit or another's switch that is in the way, and keep a backup"),
       yesOption(),
       dryRunOption(),
       verboseOption(),
@@ -99,7 +103,7 @@ Command disableCommand() {
                       "the agent allows that.",
        .examples = {{"skills disable pdf -a codex", "Turn a skill off for one agent"},
                     {"skills disable 'kit:commands/*' kit:hooks/Stop", "Turn off some parts of a plugin"},
- {"skills disable pdf --local", "Turn it off for yourself, and not for the team"},
+                    {"skills disable pdf --local", "Turn it off for yourself, and not for the team"},
                     {"skills disable deploy --manual", "Let the model use a skill only when you call it"}},
        .run = runSwitch<false>},
       "Leave the skills or commands on, but only for explicit calls");

@@ -130,7 +130,10 @@ void compareWithDisk(Workspace& workspace, const LockedPlugin& plugin, Verificat
       result.notes.push_back(fmt::format("Not checked: the {}, which `skills install` writes to {}.",
                                          setting.label, environment.display(setting.file)));
     } else {
-      result.mismatches.push_back({plugin.id, setting.file, "does not hold the recorded " + setting.label});
+      result.mismatches.push_back(
+          {plugin.id, setting.file,
+           (setting.label.starts_with("your ") ? "does not hold " : "does not hold the recorded ") +
+               setting.label});
     }
   }
 }
@@ -242,8 +245,9 @@ Verification verify(Workspace& workspace) {
   for (const LockedPlugin& plugin : workspace.plugins()) {
     checkStanding(workspace, plugin, result);
     if (workspace.doesWithout(plugin)) {
-      result.notes.push_back(plugin.id + (workspace.isUnchosen(plugin.id) ? " is in no chosen profile" : " is off for you") +
-                             " and not installed, so it was not compared");
+      result.notes.push_back(
+          plugin.id + (workspace.isUnchosen(plugin.id) ? " is in no chosen profile" : " is off for you") +
+          " and not installed, so it was not compared");
     } else if (workspace.unchosen().contains(plugin.id) && workspace.isLaidOutOtherwise(plugin)) {
       result.mismatches.push_back({.plugin = plugin.id,
                                    .message = plugin.id + " is not as the chosen profiles have it",

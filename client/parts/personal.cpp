@@ -7,13 +7,13 @@
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
 #include "client/parts/entries.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/skills/skill.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -57,7 +57,8 @@ class PersonalLayer {
     }
     const bool isManual = !teams.manual && view_.switches.manual.contains(keyOf(teams));
     // What is parked needs no switch.
-    for (const std::string& agent : view_.isInProfile && isAllOff() ? std::vector<std::string>() : holdersOf(plugin_, teams)) {
+    for (const std::string& agent :
+         view_.isInProfile&& isAllOff() ? std::vector<std::string>() : holdersOf(plugin_, teams)) {
       const bool isOn = !contains(mine.disabled, agent);
       if (isOn == contains(teams.disabled, agent) && !turn(mine, agent, isOn, laid)) {
         result_.unmet.push_back({agent, kindOf(mine).label(mine), isOn ? "stays off" : "stays on"});
@@ -99,9 +100,9 @@ class PersonalLayer {
         const bool isOffForAll = std::ranges::is_permutation(placement.agents, mine.disabled);
         placement.parked = filtered(placement.agents, [&](const std::string& agent) {
           return isOffForAll || std::ranges::all_of(placement.agents, [&](const std::string& other) {
-            return contains(mine.disabled, other) ||
-                   destinationOf(other, scope_, environment_) != destinationOf(agent, scope_, environment_);
-          });
+                   return contains(mine.disabled, other) || destinationOf(other, scope_, environment_) !=
+                                                                destinationOf(agent, scope_, environment_);
+                 });
         });
       }
     }
@@ -121,11 +122,14 @@ class PersonalLayer {
                                        : std::vector<AgentEntry>()) {
       const auto setting = settingOf(plugin_, mine, entry, scope_, environment_);
       if (contains(mine.disabled, entry.agent) ||
-          (isPersonal_ ? setting && !view_.isTracked(setting->file) : !setting || view_.isFree(setting->file))) {
+          (isPersonal_
+               ? setting && (setting->syntax == Setting::Syntax::Markdown ? view_.isFree(*setting)
+                                                                          : !view_.isTracked(setting->file))
+               : !setting || view_.isFree(*setting))) {
         continue;
       }
       std::erase_if(settings, [&](const Setting& each) { return setting && each.file == setting->file; });
-      if (const auto other = privatePlaceOf(mine, entry); other && view_.isFree(other->file)) {
+      if (const auto other = privatePlaceOf(mine, entry); other && view_.isFree(*other)) {
         settings.push_back(*other);
       } else {
         result_.unmet.push_back({entry.agent, kindOf(mine).label(mine), "is not set up"});
@@ -134,8 +138,9 @@ class PersonalLayer {
   }
 
   std::optional<Setting> privatePlaceOf(const Part& part, const AgentEntry& entry) const {
-    return part.isServer() && !isPersonal_ ? settingOf({.owner = Owner::Personal}, part, entry, scope_, environment_)
-                                           : std::nullopt;
+    return part.isServer() && !isPersonal_
+               ? settingOf({.owner = Owner::Personal}, part, entry, scope_, environment_)
+               : std::nullopt;
   }
 
   /// Returns whether the agent then has the part as this user wants it.
@@ -145,10 +150,11 @@ class PersonalLayer {
       return put(agent, part, {"enabledPlugins", part.name + "@skills-dir"}, isOn, laid);
     }
     if (loadsIntact(plugin_, key) && part.kind != Part::Kind::Rule) {
-      return turnsWithFolder(key, isOn);
+      return turnsWithFolder(key, isOn) || stopsInLauncher(part, isOn);
     }
     if (part.needsConsent()) {
-      return ownsEntries_ || (part.isHooks() ? turnsHooks(agent, isOn)
+      return ownsEntries_ ||
+             (part.isHooks() ? turnsHooks(agent, isOn)
                              : !isOn && key == "claude-code" &&
                                    addTo(agent, part, {"disabledMcpjsonServers"}, part.name, laid));
     }
@@ -169,9 +175,12 @@ class PersonalLayer {
   }
 
   /// The launcher cannot tell which agent calls it.
+  bool stopsInLauncher(const Part& part, bool isOn) const {
+    return !isOn && part.isHooks() && view_.switches.isOn(keyOf(part), PersonalSwitches::all) == false;
+  }
+
   bool turnsHooks(const Agent& agent, bool isOn) const {
-    return (view_.ownsFiles && hasFileForEachPlugin(agent)) ||
-           (!isOn && view_.switches.isOn(keyOf(*plugin_.hooks()), PersonalSwitches::all) == false);
+    return (view_.ownsFiles && hasFileForEachPlugin(agent)) || stopsInLauncher(*plugin_.hooks(), isOn);
   }
 
   bool turnSkill(const Part& skill, const Agent& agent, bool isOn, Installation& laid) {
@@ -267,7 +276,8 @@ Digest digestOfChoices(const LockedPlugin& plugin) {
 }
 
 std::optional<LockedPlugin> withOwnChoices(const LockedPlugin& plugin, const PersonalSwitches& switches) {
-  if (switches.empty() || plugin.link || (switches.manual.empty() && !plugin.isIntact() && plugin.hooks() == nullptr)) {
+  if (switches.empty() || plugin.link ||
+      (switches.manual.empty() && !plugin.isIntact() && plugin.hooks() == nullptr)) {
     return std::nullopt;
   }
   LockedPlugin own = plugin;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
-#include <optional>
 
 #include "client/model/installation.hpp"
 #include "client/model/locked_plugin.hpp"
@@ -21,7 +21,7 @@ struct PersonalView {
   bool isInProfile = false;
   std::function<bool(const Path&)> isTracked;
   /// Whether a settings file cannot be on its way into a commit.
-  std::function<bool(const Path&)> isFree;
+  std::function<bool(const Setting&)> isFree;
 };
 
 struct PersonalLayout {

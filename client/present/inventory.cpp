@@ -27,10 +27,12 @@ StyledText pluginHeading(const Workspace& workspace, const LockedPlugin& plugin)
                                                  plugin.direct ? "" : ", a dependency"));
 }
 
-StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const Part& part) {
+StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const Part& part,
+                       const std::vector<Omission>& unmet) {
   std::vector<std::string> words;
   for (const PlaceReport& place : workspace.inspect(plugin, part)) {
-    if (place.state != PlaceReport::State::Intact && (place.state != PlaceReport::State::Missing || !workspace.isUnchosen(plugin.id))) {
+    if (place.state != PlaceReport::State::Intact &&
+        (place.state != PlaceReport::State::Missing || !workspace.isUnchosen(plugin.id))) {
       addOnce(words, std::string(describe(place.state)));
     }
   }
@@ -46,7 +48,13 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
   if (!part.offEvents.empty()) {
     words.push_back("off at " + join(part.offEvents, ", "));
   }
-  const auto off = agentsWithItOff(plugin, part, workspace.switchesOf(plugin.id));
+  auto off = agentsWithItOff(plugin, part, workspace.switchesOf(plugin.id));
+  for (const Omission& each : unmet) {
+    if (each.what == kindOf(part).label(part)) {
+      std::erase(off, each.reason == "stays on" ? each.agent : "");
+      words.push_back(fmt::format("{} in {}", each.reason, requireAgent(each.agent).name));
+    }
+  }
   if (workspace.isUnchosen(plugin.id, &part)) {
     words.emplace_back("in no chosen profile");
   } else if (off != agentsWithItOff(plugin, part, {})) {
@@ -61,11 +69,15 @@ StyledText conditionOf(Workspace& workspace, const LockedPlugin& plugin, const P
 void printPlugins(Terminal& terminal, Workspace& workspace, const std::vector<InventoryRow>& rows) {
   for (const LockedPlugin& plugin : workspace.plugins()) {
     Table table{.indent = 2};
+    const std::vector<Omission> unmet =
+        workspace.switches().contains(plugin.id) || workspace.unchosen().contains(plugin.id)
+            ? workspace.unmetWishesOf(plugin)
+            : std::vector<Omission>();
     for (const Part& part : plugin.parts) {
       const std::vector<std::string> agents = kindOf(part).agentsOf(plugin, part);
       if (part.isSkill() || !agents.empty()) {
         table.rows.push_back({kindOf(part).label(part), styled(Style::Faint, join(agentNames(agents), ", ")) +
-                                                            conditionOf(workspace, plugin, part)});
+                                                            conditionOf(workspace, plugin, part, unmet)});
       }
     }
     terminal.print(pluginHeading(workspace, plugin));

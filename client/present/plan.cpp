@@ -261,7 +261,8 @@ bool isWorthShowing(const PlannedPlugin& planned) {
   return planned.changes() || !planned.before || !planned.after || !planned.review.findings.empty() ||
          planned.before->agreedContents() != planned.after->agreedContents() ||
          planned.before->patch != planned.after->patch || planned.before->pin != planned.after->pin ||
-         (planned.wasRead && planned.before->agents != planned.after->agents);
+         (planned.wasRead && planned.before->agents != planned.after->agents) ||
+         (!planned.wasRead && planned.edits == Edits::Keep && !planned.notes.empty());
 }
 
 /// It brings something that runs or that a scan has marked, or it reaches further than before.

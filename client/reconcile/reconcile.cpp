@@ -15,14 +15,14 @@
 #include "client/reconcile/plan/documents.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/render.hpp"
+#include "client/reconcile/resolve/profiles.hpp"
+#include "client/reconcile/review/crowding.hpp"
 #include "client/reconcile/review/review.hpp"
 #include "client/reconcile/review/rivals.hpp"
 #include "client/workspace/naming.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
 #include "support/text/text.hpp"
-#include "client/reconcile/resolve/profiles.hpp"
-#include "client/reconcile/review/crowding.hpp"
 
 namespace skills {
 namespace {
@@ -131,6 +131,7 @@ class Reconciler {
       if (!target.failures.empty()) {
         break;
       }
+      leaveTeamsFiles(workspace_, heldIds_, target);
       Plan plan = planTarget(workspace_, request_, target, files_);
       admission_.refuse(plan, target);
       if (!target.failures.empty() || renderForPlan(workspace_, plan, target, files_)) {
@@ -231,7 +232,9 @@ class Reconciler {
       }
       std::map<std::pair<std::string, std::string>, std::vector<std::string>> parts;
       for (const Omission& each :
-           request_.isPersonal || (planned.changes() && workspace_.unchosen().contains(planned.id)) ? workspace_.unmetWishesOf(*planned.after) : std::vector<Omission>()) {
+           request_.isPersonal || (planned.changes() && workspace_.unchosen().contains(planned.id))
+               ? workspace_.unmetWishesOf(*planned.after)
+               : std::vector<Omission>()) {
         addOnce(parts[{each.agent, each.reason}], each.what);
       }
       for (const auto& [key, labels] : parts) {
@@ -274,7 +277,8 @@ class Reconciler {
     }
     installer.addDocuments(plan, workspace_.profileChoice().documents(workspace_.profiles()));
     if (!request_.frozen && target.newIds.empty()) {
-      append(plan.warnings, profilesAfter(workspace_, target).describeStrays(target.plugins(), workspace_.files()));
+      append(plan.warnings,
+             profilesAfter(workspace_, target).describeStrays(target.plugins(), workspace_.files()));
     }
     plan.heldBack = heldBack_;
     plan.warnings.insert(plan.warnings.begin(), target.warnings.begin(), target.warnings.end());

@@ -30,11 +30,15 @@ std::vector<Path> checkoutsOf(const Scope& project) {
       tops.push_back(realPath((folder / trim(*link)).normal().parent()));
     }
   }
-  return mapped(tops, [&](const Path& top) { return project.root == git->top ? top : top / project.root.relativeTo(git->top); });
+  return mapped(tops, [&](const Path& top) {
+    return project.root == git->top ? top : top / project.root.relativeTo(git->top);
+  });
 }
 
-std::vector<SightingCount> countsFor(Tally& tally, const UsageQuery& query, const std::vector<std::string>& agents) {
-  const std::vector<Path> checkouts = query.scope.isProject() ? checkoutsOf(query.scope) : std::vector<Path>();
+std::vector<SightingCount> countsFor(Tally& tally, const UsageQuery& query,
+                                     const std::vector<std::string>& agents) {
+  const std::vector<Path> checkouts =
+      query.scope.isProject() ? checkoutsOf(query.scope) : std::vector<Path>();
   const auto isInside = [&](const Path& folder) {
     return std::ranges::any_of(checkouts, [&](const Path& root) { return isWithin(folder, root); });
   };
@@ -43,7 +47,8 @@ std::vector<SightingCount> countsFor(Tally& tally, const UsageQuery& query, cons
     const auto [known, isNew] = covered.try_emplace(count.folder, true);
     if (isNew && !checkouts.empty()) {
       const Path folder(count.folder);
-      known->second = isInside(folder) || (folder.isAbsolute() && isReachable(folder) && isInside(realPath(folder)));
+      known->second =
+          isInside(folder) || (folder.isAbsolute() && isReachable(folder) && isInside(realPath(folder)));
     }
     return known->second && contains(agents, count.agent);
   });
@@ -94,42 +99,50 @@ class UsageCounter {
     Showings all;
     bool mayBeMissed = false;
     for (const Presence& presence : presences) {
-      const auto* agent = findIf(report_.agents, [&](const AgentUsage& each) { return each.agent == presence.agent; });
+      const auto* agent =
+          findIf(report_.agents, [&](const AgentUsage& each) { return each.agent == presence.agent; });
       if (agent == nullptr) {
         continue;
       }
       const Showings here = showingsOf(presence, *agent);
       // These two do not log the name of a command.
-      const bool isBlind = row.kind == Part::Kind::Command && (agent->agent == "opencode" || agent->agent == "cline");
+      const bool isBlind =
+          row.kind == Part::Kind::Command && (agent->agent == "opencode" || agent->agent == "cline");
       mayBeMissed = mayBeMissed || (isBlind && !agent->conversations.empty()) ||
-                    std::ranges::any_of(report_.unread, [&](const UnreadLog& log) { return log.agent == agent->agent && !log.reason.empty(); });
+                    std::ranges::any_of(report_.unread, [&](const UnreadLog& log) {
+                      return log.agent == agent->agent && !log.reason.empty();
+                    });
       all.whole += here.whole;
       all.cut += here.cut;
     }
     if (!mayBeMissed && all.whole >= enoughConversations) {
       return UsageRow::State::Unused;
     }
-    return !mayBeMissed && all.whole == 0 && all.cut > 0 ? UsageRow::State::NeverShown : UsageRow::State::TooLittleEvidence;
+    return !mayBeMissed && all.whole == 0 && all.cut > 0 ? UsageRow::State::NeverShown
+                                                         : UsageRow::State::TooLittleEvidence;
   }
 
  private:
   /// The logged lists tell. Where there are none, today's list stands for those since the part arrived.
   Showings showingsOf(const Presence& presence, const AgentUsage& agent) const {
     const bool isLogged = !presence.listedName.empty() && listers_.contains(agent.agent);
-    if (const auto logged = showings_.find({agent.agent, presence.listedName}); isLogged && logged != showings_.end()) {
+    if (const auto logged = showings_.find({agent.agent, presence.listedName});
+        isLogged && logged != showings_.end()) {
       return logged->second;
     }
     if (agent.conversations.empty() || (isLogged && !presence.isCut)) {
       return {};
     }
     const Time arrival(std::chrono::seconds(statusOf(presence.witness).modifyTimeNs / 1'000'000'000));
-    const auto since = static_cast<std::size_t>(agent.conversations.end() - std::ranges::lower_bound(agent.conversations, arrival));
+    const auto since = static_cast<std::size_t>(agent.conversations.end() -
+                                                std::ranges::lower_bound(agent.conversations, arrival));
     return presence.isCut ? Showings{.cut = since} : Showings{.whole = since};
   }
 
   std::optional<std::size_t> serverRowFor(const SightingCount& count) {
     const std::string& name = count.name;
-    for (std::size_t end = name.rfind('_'); end != std::string::npos && end > 0; end = name.rfind('_', end - 1)) {
+    for (std::size_t end = name.rfind('_'); end != std::string::npos && end > 0;
+         end = name.rfind('_', end - 1)) {
       if (const auto row = roster_.index.find(Part::Kind::Server, name.substr(0, end), count.agent)) {
         return row;
       }
@@ -147,6 +160,11 @@ class UsageCounter {
                             : count.kind == Subagent ? Part::Kind::Subagent
                             : count.kind == Command  ? Part::Kind::Command
                                                      : Part::Kind::Skill;
+    if (count.kind == Typed) {
+      const auto row = roster_.index.findByCode(count.name, count.agent);
+      const auto listed = row ? std::nullopt : listed_.findByCode(count.name, "");
+      return listed ? rowFor({count.agent, Skill, listedNames_[*listed]}) : row;
+    }
     std::vector<std::string> names{count.name};
     // These take a plugin's name from a path, which may say something else.
     if (count.kind == Read || (count.kind == Skill && count.agent == "opencode")) {
@@ -161,7 +179,7 @@ class UsageCounter {
         return row ? row : roster_.addAbsent(kind, listedNames_[*listed]);
       }
     }
-    return count.kind == Read || count.kind == Typed ? std::nullopt : std::optional(roster_.addAbsent(kind, names.back()));
+    return count.kind == Read ? std::nullopt : std::optional(roster_.addAbsent(kind, names.back()));
   }
 
   Roster& roster_;
@@ -196,6 +214,27 @@ std::string_view describe(UsageRow::State state) {
   return words.at(static_cast<std::size_t>(state));
 }
 
+void UsageReport::takeUsesFrom(const UsageReport& wider) {
+  const auto keyFor = [](const UsageRow::Record& record) {
+    return std::tuple(record.isGlobal, record.plugin, record.part);
+  };
+  std::map<std::tuple<bool, std::string, Part::Key>, const UsageRow*> used;
+  for (const UsageRow& row : wider.rows) {
+    if (row.record && row.uses() > 0) {
+      used[keyFor(*row.record)] = &row;
+    }
+  }
+  for (UsageRow& row : rows) {
+    if (const auto found = row.record ? used.find(keyFor(*row.record)) : used.end(); found != used.end()) {
+      row.byUser = found->second->byUser;
+      row.byModel = found->second->byModel;
+      row.guessed = found->second->guessed;
+      row.lastUsed = found->second->lastUsed;
+      row.state = UsageRow::State::Used;
+    }
+  }
+}
+
 UsageReport reportUsage(Session& session, const UsageQuery& query) {
   const std::vector<std::string> agents = agentsWithLogs(query.agents);
   Tally tally(session.environment);
@@ -213,7 +252,8 @@ UsageReport reportUsage(Session& session, const UsageQuery& query) {
     }
   }
   sortAgents(inUse);
-  report.agentsWithoutLogs = filtered(inUse, [&](const std::string& key) { return query.agents.empty() && !contains(agents, key); });
+  report.agentsWithoutLogs =
+      filtered(inUse, [&](const std::string& key) { return query.agents.empty() && !contains(agents, key); });
 
   Environment environment = session.environment;
   environment.workingFolder = query.scope.root;
@@ -226,7 +266,8 @@ UsageReport reportUsage(Session& session, const UsageQuery& query) {
         usage.conversations.insert(usage.conversations.end(), count.count, count.last);
       }
     }
-    if (usage.conversations.empty() && !contains(inUse, key) && !contains(mapped(counts, &SightingCount::agent), key) &&
+    if (usage.conversations.empty() && !contains(inUse, key) &&
+        !contains(mapped(counts, &SightingCount::agent), key) &&
         !isReachable(expandAgentPath(requireAgent(key).logFolder, environment))) {
       continue;
     }

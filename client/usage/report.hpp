@@ -79,6 +79,9 @@ struct UsageReport {
   std::vector<UnreadLog> unread;
   /// Those that get a plugin, and keep no logs that can be read.
   std::vector<std::string> agentsWithoutLogs;
+
+  /// Gives the rows the uses that a report on more agents has for them.
+  void takeUsesFrom(const UsageReport& wider);
 };
 
 /// Brings the tally up to date, and sets it against what the agents load. It leaves the session pointing at

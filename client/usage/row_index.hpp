@@ -19,9 +19,18 @@ class RowIndex {
 
   std::optional<std::size_t> find(Part::Kind kind, std::string_view name, const std::string& agent) const;
 
+  /// The same for a skill or a command of which only `codeOfName` is known.
+  std::optional<std::size_t> findByCode(const std::string& code, const std::string& agent) const;
+
  private:
   std::map<std::string, std::size_t> names_;
   std::map<std::string, std::size_t> aliases_;
+  /// The names of skills and commands, by their codes.
+  std::map<std::string, std::string> spelled_;
 };
+
+/// Stands for a word that may be a skill's name, and may as well be part of a prompt. It is too short to tell
+/// the word from others.
+std::string codeOfName(std::string_view word);
 
 }  // namespace skills

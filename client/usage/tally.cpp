@@ -8,6 +8,7 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/usage/logs/log_reader.hpp"
+#include "client/usage/row_index.hpp"
 #include "support/collections.hpp"
 #include "support/digest.hpp"
 #include "support/files/files.hpp"
@@ -69,7 +70,8 @@ class LogFinder {
       for (const FolderEntry& entry : listFolder(path)) {
         if (isDeep && entry.kind == FileKind::Folder) {
           find(agent, path / entry.name, pattern);
-        } else if ((rest.empty() || entry.kind != FileKind::File) && matchesWildcard(pattern[isDeep ? 1 : 0], entry.name)) {
+        } else if ((rest.empty() || entry.kind != FileKind::File) &&
+                   matchesWildcard(pattern[isDeep ? 1 : 0], entry.name)) {
           find(agent, path / entry.name, rest);
         }
       }
@@ -91,8 +93,9 @@ class LogFinder {
     }
     // A database's newest rows lie beside it.
     const FileStatus more = path.extension() == ".db" ? statusOf(path.string() + "-wal") : FileStatus();
-    files[path] = {agent, path, status,
-                   fmt::format("{} {} {} {}", status.size, status.modifyTimeNs, more.size, more.modifyTimeNs)};
+    files[path] = {
+        agent, path, status,
+        fmt::format("{} {} {} {}", status.size, status.modifyTimeNs, more.size, more.modifyTimeNs)};
   }
 };
 
@@ -103,7 +106,8 @@ class TallyWriter {
 
   void add(const LogFile& log, const LogContents& contents) {
     const std::vector<std::int64_t> keys = mapped(contents.sightings, [&](const Sighting& each) {
-      const Digest digest = Digest::of(fmt::format("{} {} {} {}", log.agent, static_cast<int>(each.kind), each.name, each.id));
+      const Digest digest =
+          Digest::of(fmt::format("{} {} {} {}", log.agent, static_cast<int>(each.kind), each.name, each.id));
       std::uint64_t key = 0;
       for (std::size_t index = 0; index < sizeof key; ++index) {
         key = key << 8U | digest.bytes.at(index);
@@ -114,8 +118,11 @@ class TallyWriter {
     for (std::size_t index = 0; index < keys.size(); ++index) {
       const Sighting& each = contents.sightings[index];
       if (see_.bind(keys[index]).next()) {
-        const std::int64_t period = each.kind == Sighting::Kind::Conversation ? secondsOf(each.time) : dayOf(each.time);
-        auto& [count, last] = counts_[{static_cast<std::int64_t>(each.kind), log.agent, each.name, each.folder, each.isByUser ? 1 : 0, period}];
+        const std::int64_t period =
+            each.kind == Sighting::Kind::Conversation ? secondsOf(each.time) : dayOf(each.time);
+        auto& [count, last] = counts_[{static_cast<std::int64_t>(each.kind), log.agent,
+                                       each.kind == Sighting::Kind::Typed ? codeOfName(each.name) : each.name,
+                                       each.folder, each.isByUser ? 1 : 0, period}];
         ++count;
         last = std::max(last, secondsOf(each.time));
       }
@@ -124,8 +131,10 @@ class TallyWriter {
     for (const auto& [key, names] : contents.lists) {
       addList_.bind(key, names).run();
     }
-    noteLog_.bind(log.path.string(), log.agent, log.stamp, static_cast<std::int64_t>(log.status.inode),
-                  static_cast<std::int64_t>(contents.resumeAt), log.fault, static_cast<std::int64_t>(log.brokenLines))
+    noteLog_
+        .bind(log.path.string(), log.agent, log.stamp, static_cast<std::int64_t>(log.status.inode),
+              static_cast<std::int64_t>(contents.resumeAt), log.fault,
+              static_cast<std::int64_t>(log.brokenLines))
         .run();
   }
 
@@ -243,13 +252,14 @@ std::vector<UnreadLog> Tally::catchUp(const std::vector<std::string>& agents) {
 
 std::vector<SightingCount> Tally::counts(Time since) {
   std::vector<SightingCount> result;
-  for (const char* query : {"SELECT agent, kind, name, folder, by_user, count, last FROM counts WHERE kind = 0 AND period >= ?",
-                            "SELECT agent, kind, name, folder, by_user, sum(count), max(last) FROM counts "
-                            "WHERE kind > 0 AND period >= ? GROUP BY kind, agent, name, folder, by_user"}) {
+  for (const char* query :
+       {"SELECT agent, kind, name, folder, by_user, count, last FROM counts WHERE kind = 0 AND period >= ?",
+        "SELECT agent, kind, name, folder, by_user, sum(count), max(last) FROM counts "
+        "WHERE kind > 0 AND period >= ? GROUP BY kind, agent, name, folder, by_user"}) {
     Statement rows = database_.prepare(query);
     for (rows.bind(dayOf(since)); rows.next();) {
-      result.push_back({rows.text(0), static_cast<Sighting::Kind>(rows.integer(1)), rows.text(2), rows.text(3),
-                        rows.integer(4) != 0, static_cast<std::size_t>(rows.integer(5)),
+      result.push_back({rows.text(0), static_cast<Sighting::Kind>(rows.integer(1)), rows.text(2),
+                        rows.text(3), rows.integer(4) != 0, static_cast<std::size_t>(rows.integer(5)),
                         Time(std::chrono::seconds(rows.integer(6)))});
     }
   }

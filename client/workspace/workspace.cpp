@@ -1,5 +1,6 @@
 #include "client/workspace/workspace.hpp"
 
+#include "client/parts/entries.hpp"
 #include "client/parts/folder/files.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/workspace/consent/consent_store.hpp"
@@ -16,7 +17,7 @@ Workspace::Workspace(Session& session, const Scope& scope, Installer::Access acc
       installer_(session.environment, scope, session.spool, session.user,
                  session.dryRun ? Installer::Access::Read : access),
       personalFiles_(scope),
-            files_(scope, session.environment, mapped(installer_.plugins(), &Installation::id)) {
+      files_(scope, session.environment, mapped(installer_.plugins(), &Installation::id)) {
   if (access == Installer::Access::Write && !session.dryRun) {
     sharedLock_ = lockSharedFiles(scope, session.environment, session.user);
   }
@@ -38,7 +39,8 @@ void Workspace::setSwitches(const std::string& id, PersonalSwitches switches) {
 
 void Workspace::combineSwitches(const std::string& id) {
   if (const auto off = unchosen_.find(id); off != unchosen_.end()) {
-    PersonalSwitches& combined = withProfiles_[id] = switches_.contains(id) ? switches_.at(id) : PersonalSwitches();
+    PersonalSwitches& combined = withProfiles_[id] =
+        switches_.contains(id) ? switches_.at(id) : PersonalSwitches();
     if (off->second.contains(PersonalSwitches::all)) {
       combined.choices.clear();
     }
@@ -59,12 +61,31 @@ void Workspace::followProfiles(const std::vector<const LockedPlugin*>& plugins) 
   for (const auto& plugin : unchosen_) {
     combineSwitches(plugin.first);
   }
+  noteTeamsFiles(plugins);
+}
+
+const std::set<Path>& Workspace::noteTeamsFiles(const std::vector<const LockedPlugin*>& plugins) {
+  teamsFiles_.clear();
+  for (const LockedPlugin* plugin : plugins) {
+    if (unchosen_.empty() || plugin->owner != Owner::Us || unchosen_.contains(plugin->id) ||
+        !gitFoldersOf(scope())) {
+      continue;
+    }
+    for (const Part& part : plugin->parts) {
+      for (const AgentEntry& entry : plugin->outputOf(part).entries) {
+        if (const auto setting = settingOf(*plugin, part, entry, scope(), session_.environment)) {
+          teamsFiles_.insert(setting->file);
+        }
+      }
+    }
+  }
+  return teamsFiles_;
 }
 
 bool Workspace::isUnchosen(const std::string& id, const Part* part) const {
   const auto off = unchosen_.find(id);
-  return off != unchosen_.end() &&
-         (off->second.contains(PersonalSwitches::all) || (part != nullptr && off->second.contains(keyOf(*part))));
+  return off != unchosen_.end() && (off->second.contains(PersonalSwitches::all) ||
+                                    (part != nullptr && off->second.contains(keyOf(*part))));
 }
 
 bool Workspace::ownsFilesOf(const LockedPlugin& plugin) const {
@@ -72,10 +93,12 @@ bool Workspace::ownsFilesOf(const LockedPlugin& plugin) const {
 }
 
 std::optional<LockedPlugin> Workspace::asChosen(const LockedPlugin& plugin) const {
-  return plugin.owner == Owner::Us && ownsFilesOf(plugin) ? withOwnChoices(plugin, switchesOf(plugin.id)) : std::nullopt;
+  return plugin.owner == Owner::Us && ownsFilesOf(plugin) ? withOwnChoices(plugin, switchesOf(plugin.id))
+                                                          : std::nullopt;
 }
 
-PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts, const PersonalSwitches* trial) const {
+PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts,
+                                        const PersonalSwitches* trial) const {
   static const PersonalSwitches none;
   const bool isPersonal = plugin.owner == Owner::Personal;
   const bool isInProfile = unchosen_.contains(plugin.id);
@@ -83,7 +106,9 @@ PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<co
   if (!isPersonal && !isInProfile && switches.empty()) {
     return {layOutParts(plugin, parts, scope(), session_.environment)};
   }
-  const auto isInCheckout = [this](const Path& file) { return isWithin(file, scope().root) && scope().isProject() && statusOf(file).exists(); };
+  const auto isInCheckout = [this](const Path& file) {
+    return isWithin(file, scope().root) && scope().isProject() && statusOf(file).exists();
+  };
   const auto isTracked = [&](const Path& file) {
     const auto [known, isNew] = tracked_.try_emplace(file, false);
     if (isNew && isInCheckout(file)) {
@@ -91,15 +116,18 @@ PersonalLayout Workspace::layOutForUser(const LockedPlugin& plugin, std::span<co
     }
     return known->second;
   };
-  const auto isFree = [&](const Path& file) {
+  const auto isFree = [&](const Setting& setting) {
+    const Path& file = setting.file;
     const auto [known, isNew] = free_.try_emplace(file, true);
-    if (isNew && isInCheckout(file)) {
-      known->second = !ignoredAmong(scope().root, {file.relativeTo(scope().root)}, session_.environment).empty();
+    // People write a file of instructions by hand, so we never have git ignore a new one.
+    if (isNew && (isInCheckout(file) || (setting.syntax == Setting::Syntax::Markdown &&
+                                         isWithin(file, scope().root) && gitFoldersOf(scope())))) {
+      known->second =
+          !ignoredAmong(scope().root, {file.relativeTo(scope().root)}, session_.environment).empty();
     }
-    return known->second;
+    return known->second && !teamsFiles_.contains(file);
   };
-  return layOutPersonally(plugin, parts,
-                          {switches, ownsFilesOf(plugin), isInProfile, isTracked, isFree},
+  return layOutPersonally(plugin, parts, {switches, ownsFilesOf(plugin), isInProfile, isTracked, isFree},
                           scope(), session_.environment);
 }
 
@@ -126,8 +154,7 @@ bool Workspace::isLaidOutOtherwise(const LockedPlugin& plugin) const {
   wanted.put(layOutForUser(plugin, plugin.parts).installation);
   const Installation* record = installer_.find(plugin.id);
   return record == nullptr || record->placements != wanted.plugins.front().placements ||
-         record->settings != wanted.plugins.front().settings ||
-         !isRenderedAsChosen(plugin);
+         record->settings != wanted.plugins.front().settings || !isRenderedAsChosen(plugin);
 }
 
 bool Workspace::isRenderedAsChosen(const LockedPlugin& plugin) const {
@@ -135,7 +162,8 @@ bool Workspace::isRenderedAsChosen(const LockedPlugin& plugin) const {
   return plugin.outputs.ownChoices == (own ? std::optional(digestOfChoices(*own)) : std::nullopt);
 }
 
-std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin, const PersonalSwitches* trial) const {
+std::vector<Omission> Workspace::unmetWishesOf(const LockedPlugin& plugin,
+                                               const PersonalSwitches* trial) const {
   return layOutForUser(plugin, plugin.parts, trial).unmet;
 }
 

@@ -16,10 +16,10 @@
 #include "client/parts/personal.hpp"
 #include "client/settings/editor.hpp"
 #include "client/workspace/personal_layer.hpp"
-#include "client/workspace/session.hpp"
-#include "support/files/file_lock.hpp"
 #include "client/workspace/profiles.hpp"
+#include "client/workspace/session.hpp"
 #include "support/collections.hpp"
+#include "support/files/file_lock.hpp"
 
 namespace skills {
 
@@ -115,6 +115,8 @@ class Workspace {
   const ProfileChoice& profileChoice() const { return profileChoice_; }
   /// Works out which parts are off where the scope has these plugins.
   void followProfiles(const std::vector<const LockedPlugin*>& plugins);
+  /// Works out the settings files that are to be committed, and so can hold nothing of a profile.
+  const std::set<Path>& noteTeamsFiles(const std::vector<const LockedPlugin*>& plugins);
   const UnchosenParts& unchosen() const { return unchosen_; }
   /// Whether all of the plugin, or that part of it, is only in profiles that are not chosen.
   bool isUnchosen(const std::string& id, const Part* part = nullptr) const;
@@ -124,7 +126,8 @@ class Workspace {
   /// Whether the records have its parts elsewhere than they now belong.
   bool isLaidOutOtherwise(const LockedPlugin& plugin) const;
   /// What agents lack a personal route for, with this user's switches or with those of `trial`.
-  std::vector<Omission> unmetWishesOf(const LockedPlugin& plugin, const PersonalSwitches* trial = nullptr) const;
+  std::vector<Omission> unmetWishesOf(const LockedPlugin& plugin,
+                                      const PersonalSwitches* trial = nullptr) const;
 
   /// The plugin as files and settings, with its provenance.
   Installation layOut(const LockedPlugin& plugin) const;
@@ -151,7 +154,8 @@ class Workspace {
  private:
   bool ownsFilesOf(const LockedPlugin& plugin) const;
   void combineSwitches(const std::string& id);
-  PersonalLayout layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts, const PersonalSwitches* trial = nullptr) const;
+  PersonalLayout layOutForUser(const LockedPlugin& plugin, std::span<const Part> parts,
+                               const PersonalSwitches* trial = nullptr) const;
 
   Session& session_;
   Installer installer_;
@@ -162,6 +166,7 @@ class Workspace {
   ProfileChoice profileChoice_;
   UnchosenParts unchosen_;
   SwitchesByPlugin withProfiles_;
+  std::set<Path> teamsFiles_;
   bool ignoresFiles_ = false;
   mutable std::map<Path, bool> tracked_;
   mutable std::map<Path, bool> free_;

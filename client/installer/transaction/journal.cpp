@@ -92,6 +92,9 @@ Json stepJson(const JournalStep& step) {
   entry["slot"] = pathJson(step.slot);
   entry["inode"] = static_cast<std::int64_t>(step.stagedInode);
   entry["after"] = step.after.hex();
+  if (!step.movedFrom.empty()) {
+    entry["from"] = pathJson(step.movedFrom);
+  }
   if (!step.keys.empty()) {
     entry["keys"] = listJson(step.keys, keyJson);
   }
@@ -116,7 +119,8 @@ JournalStep readStep(const JsonReader& entry) {
                    .path = readPath(entry.at("path")),
                    .slot = readPath(entry.at("slot")),
                    .stagedInode = static_cast<std::uint64_t>(entry.at("inode").integer()),
-                   .after = readDigest(entry.at("after"))};
+                   .after = readDigest(entry.at("after")),
+                   .movedFrom = entry.find("from") ? readPath(entry.at("from")) : ""};
   step.keys =
       readList<KeyChange>(entry, "keys", [&](const JsonReader& key) { return readKey(key, step.path); });
   if (const std::optional<JsonReader> before = entry.find("before")) {

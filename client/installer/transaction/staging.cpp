@@ -102,10 +102,36 @@ Staging::Staging(ScopeContext& context, const Plan& plan, Journal& journal)
   for (const Step* step : steps_) {
     add({step->kind, step->path, step->before, step->keys});
   }
+  findMoves();
   add({StepKind::Records, context.storage.recordsFile()});
   add({StepKind::SpareRecords, context.storage.spareRecordsFile()});
   for (const auto& [version, files] : plan.newVersions) {
     journal.newVersions.push_back(version);
+  }
+}
+
+/// An unedited folder that only changes its place, as when it is parked, is not written again.
+void Staging::findMoves() {
+  std::map<std::string, JournalStep*> byPath;
+  for (JournalStep& entry : journal_.steps) {
+    byPath[entry.path] = &entry;
+  }
+  for (const FolderMove& move : plan_.moves) {
+    const auto from = byPath.find(move.from);
+    const auto to = byPath.find(move.to);
+    if (from == byPath.end() || to == byPath.end() || from->second->kind != StepKind::Removal) {
+      continue;
+    }
+    const Occupant& old = from->second->before;
+    const Step& step = *steps_[to->second - journal_.steps.data()];
+    // `undo` needs the packed version.
+    if (step.kind == StepKind::Folder && step.before.kind == FileKind::Missing && step.carried.empty() &&
+        step.modes.empty() && old.kind == FileKind::Folder && !old.isUserWork &&
+        old.version == treeDigest(*step.files) && context_.kept.has(*old.version)) {
+      to->second->movedFrom = move.from;
+      to->second->after = *old.version;
+      byPath.erase(from);
+    }
   }
 }
 
@@ -167,7 +193,7 @@ void Staging::write(const DeferredSignals& signals) {
   findEmptiedFolders();
   writeRecords();
   for (JournalStep& entry : journal_.steps) {
-    entry.stagedInode = statusOf(entry.slot).inode;
+    entry.stagedInode = statusOf(entry.movedFrom.empty() ? entry.slot : entry.movedFrom).inode;
   }
 }
 
@@ -175,6 +201,10 @@ void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
   std::vector<std::function<void()>> jobs;
   for (std::size_t index = 0; index < steps_.size() && steps_[index]->kind == StepKind::Folder; ++index) {
     ScannedFiles& cached = context_.statCache[steps_[index]->path.string()];
+    if (const Path& from = journal_.steps[index].movedFrom; !from.empty()) {
+      cached = context_.statCache[from.string()];
+      continue;
+    }
     jobs.emplace_back(
         [this, index, &cached] { cached = writeFolder(*steps_[index], journal_.steps[index]); });
   }
@@ -233,7 +263,10 @@ void Staging::writeLink(const Step& step, JournalStep& entry) {
   if (step.filesInsteadOfLink) {
     writeTree(*step.filesInsteadOfLink, entry.slot);
   } else {
-    copyEntry(staged != nullptr ? staged->slot : realPath(step.origin), entry.slot, locals);
+    copyEntry(staged != nullptr && staged->movedFrom.empty()
+                  ? staged->slot
+                  : realPath(staged != nullptr ? staged->movedFrom : step.origin),
+              entry.slot, locals);
   }
   StatCache unused;
   entry.kind = StepKind::Folder;

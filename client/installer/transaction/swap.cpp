@@ -54,6 +54,28 @@ void restageSettings(const JournalStep& step) {
   slot.sync();
 }
 
+/// Where it cannot be renamed, it is copied, and the step that removes it does the rest.
+void moveIn(const JournalStep& step) {
+  if (!holdsStagedEntry(statusOf(step.movedFrom), step) || statusOf(step.path).exists() ||
+      renameInPlace(step.movedFrom, step.path)) {
+    return;
+  }
+  removeTree(step.slot);
+  createFolders(besideSlot(step, ".copied"));
+  copyEntry(step.movedFrom, step.slot);
+  syncFilesystem(step.slot.parent());
+  renameIfAbsent(step.slot, step.path);
+}
+
+void moveBack(const JournalStep& step) {
+  const FileStatus moved = statusOf(step.path);
+  if (moved.exists() && statusOf(besideSlot(step, ".copied")).exists()) {
+    renameIfAbsent(step.path, step.slot);
+  } else if (holdsStagedEntry(moved, step)) {
+    renamePath(step.path, step.movedFrom);
+  }
+}
+
 }  // namespace
 
 bool isStillStaged(const JournalStep& step) {
@@ -61,6 +83,10 @@ bool isStillStaged(const JournalStep& step) {
 }
 
 void swapIn(const JournalStep& step) {
+  if (!step.movedFrom.empty()) {
+    moveIn(step);
+    return;
+  }
   if (step.before.kind == FileKind::Folder) {
     finishMovingByCopy(step);
   }
@@ -93,6 +119,10 @@ void swapIn(const JournalStep& step) {
 }
 
 void swapOut(const JournalStep& step) {
+  if (!step.movedFrom.empty()) {
+    moveBack(step);
+    return;
+  }
   finishMovingByCopy(step);
   if (step.kind != StepKind::Removal) {
     const FileStatus slot = statusOf(step.slot);

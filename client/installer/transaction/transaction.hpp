@@ -33,6 +33,8 @@ struct JournalStep {
   std::uint64_t stagedInode = 0;
   /// The tree digest of a folder or an asset, or the digest of another file's bytes.
   Digest after;
+  /// Set if nothing is staged, since the folder lies there and a later step is to remove it.
+  Path movedFrom;
 
   bool isVisible() const { return kind != StepKind::Records && kind != StepKind::SpareRecords; }
 };
@@ -93,6 +95,7 @@ class Staging {
 
  private:
   Path stagingFolderFor(const Path& path);
+  void findMoves();
   void noteMissingFolders(const Path& folder);
   void writeFoldersAndVersions(const DeferredSignals& signals);
   void writeEntry(const Step& step, JournalStep& entry);

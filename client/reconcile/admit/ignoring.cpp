@@ -94,11 +94,16 @@ class IgnoreWriter {
       const bool isOnlyOurs = !statusOf(setting.file).exists() || listed_.contains(setting.file) ||
                               setting.file.stem().ends_with(".local");
       // Git does not switch to a branch that has a file which lies here untracked, unless it is ignored.
-      const bool standsIn =
-          getsLines && (!ignoring_.mayChangeTeamsFiles || ignoring_.inProfiles.contains(record.id)) && isOnlyOurs && isWithin(setting.file, root_);
+      const bool standsIn = getsLines &&
+                            (!ignoring_.mayChangeTeamsFiles || ignoring_.inProfiles.contains(record.id)) &&
+                            isOnlyOurs && isWithin(setting.file, root_);
       if (contains(hookFiles, setting.file) || (isPrivate && isOnlyOurs) || standsIn ||
           (keepsLines && listed_.contains(setting.file))) {
-        wanted_.insert(resolveLinks(setting.file));
+        if (wanted_.insert(resolveLinks(setting.file)).second && ignoring_.inProfiles.contains(record.id) &&
+            !isPrivate && !contains(hookFiles, setting.file) && !statusOf(setting.file).exists()) {
+          plan_.caveats.push_back(fmt::format("Git ignores {}, which holds only what your profiles bring.",
+                                              ignoring_.environment.display(setting.file)));
+        }
       } else if (getsLines && isWithin(setting.file, root_) && landing_.writes(resolveLinks(setting.file))) {
         addOnce(plan_.documents, setting.file);
       }

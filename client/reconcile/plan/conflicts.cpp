@@ -53,6 +53,9 @@ OnConflict askAboutConflict(Session& session, const EditConflict& conflict, cons
 }  // namespace
 
 ConflictRule conflictRuleFor(Session& session, const Request& request) {
+  if (request.force && request.edits == Edits::Keep && !request.onConflict) {
+    return [](const auto&...) { return OnConflict::Theirs; };
+  }
   if (request.onConflict || !session.mayAsk() || session.dryRun) {
     return [choice = request.onConflict.value_or(OnConflict::Stop)](const auto&...) { return choice; };
   }
@@ -65,6 +68,17 @@ ConflictRule conflictRuleFor(Session& session, const Request& request) {
         }
         return answers->at(key);
       };
+}
+
+HeldBackPlugin heldBackBySwitch(const Workspace& workspace, const PlannedPlugin& planned) {
+  std::string cause = planned.id + " stays as it is, because you edited what would leave its folder:";
+  for (const EditConflict& conflict : planned.conflicts) {
+    cause += "\n  " + workspace.session().environment.display(conflict.path);
+  }
+  return {planned.id,
+          {ExitCode::Refused, cause,
+           "`--force` moves those edits to a backup; turning off the whole plugin keeps them in place"},
+          planned.conflicts};
 }
 
 HeldBackPlugin heldBackBy(const Workspace& workspace, const std::string& id,

@@ -137,7 +137,10 @@ Plan planTarget(Workspace& workspace, const Request& request, Target& target, co
     if (planned.failure) {
       target.failures.push_back({planned.id, *planned.failure});
     } else if (planned.missing.empty() && planned.wished.empty() && !planned.conflicts.empty()) {
-      target.failures.push_back(heldBackBy(workspace, planned.id, planned.conflicts));
+      const bool isSwitch =
+          request.edits == Edits::Keep && !planned.wasRead && !workspace.state().behind.contains(planned.id);
+      target.failures.push_back(isSwitch ? heldBackBySwitch(workspace, planned)
+                                         : heldBackBy(workspace, planned.id, planned.conflicts));
     }
   }
   return plan;

@@ -9,4 +9,8 @@ namespace skills {
 void settleProfiles(Workspace& workspace, const Request& request, const std::set<std::string>& heldBack,
                     Target& target);
 
+/// Has the profiles' plugins take their entries out of each file that another plugin's entries bring into
+/// git.
+void leaveTeamsFiles(Workspace& workspace, const std::set<std::string>& heldBack, Target& target);
+
 }  // namespace skills

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "client/agents/destinations.hpp"
 #include "client/parts/part_kind.hpp"
@@ -32,6 +33,35 @@ void choose(PersonalSwitches& switches, const Named& named, const std::string& a
   // What is on anyway goes on following the team.
   if (!isOn || std::ranges::any_of(named.plugin->parts, isOff)) {
     switches.choices[key][agent] = isOn;
+  }
+}
+
+void requireAnyEffect(const LockedPlugin& plugin, const std::vector<Named>& named,
+                      const std::vector<std::string>& agents, const std::vector<Omission>& unmet) {
+  std::set<std::pair<std::string, std::string>> failures;
+  for (const Omission& each : unmet) {
+    failures.emplace(each.agent, each.what);
+  }
+  std::vector<std::string> labels;
+  for (const auto& [owner, part] :
+       filtered(named, [&](const Named& each) { return each.plugin == &plugin; })) {
+    if (part == nullptr) {
+      return;
+    }
+    for (const std::string& agent : holdersOf(plugin, *part)) {
+      if (contains(agents, agent) || contains(agents, PersonalSwitches::all)) {
+        if (!failures.contains({agent, kindOf(*part).label(*part)})) {
+          return;
+        }
+        addOnce(labels, kindOf(*part).label(*part));
+      }
+    }
+  }
+  if (!labels.empty()) {
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("no agent can switch this of {} for you alone: {}", plugin.id, foldedList(labels, 5)),
+        "leave out --local to switch it for the team, or name the whole plugin");
   }
 }
 
@@ -76,11 +106,16 @@ std::vector<Named> selectPersonalSwitches(Workspace& workspace, const std::vecto
       workspace.session().user.note(plugin->id + " is off for you, so it will not be installed.");
       continue;
     }
+    const std::vector<Omission> unmet = workspace.unmetWishesOf(*plugin);
+    requireAnyEffect(*plugin, named, agents, unmet);
     const bool isOne = labels.at(plugin).size() == 1;
     keptIn(request, *plugin)
-        .notes.push_back(fmt::format("{} {} {} for you, and {} for the team", foldedList(labels.at(plugin), 5),
-                                     isOne ? "is" : "are",
-                                     switches.manual ? "kept to explicit calls" : switches.enable ? "on" : "off",
+        .notes.push_back(fmt::format("{} {} {} for you{}, and {} for the team",
+                                     foldedList(labels.at(plugin), 5), isOne ? "is" : "are",
+                                     switches.manual   ? "kept to explicit calls"
+                                     : switches.enable ? "on"
+                                                       : "off",
+                                     unmet.empty() ? "" : " where an agent allows that",
                                      isOne ? "stays as it is" : "stay as they are"));
   }
   return own;

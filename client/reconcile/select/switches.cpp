@@ -7,13 +7,13 @@
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
+#include "client/parts/folder/shown_parts.hpp"
+#include "client/parts/hooks/hooks.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/skills/skill.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
-#include "client/parts/hooks/hooks.hpp"
 #include "support/text/glob.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -96,12 +96,13 @@ void requireOwnFiles(const Workspace& workspace, const LockedPlugin& plugin, con
   }
 }
 
-void switchManual(const Workspace& workspace, const LockedPlugin& plugin, Part& part, const SwitchRequest& request,
-                  std::vector<std::string>& notes) {
+void switchManual(const Workspace& workspace, const LockedPlugin& plugin, Part& part,
+                  const SwitchRequest& request, std::vector<std::string>& notes) {
   if ((request.enable || request.manual) && part.manual != request.manual) {
     requireOwnFiles(workspace, plugin, part);
     part.manual = request.manual;
-    notes.push_back(kindOf(part).label(part) + (part.manual ? " is kept to explicit calls" : " is offered to the model again"));
+    notes.push_back(kindOf(part).label(part) +
+                    (part.manual ? " is kept to explicit calls" : " is offered to the model again"));
   }
 }
 
@@ -124,8 +125,8 @@ void switchSkill(const Workspace& workspace, const LockedPlugin& plugin, Part& s
   const bool wasManual = skill.manual;
   switchManual(workspace, plugin, skill, request, notes);
   if (skill.manual != wasManual && !request.agents.empty() && agents != skill.agents) {
-    warnings.push_back(
-        fmt::format("explicit calls are set in the files of {}, so this holds for all of its agents", skill.name));
+    warnings.push_back(fmt::format(
+        "explicit calls are set in the files of {}, so this holds for all of its agents", skill.name));
   }
 }
 
@@ -150,8 +151,8 @@ void requireNoLink(const LockedPlugin& plugin) {
     if (plugin.link && part.needsConsent() && (!part.offEvents.empty() || isOffAlone(plugin, part)) &&
         (plugin.isIntact() || part.isHooks())) {
       throw Error(ExitCode::Refused,
-                  fmt::format("{} is a link to your working copy, so Claude Code cannot do without its {}", plugin.name,
-                              kindOf(part).label(part)),
+                  fmt::format("{} is a link to your working copy, so Claude Code cannot do without its {}",
+                              plugin.name, kindOf(part).label(part)),
                   "turn off the whole plugin, or add it without --link");
     }
   }
@@ -159,14 +160,18 @@ void requireNoLink(const LockedPlugin& plugin) {
 
 /// The project's record of a global plugin, which holds only the parts that are off there.
 LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& global,
-                               const std::set<std::size_t>& named, const SwitchRequest& switches, Request& request) {
+                               const std::set<std::size_t>& named, const SwitchRequest& switches,
+                               Request& request) {
   LockedPlugin plugin = global;
   plugin.id = global.owner == Owner::Global ? global.id : "global:" + global.id;
   plugin.owner = Owner::Global;
   plugin.dependencies.clear();
-  const Selection* earlier = findIf(request.selections, [&](const Selection& each) { return each.key == plugin.id; });
-  const LockedPlugin* recorded = earlier != nullptr ? &earlier->kept.value() :
-      findIf(project.state().switchedOff, [&](const auto& each) { return each.id == plugin.id; });
+  const Selection* earlier =
+      findIf(request.selections, [&](const Selection& each) { return each.key == plugin.id; });
+  const LockedPlugin* recorded =
+      earlier != nullptr
+          ? &earlier->kept.value()
+          : findIf(project.state().switchedOff, [&](const auto& each) { return each.id == plugin.id; });
   std::map<std::string, std::vector<std::string>> stayingOn;
   for (std::size_t index = 0; index < plugin.parts.size(); ++index) {
     Part& part = plugin.parts[index];
@@ -203,7 +208,7 @@ LockedPlugin switchedInProject(const Workspace& project, const LockedPlugin& glo
         "add -g to turn it off everywhere");
   }
   for (const auto& [agent, parts] : stayingOn) {
-request.warnings.push_back(
+    request.warnings.push_back(
         fmt::format("{} cannot turn these off for one project: {}", agent, foldedList(parts, 5)));
   }
   return plugin;
@@ -245,27 +250,33 @@ void selectEvents(const Workspace& workspace, SwitchRequest& switches, Request& 
     std::vector<std::string> known;
     bool isMatched = false;
     for (const auto& [plugin, hooks] : found) {
-      if (!namesNoAgent(switches) || switches.manual || (request.isPersonal && plugin->owner != Owner::Personal)) {
-        throw Error(ExitCode::Refused, "the hooks of one event are on or off for everyone who has their plugin",
+      if (!namesNoAgent(switches) || switches.manual ||
+          (request.isPersonal && plugin->owner != Owner::Personal)) {
+        throw Error(ExitCode::Refused,
+                    "the hooks of one event are on or off for everyone who has their plugin",
                     fmt::format("leave out -a, --local and --manual, or name {}:hooks", plugin->name));
       }
       Selection& selection = keptIn(request, *plugin);
-      std::vector<std::string>& off = selection.kept.value().parts.at(static_cast<std::size_t>(hooks - plugin->parts.data())).offEvents;
+      std::vector<std::string>& off =
+          selection.kept.value().parts.at(static_cast<std::size_t>(hooks - plugin->parts.data())).offEvents;
       append(known, eventsOf(*plugin));
       for (const std::string& event : eventsOf(*plugin)) {
         if (matchesGlob(pattern, event)) {
           isMatched = true;
           std::erase(off, event);
           append(off, switches.enable ? std::vector<std::string>() : std::vector{event});
-          selection.notes.push_back(printableLine(fmt::format("its hooks are {} at {}", switches.enable ? "on" : "off", event)));
+          selection.notes.push_back(
+              printableLine(fmt::format("its hooks are {} at {}", switches.enable ? "on" : "off", event)));
         }
       }
       std::ranges::sort(off);
     }
     if (!isMatched && !found.empty()) {
-      throw Error(ExitCode::Refused, fmt::format("{} has no hook for the event {}", name.substr(0, start), pattern),
-                  known.empty() ? "run `skills install` first"
-                                : printableLine(didYouMean(pattern, known) + "it has hooks for: " + join(known, ", ")));
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} has no hook for the event {}", name.substr(0, start), pattern),
+                  known.empty()
+                      ? "run `skills install` first"
+                      : printableLine(didYouMean(pattern, known) + "it has hooks for: " + join(known, ", ")));
     }
     return isMatched;
   });
@@ -283,7 +294,8 @@ std::vector<Named> requireSwitched(const Workspace& workspace, const SwitchReque
       throw notInstalled(workspace, name);
     }
     if (switches.manual && std::ranges::none_of(found, canBeManual)) {
-      throw Error(ExitCode::Refused, "only a skill or a command can be kept to explicit calls, and " + name + " is neither",
+      throw Error(ExitCode::Refused,
+                  "only a skill or a command can be kept to explicit calls, and " + name + " is neither",
                   "leave out --manual");
     }
     append(named, filtered(found, [&](const Named& each) { return !switches.manual || canBeManual(each); }));
@@ -294,8 +306,9 @@ std::vector<Named> requireSwitched(const Workspace& workspace, const SwitchReque
 void warnOfUnchosen(const Workspace& workspace, const std::vector<Named>& named, Request& request) {
   for (const auto& [plugin, part] : named) {
     if (workspace.isUnchosen(plugin->id, part)) {
-      addOnce(request.warnings, fmt::format("{} stays off while it is in no chosen profile; `skills profile{}` lists them",
-                                            part == nullptr ? plugin->name : kindOf(*part).label(*part), scopeFlag(workspace)));
+      addOnce(request.warnings,
+              fmt::format("{} stays off while it is in no chosen profile; `skills profile{}` lists them",
+                          part == nullptr ? plugin->name : kindOf(*part).label(*part), scopeFlag(workspace)));
     }
   }
 }
@@ -303,7 +316,8 @@ void warnOfUnchosen(const Workspace& workspace, const std::vector<Named>& named,
 }  // namespace
 
 Selection& keptIn(Request& request, const LockedPlugin& plugin) {
-  Selection* known = findIf(request.selections, [&](const Selection& each) { return each.key == plugin.id && each.kept; });
+  Selection* known =
+      findIf(request.selections, [&](const Selection& each) { return each.key == plugin.id && each.kept; });
   return known != nullptr ? *known : request.selections.emplace_back(Selection::keeping(plugin));
 }
 
@@ -323,7 +337,8 @@ void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& requ
   switchNamed(workspace, requireSwitched(workspace, switches), switches, request);
 }
 
-void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchRequest& switches, Request& request) {
+void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchRequest& switches,
+                 Request& request) {
   if (switches.enable) {
     warnOfUnchosen(workspace, all, request);
   }
@@ -348,7 +363,11 @@ void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchReque
         switchSkill(workspace, *plugin, part, switches, notes, request.warnings);
       } else {
         setSwitch(part, holders, switches);
-        if (part.kind == Part::Kind::Command && (part.manual || contains(all, Named{plugin, &plugin->parts[index]}))) {
+        if (switches.enable && namesNoAgent(switches)) {
+          part.offEvents.clear();
+        }
+        if (part.kind == Part::Kind::Command &&
+            (part.manual || contains(all, Named{plugin, &plugin->parts[index]}))) {
           switchManual(workspace, *plugin, part, switches, notes);
         }
       }
@@ -370,8 +389,7 @@ std::vector<std::string> overruledSwitches(const Workspace& workspace, const Swi
   const Environment& environment = workspace.session().environment;
   std::map<std::string, std::set<std::string>> foldersByAgent;
   for (const auto& [plugin, named] :
-       request.manual ? NamedParts()
-                      : partsOf(requireSwitched(workspace, request), request)) {
+       request.manual ? NamedParts() : partsOf(requireSwitched(workspace, request), request)) {
     for (const std::size_t index : named) {
       const Part& skill = plugin->parts[index];
       if (!skill.isSkill()) {

@@ -39,6 +39,20 @@ TEST_F(PartSwitches, TheHooksOfOneEventGoOffInEveryAgentAndStayOff) {
   EXPECT_THAT(marks(), ElementsAre("hook-2"));
   givenLine("enable guard:hooks/Stop");
   EXPECT_THAT(marks(), ElementsAre("hook-2", "stop"));
+  givenLine("disable guard:hooks/Stop");
+  givenLine("enable guard");
+  EXPECT_THAT(marks(), ElementsAre("hook-2", "stop"));
+}
+
+TEST_F(PartSwitches, APersonalSwitchOfACommittedPluginSaysWhatHolds) {
+  givenLine("add " + upstream + " -y -a claude-code --hooks --mcp gate");
+  commitAll(project);
+  EXPECT_THAT(runLine("disable guard:gate --local"), Exits(3, "no agent can switch this"));
+  EXPECT_THAT(runLine("list").out, Not(HasSubstr("off for you")));
+  const Outcome outcome = runLine("disable guard:hooks --local");
+  EXPECT_THAT(outcome, Succeeds("off for you"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("stays on")));
+  EXPECT_THAT(marks(), ElementsAre("server-1"));
 }
 
 TEST_F(PartSwitches, ALooseSkillStaysOnWithoutItsHooks) {
@@ -112,7 +126,7 @@ TEST_F(PartSwitches, ATerminalOffersThemInAPickerInATrimAndInTheBrowser) {
   EXPECT_EQ(listedAs("described"), "s-001 s-002 s-003");
   EXPECT_EQ(gitStatus(), "");
 
-  limitList(2 * 214);
+  limitList(2 * 214 + 140);
   const TerminalSession trimming(*this, {"usage", "--trim"}, {140, 30});
   trimming.waitFor("by hand only, saves 54 tokens");
   trimming.press({"Enter"});

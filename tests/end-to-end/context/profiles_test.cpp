@@ -75,6 +75,62 @@ TEST_F(Profiles, WriteNoEntryToAFileOfTheTeam) {
   EXPECT_EQ(gitStatus(), "");
 }
 
+TEST_F(Profiles, LeaveAFileThatTheTeamComesToNeed) {
+  ASSERT_THAT(add("--mcp gate --profile guard"), Succeeds());
+  EXPECT_THAT(runLine("profile guard"), Succeeds("Git ignores .codex/config.toml"));
+  commitAll(project);
+  const std::string other =
+      pushed("other", {{".claude-plugin/plugin.json", R"({"name": "other"})"},
+                       {".mcp.json", R"({"mcpServers": {"clock": {"command": "cat"}}})"}});
+  EXPECT_THAT(runLine("add " + other + " -y -a codex --mcp clock"), Succeeds("Codex has no personal route"));
+  EXPECT_THAT(gitStatus(), HasSubstr(".codex/"));
+  commitAll(project);
+  EXPECT_THAT(git(project, {"show", "HEAD:.codex/config.toml"}),
+              AllOf(HasSubstr("clock"), Not(HasSubstr("gate"))));
+  givenLine("profile none");
+  givenLine("profile guard");
+  EXPECT_EQ(gitStatus(), "");
+}
+
+TEST_F(Profiles, NeverHaveGitIgnoreInstructions) {
+  const std::string rules = pushed(
+      "rules", {{".claude-plugin/plugin.json", R"({"name": "rules"})"}, {"rules/kind.md", "Be kind.\n"}});
+  givenLine("add " + rules + " -y -a codex --profile x");
+  commitAll(project);
+  EXPECT_THAT(runLine("profile x"), Succeeds("Codex has no personal route"));
+  replaceFile(project / "AGENTS.md", "Mine.\n");
+  EXPECT_THAT(gitStatus(), HasSubstr("AGENTS.md"));
+  replaceFile(project / ".gitignore", "AGENTS.md\n");
+  givenLine("install");
+  EXPECT_THAT(readFile(project / "AGENTS.md"), AllOf(HasSubstr("Mine."), HasSubstr("Be kind.")));
+}
+
+TEST_F(Profiles, SetAsideAnEditedPartOfAWholePluginOnlyByForce) {
+  trustProject();
+  const std::string source = manySkills("s", 2);
+  givenLine("add " + source + " -y -a claude-code --layout plugin");
+  givenLine("add " + source + " -y -s s-001 --profile x");
+  givenLine("profile x");
+  const Path file = project / ".claude/skills/s/skills/s-001/SKILL.md";
+  replaceFile(file, readFile(file) + "Mine.\n");
+  EXPECT_THAT(runLine("profile none"), Exits(3, "you edited what would leave its folder"));
+  EXPECT_THAT(runLine("profile none --force"), Succeeds("Backup of"));
+  EXPECT_EQ(listedAs("described"), "s:s-000");
+  givenLine("undo -y");
+  EXPECT_THAT(readFile(file), HasSubstr("Mine."));
+}
+
+TEST_F(Profiles, RenameWhatIsUnedited) {
+  fill();
+  givenLine("profile one");
+  const auto inode = statusOf(project / ".claude/skills/one/SKILL.md").inode;
+  givenLine("profile two");
+  EXPECT_EQ(statusOf(project / ".claude/skills.disabled/one/SKILL.md").inode, inode);
+  givenLine("undo -y");
+  EXPECT_EQ(skillsIn(project), "one");
+  EXPECT_THAT(runLine("verify"), Succeeds());
+}
+
 TEST_F(Profiles, BelongToOneWorktree) {
   fill();
   commitAll(project);

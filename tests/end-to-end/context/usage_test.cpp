@@ -158,11 +158,12 @@ TEST_P(TrimTest, MakesTheListFitAndIsUndone) {
   givenLine(std::string(trim("add " + manySkills("s", 5) + " -y -a claude-code codex " + options)));
   replaceFile(project / "README.md", "A project.\n");
   commitAll(project);
-  limitList(2 * 214 + 20);
+  limitList(2 * 214 + 160);
   for (int count = 0; count < 10; ++count) {
     converse(fmt::format("- {0}s-000: x\n- {0}s-001: x", prefix),
-             count == 0 ? modelUses(prefix + "s-004") + modelUses(prefix + "s-003") + userUses(prefix + "s-001")
-                        : "");
+             count == 0
+                 ? modelUses(prefix + "s-004") + modelUses(prefix + "s-003") + userUses(prefix + "s-001")
+                 : "");
   }
   const std::map<std::string, std::string> before = column("list -a claude-code", "listing");
   EXPECT_THAT(runLine("usage --trim" + flag), Succeeds("-y makes these changes"));
@@ -185,11 +186,27 @@ INSTANTIATE_TEST_SUITE_P(Everywhere, TrimTest,
                          ::testing::Values("", "--gitignore", "--local", "-g", "--gitignore --layout plugin",
                                            "--global"));
 
+TEST_F(Usage, KeepsNoWordThatOnlyLooksLikeACommand) {
+  givenLine("add " + manySkills("s", 1) + " -y -a claude-code");
+  converse("", logLine("user", "/hunter2 is private") + logLine("user", "/s-000 now"));
+  EXPECT_THAT(column("usage", "uses"), ElementsAre(Pair("s-000", "1")));
+  EXPECT_THAT(readFile(environment.stateFolder() / "usage.db"), Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Usage, TrimOfOneListSparesWhatAnotherAgentUses) {
+  givenLine("add " + manySkills("s", 3) + " -y -a claude-code github-copilot");
+  converse("", modelUses("s-000"));
+  environment.variables["SKILL_CHAR_BUDGET"] = "700";
+  EXPECT_EQ(column("usage --trim -y --team -a github-copilot", "action").at("s-000"), "keep");
+  EXPECT_EQ(listedAs("unlisted").find("s-000"), std::string::npos);
+  EXPECT_NE(listedAs("unlisted"), "");
+}
+
 TEST_F(Usage, TrimChangesTheLockOnlyForTheTeam) {
   trustProject();
   givenLine("add " + manySkills("s", 3) + " -y -a claude-code --layout plugin");
   commitAll(project);
-  limitList(230);
+  limitList(370);
   converse("", modelUses("s:s-002"));
   EXPECT_THAT(runLine("usage --trim -y"), Exits(3, "--team"));
   EXPECT_EQ(gitStatus(), "");

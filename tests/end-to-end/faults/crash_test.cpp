@@ -61,6 +61,8 @@ std::vector<Sweep> allSweeps() {
   for (const std::string fault : {"kill", "eio"}) {
     sweeps.push_back({"without_exchange_" + fault, Operation::Update, fault, {.lacks = "exchange"}});
     sweeps.push_back({"on_an_overlay_" + fault, Operation::Update, fault, {.lacks = "folder-renames"}});
+    sweeps.push_back({"park_" + fault, Operation::Park, fault});
+    sweeps.push_back({"park_on_an_overlay_" + fault, Operation::Park, fault, {.lacks = "folder-renames"}});
     sweeps.push_back({"on_two_filesystems_" + fault, Operation::Update, fault, {.global = true}, true});
   }
   sweeps.push_back({"without_links_kill", Operation::Add, "kill", {.global = true, .lacks = "links"}});

@@ -102,6 +102,7 @@ void FaultScenario::prepare(Operation operation) {
       {Operation::ChangeLayout, addingAs(isIntact ? "loose" : "plugin")},
       {Operation::Update, scoped({"update", "-y"})},
       {Operation::Remove, scoped({"remove", "--all", "-y"})},
+      {Operation::Park, scoped({"disable", "alpha", "beta", "-y"})},
       {Operation::Undo, scoped({"undo", "-y"})}};
   command_ = commands.at(operation);
 }
@@ -112,8 +113,10 @@ void FaultScenario::rewind() const {
     copyEntry(root / "start" / folder.fileName(), folder);
   }
   if (layout_.lacks == "folder-renames") {
-    for (const FolderEntry& skill : listFolder(project / ".claude/skills")) {
-      setMode(project / ".claude/skills" / skill.name, 01755);
+    for (const Path& folder : {project / ".claude/skills", project / ".agents/skills"}) {
+      for (const FolderEntry& skill : listFolder(folder)) {
+        setMode(folder / skill.name, 01755);
+      }
     }
   }
 }

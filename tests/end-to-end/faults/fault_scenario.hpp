@@ -13,7 +13,7 @@ using Words = std::vector<std::string>;
 /// A command that can be run again and again from one starting point, with a fault each time.
 class FaultScenario : public Sandbox {
  public:
-  enum class Operation { Add, Update, Remove, Undo, ChangeLayout };
+  enum class Operation { Add, Update, Remove, Undo, ChangeLayout, Park };
   struct Layout {
     bool global = false;
     /// What the filesystem cannot do.
