@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cache/archive.hpp"
+#include "index/local_registry.hpp"
 #include "index/publishing/bins.hpp"
 #include "index/publishing/catalog_update.hpp"
 #include "registry-schema/version.hpp"
@@ -32,6 +33,7 @@ void insertRelease(PluginDocument& document, PublishedVersion release, const Plu
   const auto place = std::ranges::find_if(document.versions, [&](const PublishedVersion& other) {
     return Version::parse(other.version) < version;
   });
+  release.listing = listing;
   const auto inserted = document.versions.insert(place, std::move(release));
   if (document.versions.size() == 1 || document.latest() == &*inserted) {
     document.listing = listing;
@@ -48,6 +50,31 @@ ArchiveReference measureArchive(const FileTree& files, const ChunkSink& alsoTo) 
   });
   archive.digest = hasher.finish();
   return archive;
+}
+
+PluginListing listingOf(const PublishedVersion& release, const std::string& name, const Path& folder) {
+  if (release.listing) {
+    return *release.listing;
+  }
+  PluginListing listing{name};
+  try {
+    Spool spool(folder / publisherFolder);
+    const PluginManifest manifest =
+        readPlugin(*openPublishedArchive(folder, release.archive, spool), {}).value_or(Plugin()).manifest;
+    listing = {name,
+               manifest.description,
+               manifest.keywords,
+               manifest.category,
+               manifest.license,
+               manifest.author,
+               manifest.homepage};
+  } catch (const Error&) {
+    return listing;  // A lost archive must not stop a revocation.
+  }
+  if (listing.description.empty() && release.skills.size() == 1) {
+    listing.description = release.skills.front().description;
+  }
+  return listing;
 }
 
 /// A release renews the timestamp, which could hide from its owner that nobody runs `refresh`.
@@ -76,6 +103,25 @@ struct Publisher::State {
     return found != changed.end() ? found->second : registry.present().plugin(name);
   }
 
+  PluginDocument require(const std::string& name) {
+    std::optional<PluginDocument> document = plugin(name);
+    if (!document) {
+      throw Error(ExitCode::Refused, fmt::format("the registry has no plugin `{}`", printableLine(name)),
+                  "check the name, and the registry's folder");
+    }
+    return std::move(*document);
+  }
+
+  template <typename Value>
+  bool set(const std::string& name, Value PluginDocument::*member, const Value& value) {
+    PluginDocument document = require(name);
+    if (std::exchange(document.*member, value) == value) {
+      return false;
+    }
+    changed[name] = std::move(document);
+    return true;
+  }
+
   OwnedRegistry registry;
   std::map<std::string, PluginDocument> changed;
   std::set<std::string> newPlugins;
@@ -85,25 +131,30 @@ struct Publisher::State {
 
 bool Publisher::State::amend(const std::string& name, const std::string& version,
                              const std::function<bool(PublishedVersion&)>& change) {
-  std::optional<PluginDocument> document = plugin(name);
-  if (!document) {
-    throw Error(ExitCode::Refused, fmt::format("the registry has no plugin `{}`", printableLine(name)),
-                "check the name, and the registry's folder");
-  }
-  const PublishedVersion* release = document->find(version);
+  PluginDocument document = require(name);
+  const PublishedVersion* release = document.find(version);
   if (release == nullptr) {
     std::vector<std::string> versions;
-    for (const PublishedVersion& each : document->versions) {
+    for (const PublishedVersion& each : document.versions) {
       versions.push_back(each.version);
     }
     throw Error(ExitCode::Refused, fmt::format("{} has no version {}", name, printableLine(version)),
                 "name one of " + shorten(join(versions, ", "), 200));
   }
-  if (!change(document->versions[release - document->versions.data()])) {
+  const PublishedVersion* latest = document.latest();
+  if (!change(document.versions[release - document.versions.data()])) {
     return false;
   }
-  requireReadable(*document);
-  changed[name] = std::move(*document);
+  // What was withdrawn no longer describes the plugin, and what was revoked never does.
+  if (const PublishedVersion* now = document.latest(); now != latest || release->revoked) {
+    now = now != nullptr
+              ? now
+              : findIf(document.versions, [](const PublishedVersion& each) { return !each.revoked; });
+    document.listing =
+        now != nullptr ? listingOf(*now, name, registry.options().folder) : PluginListing{name};
+  }
+  requireReadable(document);
+  changed[name] = std::move(document);
   return true;
 }
 
@@ -193,6 +244,32 @@ bool Publisher::revoke(const std::string& name, const std::string& version, cons
   return state_->amend(name, version, [&](PublishedVersion& release) {
     return std::exchange(release.revoked, reason) != reason;
   });
+}
+
+bool Publisher::addReview(const std::string& name, const std::string& version,
+                          const PublishedReview& review) {
+  return state_->amend(name, version, [&](PublishedVersion& release) {
+    const bool isNew = std::ranges::none_of(release.reviews, [&](const PublishedReview& each) {
+      return each.reviewer == review.reviewer && each.note == review.note;
+    });
+    release.reviews.push_back(review);
+    return isNew;
+  });
+}
+
+bool Publisher::setDeprecated(const std::string& name, const std::optional<Deprecation>& deprecation) {
+  if (deprecation && !deprecation->successor.empty()) {
+    require(deprecation->successor);
+  }
+  return state_->set(name, &PluginDocument::deprecated, deprecation);
+}
+
+bool Publisher::setImported(const std::string& name, const std::optional<ImportChoice>& choice) {
+  return state_->set(name, &PluginDocument::imported, choice);
+}
+
+PluginDocument Publisher::require(const std::string& name) {
+  return state_->require(name);
 }
 
 void Publisher::commit() {

@@ -59,6 +59,14 @@ class Publisher {
   bool setYanked(const std::string& name, const std::string& version, bool yanked);
   bool revoke(const std::string& name, const std::string& version, const std::string& reason);
 
+  bool addReview(const std::string& name, const std::string& version, const PublishedReview& review);
+  /// These two return false if the plugin was in that state already.
+  bool setDeprecated(const std::string& name, const std::optional<Deprecation>& deprecation);
+  bool setImported(const std::string& name, const std::optional<ImportChoice>& choice);
+
+  /// Throws `Refused` if there is none.
+  PluginDocument require(const std::string& name);
+
   /// Prunes, signs what changed, and writes the timestamp last. Does nothing if nothing changed.
   void commit();
 

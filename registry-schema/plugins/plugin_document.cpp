@@ -39,6 +39,12 @@ Dependency readPublishedDependency(const JsonReader& dependency) {
   return read;
 }
 
+PluginListing readListing(const JsonReader& reader) {
+  return {reader.at("name").string(),  reader.stringOr("description"), reader.stringsAt("keywords"),
+          reader.stringOr("category"), reader.stringOr("license"),     reader.stringOr("author"),
+          reader.stringOr("homepage")};
+}
+
 PublishedVersion readPublishedVersion(const JsonReader& entry) {
   PublishedVersion release;
   release.version = entry.at("version").string();
@@ -65,6 +71,14 @@ PublishedVersion readPublishedVersion(const JsonReader& entry) {
   }
   release.upstream = entry.stringOr("upstream");
   release.upstreamDigest = entry.stringOr("upstreamDigest");
+  if (const auto listing = entry.find("listing")) {
+    release.listing = readListing(*listing);
+  }
+  release.publisher = entry.stringOr("publisher");
+  for (const JsonReader& review : entry.elementsAt("reviews")) {
+    release.reviews.push_back({review.at("reviewer").string(), review.stringOr("note"),
+                               required(parseTime(review.at("date").string()), review, "must have a time")});
+  }
   release.yanked = entry.booleanOr("yanked", false);
   if (const auto revoked = entry.find("revoked")) {
     release.revoked = revoked->string();
@@ -76,6 +90,18 @@ void setUnlessEmpty(Json& object, const char* key, const std::string& text) {
   if (!text.empty()) {
     object[key] = text;
   }
+}
+
+Json describe(const PluginListing& listing) {
+  Json json = {{"name", listing.name}, {"description", listing.description}};
+  if (!listing.keywords.empty()) {
+    json["keywords"] = listing.keywords;
+  }
+  setUnlessEmpty(json, "category", listing.category);
+  setUnlessEmpty(json, "license", listing.license);
+  setUnlessEmpty(json, "author", listing.author);
+  setUnlessEmpty(json, "homepage", listing.homepage);
+  return json;
 }
 
 Json describe(const PublishedVersion& release) {
@@ -108,6 +134,13 @@ Json describe(const PublishedVersion& release) {
   }
   setUnlessEmpty(entry, "upstream", release.upstream);
   setUnlessEmpty(entry, "upstreamDigest", release.upstreamDigest);
+  if (release.listing) {
+    entry["listing"] = describe(*release.listing);
+  }
+  setUnlessEmpty(entry, "publisher", release.publisher);
+  for (const auto& [reviewer, note, date] : release.reviews) {
+    entry["reviews"].push_back({{"reviewer", reviewer}, {"note", note}, {"date", formatTime(date)}});
+  }
   if (release.yanked) {
     entry["yanked"] = true;
   }
@@ -151,10 +184,14 @@ PluginDocument parsePluginDocument(std::string_view json, std::string_view origi
   reader.requireFormatVersion(pluginDocumentFormat);
 
   PluginDocument document;
-  document.listing = {reader.at("name").string(),   reader.stringOr("description"),
-                      reader.stringsAt("keywords"), reader.stringOr("category"),
-                      reader.stringOr("license"),   reader.stringOr("author"),
-                      reader.stringOr("homepage")};
+  document.listing = readListing(reader);
+  if (const auto deprecated = reader.find("deprecated")) {
+    document.deprecated = {deprecated->at("reason").string(), deprecated->stringOr("successor")};
+  }
+  if (const auto imported = reader.find("imported")) {
+    document.imported = {imported->at("source").string(), imported->stringOr("fingerprint"),
+                         imported->stringOr("plugin"), imported->booleanOr("all", false)};
+  }
   if (!isRegistryName(document.listing.name)) {
     reader.at("name").fail("is not a plugin's name");
   }
@@ -172,16 +209,17 @@ PluginDocument parsePluginDocument(std::string_view json, std::string_view origi
 }
 
 std::string writePluginDocument(const PluginDocument& document) {
-  const PluginListing& listing = document.listing;
-  Json json = {
-      {"formatVersion", pluginDocumentFormat}, {"name", listing.name}, {"description", listing.description}};
-  if (!listing.keywords.empty()) {
-    json["keywords"] = listing.keywords;
+  Json json = {{"formatVersion", pluginDocumentFormat}};
+  json.update(describe(document.listing));
+  if (document.deprecated) {
+    json["deprecated"]["reason"] = document.deprecated->reason;
+    setUnlessEmpty(json["deprecated"], "successor", document.deprecated->successor);
   }
-  setUnlessEmpty(json, "category", listing.category);
-  setUnlessEmpty(json, "license", listing.license);
-  setUnlessEmpty(json, "author", listing.author);
-  setUnlessEmpty(json, "homepage", listing.homepage);
+  if (const auto& imported = document.imported) {
+    json["imported"] = {
+        {"source", imported->source}, {"plugin", imported->plugin}, {"all", imported->takesAll}};
+    setUnlessEmpty(json["imported"], "fingerprint", imported->fingerprint);
+  }
   Json& versions = json["versions"] = Json::array();
   for (const PublishedVersion& release : document.versions) {
     versions.push_back(describe(release));

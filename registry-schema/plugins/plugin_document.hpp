@@ -42,6 +42,24 @@ struct PublishedFinding {
   std::string message;
 };
 
+/// What describes a plugin.
+struct PluginListing {
+  std::string name;
+  std::string description;
+  std::vector<std::string> keywords;
+  std::string category;
+  std::string license;
+  std::string author;
+  std::string homepage;
+};
+
+/// Someone has read this version, and the registry vouches for that.
+struct PublishedReview {
+  std::string reviewer;
+  std::string note;
+  Time date;
+};
+
 struct PublishedVersion {
   std::string version;  ///< A semantic version.
   Time date;
@@ -55,22 +73,38 @@ struct PublishedVersion {
   bool yanked = false;
   std::optional<std::string> revoked;  ///< The reason.
   std::vector<PublishedPart> parts;
+  /// As this version had it. Earlier publishers kept only the plugin's.
+  std::optional<PluginListing> listing;
+  /// For a submitted release: the team, and the key that signed for it.
+  std::string publisher;
+  std::vector<PublishedReview> reviews;
 };
 
-/// What describes a plugin, whatever the version.
-struct PluginListing {
-  std::string name;
-  std::string description;
-  std::vector<std::string> keywords;
-  std::string category;
-  std::string license;
-  std::string author;
-  std::string homepage;
+struct Deprecation {
+  std::string reason;
+  std::string successor;  ///< A plugin of the same registry. May be empty.
+
+  /// Such as "Too slow; use pdf2".
+  std::string text() const { return reason + (successor.empty() ? "" : "; use " + successor); }
+  bool operator==(const Deprecation&) const = default;
+};
+
+/// How `registry import` gets a plugin again.
+struct ImportChoice {
+  std::string source;
+  std::string fingerprint;  ///< Set if the source is another registry.
+  std::string plugin;       ///< Its name there.
+  /// Whether all of the source was asked for, and so what it adds later.
+  bool takesAll = false;
+
+  bool operator==(const ImportChoice&) const = default;
 };
 
 struct PluginDocument {
   PluginListing listing;
   std::vector<PublishedVersion> versions;  ///< Newest first.
+  std::optional<Deprecation> deprecated;
+  std::optional<ImportChoice> imported;
 
   /// Null if there is no such version.
   const PublishedVersion* find(std::string_view version) const;
