@@ -30,7 +30,7 @@ Blob readArchive(const Path& folder, const ArchiveReference& archive, std::strin
 }
 
 /// Returns the earliest expiry of the roles that sign the documents.
-Time verifyPlugins(FolderRegistry& registry, const Path& folder, RegistryReport& report, Reporter& reporter) {
+Time verifyPlugins(FolderRegistry& registry, RegistryReport& report, Reporter& reporter) {
   const std::uint64_t expected = layout::pluginCount(registry.trust().snapshot());
   std::set<Digest> checked;
   return registry.visitTargets(layout::pluginsRole, [&](const std::string& target,
@@ -40,7 +40,8 @@ Time verifyPlugins(FolderRegistry& registry, const Path& folder, RegistryReport&
       ++report.versions;
       // The owner may well want a malicious archive off the server.
       if (!release.revoked && checked.insert(release.archive.digest).second) {
-        readArchive(folder, release.archive, fmt::format("{} {}", document.listing.name, release.version));
+        registry.readArchive(release.archive, fmt::format("{} {}", document.listing.name, release.version),
+                             [](std::string_view) {});
       }
     }
     reporter.progress("Verifying", ++report.plugins, expected);
@@ -87,9 +88,8 @@ std::shared_ptr<SourceTree> openPublishedArchive(const Path& folder, const Archi
   return unpackArchive(readArchive(folder, archive, label), spool, label);
 }
 
-RegistryReport verifyRegistry(const Path& folder, Time now, Reporter& reporter) {
-  RegistryReport report{identifyRegistry(folder)};
-  FolderRegistry registry(folder, now);
+RegistryReport verifyRegistry(FolderRegistry& registry, Reporter& reporter) {
+  RegistryReport report{{layout::registryName(registry.trust().root()), registry.fingerprint()}};
   tuf::Updater& updater = registry.updater();
   const tuf::Root& root = registry.trust().root();
   for (const auto& [role, expires] : {std::pair{tuf::rootRole, root.expires},
@@ -99,7 +99,7 @@ RegistryReport verifyRegistry(const Path& folder, Time now, Reporter& reporter) 
     report.roles.push_back(summaryOfRole(role, expires, root.roles.at(role)));
   }
   for (const auto& [role, expires] :
-       {std::pair{layout::pluginsRole, verifyPlugins(registry, folder, report, reporter)},
+       {std::pair{layout::pluginsRole, verifyPlugins(registry, report, reporter)},
         {layout::catalogRole, verifyCatalog(registry)}}) {
     report.roles.push_back(summaryOfRole(role, expires, layout::signersOf(updater, role)));
   }

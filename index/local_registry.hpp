@@ -11,6 +11,8 @@
 /// Reading a whole registry in a folder, for its owner.
 namespace skills {
 
+class FolderRegistry;
+
 struct RegistryIdentity {
   std::string name;
   Digest fingerprint;  ///< Of `1.root.json`.
@@ -44,6 +46,6 @@ struct RegistryReport {
 
 /// Checks every signature, document, shard and archive as a client would. Throws `Unverified` at the first
 /// fault.
-RegistryReport verifyRegistry(const Path& folder, Time now, Reporter& reporter);
+RegistryReport verifyRegistry(FolderRegistry& registry, Reporter& reporter);
 
 }  // namespace skills

@@ -31,9 +31,24 @@ std::uint64_t renewRoles(OwnedRegistry& registry, Publication& publication, Repo
       warnOfAbsentKey(tuf::targetsRole, top.expires, reporter);
     }
   }
-  const SigningKeys keys = registry.requireKeys(layout::pluginsRole);
+  Time earliest = Time::max();
   for (const char* role : {layout::pluginsRole, layout::catalogRole}) {
-    renewed += renewBins(registry, publication, role, keys, registry.signersOf(layout::pluginsRole), cutoff);
+    earliest = std::min(earliest, registry.present().visitTargets(role, [](const auto&...) {}));
+  }
+  if (earliest >= cutoff) {
+    return renewed;
+  }
+  const tuf::Signers& signers = registry.signersOf(layout::pluginsRole);
+  // Once it has expired, a new timestamp would revive nothing.
+  const SigningKeys keys = earliest <= registry.options().now
+                               ? registry.requireKeys(layout::pluginsRole)
+                               : registry.keys().find(layout::pluginsRole, signers);
+  if (std::ssize(keys) < signers.threshold) {
+    warnOfAbsentKey(layout::pluginsRole, earliest, reporter);
+    return renewed;
+  }
+  for (const char* role : {layout::pluginsRole, layout::catalogRole}) {
+    renewed += renewBins(registry, publication, role, keys, signers, cutoff);
   }
   return renewed;
 }

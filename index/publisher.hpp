@@ -18,6 +18,8 @@ struct PublisherOptions {
   Path folder;  ///< What is served.
   Path keys;    ///< Never inside `folder`.
   PassphraseSource passphrase;
+  /// Runs a signer's script on a message, and gives what it prints.
+  std::function<std::string(const Path& script, std::string_view message)> runSigner;
   /// Encrypts the keys that are made from now on. Empty leaves them plain.
   std::string newKeyPassphrase;
   Time now = currentTime();

@@ -10,7 +10,8 @@ namespace skills {
 
 std::string ListForecast::text() const {
   if (fits()) {
-    return fmt::format("the list has room: it would take {} of {}", fmt::group_digits(budget.used), budget.text());
+    return fmt::format("the list has room: it would take {} of {}", fmt::group_digits(budget.used),
+                       budget.text());
   }
   std::vector<std::string> losers;
   if (!cut.empty()) {

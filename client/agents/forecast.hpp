@@ -13,7 +13,8 @@ namespace skills {
 struct ListForecast {
   std::string agent;
   ListBudget budget;
-  /// The names of the new entries that would be cut, and of those that were whole so far and would no longer be.
+  /// The names of the new entries that would be cut, and of those that were whole so far and would no longer
+  /// be.
   std::vector<std::string> cut;
   std::vector<std::string> pushedOut;
   /// Whether the model would still see their names.
@@ -36,6 +37,7 @@ struct ArrivingPart {
 
 /// Each of `arriving` takes the place of an entry of its name. `leaving` has the names of others that go.
 ListForecast forecastList(AgentView view, const std::vector<ArrivingPart>& arriving,
-                          const std::set<std::string>& leaving, const Scope& scope, const Environment& environment);
+                          const std::set<std::string>& leaving, const Scope& scope,
+                          const Environment& environment);
 
 }  // namespace skills

@@ -38,7 +38,8 @@ struct ListBudget {
 ListBudget listBudgetOf(const Agent& agent, const AgentSettings& settings, const std::string& model,
                         const Environment& environment);
 
-/// Decides what the model is shown of each of `entries`, which are in the order in which the agent found them.
+/// Decides what the model is shown of each of `entries`, which are in the order in which the agent found
+/// them.
 void fitList(const Agent& agent, ListBudget& budget, std::vector<SeenSkill*> entries);
 
 }  // namespace skills

@@ -57,7 +57,10 @@ struct SeenSkill {
   bool loads() const { return status == Status::Loaded || status == Status::Manual; }
   /// "pdf", "command /review" or "subagent tester".
   std::string label() const {
-    return (kind == Part::Kind::Command ? "command /" : kind == Part::Kind::Subagent ? "subagent " : "") + name;
+    return (kind == Part::Kind::Command    ? "command /"
+            : kind == Part::Kind::Subagent ? "subagent "
+                                           : "") +
+           name;
   }
 };
 

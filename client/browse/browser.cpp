@@ -260,7 +260,9 @@ class Browser {
     }
     if (ticks.empty()) {
       view_.notice = view_.current() == nullptr ? "Nothing is ticked."
-                                                : view_.current()->standing ? "Space ticks a switch. On a plugin, ticking again removes it." : "That is installed already. Space ticks it for removal.";
+                     : view_.current()->standing
+                         ? "Space ticks a switch. On a plugin, ticking again removes it."
+                         : "That is installed already. Space ticks it for removal.";
       return;
     }
     dialog_.openSheet(fmt::format("Plan for {}", view_.scope));

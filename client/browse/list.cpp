@@ -1,17 +1,19 @@
 #include "client/browse/list.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
+#include "client/parts/part_kind.hpp"
+#include "client/parts/personal.hpp"
 #include "client/present/changes.hpp"
+#include "client/present/usage.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/files/system_calls.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/personal.hpp"
-#include "client/parts/part_kind.hpp"
-#include "client/present/usage.hpp"
 
 namespace skills {
 namespace {
@@ -74,23 +76,28 @@ std::string summaryOf(const Ticks& ticks) {
 
 /// Alone, the switches of a project are personal.
 void selectTickedSwitches(Workspace& workspace, const Ticks& ticks, Request& request) {
-  const bool hasOthers = std::ranges::any_of(ticks, [](const auto& each) { return each.second.action < PluginAction::Disable; });
+  const bool hasOthers =
+      std::ranges::any_of(ticks, [](const auto& each) { return each.second.action < PluginAction::Disable; });
   for (const PluginAction action : {PluginAction::Disable, PluginAction::Manual, PluginAction::Enable}) {
     std::vector<Named> named;
     for (const Tick* tick : ticksFor(ticks, action)) {
       const BrowseItem::Standing& standing = tick->item.standing.value();
       if (const LockedPlugin* plugin = workspace.find(standing.pluginId)) {
-        named.push_back({plugin, standing.part ? plugin->find(standing.part->first, standing.part->second) : nullptr});
+        named.push_back(
+            {plugin, standing.part ? plugin->find(standing.part->first, standing.part->second) : nullptr});
       }
     }
     if (!named.empty() && hasOthers) {
-      throw Error(ExitCode::Usage, "switches cannot go in one change with additions, upgrades or removals", "apply the one kind first");
+      throw Error(ExitCode::Usage, "switches cannot go in one change with additions, upgrades or removals",
+                  "apply the one kind first");
     }
     if (!named.empty()) {
       request.isPersonal = workspace.scope().isProject();
       request.edits = Edits::Keep;
       request.holdsBack = false;
-      switchNamed(workspace, named, {.enable = action == PluginAction::Enable, .manual = action == PluginAction::Manual}, request);
+      switchNamed(workspace, named,
+                  {.enable = action == PluginAction::Enable, .manual = action == PluginAction::Manual},
+                  request);
     }
   }
 }
@@ -113,7 +120,8 @@ std::vector<PluginAction> BrowseItem::actions() const {
   if (!installed) {
     return {PluginAction::Install};
   }
-  std::vector<PluginAction> actions = newer ? std::vector{PluginAction::Upgrade} : std::vector<PluginAction>();
+  std::vector<PluginAction> actions =
+      newer ? std::vector{PluginAction::Upgrade} : std::vector<PluginAction>();
   if (standing) {
     actions.push_back(standing->isOff || standing->isManual ? PluginAction::Enable : PluginAction::Disable);
     if (!standing->isOff && (standing->isManual || standing->canBeManual)) {
@@ -202,7 +210,8 @@ std::vector<BrowseItem> BrowseList::installedItemsOf(const LockedPlugin& plugin)
   if (!usage_) {
     usage_.emplace();
     try {
-      for (UsageRow& row : scope_.kind == Scope::Kind::Directory ? std::vector<UsageRow>() : reportUsage(session_, {scope_}).rows) {
+      for (UsageRow& row : scope_.kind == Scope::Kind::Directory ? std::vector<UsageRow>()
+                                                                 : reportUsage(session_, {scope_}).rows) {
         if (row.record && row.record->isGlobal == scope_.isGlobal()) {
           usage_->emplace(std::pair(row.record->plugin, row.record->part), row);
         }
@@ -274,7 +283,8 @@ std::vector<BrowseItem> BrowseList::items(BrowseTab tab, const ListingQuery& que
   }
   for (const LockedPlugin& plugin : workspace_->plugins()) {
     if (tab == BrowseTab::Installed) {
-      append(items, filtered(installedItemsOf(plugin), [&](const BrowseItem& item) { return matches(item, query); }));
+      append(items, filtered(installedItemsOf(plugin),
+                             [&](const BrowseItem& item) { return matches(item, query); }));
     } else if (BrowseItem item = itemOf(plugin); matches(item, query) && stale_->contains(plugin.id)) {
       items.push_back(std::move(item));
     }
@@ -314,7 +324,7 @@ void tickNext(Ticks& ticks, const BrowseItem& item) {
 void tickAll(Ticks& ticks, const std::vector<BrowseItem>& items) {
   const std::size_t before = ticks.size();
   for (const auto& item : items) {
-if (const PluginAction action = item.actions().front(); action != PluginAction::Remove) {
+    if (const PluginAction action = item.actions().front(); action != PluginAction::Remove) {
       ticks.emplace(item.id, Tick{item, action});
     }
   }

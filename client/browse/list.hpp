@@ -8,8 +8,8 @@
 #include "client/doctor/doctor.hpp"
 #include "client/present/user_session.hpp"
 #include "client/sources/marketplace.hpp"
-#include "client/workspace/workspace.hpp"
 #include "client/usage/report.hpp"
+#include "client/workspace/workspace.hpp"
 
 namespace skills {
 

@@ -62,8 +62,9 @@ StyledText tickBox(const BrowseView& view, const BrowseItem& item) {
   if (tick == view.ticks.end()) {
     return styled(Style::Faint, "[ ]");
   }
-  const std::array boxes{styled(Style::Good, "[+]"), styled(Style::Warning, "[↑]"),
-                         styled(Style::Bad, "[-]"), styled(Style::Warning, "[o]"), styled(Style::Warning, "[/]"), styled(Style::Good, "[*]")};
+  const std::array boxes{styled(Style::Good, "[+]"),    styled(Style::Warning, "[↑]"),
+                         styled(Style::Bad, "[-]"),     styled(Style::Warning, "[o]"),
+                         styled(Style::Warning, "[/]"), styled(Style::Good, "[*]")};
   return boxes.at(static_cast<std::size_t>(tick->second.action));
 }
 
@@ -76,8 +77,10 @@ StyledText stateOf(const BrowseItem& item) {
   }
   if (const auto& standing = item.standing) {
     return standing->isOff ? styled(Style::Faint, "off")
-                           : styled(Style::Faint, standing->isManual ? "by hand " : fmt::format("{}t ", standing->tokens)) +
-                                 styled(standing->uses > 0 ? Style::Good : Style::Faint, fmt::format("{}×", standing->uses));
+                           : styled(Style::Faint,
+                                    standing->isManual ? "by hand " : fmt::format("{}t ", standing->tokens)) +
+                                 styled(standing->uses > 0 ? Style::Good : Style::Faint,
+                                        fmt::format("{}×", standing->uses));
   }
   return item.installed ? styled(Style::Good, "✓ " + *item.installed)
                         : styled(Style::Faint, item.listing.version);
@@ -101,7 +104,9 @@ std::string labelOf(const BrowseView& view, const BrowseItem& item) {
     return "  " + listing.name;
   }
   const bool sharesName =
-      std::ranges::count_if(view.items, [&](const BrowseItem& each) { return each.listing.name == listing.name && !(each.standing && each.standing->part); }) > 1;
+      std::ranges::count_if(view.items, [&](const BrowseItem& each) {
+        return each.listing.name == listing.name && !(each.standing && each.standing->part);
+      }) > 1;
 
   return listing.name + (sharesName ? "@" + listing.marketplace : "") +
          (item.skill.empty() ? "" : " · " + item.skill);
@@ -153,12 +158,13 @@ StyledText keyHints(const std::vector<std::pair<std::string, std::string>>& hint
 
 std::vector<StyledText> footerLines(const BrowseView& view, std::size_t columns) {
   const std::string review = view.ticks.empty() ? "plan" : fmt::format("plan ({} ticked)", view.ticks.size());
-  return {keyHints({{"space", view.tab == BrowseTab::Installed ? "[o] off [/] by hand [*] on [-] remove" : "tick"},
-                    {"enter", review},
-                    {"esc", view.query.words.empty() ? "quit" : "clear"},
-                    {"←→", "change tab"},
-                    {"^A", "tick all"}},
-                   columns),
+  return {keyHints(
+              {{"space", view.tab == BrowseTab::Installed ? "[o] off [/] by hand [*] on [-] remove" : "tick"},
+               {"enter", review},
+               {"esc", view.query.words.empty() ? "quit" : "clear"},
+               {"←→", "change tab"},
+               {"^A", "tick all"}},
+              columns),
           keyHints({{"tab", "preview page"},
                     {"pgup/pgdn", "scroll"},
                     {"^F", "filter"},

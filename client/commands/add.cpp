@@ -74,12 +74,14 @@ std::vector<Selection> selectionsOf(const Arguments& arguments, const Environmen
 
 std::vector<std::string> profilesOf(const Arguments& arguments) {
   if (arguments.has("profile") && (arguments.has("local") || arguments.has("dir") || arguments.has("from"))) {
-    throw Error(ExitCode::Usage, "a profile is a part of skills.json, so --profile takes no --local, --dir or --from",
+    throw Error(ExitCode::Usage,
+                "a profile is a part of skills.json, so --profile takes no --local, --dir or --from",
                 "leave one out");
   }
   for (const std::string& name : arguments.values("profile")) {
     if (const std::string objection = objectionToProfileName(name); !objection.empty()) {
-      throw Error(ExitCode::Usage, printableLine(fmt::format("`{}` {}", name, objection)), "give the profile another name");
+      throw Error(ExitCode::Usage, printableLine(fmt::format("`{}` {}", name, objection)),
+                  "give the profile another name");
     }
   }
   return arguments.values("profile");
@@ -101,7 +103,8 @@ ExitCode addSelections(UserSession& session, const Arguments& arguments,
   Request request{.summary = "add " + join(names, " "),
                   .edits = Edits::Replace,
                   .force = arguments.has("force"),
-                  .isPersonal = arguments.has("local"), .profiles = profilesOf(arguments)};
+                  .isPersonal = arguments.has("local"),
+                  .profiles = profilesOf(arguments)};
   const bool isFirst = session.mayAsk() && workspace.installer().history().empty();
   const std::vector<std::string> unmatched = selectAdditions(workspace, selections, request);
   settleIgnoring(workspace, arguments, true);
@@ -218,30 +221,31 @@ std::vector<OptionSpec> addOptionSpecs() {
   OptionSpec from = valueOption("from", "AGENT",
                                 "Move over this agent's own plugins, with their marketplaces and settings");
   from.choices = {"claude-code"};
-  return {globalOption(), localOption(), folderOption(), agentOption(),
-          listOption("s,skill", "PART", "Only these skills or other parts, by name, path or glob; '*' for all"),
-          listOption("except", "PART", "All but these skills or other parts; with --from, all but these plugins"),
-          repeatable(valueOption("profile", "NAME", "List it in this profile of skills.json; may be repeated")),
-          listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
-          listOption("mcp", "SERVER", "Set up these MCP servers of the plugin"),
-          flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),
-          flagOption("no-hooks", "Take the plugin's hooks out again, or do not ask about them"), layout,
-          repeatable(valueOption("as", "[OLD=]NEW", "Install a skill under another name; may be repeated")),
-          repeatable(valueOption("set", "KEY=VALUE",
-                                 "Give one of the plugin's options a value, or none; may be repeated")),
-          flagOption("wider-subagents", "Also install subagents for agents that cannot limit their tools"),
-          flagOption("gitignore", "Have git ignore what is installed in this project"), from,
-          flagOption("l,list", "Show what the source offers, and install nothing"),
-          flagOption("all", "The same as -s '*' -a '*' -y"),
-          flagOption("copy", "With -g, make a real copy for every agent instead of links"),
-          flagOption("link", "With -g or --dir, link to the folder so that edits show at once"),
-          flagOption("full-depth", "Look for skills in every folder, also below other skills"),
-          listOption("subagent", "NAME", "Install for these subagents of Eve"),
-          // `npx skills` takes it for telemetry, of which there is none here.
-          hiddenOption(valueOption("metadata", "JSON", "Ignored")),
-          flagOption("f,force",
-                     "Overwrite what is in the way, take a name from its owner, and accept hidden text"),
-          yesOption(), dryRunOption(), verboseOption(), offlineOption(), jsonOption()};
+  return {
+      globalOption(), localOption(), folderOption(), agentOption(),
+      listOption("s,skill", "PART", "Only these skills or other parts, by name, path or glob; '*' for all"),
+      listOption("except", "PART", "All but these skills or other parts; with --from, all but these plugins"),
+      repeatable(valueOption("profile", "NAME", "List it in this profile of skills.json; may be repeated")),
+      listOption("plugin", "PLUGIN", "These plugins of a repository that holds several"),
+      listOption("mcp", "SERVER", "Set up these MCP servers of the plugin"),
+      flagOption("hooks", "Agree to the plugin's hooks, LSP servers, monitors and programs in bin/"),
+      flagOption("no-hooks", "Take the plugin's hooks out again, or do not ask about them"), layout,
+      repeatable(valueOption("as", "[OLD=]NEW", "Install a skill under another name; may be repeated")),
+      repeatable(valueOption("set", "KEY=VALUE",
+                             "Give one of the plugin's options a value, or none; may be repeated")),
+      flagOption("wider-subagents", "Also install subagents for agents that cannot limit their tools"),
+      flagOption("gitignore", "Have git ignore what is installed in this project"), from,
+      flagOption("l,list", "Show what the source offers, and install nothing"),
+      flagOption("all", "The same as -s '*' -a '*' -y"),
+      flagOption("copy", "With -g, make a real copy for every agent instead of links"),
+      flagOption("link", "With -g or --dir, link to the folder so that edits show at once"),
+      flagOption("full-depth", "Look for skills in every folder, also below other skills"),
+      listOption("subagent", "NAME", "Install for these subagents of Eve"),
+      // `npx skills` takes it for telemetry, of which there is none here.
+      hiddenOption(valueOption("metadata", "JSON", "Ignored")),
+      flagOption("f,force",
+                 "Overwrite what is in the way, take a name from its owner, and accept hidden text"),
+      yesOption(), dryRunOption(), verboseOption(), offlineOption(), jsonOption()};
 }
 
 PositionalSpec sourcePositional() {

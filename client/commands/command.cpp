@@ -1,8 +1,10 @@
 #include "client/commands/command.hpp"
 
 #include "client/agents/agent_table.hpp"
+#include "client/present/changes.hpp"
 #include "client/present/setup.hpp"
 #include "client/present/user_session.hpp"
+#include "client/reconcile/recall.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
 #include "support/collections.hpp"
@@ -75,15 +77,26 @@ bool suggestMarketplaces(UserSession& session, const std::string& words) {
 }
 
 OptionSpec modelOption() {
-  return valueOption("model", "MODEL", "With one -a, size the agent's list for this model, and not its usual one");
+  return valueOption("model", "MODEL",
+                     "With one -a, size the agent's list for this model, and not its usual one");
 }
 
 std::string modelOf(const Arguments& arguments) {
   const std::vector<std::string>& agents = arguments.values("agent");
   if (arguments.has("model") && (agents.size() != 1 || agents.front() == "*")) {
-    throw Error(ExitCode::Usage, "--model is about one agent", "name it, as in `-a claude-code --model claude-sonnet-4-5`");
+    throw Error(ExitCode::Usage, "--model is about one agent",
+                "name it, as in `-a claude-code --model claude-sonnet-4-5`");
   }
   return arguments.value("model").value_or("");
+}
+
+bool recallIn(UserSession& session, const Scope& scope, RecallOptions options) {
+  options.onApplied = [&](const Reconciled& result) { presentApplied(session, result); };
+  const std::vector<std::string> sentences = recall(session, scope, options);
+  for (const std::string& sentence : sentences) {
+    session.user.warn(sentence + "; restart your agents");
+  }
+  return !sentences.empty();
 }
 
 OptionSpec recursiveOption() {

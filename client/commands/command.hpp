@@ -14,6 +14,7 @@
 namespace skills {
 
 class Terminal;
+struct RecallOptions;
 
 /// The options that commands share. The last five set the session's flags.
 OptionSpec globalOption();   ///< -g, --global
@@ -40,6 +41,9 @@ std::vector<Scope> scopesOf(const Arguments& arguments, UserSession& session);
 std::vector<Error> forEachScope(const Arguments& arguments, UserSession& session,
                                 const std::vector<Scope>& scopes,
                                 const std::function<void(const Scope&)>& visit);
+
+/// Runs a recall, and says what it did. Returns whether it changed anything.
+bool recallIn(UserSession& session, const Scope& scope, RecallOptions options);
 
 /// Offers well-known marketplaces or, with nobody to ask, names them. Returns whether one was added.
 bool suggestMarketplaces(UserSession& session, const std::string& words);

@@ -44,6 +44,7 @@ Command outdatedCommand();
 Command patchCommand();
 Command profileCommand();
 Command removeCommand();
+Command reviewCommand();
 Command usageCommand();
 Command agentsCommand();
 Command launchCommand();
@@ -70,7 +71,7 @@ Command programCommand() {
                          outdatedCommand, diffCommand, patchCommand, syncCommand, useCommand, launchCommand});
   addSection("Fit the context", {usageCommand, profileCommand, disableCommand, enableCommand});
   addSection("Find", {browseCommand, searchCommand, findCommand, infoCommand});
-  addSection("Check and repair", {doctorCommand, verifyCommand, historyCommand, undoCommand});
+  addSection("Check and repair", {doctorCommand, verifyCommand, reviewCommand, historyCommand, undoCommand});
   addSection("Write and publish", {initCommand, auditCommand, registryCommand});
   addSection("Set up", {marketplaceCommand, configCommand, agentsCommand, cacheCommand, completionsCommand,
                         completeWordCommand, manualCommand});

@@ -5,6 +5,7 @@
 #include "client/present/changes.hpp"
 #include "client/present/reports.hpp"
 #include "client/present/user_session.hpp"
+#include "client/reconcile/recall.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
 
@@ -16,6 +17,7 @@ ExitCode repair(UserSession& session, Edits edits) {
   std::vector<Error> failures;
   bool needed = false;
   for (const Scope& scope : scopesAround(session.environment)) {
+    needed = recallIn(session, scope, {.asksRegistries = true, .mayMove = true}) || needed;
     Workspace workspace(session, scope, Installer::Access::Write);
     const Request request{.summary = "doctor --fix",
                           .selections = selectRepairs(workspace, edits),
@@ -58,7 +60,7 @@ Command doctorCommand() {
               "Checks the project and the global scope, whoever installed the skills and MCP servers there. "
               "Findings, such as a dangling link or a skill that an agent drops, give exit code 3. Notices, "
               "such as a local edit or a shadowed name, do not.",
-          .options = {flagOption("fix", "Restore what the records list and the disk has lost"),
+          .options = {flagOption("fix", "Restore what the disk has lost, and get rid of revoked releases"),
                       flagOption("f,force", "With --fix, also restore edited skills, and keep a backup"),
                       yesOption(), dryRunOption(), verboseOption(), offlineOption(), jsonOption()},
           .examples = {{"skills doctor", "Find out why an agent does not see a skill"},

@@ -26,6 +26,14 @@ ExitCode share(UserSession& session, const Arguments& arguments, const Scope& pr
 }
 
 ExitCode runFollow(UserSession& session, const Arguments& arguments) {
+  if (arguments.has("global")) {
+    if (arguments.has("shared") || arguments.has("agent") || arguments.has("recursive")) {
+      throw Error(ExitCode::Usage, "-g is about your home, so it takes no --shared, -a or -r",
+                  "leave them out");
+    }
+    return presentGlobalFollowing(session, followGlobal(!arguments.has("off"), session.environment),
+                                  !arguments.has("off"));
+  }
   const Scope project = requireProjectScope(session.environment);
   if (arguments.has("shared")) {
     return share(session, arguments, project);
@@ -76,6 +84,7 @@ Command followCommand() {
               "only you "
               "have, and none is overwritten.",
           .options = {flagOption("off", "Take the hooks out again"),
+                      flagOption("g,global", "Have agents take out your global plugins that are revoked"),
                       flagOption("shared", "Write the entry to commit, for cloud agents and for teammates"),
                       agents, recursiveOption()},
           .examples = {{"skills follow", "Never type `skills install` here again"},

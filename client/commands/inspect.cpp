@@ -11,6 +11,15 @@ namespace {
 
 ExitCode runList(UserSession& session, const Arguments& arguments) {
   const std::string model = modelOf(arguments);
+  if (arguments.has("everywhere")) {
+    if (arguments.has("global") || arguments.has("dir") || arguments.has("agent") || arguments.has("tree") ||
+        arguments.has("format")) {
+      throw Error(ExitCode::Usage,
+                  "--everywhere lists all scopes in one way, so it takes only --json and --offline",
+                  "leave out the other options");
+    }
+    return presentMachineSurvey(session.terminal, surveyMachine(session));
+  }
   if (arguments.value("format") == "cyclonedx") {
     if (arguments.has("agent") || arguments.has("tree")) {
       throw Error(ExitCode::Usage,
@@ -80,7 +89,8 @@ ExitCode runInfo(UserSession& session, const Arguments& arguments) {
   Source source = parseSource(arguments.required("NAME"), session.environment);
   append(source.skills, arguments.values("skill"));
   const PluginPreview preview = previewPlugin(session, source, arguments.value("plugin").value_or(""));
-  presentPreview(session.terminal, preview, forecastLists(preview, session.environment), arguments.has("all"));
+  presentPreview(session.terminal, preview, forecastLists(preview, session.environment),
+                 arguments.has("all"));
   return ExitCode::Success;
 }
 
@@ -98,7 +108,9 @@ Command listCommand() {
               "Lists one scope by plugin, with the skills that another tool or a person put there marked as "
               "such.",
           .options = {globalOption(), folderOption(), std::move(agent), modelOption(),
-                      flagOption("tree", "Show why each plugin is there"), std::move(format), jsonOption()},
+                      flagOption("tree", "Show why each plugin is there"),
+                      flagOption("everywhere", "List all your scopes, with what is revoked or barred"),
+                      offlineOption(), std::move(format), jsonOption()},
           .examples = {{"skills list", "The project's skills"},
                        {"skills list -a codex", "What Codex loads when it starts here"},
                        {"skills list --tree", "Which plugin needs which"},

@@ -5,6 +5,7 @@
 #include "client/follow/git_hooks.hpp"
 #include "client/follow/start_hooks.hpp"
 #include "client/present/changes.hpp"
+#include "client/reconcile/recall.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "support/collections.hpp"
@@ -22,9 +23,14 @@ ExitCode runAuto(UserSession& session, const Arguments& arguments) {
     }
   }
   const std::string caller = arguments.value("caller").value_or("");
-  const auto [line, hasChanged] = catchUp(
-      session.environment,
-      {.isForGit = caller == gitCaller, .isShared = arguments.has("shared"), .offline = session.offline});
+  if (caller == backgroundCaller) {
+    checkRecalls(session.environment);
+    return ExitCode::Success;
+  }
+  const auto [line, hasChanged] = catchUp(session.environment, {.isForGit = caller == gitCaller,
+                                                                .isShared = arguments.has("shared"),
+                                                                .isInAHurry = !caller.empty(),
+                                                                .offline = session.offline});
   if (!line.empty()) {
     presentLine(session.terminal, answerFor(caller, line, hasChanged));
   }
@@ -44,6 +50,7 @@ Reconciled installScope(UserSession& session, const Scope& scope, const Argument
                   .agreement = {arguments.values("mcp"), arguments.has("hooks")}};
   settleIgnoring(workspace, arguments, false);
   selectProject(workspace, request);
+  selectRequired(workspace, request);
   std::vector<std::string> servers;
   for (const Selection& selection : request.selections) {
     append(servers, selection.servers);
@@ -58,7 +65,8 @@ Reconciled installScope(UserSession& session, const Scope& scope, const Argument
                   didYouMean(name, servers) + "`skills add SOURCE --mcp NAME` adds one");
     }
   }
-  if (workspace.plugins().empty() && workspace.state().leftovers.empty() && !session.manifest()->exists()) {
+  if (request.selections.empty() && workspace.plugins().empty() && workspace.state().leftovers.empty() &&
+      !session.manifest()->exists()) {
     session.user.note(scope.isProject()
                           ? "This project has no skills.json yet: `skills add SOURCE` starts one."
                           : fmt::format("There is no {} yet: `skills add -g SOURCE` starts one.",
@@ -74,6 +82,22 @@ Reconciled installScope(UserSession& session, const Scope& scope, const Argument
     offerToFollow(session, workspace);
   }
   return result;
+}
+
+/// An install learns of a revocation when it is refused for it.
+Reconciled installAndRecall(UserSession& session, const Scope& scope, const Arguments& arguments) {
+  const RecallOptions options{.mayMove = !arguments.has("frozen")};
+  try {
+    Reconciled result = installScope(session, scope, arguments);
+    if (result.plan.heldBack.empty() || !recallIn(session, scope, options)) {
+      return result;
+    }
+  } catch (const Error& error) {
+    if (error.code() != ExitCode::Refused || !recallIn(session, scope, options)) {
+      throw;
+    }
+  }
+  return installScope(session, scope, arguments);
 }
 
 ExitCode runInstall(UserSession& session, const Arguments& arguments) {
@@ -111,7 +135,7 @@ ExitCode runInstall(UserSession& session, const Arguments& arguments) {
   std::vector<Error> faults;
   std::vector<Error> failures =
       forEachScope(arguments, session, scopesOf(arguments, session), [&](const Scope& scope) {
-        results.push_back(installScope(session, scope, arguments));
+        results.push_back(installAndRecall(session, scope, arguments));
         append(faults, faultsOfPeerLock(scope, session.environment));
       });
   append(failures, faults);

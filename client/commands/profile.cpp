@@ -4,9 +4,9 @@
 #include "client/present/changes.hpp"
 #include "client/present/usage.hpp"
 #include "client/reconcile/reconcile.hpp"
+#include "client/reconcile/select/select.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/reconcile/select/select.hpp"
 
 namespace skills {
 namespace {
@@ -15,7 +15,8 @@ ExitCode runProfile(UserSession& session, const Arguments& arguments) {
   const std::vector<std::string>& names = arguments.values("NAME");
   const bool resets = arguments.has("reset");
   if (resets ? !names.empty() : names.size() > 1 && contains(names, noProfile)) {
-    throw Error(ExitCode::Usage, fmt::format("{} takes no other name", resets ? "--reset" : "`none`"), "leave one out");
+    throw Error(ExitCode::Usage, fmt::format("{} takes no other name", resets ? "--reset" : "`none`"),
+                "leave one out");
   }
   const bool switches = resets || !names.empty();
   Workspace workspace(session, scopeOf(arguments, session.environment),
@@ -26,12 +27,13 @@ ExitCode runProfile(UserSession& session, const Arguments& arguments) {
     presentProfiles(session.terminal, workspace);
     return ExitCode::Success;
   }
-  Request request{.summary = "profile " + (resets ? "--reset" : join(names, " ")),
-                  .force = arguments.has("force"),
-                  .frozen = true,
-                  .isPersonal = workspace.scope().isProject(),
-                  .agreement = {arguments.values("mcp"), arguments.has("hooks")},
-                  .warnings = workspace.profiles().describeStrays(workspace.state().pointers(), workspace.files())};
+  Request request{
+      .summary = "profile " + (resets ? "--reset" : join(names, " ")),
+      .force = arguments.has("force"),
+      .frozen = true,
+      .isPersonal = workspace.scope().isProject(),
+      .agreement = {arguments.values("mcp"), arguments.has("hooks")},
+      .warnings = workspace.profiles().describeStrays(workspace.state().pointers(), workspace.files())};
   if (choice.isFromVariable()) {
     request.warnings.emplace_back("SKILLS_PROFILE is set, and the next command will follow that again");
   }
@@ -46,10 +48,11 @@ ExitCode runProfile(UserSession& session, const Arguments& arguments) {
 Command profileCommand() {
   return {.name = "profile",
           .summary = "Switch between the named sets of skills.json",
-          .description = "Turns on what the named profiles list, and parks what only the others list, in one "
-                         "transaction. What is in no profile is always on. Edits and consent are kept.\n\n"
-                         "The choice is yours, holds for this worktree, and changes no tracked file. "
-                         "`SKILLS_PROFILE` makes it for any command.",
+          .description =
+              "Turns on what the named profiles list, and parks what only the others list, in one "
+              "transaction. What is in no profile is always on. Edits and consent are kept.\n\n"
+              "The choice is yours, holds for this worktree, and changes no tracked file. "
+              "`SKILLS_PROFILE` makes it for any command.",
           .positionals = {anyNumberOf("NAME", "A profile, or `none`; without any, they are listed")},
           .options = {globalOption(), flagOption("reset", "Go back to the defaults of skills.json"),
                       listOption("mcp", "SERVER", "Agree to these MCP servers of the profiles"),

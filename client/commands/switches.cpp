@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "client/commands/command.hpp"
 #include "client/installer/installer.hpp"
 #include "client/parts/part_kind.hpp"

@@ -5,6 +5,7 @@
 #include "client/installer/installer.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/reports.hpp"
+#include "client/reconcile/recall.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
 #include "client/workspace/workspace.hpp"
@@ -139,6 +140,7 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
   const Edits edits = force ? Edits::Restore : Edits::Merge;
   const Agreement agreement{arguments.values("mcp"), arguments.has("hooks")};
   std::vector<Reconciled> results;
+  std::vector<Scope> recalled;
   const std::vector<Error> unread = forEachUpdateScope(
       session, arguments, Installer::Access::Write, [&](Workspace& workspace, const auto& plugins) {
         results.push_back(reconcile(
@@ -153,12 +155,18 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
              .dropsLeftovers = arguments.values("NAME").empty() && workspace.scope().isProject(),
              .agreement = agreement}));
         presentApplied(session, results.back());
+        if (knowsOfRevoked(workspace)) {
+          recalled.push_back(workspace.scope());
+        }
         // Scripts take an empty list for "nothing new", so what was only checked is left out.
         std::erase_if(results.back().plan.plugins, [](const PlannedPlugin& each) {
           return !each.wasRead && !each.changes() && each.before && each.after &&
                  each.before->pin == each.after->pin;
         });
       });
+  for (const Scope& scope : recalled) {
+    recallIn(session, scope, {.mayMove = true, .refusesNewAccess = arguments.has("no-new-access")});
+  }
   return presentChanges(session, results, unread);
 }
 

@@ -8,13 +8,13 @@
 #include <tuple>
 #include <vector>
 
+#include "client/agents/forecast.hpp"
 #include "client/audit/audit.hpp"
 #include "client/sources/source.hpp"
 #include "client/workspace/naming.hpp"
 #include "client/workspace/session.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/files/files.hpp"
-#include "client/agents/forecast.hpp"
 
 namespace skills {
 
@@ -162,6 +162,31 @@ struct LockComparison {
 /// all. It needs no installed file.
 LockComparison compareWithRevision(Workspace& workspace, const std::string& revision,
                                    const std::vector<std::string>& names);
+
+/// From the last reviewed content that the lock has had, or else from nothing.
+LockComparison compareWithReviewed(Workspace& workspace, const LockedPlugin& plugin);
+
+/// One plugin in one of the machine's scopes.
+struct PluginStanding {
+  Scope scope;
+  std::string id;
+  std::string revision;
+  /// Whether any of its files or entries is there.
+  bool isPresent = false;
+  std::optional<std::string> revoked;
+  std::optional<std::string> barred;
+  /// False if its registry could not be asked.
+  bool isChecked = true;
+};
+
+struct MachineSurvey {
+  std::vector<PluginStanding> plugins;
+  /// Of the scopes that could not be read.
+  std::vector<Error> failures;
+};
+
+/// Every scope that this user has records of, and whose folder is still there.
+MachineSurvey surveyMachine(Session& session);
 
 struct PreviewFile {
   RelativePath path;

@@ -8,6 +8,7 @@
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/releases.hpp"
 #include "client/workspace/naming.hpp"
+#include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -110,6 +111,10 @@ std::vector<Freshness> checkFreshness(Workspace& workspace, const std::vector<co
     } catch (const Error& error) {
       result.status = Freshness::Status::Unknown;
       result.reason = error.what();
+    }
+    if (const std::string reason = result.reason.empty() ? deprecationOf(session, *locked) : "";
+        !reason.empty()) {
+      result.reason = "deprecated: " + reason;
     }
     if (const auto reason = revocationOf(session, installed)) {
       result.status = Freshness::Status::Revoked;

@@ -70,8 +70,9 @@ std::vector<std::string> looseTwinsOf(const HostPlugin& plugin, const AgentView&
   std::vector<std::string> twins;
   for (const SeenSkill& each : loaded) {
     const std::string bare = replaceAll(each.name, qualifier, "");
-const auto isTwin = [&](const SeenSkill& other) { return other.kind == each.kind && other.name == bare; };
-    const SeenSkill* twin = bare != each.name && isWithin(each.path, plugin.folder) ? findIf(loaded, isTwin) : nullptr;
+    const auto isTwin = [&](const SeenSkill& other) { return other.kind == each.kind && other.name == bare; };
+    const SeenSkill* twin =
+        bare != each.name && isWithin(each.path, plugin.folder) ? findIf(loaded, isTwin) : nullptr;
     // A plugin is often kept whole just because another has a different part of the same name.
     if (twin != nullptr && (!plugin.isInSkillsFolder() || twin->description == each.description)) {
       twins.push_back(twin->label());
@@ -157,7 +158,8 @@ void checkLoading(const Environment& environment, const std::vector<std::string>
     listPromptFiles(view, environment, promptFiles);
     checkHostPlugins(view, diagnosis);
     if (const auto cut = view.describeCut()) {
-      diagnosis.addNotice({issue::overBudget, view.folders.empty() ? environment.home() : view.folders.front(), *cut,
+      diagnosis.addNotice({issue::overBudget,
+                           view.folders.empty() ? environment.home() : view.folders.front(), *cut,
                            fmt::format("`skills usage -a {} --trim` makes it fit", agentKey)});
     }
   }

@@ -6,6 +6,7 @@
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/review/triggers.hpp"
+#include "client/reconcile/select/select.hpp"
 #include "client/workspace/consent/grant.hpp"
 #include "client/workspace/consent/launcher.hpp"
 #include "registry-schema/skill_document.hpp"
@@ -116,6 +117,11 @@ void checkPolicy(ScopeExam& exam) {
     exam.diagnosis.addFinding(
         {issue::unreadable, root, std::string("the policy cannot be read: ") + error.what(), error.hint()});
     return;
+  }
+  for (const std::string& id : missingRequired(exam.workspace)) {
+    exam.diagnosis.addFinding({issue::missing, exam.workspace.files().folder() / id,
+                               id + " is required by this machine's policy, and is not installed",
+                               "`skills install -g` brings it"});
   }
   for (const LockedPlugin& plugin : exam.workspace.plugins()) {
     if (const auto bar = findBar(exam.workspace, plugin)) {

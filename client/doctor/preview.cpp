@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "client/agents/destinations.hpp"
 #include "client/agents/loading.hpp"
 #include "client/doctor/doctor.hpp"
 #include "client/reconcile/releases.hpp"
@@ -7,7 +8,6 @@
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/agents/destinations.hpp"
 
 namespace skills {
 namespace {
@@ -86,7 +86,9 @@ std::vector<ListForecast> forecastLists(const PluginPreview& preview, const Envi
     }
     const AgentView view = survey.viewOf(agent.key);
     // One that is installed whole has its name in front.
-    const bool isWhole = std::ranges::any_of(view.plugins, [&](const HostPlugin& each) { return each.contents.manifest.name == preview.shown.name; });
+    const bool isWhole = std::ranges::any_of(view.plugins, [&](const HostPlugin& each) {
+      return each.contents.manifest.name == preview.shown.name;
+    });
     const std::string plugin = isWhole ? preview.shown.name : "";
     std::vector<ArrivingPart> parts = mapped(preview.skills, [&](const SkillPreview& each) {
       return ArrivingPart{Part::Kind::Skill, each.name, &each.facts, plugin};

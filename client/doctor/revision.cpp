@@ -11,6 +11,8 @@
 #include "client/reconcile/review/access.hpp"
 #include "client/reconcile/review/review.hpp"
 #include "client/workspace/lock/lock.hpp"
+#include "client/workspace/quiet_session.hpp"
+#include "client/workspace/reviews.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/process/checkout.hpp"
@@ -74,8 +76,12 @@ bool isShown(const LockedPlugin& plugin, const Part& part) {
 
 class LockComparer {
  public:
-  LockComparer(Workspace& workspace, const std::string& revision)
-      : workspace_(workspace), past_(workspace, revision) {}
+  LockComparer(Workspace& workspace, Session& past) : workspace_(workspace), past_(past) {}
+
+  LockComparison between(std::optional<LockedPlugin> before, LockedPlugin after) {
+    compare(result_.changes.emplace_back(LockChange{std::move(before), std::move(after)}));
+    return std::move(result_);
+  }
 
   LockComparison run(const std::vector<std::string>& names) {
     std::map<std::string, LockChange> pairs;
@@ -239,7 +245,7 @@ class LockComparer {
   }
 
   Workspace& workspace_;
-  PastSession past_;
+  Session& past_;
   FileStore files_;
   FileLookup lookUp_ = workspace_.lookUpFiles(files_);
   LockComparison result_;
@@ -249,7 +255,40 @@ class LockComparer {
 
 LockComparison compareWithRevision(Workspace& workspace, const std::string& revision,
                                    const std::vector<std::string>& names) {
-  return LockComparer(workspace, revision).run(names);
+  PastSession past(workspace, revision);
+  return LockComparer(workspace, past).run(names);
+}
+
+LockComparison compareWithReviewed(Workspace& workspace, const LockedPlugin& plugin) {
+  Session& session = workspace.session();
+  const auto isBase = [&](const LockedPlugin& each) {
+    return each.id == plugin.id && contentDigestOf(each) != contentDigestOf(plugin) &&
+           isReviewed(session, each);
+  };
+  const Path folder = realPath(workspace.files().folder() / lockFileName).parent();
+  const std::string commits =
+      askGit(folder, session.environment, {"log", "-200", "--format=%H", "--", std::string(lockFileName)})
+          .value_or("");
+  for (const std::string_view commit : splitLines(commits)) {
+    const auto text = askGit(folder, session.environment,
+                             {"cat-file", "blob", fmt::format("{}:./{}", commit, lockFileName)});
+    Lock lock;
+    try {
+      lock = parseLock(text.value_or(""), workspace.files());
+    } catch (const Error&) {
+      continue;  // It was deleted or damaged there.
+    }
+    if (const LockedPlugin* base = findIf(lock.plugins, isBase)) {
+      PastSession past(workspace, std::string(commit));
+      return LockComparer(workspace, past).between(*base, plugin);
+    }
+  }
+  QuietSession past(session.environment, session.user);
+  past.offline = session.offline;
+  past.useScope(workspace.files());
+  const LockedPlugin* installed = findIf(workspace.plugins(), isBase);
+  return LockComparer(workspace, past)
+      .between(installed == nullptr ? std::nullopt : std::optional(*installed), plugin);
 }
 
 }  // namespace skills

@@ -6,8 +6,10 @@
 #include "client/reconcile/fetch/patches.hpp"
 #include "client/reconcile/fetch/pinned.hpp"
 #include "client/reconcile/review/triggers.hpp"
+#include "client/reconcile/select/select.hpp"
 #include "client/workspace/agreement.hpp"
 #include "client/workspace/origin.hpp"
+#include "client/workspace/reviews.hpp"
 #include "support/collections.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
@@ -216,6 +218,21 @@ std::optional<Error> findBar(Workspace& workspace, const LockedPlugin& plugin) {
   }
   try {
     requirePermitted(originOf(session, plugin), policy, session.environment);
+    for (const ReviewRule& rule : policy.reviewRules()) {
+      if (!isReviewed(session, plugin, rule)) {
+        return lackOfReview(session, plugin, rule);
+      }
+    }
+    if (const std::string file = policy.barsServers();
+        !file.empty() && std::ranges::any_of(plugin.servers(), [&](const Part& server) {
+          return plugin.outputOf(server).isAgreed() || !workspace.entriesOnDisk(plugin, server).empty();
+        })) {
+      return Error(
+          ExitCode::Refused,
+          fmt::format("{} is barred by policy: {} sets allowServers to false, and it has set up a server",
+                      plugin.id, file),
+          "`skills install` withholds its servers");
+    }
     if (!policy.barsHooks().empty()) {
       std::vector<Trigger> triggers = findTriggers(workspace, plugin);
       if (plugin.runsHooks()) {
@@ -233,6 +250,13 @@ Verification verify(Workspace& workspace) {
   Verification result;
   workspace.session().policy();
   workspace.profileChoice().requireKnown(workspace.profiles());
+  for (const std::string& id : missingRequired(workspace)) {
+    result.mismatches.push_back({id,
+                                 {},
+                                 id + " is required by this machine's policy, and is not installed",
+                                 false,
+                                 "run `skills install -g`"});
+  }
   std::vector<Source> signedOnes;
   for (const LockedPlugin& plugin : workspace.plugins()) {
     if (plugin.trust == Trust::Signed) {

@@ -11,8 +11,10 @@
 #include <utility>
 
 #include "client/agents/destinations.hpp"
+#include "client/follow/recall_watch.hpp"
 #include "client/follow/records.hpp"
 #include "client/installer/records/storage.hpp"
+#include "client/reconcile/recall.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/workspace/agreement.hpp"
@@ -22,6 +24,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/files/stamp.hpp"
+#include "support/process/process.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -45,7 +48,8 @@ class Memo {
     // Git rewrites a file within one tick of the clock, so these go by their bytes, and as they were before
     // the work.
     std::vector<Path> inputs = PersonalLayerFiles(project).paths();
-    append(inputs, std::array{root_ / manifestFileName, root_ / lockFileName, ProfileChoice::fileOf(project, environment)});
+    append(inputs, std::array{root_ / manifestFileName, root_ / lockFileName,
+                              ProfileChoice::fileOf(project, environment)});
     std::string facts =
         stampOfPaths(root_, ConsentStore(project, environment).agreedFolder().string()).digest.hex();
     for (const Path& input : inputs) {
@@ -152,28 +156,57 @@ class CatchUp {
   CatchUp(const Environment& environment, const CatchUpOptions& options)
       : environment_(environment), options_(options) {}
 
-  void run() {
+  /// The followed projects of this checkout.
+  std::vector<Scope> followedProjects() {
     const std::optional<Scope> here = findProjectScope(environment_);
-    const std::optional<GitFolders> git = here ? gitFoldersOf(*here) : std::nullopt;
-    if (!here || !git) {
-      return;
+    git_ = here ? gitFoldersOf(*here) : std::nullopt;
+    if (!here || !git_) {
+      return {};
     }
-    const std::optional<CloneRecord> clone = followedClone(*git, environment_);
+    const std::optional<CloneRecord> clone = followedClone(*git_, environment_);
     if (!clone && !(options_.isShared && environment_.get("CLAUDE_CODE_REMOTE") == "true")) {
       if (options_.isShared) {
         nameWhatIsMissing(*here);
       }
-      return;
+      return {};
     }
-    MachineRecord::noteMove(*git, environment_);
-    std::vector<Path> roots{here->root};
+    MachineRecord::noteMove(*git_, environment_);
+    std::vector<Scope> projects{*here};
     for (const std::string& folder : clone.value_or(CloneRecord()).projects) {
-      addOnce(roots, realPath((git->top / folder).normal()));
+      addOnce(projects, Scope{Scope::Kind::Project, realPath((git_->top / folder).normal())});
     }
-    for (const Path& root : roots) {
-      if (isWithin(root, git->top) && isReachable(root)) {
-        bringInStep(*git, {Scope::Kind::Project, root});
+    const Path& top = git_->top;
+    return filtered(projects,
+                    [&](const Scope& each) { return isWithin(each.root, top) && isReachable(each.root); });
+  }
+
+  std::vector<Scope> withGlobal(std::vector<Scope> scopes) const {
+    if (MachineRecord::read(environment_).followsGlobal) {
+      scopes.push_back(globalScope(environment_));
+    }
+    return scopes;
+  }
+
+  void run() {
+    const std::vector<Scope> projects = followedProjects();
+    for (const Scope& project : projects) {
+      bringInStep(git_.value(), project);
+    }
+    bool isDue = false;
+    for (const Scope& scope : withGlobal(projects)) {
+      const RecallWatch watch(environment_, scope);
+      const bool hasTurn = !options_.offline && watch.takeTurn();
+      isDue = isDue || hasTurn;
+      if (hasTurn && !options_.isInAHurry) {
+        watch.check();
       }
+      append(changes, watch.takeNews());
+    }
+    if (isDue && options_.isInAHurry) {
+      runProcess({.arguments = {"skills", "install", "--auto", "--caller", std::string(backgroundCaller)},
+                  .environment = environment_,
+                  .detachFromTerminal = true,
+                  .isLeftRunning = true});
     }
   }
 
@@ -203,12 +236,20 @@ class CatchUp {
       recoverInterrupted(environment_, nobody_);
       QuietSession session(environment_, nobody_);
       session.offline = options_.offline;
-      Workspace workspace(session, project, Installer::Access::Write);
-      if (memo.leavesNothingToDo(options_.isForGit)) {
-        return;  // Another hook was first.
+      {
+        Workspace workspace(session, project, Installer::Access::Write);
+        if (memo.leavesNothingToDo(options_.isForGit)) {
+          return;  // Another hook was first.
+        }
+        const bool hasFailed = install(workspace);
+        memo.write(workspace.installer().plugins(), hasFailed);
+        if (!knowsOfRevoked(workspace)) {
+          return;
+        }
       }
-      const bool hasFailed = install(workspace);
-      memo.write(workspace.installer().plugins(), hasFailed);
+      for (const std::string& sentence : recall(session, project, {})) {
+        changes.push_back(sentence + "; restart your agents");
+      }
     } catch (const Error& error) {
       troubles.push_back(inOneSentence(error));
       memo.write({}, true);
@@ -218,8 +259,19 @@ class CatchUp {
   /// Returns whether a plugin was left as it is.
   bool install(Workspace& workspace) {
     const bool agrees = findDisagreements(workspace).empty();
+    std::vector<Selection> selections = selectCatchUp(workspace);
+    // Asking about these again would hold up every start.
+    std::erase_if(selections, [&](const Selection& each) {
+      const auto reason =
+          each.kept ? revocationStatusOf(workspace.session(), *each.kept, false).reason : std::nullopt;
+      if (reason) {
+        troubles.push_back(
+            fmt::format("the lock's {} is revoked: {} (run `skills update`)", each.key, *reason));
+      }
+      return reason.has_value();
+    });
     const Reconciled result = reconcile(workspace, {.summary = std::string(catchUpSummary),
-                                                    .selections = selectCatchUp(workspace),
+                                                    .selections = std::move(selections),
                                                     .edits = Edits::Merge,
                                                     .frozen = true,
                                                     .holdsBack = true,
@@ -248,6 +300,7 @@ class CatchUp {
   const Environment& environment_;
   const CatchUpOptions& options_;
   AbsentUser nobody_;
+  std::optional<GitFolders> git_;
 };
 
 }  // namespace
@@ -272,6 +325,14 @@ CaughtUp catchUp(Environment environment, const CatchUpOptions& options) {
     phrases.push_back(fmt::format("`skills install` shows {} more", work.troubles.size() - mostTroubles));
   }
   return {phrases.empty() ? "" : printableLine("skills: " + join(phrases, "; ")), !work.changes.empty()};
+}
+
+void checkRecalls(const Environment& environment) {
+  const CatchUpOptions options;
+  CatchUp work(environment, options);
+  for (const Scope& scope : work.withGlobal(work.followedProjects())) {
+    RecallWatch(environment, scope).check();
+  }
 }
 
 void forgetCatchUps(const GitFolders& git) {

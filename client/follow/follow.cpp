@@ -40,7 +40,44 @@ void addOwnEntry(const Agent& agent, const Setting& entry, MachineRecord& machin
   }
 }
 
+void addOwnEntries(MachineRecord& machine, const Environment& environment, Following& result) {
+  const Scope home = globalScope(environment);
+  for (const Agent& agent : agentTable()) {
+    if (const auto entry = startEntryOf(agent, home, environment);
+        entry && isAgentDetected(agent, home, environment)) {
+      forAgent(agent.key, entry->file, result, [&] { addOwnEntry(agent, *entry, machine); });
+    }
+  }
+  if (findLauncherFault(environment)) {
+    result.failures.emplace_back(ExitCode::Refused,
+                                 "the hooks do nothing while the `skills` on your PATH is not this program",
+                                 "install it there");
+  }
+}
+
+void removeUnneededEntries(MachineRecord& machine, Following& result) {
+  // One that is not in its place may have moved, so it stays on the list.
+  if (!machine.followsGlobal &&
+      std::ranges::none_of(machine.clones, [](const auto& each) { return isReachable(each.gitFolder); })) {
+    std::erase_if(machine.entries, [&](const MachineRecord::StartEntry& entry) {
+      const std::size_t failures = result.failures.size();
+      forAgent(entry.agent, entry.setting.file, result, [&] { removeStartEntry(entry.setting, entry.note); });
+      return result.failures.size() == failures;
+    });
+  }
+}
+
 }  // namespace
+
+Following followGlobal(bool isOn, const Environment& environment) {
+  const FileLock lock = MachineRecord::lock(environment);
+  MachineRecord machine = MachineRecord::read(environment);
+  machine.followsGlobal = isOn;
+  Following result;
+  isOn ? addOwnEntries(machine, environment, result) : removeUnneededEntries(machine, result);
+  machine.write(environment);
+  return result;
+}
 
 GitFolders requireGitFolders(const Scope& project) {
   if (const auto git = gitFoldersOf(project)) {
@@ -60,20 +97,9 @@ Following follow(const std::vector<Scope>& projects, const Environment& environm
   Following result{addGitHooks(git, environment, clone)};
   clone.write(git);
 
-  const Scope home = globalScope(environment);
-  for (const Agent& agent : agentTable()) {
-    if (const auto entry = startEntryOf(agent, home, environment);
-        entry && isAgentDetected(agent, home, environment)) {
-      forAgent(agent.key, entry->file, result, [&] { addOwnEntry(agent, *entry, machine); });
-    }
-  }
+  addOwnEntries(machine, environment, result);
   machine.remember(git);
   machine.write(environment);
-  if (findLauncherFault(environment)) {
-    result.failures.emplace_back(ExitCode::Refused,
-                                 "the hooks do nothing while the `skills` on your PATH is not this program",
-                                 "install it there");
-  }
   return result;
 }
 
@@ -90,14 +116,7 @@ Following unfollow(const GitFolders& git, const Environment& environment) {
   forgetCatchUps(git);
 
   machine.forget(git);
-  // One that is not in its place may have moved, so it stays on the list.
-  if (std::ranges::none_of(machine.clones, [](const auto& each) { return isReachable(each.gitFolder); })) {
-    std::erase_if(machine.entries, [&](const MachineRecord::StartEntry& entry) {
-      const std::size_t failures = result.failures.size();
-      forAgent(entry.agent, entry.setting.file, result, [&] { removeStartEntry(entry.setting, entry.note); });
-      return result.failures.size() == failures;
-    });
-  }
+  removeUnneededEntries(machine, result);
   machine.write(environment);
   return result;
 }

@@ -26,6 +26,8 @@ Following follow(const std::vector<Scope>& projects, const Environment& environm
 /// The agents' hooks serve every followed clone, and go with the last.
 Following unfollow(const GitFolders& git, const Environment& environment);
 
+/// Has the agents' hooks watch the global scope for revocations, or no longer.
+Following followGlobal(bool isOn, const Environment& environment);
 /// Writes or removes the entries that a team commits, for those of `agents` that have such a file.
 Following shareFollowing(const Scope& project, const std::vector<std::string>& agents, bool isOn,
                          const Environment& environment);

@@ -71,6 +71,7 @@ void MachineRecord::noteMove(const GitFolders& git, const Environment& environme
 MachineRecord MachineRecord::read(const Environment& environment) {
   MachineRecord machine;
   readRecord(environment.stateFolder(), [&](const JsonReader& record) {
+    machine.followsGlobal = record.booleanOr("global", false);
     for (const JsonReader& clone : record.elementsAt("clones")) {
       machine.clones.push_back({clone.at("gitFolder").string(), clone.stringOr("sign")});
     }
@@ -92,11 +93,14 @@ MachineRecord MachineRecord::read(const Environment& environment) {
 
 void MachineRecord::write(const Environment& environment) const {
   const Path file = environment.stateFolder() / followFileName;
-  if (clones.empty() && entries.empty()) {
+  if (clones.empty() && entries.empty() && !followsGlobal) {
     removeTree(file);
     return;
   }
-  Json record{{"formatVersion", followFormat}, {"clones", Json::array()}, {"entries", Json::array()}};
+  Json record{{"formatVersion", followFormat},
+              {"clones", Json::array()},
+              {"entries", Json::array()},
+              {"global", followsGlobal}};
   for (const Clone& clone : clones) {
     record["clones"].push_back({{"gitFolder", clone.gitFolder.string()}, {"sign", clone.sign}});
   }

@@ -40,6 +40,7 @@ struct MachineRecord {
 
   std::vector<Clone> clones;
   std::vector<StartEntry> entries;
+  bool followsGlobal = false;
 
   /// Hold it from reading to writing.
   static FileLock lock(const Environment& environment);

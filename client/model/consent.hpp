@@ -18,13 +18,15 @@ struct Runnable {
   bool operator==(const Runnable&) const = default;
 };
 
-/// What may run on this machine. No file of a project has a say in it, except that a policy can bar hooks.
+/// What may run on this machine. No file of a project has a say in it, except that a policy can bar hooks and
+/// servers.
 struct Consent {
   std::set<Digest> contents;
   bool barsHooks = false;
+  bool barsServers = false;
 
   bool allows(const Digest& content, bool isHook) const {
-    return contents.contains(content) && !(isHook && barsHooks);
+    return contents.contains(content) && !(isHook ? barsHooks : barsServers);
   }
 };
 

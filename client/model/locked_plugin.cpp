@@ -79,9 +79,9 @@ bool haveSameInputs(const LockedPlugin& left, const LockedPlugin& right) {
     const Source& source = plugin.source;
     return std::tie(plugin.id, plugin.name, source.kind, source.location, source.marketplace, source.range,
                     source.ref, source.subpath, plugin.nameInSource, plugin.pin, plugin.trust, plugin.owner,
-                    plugin.whole, plugin.except, plugin.only, plugin.direct, plugin.fullDepth, plugin.copy, plugin.link,
-                    plugin.layout, plugin.wantsHooks, plugin.widensSubagents, plugin.options, plugin.agents,
-                    plugin.dependencies, plugin.patch);
+                    plugin.whole, plugin.except, plugin.only, plugin.direct, plugin.fullDepth, plugin.copy,
+                    plugin.link, plugin.layout, plugin.wantsHooks, plugin.widensSubagents, plugin.options,
+                    plugin.agents, plugin.dependencies, plugin.patch);
   };
   return inputsOf(left) == inputsOf(right) &&
          std::ranges::equal(left.parts, right.parts, [&](Part one, const Part& other) {

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <optional>
-#include <string>
 #include <set>
+#include <string>
 
 namespace skills {
 
@@ -18,7 +18,10 @@ struct PersonalSwitches {
   std::set<std::string> manual;
 
   bool empty() const { return choices.empty() && manual.empty(); }
-  bool isAllOff() const { return choices.size() == 1 && choices.contains(all) && choices.at(all) == std::map<std::string, bool>{{all, false}}; }
+  bool isAllOff() const {
+    return choices.size() == 1 && choices.contains(all) &&
+           choices.at(all) == std::map<std::string, bool>{{all, false}};
+  }
   /// The narrowest choice counts. Empty leaves it to the team.
   std::optional<bool> isOn(const std::string& part, const std::string& agent) const {
     for (const std::string& partKey : {part, std::string(all)}) {

@@ -4,13 +4,13 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/model/records.hpp"
+#include "client/parts/prompts/foreign_prompts.hpp"
 #include "client/parts/skills/skill.hpp"
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
 #include "support/json/json.hpp"
-#include "support/text/text.hpp"
-#include "client/parts/prompts/foreign_prompts.hpp"
 #include "support/text/glob.hpp"
+#include "support/text/text.hpp"
 
 namespace skills {
 
@@ -35,8 +35,9 @@ std::string shortKeyOf(const Part& part) {
 
 bool isAmongKeys(const std::vector<std::string>& words, const Part& part) {
   return !part.isSkill() && std::ranges::any_of(words, [&](const std::string& word) {
-    return word.starts_with(kindOf(part).lockKey()) && (word == keyOf(part) || word == shortKeyOf(part) ||
-                                                        (contains(word, '/') && matchesGlob(word, shortKeyOf(part))));
+    return word.starts_with(kindOf(part).lockKey()) &&
+           (word == keyOf(part) || word == shortKeyOf(part) ||
+            (contains(word, '/') && matchesGlob(word, shortKeyOf(part))));
   });
 }
 

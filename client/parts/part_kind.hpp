@@ -74,7 +74,8 @@ std::string keyOf(const Part& part);
 
 /// The same without a file's ending, as people write it: "commands/ship".
 std::string shortKeyOf(const Part& part);
-/// Whether one of `words` is such a key of a part other than a skill, or a pattern for it that names its kind.
+/// Whether one of `words` is such a key of a part other than a skill, or a pattern for it that names its
+/// kind.
 bool isAmongKeys(const std::vector<std::string>& words, const Part& part);
 /// What an agent calls it by, without a sign or its plugin's name: "pdf", "git:push".
 std::string callNameOf(const Part& part);

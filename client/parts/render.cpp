@@ -98,8 +98,7 @@ bool rendersAlike(const LockedPlugin& rendered, const LockedPlugin& wanted) {
   };
   const auto choicesOf = [](const LockedPlugin& plugin) {
     return std::tuple(plugin.pin, plugin.patch, plugin.isIntact(), plugin.link, plugin.wantsHooks,
-                      plugin.widensSubagents, plugin.options,
-                      shownChoicesOf(plugin));
+                      plugin.widensSubagents, plugin.options, shownChoicesOf(plugin));
   };
   // A skill that is not named as its folder may have been in a command's way.
   const auto freesAName = [&](const Part& skill) {

@@ -6,10 +6,10 @@
 #include "client/agents/loading.hpp"
 #include "client/present/changes.hpp"
 #include "client/present/reports.hpp"
+#include "client/usage/holdings.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/usage/holdings.hpp"
 
 namespace skills {
 namespace {
@@ -17,7 +17,9 @@ namespace {
 /// "3 skills, 1 command".
 std::string countLoaded(const std::vector<const SeenSkill*>& entries) {
   std::vector<std::string> counts;
-  for (const auto& [kind, noun] : {std::pair{Part::Kind::Skill, "skill"}, {Part::Kind::Command, "command"}, {Part::Kind::Subagent, "subagent"}}) {
+  for (const auto& [kind, noun] : {std::pair{Part::Kind::Skill, "skill"},
+                                   {Part::Kind::Command, "command"},
+                                   {Part::Kind::Subagent, "subagent"}}) {
     if (const auto count = std::ranges::count(entries, kind, &SeenSkill::kind); count > 0) {
       counts.push_back(countOf(static_cast<std::size_t>(count), noun));
     }
@@ -34,22 +36,31 @@ std::size_t listTokensOf(const std::vector<const SeenSkill*>& entries) {
 }
 
 /// By plugin, the dearest first.
-Table tableOfLoaded(std::vector<const SeenSkill*> entries, const Holdings& holdings, const Environment& environment) {
-  std::ranges::stable_sort(entries, std::greater(), [](const SeenSkill* each) { return std::pair(each->listTokens, each->uncutTokens); });
+Table tableOfLoaded(std::vector<const SeenSkill*> entries, const Holdings& holdings,
+                    const Environment& environment) {
+  std::ranges::stable_sort(entries, std::greater(), [](const SeenSkill* each) {
+    return std::pair(each->listTokens, each->uncutTokens);
+  });
   std::map<std::string, std::vector<const SeenSkill*>> byPlugin;
   for (const SeenSkill* entry : entries) {
     const LockedPlugin* plugin = holdings.holderOf(*entry).plugin;
-    byPlugin[plugin != nullptr ? plugin->name : entry->plugin.empty() ? "Not installed by skills" : entry->plugin].push_back(entry);
+    byPlugin[plugin != nullptr       ? plugin->name
+             : entry->plugin.empty() ? "Not installed by skills"
+                                     : entry->plugin]
+        .push_back(entry);
   }
-  auto groups = mapped(byPlugin, [](const auto& each) { return std::pair(listTokensOf(each.second), &each); });
+  auto groups =
+      mapped(byPlugin, [](const auto& each) { return std::pair(listTokensOf(each.second), &each); });
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.first; });
   Table table{.headings = {"Skill", "In the list", "Shown as", "When used", "Folder", ""}, .indent = 2};
   for (const auto& [tokens, group] : groups) {
-    table.rows.push_back({styled(Style::Strong, group->first), styled(Style::Strong, std::to_string(tokens))});
+    table.rows.push_back(
+        {styled(Style::Strong, group->first), styled(Style::Strong, std::to_string(tokens))});
     for (const SeenSkill* entry : group->second) {
       table.rows.push_back({"  " + entry->label(), std::to_string(entry->listTokens),
                             styled(entry->isCut ? Style::Warning : Style::Faint, describe(entry->listing)),
-                            std::to_string(entry->bodyTokens), environment.display(entry->path), styled(Style::Faint, entry->reason)});
+                            std::to_string(entry->bodyTokens), environment.display(entry->path),
+                            styled(Style::Faint, entry->reason)});
     }
   }
   return table;
@@ -74,13 +85,15 @@ void printHostPlugins(Terminal& terminal, const Environment& environment, const 
   }
 }
 
-void printAgentView(Terminal& terminal, const Environment& environment, const AgentView& view, const Holdings& holdings) {
+void printAgentView(Terminal& terminal, const Environment& environment, const AgentView& view,
+                    const Holdings& holdings) {
   Table passedOver{.indent = 2};
   std::vector<const SeenSkill*> found = view.entries();
   append(found, mapped(view.hiddenCommands, [](const SeenSkill& each) { return &each; }));
   for (const SeenSkill* skill : filtered(found, std::not_fn(&SeenSkill::loads))) {
     const Style style = skill->status == SeenSkill::Status::Unloadable ? Style::Bad : Style::Warning;
-    passedOver.rows.push_back({environment.display(skill->path), styled(style, describe(skill->status)), skill->reason});
+    passedOver.rows.push_back(
+        {environment.display(skill->path), styled(style, describe(skill->status)), skill->reason});
   }
   const std::string_view agent = requireAgent(view.agent).name;
   const std::vector<const SeenSkill*> loaded = filtered(found, std::mem_fn(&SeenSkill::loads));
@@ -90,7 +103,8 @@ void printAgentView(Terminal& terminal, const Environment& environment, const Ag
     terminal.print(styled(Style::Strong, fmt::format("{} loads {}", agent, countLoaded(loaded))) +
                    fmt::format(", for about {} in every session.", countOf(listTokensOf(loaded), "token")));
     if (view.budget.isLimited()) {
-      terminal.print(fmt::format("With its own skills, its list takes {} of {}.", fmt::group_digits(view.budget.used), view.budget.text()));
+      terminal.print(fmt::format("With its own skills, its list takes {} of {}.",
+                                 fmt::group_digits(view.budget.used), view.budget.text()));
     }
     terminal.print(tableOfLoaded(loaded, holdings, environment));
   }
@@ -141,7 +155,8 @@ std::map<Path, Json> recordedRows(const Holdings& holdings) {
 
 }  // namespace
 
-ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents, const std::string& model, bool globalOnly) {
+ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents,
+                           const std::string& model, bool globalOnly) {
   const Scope global = globalScope(session.environment);
   const Holdings holdings(session, scopesAround(session.environment));
   const auto recorded = session.terminal.wantsJson() ? recordedRows(holdings) : std::map<Path, Json>();
@@ -171,7 +186,9 @@ ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>&
                   {"scope", skill.global ? "global" : "project"},
                   {"agents", agentNames({agent})},
                   {"status", describe(skill.status)},
-                  {"listing", describe(skill.listing)}, {"model", textOrNull(view.budget.model)}, {"listTokens", skill.listTokens},
+                  {"listing", describe(skill.listing)},
+                  {"model", textOrNull(view.budget.model)},
+                  {"listTokens", skill.listTokens},
                   {"bodyTokens", skill.bodyTokens}});
       rows.push_back(std::move(row));
     }

@@ -4,6 +4,7 @@
 #include "client/parts/part_kind.hpp"
 #include "client/present/reports.hpp"
 #include "client/reconcile/review/access.hpp"
+#include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/http/url.hpp"
 #include "support/json/json.hpp"
@@ -88,7 +89,15 @@ void presentBillOfMaterials(Terminal& terminal, Workspace& workspace, std::strin
       terminal.warn(
           fmt::format("the access of {} may be incomplete, as its source cannot be read", plugin.id));
     }
-    return componentOf(plugin, reading.access, files);
+    Json component = componentOf(plugin, reading.access, files);
+    if (const Release* release = signedReleaseOf(workspace.session(), plugin)) {
+      addProperty(component, "upstream", release->upstream);
+      addProperty(component, "publisher", release->publisher);
+    } else if (!originOf(workspace.session(), plugin).fingerprint.empty()) {
+      terminal.warn(
+          fmt::format("the upstream of {} is not listed, as its registry cannot be asked", plugin.id));
+    }
+    return component;
   });
   bill["dependencies"] = mapped(workspace.plugins(), [&](const LockedPlugin& plugin) {
     const auto ids = mapped(plugin.dependencies, [](const Dependency& each) { return pluginId(each); });

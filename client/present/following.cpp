@@ -58,6 +58,21 @@ ExitCode presentUnfollowing(UserSession& session, const Following& result) {
   return presentTroubles(session.terminal, result);
 }
 
+ExitCode presentGlobalFollowing(UserSession& session, Following result, bool isOn) {
+  if (!isOn) {
+    session.terminal.print("Your global plugins are not watched.");
+  } else if (result.agents.empty()) {
+    result.failures.emplace_back(
+        ExitCode::Refused, "no agent with a start hook was found",
+        "start your agent once, and run this again; or run `skills install --auto` on a schedule");
+  } else {
+    session.terminal.print(
+        "Once an hour at most, a starting agent has your global plugins checked for revocations, by " +
+        filesOf(result, session.environment));
+  }
+  return presentTroubles(session.terminal, result);
+}
+
 ExitCode presentSharedFollowing(UserSession& session, const Following& result, bool isOn) {
   if (!isOn) {
     session.terminal.print("The project has no entry of `follow --shared` any more.");

@@ -8,6 +8,7 @@ namespace skills {
 
 ExitCode presentFollowing(UserSession& session, const Following& result);
 ExitCode presentUnfollowing(UserSession& session, const Following& result);
+ExitCode presentGlobalFollowing(UserSession& session, Following result, bool isOn);
 ExitCode presentSharedFollowing(UserSession& session, const Following& result, bool isOn);
 
 }  // namespace skills

@@ -91,7 +91,9 @@ std::string_view nameOfOrigin(KnownMarketplace::Origin origin) {
   if (origin == KnownMarketplace::Origin::Starter) {
     return "built in";
   }
-  return origin == KnownMarketplace::Origin::Project ? "project" : "user";
+  return origin == KnownMarketplace::Origin::Project  ? "project"
+         : origin == KnownMarketplace::Origin::Policy ? "policy"
+                                                      : "user";
 }
 
 Json marketplaceToJson(const MarketplaceSpec& spec, Trust trust) {

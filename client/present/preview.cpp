@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "client/parts/lock_values.hpp"
 #include "client/present/reports.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
@@ -45,6 +46,10 @@ Json previewToJson(const PluginPreview& preview) {
             {"trust", describe(release.trust)},
             {"alsoHolds", textOrNull(preview.extras)}};
   json.update(releaseToJson(release));
+  setUnlessEmpty(json, "upstream", release.upstream);
+  setUnlessEmpty(json, "publisher", release.publisher);
+  setUnlessEmpty(json, "reviewers", release.reviewers);
+  setUnlessEmpty(json, "deprecated", release.deprecated);
   for (const char* list : {"versions", "dependencies", "skills", "parts", "findings"}) {
     json[list] = Json::array();
   }
@@ -94,6 +99,10 @@ Table factsOf(const PluginPreview& preview, const std::vector<ListForecast>& lis
       fmt::format("{}{}", describe(release.trust),
                   release.pin.commit.empty() ? "" : ", " + release.pin.commit),
       release.trust == Trust::Signed ? Style::Good : Style::Plain);
+  add("Imported from", release.upstream);
+  add("Submitted by", release.publisher);
+  add("Reviewed by", join(release.reviewers, ", "));
+  add("Deprecated", release.deprecated, Style::Warning);
   add("Revoked", release.revoked.value_or(""), Style::Bad);
   add("Needs", join(mapped(release.dependencies, describeDependency), ", "));
   add(preview.skills.empty() ? "Holds" : "Also holds", preview.extras);
@@ -157,11 +166,15 @@ void printSkillPreview(Terminal& terminal, const SkillPreview& skill, std::size_
 
 }  // namespace
 
-void presentPreview(Terminal& terminal, const PluginPreview& preview, const std::vector<ListForecast>& lists, bool showsAll) {
+void presentPreview(Terminal& terminal, const PluginPreview& preview, const std::vector<ListForecast>& lists,
+                    bool showsAll) {
   if (terminal.wantsJson()) {
     Json json = previewToJson(preview);
     json["lists"] = mapped(lists, [](const ListForecast& list) {
-      return Json{{"agent", list.agent}, {"model", textOrNull(list.budget.model)}, {"cut", list.cut}, {"pushedOut", list.pushedOut}};
+      return Json{{"agent", list.agent},
+                  {"model", textOrNull(list.budget.model)},
+                  {"cut", list.cut},
+                  {"pushedOut", list.pushedOut}};
     });
     terminal.json(json);
     return;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "client/parts/lock_values.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
@@ -40,13 +41,21 @@ void presentNewRegistry(Terminal& terminal, const Environment& environment, cons
 
 void presentPublished(Terminal& terminal, const std::vector<PublishedRow>& rows, bool dryRun) {
   Json list = Json::array();
-  for (const auto& [name, release, isNew] : rows) {
+  for (const auto& [name, release, isNew, lines] : rows) {
+    for (const std::string& line : lines) {
+      terminal.print(dryRun ? "Dry run: " + line : line);
+      list.push_back({{"name", name}, {"status", isNew ? "amended" : "unchanged"}, {"change", line}});
+    }
+    if (!lines.empty()) {
+      continue;
+    }
     const std::size_t errors = std::ranges::count(release.findings, "error", &PublishedFinding::level);
     const std::size_t warnings = std::ranges::count(release.findings, "warning", &PublishedFinding::level);
     std::string detail = countOf(release.skills.size(), "skill");
     if (!release.parts.empty()) {
       detail += ", " + countOf(release.parts.size(), "other part");
     }
+    detail += release.publisher.empty() ? "" : "; from " + release.publisher;
     if (errors + warnings > 0) {
       detail +=
           fmt::format("; the audit found {} and {}", countOf(errors, "error"), countOf(warnings, "warning"));
@@ -59,6 +68,7 @@ void presentPublished(Terminal& terminal, const std::vector<PublishedRow>& rows,
                     {"skills", release.skills.size()},
                     {"errors", errors},
                     {"warnings", warnings}});
+    setUnlessEmpty(list.back(), "publisher", release.publisher);
   }
   terminal.jsonIfWanted(list);
 }
@@ -67,14 +77,19 @@ void presentImported(Terminal& terminal, const std::vector<ImportedRow>& rows, b
   Json list = Json::array();
   std::size_t published = 0;
   std::size_t skipped = 0;
-  for (const auto& [name, version, isNew, failure] : rows) {
+  for (const auto& [name, version, isNew, failure, changes, isHeld] : rows) {
     if (failure) {
       ++skipped;
-      list.push_back({{"name", name}, {"status", "skipped"}, {"reason", failure->what()}});
-      terminal.warn(fmt::format("{} was skipped: {}; {}", name, failure->what(), failure->hint()));
-      continue;
+      list.push_back({{"name", name}, {"status", isHeld ? "held" : "skipped"}, {"reason", failure->what()}});
+      terminal.warn(fmt::format("{} was {}: {}; {}", name, isHeld ? "held back" : "skipped", failure->what(),
+                                failure->hint()));
+    } else {
+      list.push_back({{"name", name}, {"status", isNew ? "published" : "unchanged"}, {"version", version}});
     }
-    list.push_back({{"name", name}, {"status", isNew ? "published" : "unchanged"}, {"version", version}});
+    if (changes) {
+      list.back().update(
+          {{"newAccess", changes->gained}, {"findings", changes->findings}, {"patch", changes->patch}});
+    }
     if (isNew) {
       ++published;
       terminal.print(publishedVerb(dryRun) + fmt::format(" {} {}", name, version));
@@ -83,6 +98,24 @@ void presentImported(Terminal& terminal, const std::vector<ImportedRow>& rows, b
   terminal.print(
       fmt::format("{} new, {} unchanged, {} skipped", published, rows.size() - published - skipped, skipped));
   terminal.jsonIfWanted(list);
+}
+
+void presentReleaseChanges(Terminal& terminal, const std::string& name, const std::string& version,
+                           const ReleaseChanges& changes) {
+  terminal.print(styled(Style::Strong, name) +
+                 (changes.earlier.empty() ? " " : " " + changes.earlier + " -> ") + version);
+  for (const std::string& line : describeAccess(changes.gained, SIZE_MAX)) {
+    terminal.print(styled(Style::Warning, "  new access, " + line));
+  }
+  for (const std::string& finding : changes.findings) {
+    terminal.print(styled(Style::Warning, "  " + finding));
+  }
+  for (const std::string_view line : splitLines(changes.patch)) {
+    terminal.print(styled(line.starts_with('+')   ? Style::Good
+                          : line.starts_with('-') ? Style::Bad
+                                                  : Style::Plain,
+                          line));
+  }
 }
 
 void presentKeyChanges(Terminal& terminal, const std::vector<std::string>& changes) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "client/model/locked_plugin.hpp"
 #include "client/ui/terminal.hpp"
 #include "index/local_registry.hpp"
 #include "index/maintenance.hpp"
@@ -24,6 +25,16 @@ struct PublishedRow {
   std::string name;
   PublishedVersion release;
   bool isNew = false;
+  /// Set in place of `release`, for a change to what was published.
+  std::vector<std::string> lines;
+};
+
+/// How a release differs from an earlier one, or from nothing.
+struct ReleaseChanges {
+  std::string earlier;  ///< Its version.
+  PluginAccess gained;
+  std::vector<std::string> findings;
+  std::string patch;
 };
 
 struct ImportedRow {
@@ -31,12 +42,16 @@ struct ImportedRow {
   std::string version;
   bool isNew = false;
   std::optional<Error> failure;
+  std::optional<ReleaseChanges> changes;
+  bool isHeld = false;
 };
 
 void presentNewRegistry(Terminal& terminal, const Environment& environment, const PublisherOptions& options,
                         const CreatedRegistry& registry);
 void presentPublished(Terminal& terminal, const std::vector<PublishedRow>& rows, bool dryRun);
 void presentImported(Terminal& terminal, const std::vector<ImportedRow>& rows, bool dryRun);
+void presentReleaseChanges(Terminal& terminal, const std::string& name, const std::string& version,
+                           const ReleaseChanges& changes);
 void presentKeyChanges(Terminal& terminal, const std::vector<std::string>& changes);
 void presentRotation(Terminal& terminal, const RotationStatus& status, const std::string& typedFolder,
                      bool dryRun);

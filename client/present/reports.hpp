@@ -22,6 +22,7 @@ void presentDifferences(Terminal& terminal, const std::vector<PartDifference>& d
                         std::string_view ifNone);
 ExitCode presentVerification(UserSession& session, const Scope& scope, const Verification& verification,
                              std::vector<Error> failures);
+ExitCode presentMachineSurvey(Terminal& terminal, const MachineSurvey& survey);
 enum class ReviewFormat { Text, Markdown };
 ExitCode presentLockChanges(Terminal& terminal, const std::string& revision, const LockComparison& comparison,
                             ReviewFormat format);
@@ -33,7 +34,8 @@ void presentDiagnosis(UserSession& session, const Diagnosis& diagnosis);
 void presentInventory(Terminal& terminal, Workspace& workspace, bool asTree);
 
 /// What these agents will really load, from both scopes or only the global one.
-ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents, const std::string& model, bool globalOnly);
+ExitCode presentAgentViews(UserSession& session, const std::vector<std::string>& agents,
+                           const std::string& model, bool globalOnly);
 
 /// One element of the array that `list --json` prints, which `add --json` adds to.
 Json skillRowToJson(const InventoryRow& row, const Scope& scope, const std::string& trust);
@@ -42,7 +44,8 @@ Json skillRowToJson(const InventoryRow& row, const Scope& scope, const std::stri
 std::string describeTrust(const Workspace& workspace, const LockedPlugin& plugin);
 
 /// What `info` prints. Long lists are cut unless `showsAll`.
-void presentPreview(Terminal& terminal, const PluginPreview& preview, const std::vector<ListForecast>& lists, bool showsAll);
+void presentPreview(Terminal& terminal, const PluginPreview& preview, const std::vector<ListForecast>& lists,
+                    bool showsAll);
 
 void presentAudit(Terminal& terminal, const Environment& environment, const std::vector<SkillAudit>& audits,
                   const AuditOptions& options, bool verbose, bool passed);

@@ -72,7 +72,8 @@ void presentRemovedFromCache(Terminal& terminal, const std::vector<CacheItem>& r
   presentCacheItems(terminal, removed, dryRun, removed.empty() ? "Nothing to remove." : summary);
 }
 
-void presentConfig(Terminal& terminal, const Environment& environment, const std::vector<ConfigRow>& rows) {
+void presentConfig(Terminal& terminal, const Environment& environment, const std::vector<ConfigRow>& rows,
+                   const std::vector<StatedRule>& policy) {
   Json values = Json::object();
   Table table{.headings = {"KEY", "VALUE", "MEANING"}};
   for (const auto& [key, meaning, value] : rows) {
@@ -85,11 +86,22 @@ void presentConfig(Terminal& terminal, const Environment& environment, const std
                     {"state", environment.stateFolder().string()}};
   if (terminal.wantsJson()) {
     values["paths"] = places;
+    values["policy"] = mapped(policy, [](const StatedRule& rule) {
+      return Json{{"rule", rule.name}, {"value", Json::parse(rule.value)}, {"file", rule.file}};
+    });
     terminal.json(values);
     return;
   }
   terminal.print(table);
   terminal.print();
+  if (!policy.empty()) {
+    Table rules{.headings = {"POLICY", "FROM", "VALUE"}};
+    for (const auto& [name, value, file] : policy) {
+      rules.rows.push_back({name, file, styled(Style::Strong, value)});
+    }
+    terminal.print(rules);
+    terminal.print();
+  }
   for (const auto& [name, path] : places.items()) {
     terminal.print(fmt::format("{:<8}{}", name, environment.display(path.get<std::string>())));
   }

@@ -11,6 +11,7 @@
 #include "client/present/user_session.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/sources/web/public_directory.hpp"
+#include "client/workspace/policy.hpp"
 #include "client/workspace/suggestions.hpp"
 
 /// The results of `cache`, `config`, `runtimes`, `init`, `marketplace` and the searches.
@@ -30,7 +31,8 @@ struct ConfigRow {
   ConfigValue value;
 };
 
-void presentConfig(Terminal& terminal, const Environment& environment, const std::vector<ConfigRow>& rows);
+void presentConfig(Terminal& terminal, const Environment& environment, const std::vector<ConfigRow>& rows,
+                   const std::vector<StatedRule>& policy);
 void presentConfigValue(Terminal& terminal, const ConfigValue& value);
 void presentConfigChange(Terminal& terminal, std::string_view key, const ConfigValue& value, bool dryRun);
 

@@ -18,8 +18,8 @@ std::string describeUse(const UsageRow& row);
 /// What happens to the part, and why.
 std::string describe(const TrimChange& change);
 /// The changes, unless they were just ticked, and then what each list comes to.
-void presentTrim(Terminal& terminal, const UsageReport& report, const Trim& trim, const std::vector<TrimChange>& changes,
-                 bool listsChanges);
+void presentTrim(Terminal& terminal, const UsageReport& report, const Trim& trim,
+                 const std::vector<TrimChange>& changes, bool listsChanges);
 /// One row for each part that is on, with what is done to it.
 Json trimToJson(const UsageReport& report, const std::vector<TrimChange>& changes);
 

@@ -61,6 +61,9 @@ class Reconciler {
         target.drop(plugin.id);
       }
     }
+    for (const std::string& id : request_.recalled) {
+      target.drop(id);
+    }
     auto resolved = resolve(session_, workspace_.projectRoot(), request_, heldIds_, target);
     if (target.failures.empty()) {
       fetchReleases(workspace_, std::move(resolved), target, files_);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "client/parts/entries.hpp"
+#include "client/parts/part_kind.hpp"
+#include "client/parts/personal.hpp"
 #include "client/reconcile/fetch/pinned.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/review/access.hpp"
@@ -12,8 +14,6 @@
 #include "support/collections.hpp"
 #include "support/process/system.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/personal.hpp"
-#include "client/parts/part_kind.hpp"
 
 namespace skills {
 namespace {
@@ -150,13 +150,15 @@ void renderForUser(Workspace& workspace, LockedPlugin& plugin, Target& target, F
   if (!own) {
     return;
   }
-  const Rendering rendering = render(*target.published.at(plugin.id), target.asWritten(*own), target.consentIn(workspace),
-                                     workspace.scope(), workspace.session().environment);
+  const Rendering rendering =
+      render(*target.published.at(plugin.id), target.asWritten(*own), target.consentIn(workspace),
+             workspace.scope(), workspace.session().environment);
   files.addAll(rendering.files);
   plugin.outputs.ownChoices = digestOfChoices(*own);
   for (auto& [key, output] : plugin.outputs.parts) {
     const PartOutput& mine = rendering.outputs.parts.at(key);
-    output.agreedForm = mine.installedForm() == output.form(PartOutput::plain) ? std::nullopt : mine.installedForm();
+    output.agreedForm =
+        mine.installedForm() == output.form(PartOutput::plain) ? std::nullopt : mine.installedForm();
     output.personalFiles = mine.personalFiles;
     output.launches = mine.launches;
   }

@@ -50,6 +50,8 @@ struct Request {
   std::optional<std::vector<Setting>> movedSettings;
 
   std::vector<std::string> warnings;
+  /// The ids of revoked plugins whose files go, whatever needs them. Only with `frozen`.
+  std::vector<std::string> recalled;
 };
 
 /// The plugins that a scope is to have: its state, with the changes that the stages have made so far.

@@ -80,7 +80,7 @@ Reconciled undo(Session& session, const Scope& scope) {
                [&](const LockedPlugin& plugin) { return layOutAll(plugin, scope, session.environment); }),
         plan);
     Consent consent{ConsentStore(scope, session.environment).contents(),
-                    !session.policy().barsHooks().empty()};
+                    !session.policy().barsHooks().empty(), !session.policy().barsServers().empty()};
     const FileLookup lookUp = [&](const Digest& digest) {
       auto kept = installer.keptFiles(digest);
       return kept ? std::make_shared<const FileTree>(std::move(*kept)) : nullptr;
@@ -98,8 +98,9 @@ Reconciled undo(Session& session, const Scope& scope) {
   for (const PlannedPlugin& planned : plan.plugins) {
     former.push_back(&planned.after.value());
   }
-  const Manifest manifest(session.scopeFiles(),
-                          git && !former.empty() ? landing.textOf(scope.root / manifestFileName) : std::nullopt);
+  const Manifest manifest(session.scopeFiles(), git && !former.empty()
+                                                    ? landing.textOf(scope.root / manifestFileName)
+                                                    : std::nullopt);
   keepOutOfGit({scope, session.environment, former, manifest.ignoresFiles().value_or(false),
                 manifest.profiles().unchosen(former, {}, session.scopeFiles())},
                landing, plan);

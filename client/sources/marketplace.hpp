@@ -53,7 +53,7 @@ void writeMarketplaceSpec(const MarketplaceSpec& spec, Json& value);
 
 /// A marketplace that a command can use.
 struct KnownMarketplace {
-  enum class Origin { User, Project, Starter };
+  enum class Origin { User, Project, Starter, Policy };
   MarketplaceSpec spec;
   Origin origin = Origin::User;
   Trust trust = Trust::Local;

@@ -51,6 +51,11 @@ struct Release {
   bool yanked = false;
   std::optional<std::string> revoked;  ///< The reason.
   std::vector<Dependency> dependencies;
+  /// What only a registry says: where it got the release, who submitted it, and who read it.
+  std::string upstream;
+  std::string publisher;
+  std::vector<std::string> reviewers;
+  std::string deprecated;  ///< The reason, with any successor.
 };
 
 /// A release whose files can be read.

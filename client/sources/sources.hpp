@@ -52,6 +52,8 @@ class Sources {
     bool interactive = false;
     /// From a project's manifest: outside input. Their `tokenEnv` is ignored.
     std::vector<MarketplaceSpec> projectMarketplaces;
+    /// Gives those of the machine's policy, whose names nothing else can take. May be null.
+    std::function<std::vector<MarketplaceSpec>()> policyMarketplaces;
     /// Called before any contact, to throw if policy bars it. `location` is a source's `identity()`, a
     /// marketplace's `source`, or "starter". A git marketplace's entry that points elsewhere is asked too.
     std::function<void(const std::string& location, Trust trust)> permit;

@@ -32,13 +32,17 @@ void Holdings::add(const Workspace& workspace, const LockedPlugin& plugin) {
       if (folder && loadsIntact(plugin, agent) && plugin.files() != nullptr) {
         const Path root = *folder / plugin.files()->name;
         const SeenSkill prompt{.kind = part.kind, .name = plugin.files()->name + ":" + callNameOf(part)};
-        const std::string inside = !part.isSkill() ? prompt.label() : part.path.isWithin(plugin.files()->path) ? part.path.relativeTo(plugin.files()->path).text() : part.name;
+        const std::string inside = !part.isSkill() ? prompt.label()
+                                   : part.path.isWithin(plugin.files()->path)
+                                       ? part.path.relativeTo(plugin.files()->path).text()
+                                       : part.name;
         byPlace_[inside.empty() ? root : root / inside] = {&plugin, &part};
       } else if (folder && part.isSkill()) {
         byPlace_[*folder / part.name] = {&plugin, &part};
       }
     }
-    for (const Placement& placement : part.isPrompt() ? workspace.layOut(plugin, part).placements : std::vector<Placement>()) {
+    for (const Placement& placement :
+         part.isPrompt() ? workspace.layOut(plugin, part).placements : std::vector<Placement>()) {
       byPlace_[placement.path] = {&plugin, &part};
     }
   }

@@ -29,8 +29,8 @@ struct UnreadLog {
   Time changed;
 };
 
-/// What this machine's agents have used, by day. It outlives their logs, and holds only names, counts, times and
-/// the folders that the agents worked in.
+/// What this machine's agents have used, by day. It outlives their logs, and holds only names, counts, times
+/// and the folders that the agents worked in.
 class Tally {
  public:
   explicit Tally(const Environment& environment);

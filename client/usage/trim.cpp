@@ -14,8 +14,8 @@ namespace {
 
 using TrimAction = TrimChange::Action;
 
-/// The lowest goes first: what is unused, what only the user calls, what nothing speaks for, and last what the
-/// model uses. Among equals, what saves more.
+/// The lowest goes first: what is unused, what only the user calls, what nothing speaks for, and last what
+/// the model uses. Among equals, what saves more.
 auto worthOf(const TrimChange& change, std::size_t saving) {
   std::size_t byModel = 0;
   std::size_t byUser = 0;
@@ -26,7 +26,8 @@ auto worthOf(const TrimChange& change, std::size_t saving) {
     isUnused = isUnused && row->state == UsageRow::State::Unused;
   }
   const int tier = isUnused ? 0 : byModel > 0 ? 4 : change.action == TrimAction::Off ? 3 : byUser > 0 ? 1 : 2;
-  return std::tuple(tier, static_cast<double>(byModel) / static_cast<double>(saving), -static_cast<double>(saving) / static_cast<double>(change.rows.size()));
+  return std::tuple(tier, static_cast<double>(byModel) / static_cast<double>(saving),
+                    -static_cast<double>(saving) / static_cast<double>(change.rows.size()));
 }
 
 }  // namespace
@@ -65,8 +66,11 @@ Trim::Trim(Workspace& workspace, const UsageReport& report, bool isPersonal)
     }
   }
   for (const UsageRow& row : report.rows) {
-    const auto worksThere = [&](const AgentUsage& agent) { return works(row, TrimAction::Off, false, agent.agent); };
-    if (row.state == UsageRow::State::Unused && row.tokens != 0U && std::ranges::any_of(report.agents, worksThere)) {
+    const auto worksThere = [&](const AgentUsage& agent) {
+      return works(row, TrimAction::Off, false, agent.agent);
+    };
+    if (row.state == UsageRow::State::Unused && row.tokens != 0U &&
+        std::ranges::any_of(report.agents, worksThere)) {
       take({TrimAction::Off, {&row}});
     }
   }
@@ -77,8 +81,10 @@ bool Trim::isFromAbove(const UsageRow& row) const {
 }
 
 Named Trim::find(const UsageRow& row) const {
-  const LockedPlugin* plugin = row.record ? (isFromAbove(row) ? *global_ : workspace_).find(row.record->plugin) : nullptr;
-  const Part* part = plugin == nullptr ? nullptr : plugin->find(row.record->part.first, row.record->part.second);
+  const LockedPlugin* plugin =
+      row.record ? (isFromAbove(row) ? *global_ : workspace_).find(row.record->plugin) : nullptr;
+  const Part* part =
+      plugin == nullptr ? nullptr : plugin->find(row.record->part.first, row.record->part.second);
   return part == nullptr ? Named() : Named{plugin, part};
 }
 
@@ -113,7 +119,8 @@ bool Trim::works(const UsageRow& row, TrimAction action, bool isWhole, const std
     switched.disabled = {agent};
     switched.manual = action == TrimAction::Manual;
     return (!isPersonal_ || !facts.settings.privateProject.empty()) &&
-           !projectSwitchesOf(*plugin, {&switched, 1}, workspace_.scope(), workspace_.session().environment).empty();
+           !projectSwitchesOf(*plugin, {&switched, 1}, workspace_.scope(), workspace_.session().environment)
+                .empty();
   }
   if (isPersonal_ && plugin->owner != Owner::Personal) {
     return !failuresOf(*plugin, action, isWhole).contains({agent, kindOf(*part).label(*part)});
@@ -184,9 +191,12 @@ void Trim::select(const std::vector<TrimChange>& changes, Request& request) {
   // By whether they are the global scope's, the action, and the agents in which it works.
   std::map<std::tuple<bool, TrimAction, std::vector<std::string>>, std::vector<Named>> groups;
   for (const TrimChange& change : changes) {
-    std::vector<std::string> agents = filtered(mapped(report_.agents, &AgentUsage::agent), [&](const std::string& agent) {
-      return std::ranges::any_of(change.rows, [&](const UsageRow* row) { return works(*row, change.action, change.isWholePlugin, agent); });
-    });
+    std::vector<std::string> agents =
+        filtered(mapped(report_.agents, &AgentUsage::agent), [&](const std::string& agent) {
+          return std::ranges::any_of(change.rows, [&](const UsageRow* row) {
+            return works(*row, change.action, change.isWholePlugin, agent);
+          });
+        });
     const bool isGlobal = isFromAbove(*change.rows.front());
     Named named = find(*change.rows.front());
     named.part = change.isWholePlugin ? nullptr : named.part;
@@ -197,7 +207,8 @@ void Trim::select(const std::vector<TrimChange>& changes, Request& request) {
     groups[{isGlobal, change.action, agents}].push_back(named);
   }
   for (const auto& [key, named] : groups) {
-    const SwitchRequest switches{.manual = std::get<1>(key) == TrimAction::Manual, .agents = std::get<2>(key)};
+    const SwitchRequest switches{.manual = std::get<1>(key) == TrimAction::Manual,
+                                 .agents = std::get<2>(key)};
     std::get<0>(key) ? switchInProject(workspace_, named, switches, request)
                      : switchNamed(workspace_, named, switches, request);
   }

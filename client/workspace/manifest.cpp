@@ -91,9 +91,11 @@ Selection readEntry(const std::string& key, const JsonReader& value, const Scope
     value.fail(R"(must be a range such as "^1.2", or an object)");
   }
   refuseTypos(value,
-              {"version", "ref", "skills", "parts", "except", "runtimes", "mcp", "as", "fullDepth", "layout", "hooks",
-               "patch", "options", "widerSubagents"},
-              {{"policy", "at the top of the file"}, {"gitignore", "at the top of the file"}, {"profiles", "at the top of the file"}});
+              {"version", "ref", "skills", "parts", "except", "runtimes", "mcp", "as", "fullDepth", "layout",
+               "hooks", "patch", "options", "widerSubagents"},
+              {{"policy", "at the top of the file"},
+               {"gitignore", "at the top of the file"},
+               {"profiles", "at the top of the file"}});
   for (const char* name : {"version", "ref"}) {
     if (const auto version = value.find(name)) {
       readVersion(*version, entry.source);
@@ -139,7 +141,8 @@ ProfileLists readProfiles(const JsonReader& manifest) {
   }
   for (const std::string& name : lists.defaults) {
     if (!lists.members.contains(name)) {
-      manifest.at("defaultProfiles").fail(printableLine(fmt::format(R"(names {}, which is not under "profiles")", name)));
+      manifest.at("defaultProfiles")
+          .fail(printableLine(fmt::format(R"(names {}, which is not under "profiles")", name)));
     }
   }
   return lists;
@@ -190,7 +193,9 @@ Manifest::Manifest(ScopeFiles files, std::optional<std::string> text)
   if (manifest.find("formatVersion")) {
     manifest.requireFormatVersion(manifestVersion);
   }
-  refuseTypos(manifest, {"formatVersion", "plugins", "marketplaces", "runtimes", "gitignore", "policy", "profiles", "defaultProfiles"},
+  refuseTypos(manifest,
+              {"formatVersion", "plugins", "marketplaces", "runtimes", "gitignore", "policy", "profiles",
+               "defaultProfiles"},
               {{"skills", "in a plugin's entry"}, {"mcp", "in a plugin's entry"}});
   defaultAgents_ = manifest.stringsAt("runtimes");
   profiles_ = readProfiles(manifest);

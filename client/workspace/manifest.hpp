@@ -10,9 +10,9 @@
 #include "client/model/selection.hpp"
 #include "client/sources/marketplace.hpp"
 #include "client/workspace/policy.hpp"
+#include "client/workspace/profiles.hpp"
 #include "client/workspace/scope_files.hpp"
 #include "support/json/json_fwd.hpp"
-#include "client/workspace/profiles.hpp"
 
 namespace skills {
 

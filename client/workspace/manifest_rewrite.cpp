@@ -52,7 +52,8 @@ std::vector<std::string> skillWords(const LockedPlugin& plugin, const Selection&
 /// The entry that asks for exactly `plugin`, in the words of `written` where they still hold.
 Selection entryAskingFor(const LockedPlugin& plugin, const Selection& written) {
   Selection entry{.source = plugin.source,
-                  .whole = plugin.whole, .only = plugin.only,
+                  .whole = plugin.whole,
+                  .only = plugin.only,
                   .except = plugin.whole ? plugin.except : std::vector<std::string>(),
                   .agents = plugin.agents,
                   .fullDepth = plugin.fullDepth,

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "client/model/locked_plugin.hpp"
+#include "client/workspace/part_finder.hpp"
 #include "client/workspace/workspace.hpp"
 #include "support/error.hpp"
-#include "client/workspace/part_finder.hpp"
 
 namespace skills {
 

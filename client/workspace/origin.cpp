@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "index/reading/trust_records.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -23,8 +24,28 @@ PluginOrigin originOf(Session& session, const LockedPlugin& plugin) {
   return origin;
 }
 
+const Release* signedReleaseOf(Session& session, const LockedPlugin& plugin) {
+  try {
+    return originOf(session, plugin).fingerprint.empty()
+               ? nullptr
+               : findIf(session.sources().releases(plugin.source),
+                        [&](const Release& release) { return release.pin == plugin.pin; });
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+std::string deprecationOf(Session& session, const LockedPlugin& plugin) {
+  const Release* release = signedReleaseOf(session, plugin);
+  return release == nullptr ? "" : release->deprecated;
+}
+
 void requirePermitted(const PluginOrigin& origin, const Policy& policy, const Environment& environment) {
   policy.permit(origin.location, origin.trust, environment);
+  if (const std::string file = policy.denies(origin.id, origin.name); !file.empty()) {
+    throw Error(ExitCode::Refused, fmt::format("{} is barred by policy: {} denies it", origin.id, file),
+                fmt::format("do without it: `skills remove {}` takes it out", shellQuote(origin.id)));
+  }
   if (const std::string file = policy.requiresSignatures(); origin.isPatched && !file.empty()) {
     throw Error(
         ExitCode::Refused,

@@ -25,6 +25,10 @@ struct PluginOrigin {
 PluginOrigin originOf(Session& session, const LockedPlugin& plugin);
 /// Throws `Refused`.
 void requirePermitted(const PluginOrigin& origin, const Policy& policy, const Environment& environment);
+/// The plugin's release as its registry lists it. Null if it has no registry, or that cannot be asked.
+const Release* signedReleaseOf(Session& session, const LockedPlugin& plugin);
+/// Why its registry tells users to move on, or "".
+std::string deprecationOf(Session& session, const LockedPlugin& plugin);
 /// The reason, if this machine has seen the release revoked. It asks nobody.
 std::optional<std::string> knownRevocation(const PluginOrigin& origin, const Environment& environment);
 

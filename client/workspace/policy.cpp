@@ -5,10 +5,13 @@
 
 #include <algorithm>
 
+#include "client/agents/destinations.hpp"
+#include "registry-schema/version.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
 #include "support/platform.hpp"
+#include "support/process/checkout.hpp"
 #include "support/text/glob.hpp"
 #include "support/text/text.hpp"
 #include "support/text/variables.hpp"
@@ -34,11 +37,29 @@ std::vector<std::string_view> namesOf(std::string_view location) {
   return split(location, '/');
 }
 
+ReviewRule readReviewRule(const JsonReader& value, ReviewRule rule) {
+  if (value.value() == true) {
+    return rule;
+  }
+  if (value.value().is_object()) {
+    value.refuseMistypedKeys({"registries", "signers"});
+    rule.registries = value.stringsAt("registries");
+    rule.signers = value.stringsAt("signers");
+  }
+  if (rule.registries.empty() && rule.signers.empty()) {
+    value.fail(R"(must be true, or list "registries" or "signers")");
+  }
+  return rule;
+}
+
 }  // namespace
 
 std::vector<std::string> policyRuleNames() {
-  return {"allowedSources", "signedOnly", "requireRevocationCheck", "publicDirectory", "minimumReleaseAge",
-          "allowHooks",     "noNewAccess"};
+  return {"allowedSources",  "signedOnly",        "requireRevocationCheck",
+          "publicDirectory", "minimumReleaseAge", "allowHooks",
+          "noNewAccess",     "allowServers",      "deny",
+          "minimumVersion",  "requireReview",     "require",
+          "trustHooks"};
 }
 
 bool matchesSourcePattern(std::string_view pattern, std::string_view location) {
@@ -60,7 +81,11 @@ Policy Policy::ofMachine(const Environment& environment) {
     if (rules.find("formatVersion")) {
       rules.requireFormatVersion(policyVersion);
     }
-    policy.add(rules, file.string());
+    // A project can set variables in an agent, so a file that it holds is no word of the machine's.
+    const auto project = findProjectScope(environment);
+    policy.add(rules, file.string(),
+               !project || project->root == Path("/") ||
+                   !isWithin(realPath(file), foldersUpToGitRoot(project->root).back()));
   };
   if (const Path system = expandPath(platform.machinePolicy, environment).value();
       statusOf(system).exists()) {
@@ -72,9 +97,37 @@ Policy Policy::ofMachine(const Environment& environment) {
   return policy;
 }
 
-void Policy::add(const JsonReader& rules, const std::string& file) {
+void Policy::addMachinesRules(const JsonReader& rules, Rules& added) {
+  for (const auto& [name, spec] : rules.membersAt("marketplaces")) {
+    if (findNamed(marketplaces_, name) == nullptr) {
+      marketplaces_.push_back(readMarketplaceSpec(name, spec, Path(added.file).parent()));
+    }
+  }
+  const auto marketplaceOf = [&](const JsonReader& entry) {
+    const std::string id = entry.string();
+    const std::size_t at = id.find('@');
+    const MarketplaceSpec* spec =
+        at == std::string::npos || at == 0 ? nullptr : findNamed(marketplaces_, id.substr(at + 1));
+    if (spec == nullptr) {
+      entry.fail(R"(must read like "base@acme", where acme is among the policy's "marketplaces")");
+    }
+    return spec;
+  };
+  for (const JsonReader& entry : rules.elementsAt("require")) {
+    marketplaceOf(entry);
+    added.require.push_back(entry.string());
+  }
+  for (const JsonReader& entry : rules.elementsAt("trustHooks")) {
+    if (!marketplaceOf(entry)->isSigned()) {
+      entry.fail("names a marketplace that has no fingerprint");
+    }
+    added.trustHooks.push_back(entry.string());
+  }
+}
+
+void Policy::add(const JsonReader& rules, const std::string& file, bool isMachines) {
   // A misspelt rule would otherwise protect nothing, and nobody would notice.
-  std::vector<std::string> known{"formatVersion", "$schema"};
+  std::vector<std::string> known{"formatVersion", "$schema", "marketplaces"};
   append(known, policyRuleNames());
   for (const auto& [key, value] : rules.members()) {
     if (key.starts_with("x-")) {
@@ -85,6 +138,12 @@ void Policy::add(const JsonReader& rules, const std::string& file) {
     }
     if (value.value().is_null()) {
       value.fail("is null, which would allow everything; give it a value, or leave it out");
+    }
+    if (!isMachines && (key == "marketplaces" || key == "require" || key == "trustHooks")) {
+      value.fail("is only for a machine's policy, whose file lies outside the project");
+    }
+    if (key != "formatVersion" && key != "$schema") {
+      stated_.push_back({key, compactJson(value.value()), file});
     }
   }
   Rules added{.file = file,
@@ -103,6 +162,19 @@ void Policy::add(const JsonReader& rules, const std::string& file) {
     }
     added.minimumReleaseAge = *duration;
   }
+  added.allowServers = rules.booleanOr("allowServers", true);
+  added.deny = rules.stringsAt("deny");
+  if (const auto least = rules.find("minimumVersion")) {
+    const auto version = Version::parse(least->string());
+    if (!version) {
+      least->fail(R"(must be a version such as "0.3.0")");
+    }
+    added.lackingVersion = Version::parse(SKILLS_VERSION) < version ? least->string() : "";
+  }
+  if (const auto review = rules.find("requireReview"); review && review->value() != false) {
+    reviewRules_.push_back(readReviewRule(*review, {file, isMachines}));
+  }
+  addMachinesRules(rules, added);
   rules_.push_back(std::move(added));
 }
 
@@ -117,6 +189,12 @@ void Policy::permit(std::string_view location, Trust trust, const Environment& e
                              : fmt::format("{}/{}", fmt::join(namesOf(source.location), "/"), source.subpath);
   const auto matches = [&](const std::string& pattern) { return matchesSourcePattern(pattern, place); };
   for (const Rules& rules : rules_) {
+    if (!rules.lackingVersion.empty()) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("this is skills {}, and minimumVersion in {} asks for {}", SKILLS_VERSION,
+                              rules.file, rules.lackingVersion),
+                  "upgrade skills");
+    }
     if (rules.allowedSources && std::ranges::none_of(*rules.allowedSources, matches)) {
       throw Error(ExitCode::Refused,
                   fmt::format("{} is barred by policy: it is not in allowedSources of {}", place, rules.file),
@@ -167,6 +245,43 @@ std::string Policy::barsNewAccess() const {
 
 std::string Policy::requiresSignatures() const {
   return fileWhere(&Rules::signedOnly, true);
+}
+
+std::string Policy::barsServers() const {
+  return fileWhere(&Rules::allowServers, false);
+}
+
+std::string Policy::denies(const std::string& id, const std::string& name) const {
+  for (const Rules& rules : rules_) {
+    if (std::ranges::any_of(rules.deny, [&](const std::string& pattern) {
+          return matchesWildcard(pattern, id) || matchesWildcard(pattern, name);
+        })) {
+      return rules.file;
+    }
+  }
+  return {};
+}
+
+std::string Policy::demands(const std::string& id) const {
+  const Rules* found = findIf(rules_, [&](const Rules& rules) { return contains(rules.require, id); });
+  return found == nullptr ? std::string() : found->file;
+}
+
+std::vector<std::string> Policy::requiredPlugins() const {
+  std::vector<std::string> ids;
+  for (const Rules& rules : rules_) {
+    for (const std::string& id : rules.require) {
+      addOnce(ids, id);
+    }
+  }
+  return ids;
+}
+
+bool Policy::trustsHooksOf(const std::string& id) const {
+  return std::ranges::any_of(rules_, [&](const Rules& rules) {
+    return std::ranges::any_of(rules.trustHooks,
+                               [&](const std::string& pattern) { return matchesWildcard(pattern, id); });
+  });
 }
 
 bool Policy::limitsReleaseAge() const {

@@ -26,7 +26,8 @@ PartFinder finderOfLocked(const std::vector<const LockedPlugin*>& plugins, const
 /// A null among them stands for the whole plugin.
 using ListedParts = std::set<const Part*>;
 
-std::set<std::string> offKeysOf(const LockedPlugin& plugin, const ListedParts& listed, const ListedParts& chosen) {
+std::set<std::string> offKeysOf(const LockedPlugin& plugin, const ListedParts& listed,
+                                const ListedParts& chosen) {
   std::set<std::string> keys;
   bool isAnyOn = false;
   for (const Part& part : plugin.parts) {
@@ -66,9 +67,10 @@ void followDependencies(const std::vector<const LockedPlugin*>& plugins, Unchose
     return !unchosen.contains(plugin.id) || !unchosen.at(plugin.id).contains(PersonalSwitches::all);
   };
   const std::set<std::string> on = neededBy(isOn);
-  const std::set<std::string> always =
-      neededBy([&](const LockedPlugin& plugin) { return plugin.owner == Owner::Us && !unchosen.contains(plugin.id); });
-  for (const std::string& id : neededBy([&](const LockedPlugin& plugin) { return unchosen.contains(plugin.id); })) {
+  const std::set<std::string> always = neededBy(
+      [&](const LockedPlugin& plugin) { return plugin.owner == Owner::Us && !unchosen.contains(plugin.id); });
+  for (const std::string& id :
+       neededBy([&](const LockedPlugin& plugin) { return unchosen.contains(plugin.id); })) {
     if (!byId.at(id)->direct && !always.contains(id)) {
       unchosen.try_emplace(id, std::set<std::string>{PersonalSwitches::all});
     }
@@ -118,8 +120,8 @@ std::vector<std::string> ProfileLists::describeStrays(const std::vector<const Lo
   for (const auto& [name, words] : members) {
     for (const std::string& word : words) {
       if (!isGlob(word) && finder.find(word).empty()) {
-        sentences.push_back(printableLine(
-            fmt::format("the profile {} of skills.json names {}, which is no locked plugin or part", name, word)));
+        sentences.push_back(printableLine(fmt::format(
+            "the profile {} of skills.json names {}, which is no locked plugin or part", name, word)));
       }
     }
   }
@@ -142,9 +144,10 @@ void ProfileLists::follow(const std::vector<const LockedPlugin*>& before,
         kept.push_back(word);
       }
       for (const auto& [plugin, part] : lost) {
-        const std::string renamed = newIds.contains(plugin->id) ? files.withoutHome(newIds.at(plugin->id)) +
-                                                                      (part == nullptr ? "" : ":" + partWordOf(*part))
-                                                                : "";
+        const std::string renamed =
+            newIds.contains(plugin->id)
+                ? files.withoutHome(newIds.at(plugin->id)) + (part == nullptr ? "" : ":" + partWordOf(*part))
+                : "";
         if (!renamed.empty() && !later.find(renamed).empty()) {
           kept.push_back(renamed);
         }
@@ -164,15 +167,16 @@ std::string objectionToProfileName(std::string_view name) {
   if (name == noProfile) {
     return "is the word for choosing no profile";
   }
-  return name.empty() || name.starts_with('-') || !std::ranges::all_of(name, isPlain) || printableLine(name) != name
+  return name.empty() || name.starts_with('-') || !std::ranges::all_of(name, isPlain) ||
+                 printableLine(name) != name
              ? "is not made of letters, digits, hyphens, dots and underscores"
              : "";
 }
 
 Path ProfileChoice::fileOf(const Scope& scope, const Environment& environment) {
   if (const auto git = gitFoldersOf(scope)) {
-    return git->own / "skills-profiles" / (scope.root == git->top ? Path() : scope.root.relativeTo(git->top)) /
-           "chosen.json";
+    return git->own / "skills-profiles" /
+           (scope.root == git->top ? Path() : scope.root.relativeTo(git->top)) / "chosen.json";
   }
   return scope.isGlobal() ? environment.stateFolder() / "chosen-profiles.json" : Path();
 }
@@ -180,7 +184,8 @@ Path ProfileChoice::fileOf(const Scope& scope, const Environment& environment) {
 ProfileChoice::ProfileChoice(const Scope& scope, const Environment& environment)
     : file_(fileOf(scope, environment)) {
   if (const auto text = file_.empty() ? std::nullopt : readFileIfExists(file_)) {
-    const JsonOrigin origin{.name = file_.string(), .hint = "delete it, and choose again with `skills profile`"};
+    const JsonOrigin origin{.name = file_.string(),
+                            .hint = "delete it, and choose again with `skills profile`"};
     const Json document = parseEditedJson(*text, origin);
     const JsonReader file(document, origin);
     file.requireFormatVersion(choiceFormat);
@@ -230,8 +235,9 @@ std::vector<DocumentChange> ProfileChoice::documents(const ProfileLists& lists) 
   if (chosen_ == stored_ || lists.members.empty()) {
     return {};
   }
-  return {{file_, chosen_ ? std::optional(prettyJson({{"formatVersion", choiceFormat}, {"profiles", *chosen_}}))
-                          : std::nullopt}};
+  return {{file_, chosen_
+                      ? std::optional(prettyJson({{"formatVersion", choiceFormat}, {"profiles", *chosen_}}))
+                      : std::nullopt}};
 }
 
 }  // namespace skills

@@ -27,8 +27,8 @@ struct ProfileLists {
   std::vector<std::string> defaults;
 
   /// A dependency follows the plugins that need it.
-  UnchosenParts unchosen(const std::vector<const LockedPlugin*>& plugins, const std::vector<std::string>& chosen,
-                         const ScopeFiles& files) const;
+  UnchosenParts unchosen(const std::vector<const LockedPlugin*>& plugins,
+                         const std::vector<std::string>& chosen, const ScopeFiles& files) const;
   /// A sentence for each member that names nothing.
   std::vector<std::string> describeStrays(const std::vector<const LockedPlugin*>& plugins,
                                           const ScopeFiles& files) const;

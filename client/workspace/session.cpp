@@ -74,11 +74,18 @@ const std::vector<std::unique_ptr<Manifest>>& Session::enclosingManifests() {
   return *enclosing_;
 }
 
+const Policy& Session::machinePolicy() {
+  if (!machinePolicy_) {
+    machinePolicy_ = Policy::ofMachine(environment);
+  }
+  return *machinePolicy_;
+}
+
 const Policy& Session::policy() {
   if (!policy_) {
     // A rule that was put in the config by mistake must not go unheeded.
     loadConfig(environment);
-    Policy rules = Policy::ofMachine(environment);
+    Policy rules = machinePolicy();
     if (const Manifest* project = manifest()) {
       project->addRulesTo(rules);
     }
@@ -93,7 +100,13 @@ const Policy& Session::policy() {
 std::vector<std::string> Session::ownAddresses() {
   std::vector<std::string> addresses =
       mapped(typed, [](const std::string& word) { return word.substr(word.starts_with("git+") ? 4 : 0); });
-  for (const MarketplaceSpec& spec : loadConfig(environment).marketplaces) {
+  std::vector<MarketplaceSpec> specs = loadConfig(environment).marketplaces;
+  try {
+    append(specs, machinePolicy().marketplaces());
+  } catch (const Error&) {
+    // Whatever checks the policy reports that.
+  }
+  for (const MarketplaceSpec& spec : specs) {
     addresses.push_back(spec.source);
     append(addresses, spec.mirrors);
   }
@@ -125,6 +138,7 @@ Sources& Session::sources() {
     options.permit = [this](const std::string& location, Trust trust) {
       policy().permit(location, trust, environment);
     };
+    options.policyMarketplaces = [this] { return machinePolicy().marketplaces(); };
     options.openFolder = [this](const Path& folder) { return openFolder(folder); };
     if (!scopeFiles().projectRoot().empty()) {
       const std::vector<std::string> own = ownAddresses();

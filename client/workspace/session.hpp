@@ -53,6 +53,8 @@ class Session {
   /// Null in a scope that cannot have one.
   const Manifest* manifest();
   const Policy& policy();
+  /// Without what any project adds.
+  const Policy& machinePolicy();
   Sources& sources();
 
   /// The text of a patch, as UTF-8. Empty if there is no such file.
@@ -76,6 +78,7 @@ class Session {
   std::unique_ptr<Manifest> manifest_;
   std::vector<MarketplaceSpec> moreMarketplaces_;
   std::optional<Policy> policy_;
+  std::optional<Policy> machinePolicy_;
   std::unique_ptr<Sources> sources_;
 };
 

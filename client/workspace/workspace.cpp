@@ -57,6 +57,10 @@ const PersonalSwitches& Workspace::switchesOf(const std::string& id) const {
 
 void Workspace::followProfiles(const std::vector<const LockedPlugin*>& plugins) {
   unchosen_ = profiles_.unchosen(plugins, profileChoice_.inForce(profiles_), files_);
+  if (scope().isGlobal()) {
+    std::erase_if(unchosen_,
+                  [&](const auto& each) { return !session_.machinePolicy().demands(each.first).empty(); });
+  }
   withProfiles_.clear();
   for (const auto& plugin : unchosen_) {
     combineSwitches(plugin.first);
@@ -205,6 +209,7 @@ const Consent& Workspace::consent() {
     consent.contents.insert(state_.recordedConsent.begin(), state_.recordedConsent.end());
     try {
       consent.barsHooks = !session_.policy().barsHooks().empty();
+      consent.barsServers = !session_.policy().barsServers().empty();
     } catch (const Error&) {
       // Whatever checks the policy reports that.
     }

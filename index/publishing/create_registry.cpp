@@ -60,6 +60,7 @@ Digest createRegistry(const PublisherOptions& options, const NewRegistry& regist
   tuf::Root root;
   for (const std::string& role : keyRoles()) {
     const bool isRoot = role == tuf::rootRole;
+    keys[role] = keyFolder.scriptedFor(role);
     while (std::ssize(keys[role]) < (isRoot ? registry.rootKeys : 1)) {
       keys[role].push_back(keyFolder.create(role));
     }

@@ -15,6 +15,10 @@ namespace {
 constexpr const char* fingerprintsFile = "fingerprints";
 constexpr std::uint64_t maxKeyBytes = 64ULL << 10;
 
+Path signerScriptOf(const Path& keyFile) {
+  return keyFile.parent() / (std::string(keyFile.stem()) + ".sign");
+}
+
 bool mayHoldKeyOf(std::string_view fileName, const std::string& role) {
   const auto isNamedFor = [&](const std::string& each) { return fileName.starts_with(each); };
   return fileName.ends_with(".pem") && (isNamedFor(role) || std::ranges::none_of(keyRoles(), isNamedFor));
@@ -79,6 +83,18 @@ SigningKeys KeyFolder::require(const std::string& role, const tuf::Signers& sign
   return found;
 }
 
+SigningKeys KeyFolder::scriptedFor(const std::string& role) {
+  SigningKeys found;
+  for (const FolderEntry& entry : listFolder(options_.keys)) {
+    if (entry.name.starts_with(role) && entry.name.ends_with(".sign")) {
+      if (const auto& key = keyIn(std::string(Path(entry.name).stem()) + ".pem")) {
+        found.push_back(*key);
+      }
+    }
+  }
+  return found;
+}
+
 tuf::SigningKey KeyFolder::create(const std::string& role) {
   tuf::SigningKey key = tuf::SigningKey::generate();
   const std::string fileName = fmt::format("{}-{:.8}.pem", role, key.id());
@@ -99,6 +115,9 @@ void KeyFolder::retire(const std::string& role, const tuf::Signers& before, cons
           fileName.starts_with(role)) {
         createFolders(options_.keys / "retired");
         renamePath(options_.keys / fileName, options_.keys / "retired" / fileName);
+        if (const Path script = signerScriptOf(options_.keys / fileName); statusOf(script).exists()) {
+          renamePath(script, options_.keys / "retired" / script.fileName());
+        }
       }
     }
   }
@@ -130,6 +149,18 @@ const std::optional<tuf::SigningKey>& KeyFolder::keyIn(const std::string& fileNa
 
 std::optional<tuf::SigningKey> KeyFolder::read(const Path& file) {
   const std::string pem = readFile(file, maxKeyBytes);
+  if (const Path script = signerScriptOf(file); isReachable(script)) {
+    auto key = tuf::PublicKey::fromPem(pem);
+    if (!key) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("{} is not an Ed25519, P-256 or RSA public key in PEM form", file.string()),
+                  fmt::format("export the public half of the key that {} signs with", script.fileName()));
+    }
+    return tuf::SigningKey::heldBy(
+        std::move(*key),
+        [run = options_.runSigner, script](std::string_view message) { return run(script, message); },
+        script);
+  }
   if (pem.find("BEGIN PUBLIC KEY") != std::string::npos) {
     return std::nullopt;
   }

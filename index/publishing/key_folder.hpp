@@ -16,8 +16,9 @@ using SigningKeys = std::vector<tuf::SigningKey>;
 /// The roles that have keys of their own.
 const std::vector<std::string>& keyRoles();
 
-/// A folder of private keys, as `ROLE-ID.pem`. A file of any other name is tried for every role. Keys are
-/// read, and passphrases asked for, only as they are needed.
+/// A folder of private keys, as `ROLE-ID.pem`. A file of any other name is tried for every role. A public key
+/// counts if a `.sign` script of its name lies beside it. Keys are read, and passphrases asked for, only as
+/// they are needed.
 class KeyFolder {
  public:
   /// Refuses a folder inside the served one. Both arguments must outlive it.
@@ -28,6 +29,8 @@ class KeyFolder {
   /// As `find`, but throws `Refused` if they are too few.
   SigningKeys require(const std::string& role, const tuf::Signers& signers);
 
+  /// Those that sign by a script, and whose files are named for the role.
+  SigningKeys scriptedFor(const std::string& role);
   tuf::SigningKey create(const std::string& role);
   /// Moves the keys that `before` has and `after` lacks to `retired/`, if their files are named for the role.
   void retire(const std::string& role, const tuf::Signers& before, const tuf::Signers& after);

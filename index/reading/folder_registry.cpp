@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "index/reading/remotes.hpp"
+#include "support/http/http.hpp"
+#include "support/http/url.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -13,7 +15,7 @@ namespace {
 /// A file that a server lacks may yet arrive; one that the registry's own folder lacks is damage.
 class OwnFolder final : public tuf::Remote {
  public:
-  explicit OwnFolder(const Path& folder) : files_(folderRemote(folder)) {}
+  explicit OwnFolder(std::unique_ptr<tuf::Remote> files) : files_(std::move(files)) {}
 
   std::vector<tuf::RemoteFile> fetchAll(const std::vector<tuf::RemoteRequest>& requests) override {
     std::vector<tuf::RemoteFile> answers = files_->fetchAll(requests);
@@ -44,9 +46,52 @@ std::string readFirstRoot(const Path& folder) {
   return std::move(*bytes);
 }
 
-FolderRegistry::FolderRegistry(const Path& folder, Time now) : remote_(std::make_unique<OwnFolder>(folder)) {
-  std::string root = readFirstRoot(folder);
+FolderRegistry::FolderRegistry(const Path& folder, Time now, const std::optional<Digest>& expected)
+    : remote_(std::make_unique<OwnFolder>(folderRemote(folder))) {
+  start(readFirstRoot(folder), now, expected);
+}
+
+FolderRegistry::FolderRegistry(std::shared_ptr<HttpClient> http, const std::string& url, std::string token,
+                               Time now, const std::optional<Digest>& expected)
+    : http_(std::move(http)),
+      remote_(std::make_unique<OwnFolder>(httpRemote(*http_, url, std::move(token)))) {
+  tuf::RemoteFile root = remote_->fetch({layout::firstRoot, tuf::maxRootBytes});
+  if (root.missing) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} serves no registry: it has no {}", displayUrl(url), layout::firstRoot),
+                "check the address; a private one needs --token-env");
+  }
+  start(root.take(), now, expected);
+}
+
+void FolderRegistry::readArchive(const ArchiveReference& archive, std::string_view label,
+                                 const ChunkSink& sink) {
+  Hasher hasher;
+  const ChunkSink take = [&](std::string_view chunk) {
+    hasher.update(chunk);
+    sink(chunk);
+  };
+  const std::string path = layout::archivePath(archive.digest);
+  tuf::RemoteFile file = remote_->fetch({path, archive.size, take});
+  if (file.missing) {
+    throw Error(ExitCode::Unverified, fmt::format("the archive of {} is missing: {}", label, path),
+                "restore it from a backup or a mirror");
+  }
+  if (file.failure && file.failure->code() != ExitCode::Unverified) {
+    throw Error(*file.failure);
+  }
+  if (file.failure || hasher.finish() != archive.digest) {
+    throw layout::archiveMismatch(label);
+  }
+}
+
+void FolderRegistry::start(std::string root, Time now, const std::optional<Digest>& expected) {
   fingerprint_ = Digest::of(root);
+  if (expected && *expected != fingerprint_) {
+    throw Error(ExitCode::Unverified,
+                fmt::format("the registry's fingerprint is {}, not {}", fingerprint_.hex(), expected->hex()),
+                "this is another registry, or its first root was replaced: restore it from a backup");
+  }
   updater_ = std::make_unique<tuf::Updater>(std::move(root), *remote_, nothingKept_,
                                             tuf::UpdaterOptions{now, layout::metadataFolder});
   updater_->refresh();

@@ -54,7 +54,18 @@ openssl::Key load(const PublicKey& key) {
 std::optional<PublicKey> PublicKey::fromPem(std::string_view pem) {
   const openssl::ErrorSweeper sweeper;
   const openssl::Key key = readPem(pem);
-  return key ? openssl::describeEd25519(key.get()) : std::nullopt;
+  if (!key || EVP_PKEY_is_a(key.get(), "ED25519") == 1) {
+    return key ? openssl::describeEd25519(key.get()) : std::nullopt;
+  }
+  // Written anew, since the key's ID depends on this text.
+  const openssl::Buffer out(openssl::allocated(BIO_new(BIO_s_mem())));
+  PEM_write_bio_PUBKEY(out.get(), key.get());
+  char* text = nullptr;
+  const auto size = static_cast<std::size_t>(BIO_get_mem_data(out.get(), &text));
+  const bool isEcdsa = isOnP256(key.get());
+  PublicKey described{
+      isEcdsa ? "ecdsa" : "rsa", isEcdsa ? "ecdsa-sha2-nistp256" : "rsassa-pss-sha256", {text, size}};
+  return load(described) ? std::optional(std::move(described)) : std::nullopt;
 }
 
 bool PublicKey::verifies(std::string_view message, std::string_view hexSignature) const {

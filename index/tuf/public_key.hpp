@@ -14,7 +14,7 @@ struct PublicKey {
   std::string scheme;
   std::string value;  ///< Hex digits for Ed25519, PEM for ECDSA and RSA.
 
-  /// Empty unless `pem` is an Ed25519 public key.
+  /// Empty unless `pem` is a public key of a kind that `verifies` takes.
   static std::optional<PublicKey> fromPem(std::string_view pem);
 
   /// Takes Ed25519, ECDSA on P-256 and RSA-PSS of at least 2,048 bits. False for anything malformed.

@@ -1,6 +1,7 @@
 #include "index/tuf/signing_key.hpp"
 
 #include <fmt/format.h>
+#include <openssl/ec.h>
 #include <openssl/pem.h>
 #include <openssl/pkcs12.h>
 
@@ -44,7 +45,27 @@ bool writeEncrypted(BIO* out, const EVP_PKEY* key, std::string_view passphrase) 
   return sealed && PEM_write_bio_PKCS8(out, sealed.get()) == 1;
 }
 
+/// Some holders give ECDSA's two numbers side by side, and TUF wants DER.
+std::string derOfRawEcdsa(std::string_view raw) {
+  const int half = static_cast<int>(raw.size() / 2);
+  const openssl::Owned<ECDSA_SIG, ECDSA_SIG_free> numbers(openssl::allocated(ECDSA_SIG_new()));
+  ECDSA_SIG_set0(numbers.get(), BN_bin2bn(openssl::bytesOf(raw), half, nullptr),
+                 BN_bin2bn(openssl::bytesOf(raw) + half, half, nullptr));
+  std::string der(static_cast<std::size_t>(std::max(0, i2d_ECDSA_SIG(numbers.get(), nullptr))), '\0');
+  auto* end = reinterpret_cast<unsigned char*>(der.data());
+  i2d_ECDSA_SIG(numbers.get(), &end);
+  return der;
+}
+
 }  // namespace
+
+SigningKey SigningKey::heldBy(PublicKey key, std::function<std::string(std::string_view)> signer,
+                              std::string name) {
+  SigningKey held(nullptr, std::move(key));
+  held.signer_ = std::move(signer);
+  held.signerName_ = std::move(name);
+  return held;
+}
 
 SigningKey::SigningKey(std::shared_ptr<evp_pkey_st> key, PublicKey publicKey)
     : key_(std::move(key)), public_(std::move(publicKey)), id_(public_.id()) {}
@@ -90,6 +111,18 @@ std::string SigningKey::pem(std::string_view passphrase) const {
 }
 
 std::string SigningKey::sign(std::string_view message) const {
+  if (signer_) {
+    const std::string given = signer_(message);
+    std::string signature =
+        toHex(public_.type == "ecdsa" && given.size() == 64 ? derOfRawEcdsa(given) : given);
+    if (!public_.verifies(message, signature)) {
+      throw Error(
+          ExitCode::Failed,
+          fmt::format("{} gave a signature that its public key does not verify", signerName_),
+          "check that it signs its input with that key, and prints the signature's bytes and nothing else");
+    }
+    return signature;
+  }
   const openssl::ErrorSweeper sweeper;
   const openssl::DigestContext context(openssl::allocated(EVP_MD_CTX_new()));
   std::array<unsigned char, 64> signature{};

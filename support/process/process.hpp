@@ -23,6 +23,8 @@ struct ProcessRequest {
   bool detachFromTerminal = false;
   /// Gives the child this process's standard streams, and captures nothing.
   bool inheritStreams = false;
+  /// Returns at once with no result. The child goes on by itself, and must print nothing.
+  bool isLeftRunning = false;
 };
 
 constexpr std::size_t mostErrorBytes = 4 << 20;

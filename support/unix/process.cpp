@@ -247,6 +247,10 @@ int os::become(const Path& program, const ProcessRequest& request) {
 
 ProcessResult os::run(const Path& program, const ProcessRequest& request) {
   Streams streams;
+  if (request.isLeftRunning) {
+    spawn(program, request, streams);
+    return {};
+  }
   Child child(spawn(program, request, streams), request.detachFromTerminal);
   // The input's reading end stays open here, so that writing to a child that has gone raises no SIGPIPE.
   ::fcntl(streams.input[Pipe::Write], F_SETFL, O_NONBLOCK);

@@ -86,7 +86,8 @@ std::wstring environmentBlockOf(Environment environment) {
 class Child {
  public:
   /// `streams` become its input, output and errors.
-  Child(const Path& program, const ProcessRequest& request, std::array<HANDLE, 3> streams) {
+  Child(const Path& program, const ProcessRequest& request, std::array<HANDLE, 3> streams)
+      : isLeftRunning_(request.isLeftRunning) {
     std::wstring line = commandLineOf(program, request.arguments);
     std::wstring variables = environmentBlockOf(request.environment);
     const std::wstring folder = withBackslashes(request.environment.workingFolder);
@@ -126,7 +127,11 @@ class Child {
   }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
-  ~Child() { finish(); }
+  ~Child() {
+    if (!isLeftRunning_) {
+      finish();
+    }
+  }
 
   bool endsWithin(DWORD milliseconds) const {
     return ::WaitForSingleObject(process_.get(), milliseconds) == WAIT_OBJECT_0;
@@ -145,6 +150,7 @@ class Child {
   }
 
  private:
+  bool isLeftRunning_;
   Handle job_{::CreateJobObjectW(nullptr, nullptr)};
   Handle process_;
 };
@@ -174,6 +180,9 @@ ProcessResult run(const Path& program, const ProcessRequest& request) {
   // Its destruction waits for the write, which ends at the latest with the child, declared after it.
   std::future<void> feeding;
   const Child child(program, request, {input.reading.get(), output.writing.get(), errors.writing.get()});
+  if (request.isLeftRunning) {
+    return {};
+  }
   input.reading = Handle();
   feeding = std::async(std::launch::async, [&] {
     const Handle pipe = std::move(input.writing);

@@ -49,7 +49,7 @@ ResolvedPlugin allOf(const Package& package, const Plugin& plugin, std::vector<s
 
 void agreeToAll(Workspace& workspace, PlannedPlugin& planned, Target& target, FileStore& files) {
   Consent& consent = target.consentIn(workspace);
-  consent.barsHooks = false;
+  consent.barsHooks = consent.barsServers = false;
   for (const auto& [part, output] : planned.after->outputs.parts) {
     if (output.runnable) {
       consent.contents.insert(output.runnable->content);

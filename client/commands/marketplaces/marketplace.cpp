@@ -59,6 +59,10 @@ ExitCode runMarketplaceRemove(UserSession& session, const Arguments& arguments) 
       throw Error(ExitCode::Refused, "the starter marketplace is built in",
                   "it yields every name to the marketplaces that you add, and a policy can bar it");
     }
+    if (findNamed(session.machinePolicy().marketplaces(), name)) {
+      throw Error(ExitCode::Refused, name + " comes from this machine's policy",
+                  "`skills config` shows its file");
+    }
     throw Error(ExitCode::Refused, fmt::format("{} is this project's marketplace, not yours", name),
                 "remove it from `marketplaces` in skills.json");
   }

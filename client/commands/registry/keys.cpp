@@ -34,9 +34,10 @@ ExitCode runRegistryInit(UserSession& session, const Arguments& arguments) {
 tuf::PublicKey readPublicKey(const Path& file, const Environment& environment) {
   auto key = tuf::PublicKey::fromPem(readFile(file));
   if (!key) {
-    throw Error(ExitCode::Refused,
-                fmt::format("{} is not an Ed25519 public key in PEM form", environment.display(file)),
-                "its holder makes one with `openssl pkey -in PRIVATE.pem -pubout`");
+    throw Error(
+        ExitCode::Refused,
+        fmt::format("{} is not an Ed25519, P-256 or RSA public key in PEM form", environment.display(file)),
+        "its holder makes one with `openssl pkey -in PRIVATE.pem -pubout`");
   }
   return std::move(*key);
 }
@@ -111,7 +112,8 @@ Command registryRefreshCommand() {
           .summary = "Renew the signatures before they expire",
           .description =
               "Clients refuse an expired registry, so run this on a schedule, well within the timestamp's "
-              "lifetime. It also revives a registry that has expired, and prunes files that were superseded "
+              "lifetime. It needs only the timestamp and snapshot keys, and says when another is due. It "
+              "also revives a registry that has expired, and prunes files that were superseded "
               "over a week ago.",
           .positionals = {registryFolder()},
           .options = {keysOption(), expiresOption(), dryRunOption()},

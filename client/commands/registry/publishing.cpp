@@ -7,6 +7,9 @@
 #include "client/audit/audit.hpp"
 #include "client/commands/authoring/trial.hpp"
 #include "support/collections.hpp"
+#include "support/http/http.hpp"
+#include "support/http/url.hpp"
+#include "support/process/process.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -89,6 +92,72 @@ OptionSpec strictAuditOption() {
   return flagOption("strict", "Refuse a plugin with any audit error");
 }
 
+OptionSpec tokenOption() {
+  return valueOption("token-env", "VAR", "The variable that holds the token of a private registry");
+}
+
+OptionSpec takeOverOption() {
+  return flagOption("f,force", "Go on where a name's releases came from elsewhere");
+}
+
+Path localPathOf(const Arguments& arguments, std::string_view name, const Environment& environment) {
+  const std::string& text = arguments.required(name);
+  // One letter before the colon is a drive.
+  const std::size_t end = lowerAscii(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-");
+  if (end != std::string::npos && end > 1 && text[end] == ':') {
+    throw Error(ExitCode::Usage,
+                fmt::format("`{}` is a URL, and {}{} takes a path", printableLine(text),
+                            name == "DIR" ? "" : "--", name),
+                name == "keys" ? "for a KMS or a token, put NAME.pem and a NAME.sign script in a folder, as "
+                                 "the registry guide shows"
+                               : "work on a folder, and upload it afterwards");
+  }
+  return environment.resolve(text);
+}
+
+std::unique_ptr<FolderRegistry> openRegistry(const std::string& location,
+                                             const std::optional<std::string>& fingerprint,
+                                             const Arguments& arguments, UserSession& session) {
+  const Environment& environment = session.environment;
+  const auto expected = fingerprint ? Digest::parse(*fingerprint) : std::nullopt;
+  if (fingerprint && !expected) {
+    throw Error(ExitCode::Usage, fmt::format("`{}` is not a fingerprint", printableLine(*fingerprint)),
+                "give the 64 hex digits that `skills registry init` printed");
+  }
+  const auto variable = arguments.value("token-env");
+  if (variable && !environment.get(*variable)) {
+    throw Error(ExitCode::Usage, fmt::format("the variable {} is not set", *variable),
+                "set it to the registry's token");
+  }
+  if (!isHttpUrl(location)) {
+    return std::make_unique<FolderRegistry>(
+        environment.resolve(location.substr(location.starts_with("file://") ? 7 : 0)), currentTime(),
+        expected);
+  }
+  if (session.offline) {
+    throw Error(ExitCode::Failed, displayUrl(location) + " cannot be read offline", "leave out --offline");
+  }
+  return std::make_unique<FolderRegistry>(std::make_unique<HttpClient>(environment, session.terminal),
+                                          location, variable ? environment.get(*variable).value_or("") : "",
+                                          currentTime(), expected);
+}
+
+void requireSameRoute(const std::optional<PluginDocument>& published, const PublishedVersion& release) {
+  const auto routeOf = [](const PublishedVersion& each) {
+    return !each.upstream.empty()   ? "came from " + each.upstream.substr(0, each.upstream.find('#'))
+           : each.publisher.empty() ? std::string("was not imported or submitted")
+                                    : std::string("was submitted by its team");
+  };
+  if (published && !published->versions.empty() && routeOf(published->versions.front()) != routeOf(release)) {
+    throw Error(ExitCode::Refused,
+                printableLine(fmt::format("the registry's {} {}", published->listing.name,
+                                          routeOf(published->versions.front()))),
+                release.upstream.empty() ? "give this one another name, or let it take over with --force"
+                                         : "import this one under another name with --plugin and --name, or "
+                                           "let it take over with --force");
+  }
+}
+
 OptionSpec encryptOption() {
   return flagOption(
       "encrypt", fmt::format("Encrypt new keys with a passphrase, asked for or in {}", passphraseVariable));
@@ -110,12 +179,23 @@ std::optional<std::chrono::seconds> durationOption(const Arguments& arguments, s
 }
 
 PublisherOptions publisherOptions(UserSession& session, const Arguments& arguments) {
-  PublisherOptions options{.folder = session.environment.resolve(arguments.required("DIR")),
-                           .keys = session.environment.resolve(arguments.required("keys")),
+  PublisherOptions options{.folder = localPathOf(arguments, "DIR", session.environment),
+                           .keys = localPathOf(arguments, "keys", session.environment),
                            .dryRun = session.dryRun,
                            .timestampLifetime = durationOption(arguments, "expires")};
   options.passphrase = [&session](const Path& file) {
     return askPassphrase(session, session.environment.display(file));
+  };
+  options.runSigner = [&session](const Path& script, std::string_view message) {
+    ProcessResult result = runProcess(
+        {.arguments = {"sh", script}, .environment = session.environment, .input = std::string(message)});
+    if (result.exitCode != 0) {
+      throw Error(ExitCode::Failed,
+                  fmt::format("{} failed: {}", session.environment.display(script),
+                              shorten(printableLine(trim(result.errors)), 500)),
+                  "check that it can reach its key, then try again");
+    }
+    return std::move(result.output);
   };
   if (arguments.has("encrypt")) {
     options.newKeyPassphrase = chooseNewPassphrase(session);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -9,6 +10,7 @@
 #include "client/cli/command.hpp"
 #include "client/present/user_session.hpp"
 #include "index/publisher.hpp"
+#include "index/reading/folder_registry.hpp"
 #include "index/submission.hpp"
 
 namespace skills {
@@ -18,6 +20,20 @@ OptionSpec keysOption();          ///< --keys KEYDIR
 OptionSpec strictAuditOption();   ///< --strict
 OptionSpec encryptOption();       ///< --encrypt
 OptionSpec expiresOption();       ///< --expires DURATION
+
+OptionSpec tokenOption();     ///< --token-env VAR
+OptionSpec takeOverOption();  ///< --force
+
+/// The path that an argument names. Throws a `Usage` error for a URL, which would make a folder of that name.
+Path localPathOf(const Arguments& arguments, std::string_view name, const Environment& environment);
+/// The registry at a URL or in a folder, with the token that --token-env names. With a `fingerprint`, it must
+/// have that one.
+std::unique_ptr<FolderRegistry> openRegistry(const std::string& location,
+                                             const std::optional<std::string>& fingerprint,
+                                             const Arguments& arguments, UserSession& session);
+/// A name's releases come one way: from folders, from its team, or from one source. Throws `Refused` if
+/// `release` comes another.
+void requireSameRoute(const std::optional<PluginDocument>& published, const PublishedVersion& release);
 
 /// Reads DIR and the options above. `session` must outlive the result, which may ask it for a passphrase.
 PublisherOptions publisherOptions(UserSession& session, const Arguments& arguments);
@@ -36,8 +52,10 @@ enum class AuditBar {
 /// `bar` names.
 void auditSubmission(Submission& submission, AuditBar bar, UserSession& session);
 
-/// Ends a command's output by saying, in a dry run, that nothing was written.
+/// The audited releases of the plugins in a folder, with --version and --strict.
+std::vector<Submission> submissionsIn(const Path& folder, UserSession& session, const Arguments& arguments);
 PublishedFinding publishedFindingOf(const Finding& finding);
+/// Ends a command's output by saying, in a dry run, that nothing was written.
 
 void noteDryRun(UserSession& session);
 

@@ -5,6 +5,9 @@ namespace skills {
 // Each is defined beside this file.
 Command registryInitCommand();
 Command registryPublishCommand();
+Command registrySubmitCommand();
+Command registryReviewCommand();
+Command registryDeprecateCommand();
 Command registryImportCommand();
 Command registryYankCommand();
 Command registryRevokeCommand();
@@ -22,7 +25,8 @@ Command registryCommand() {
               "serve. Its index is signed, so none of them needs to be trusted.",
           .examples = {{"skills registry init site --name acme --keys ~/acme-keys", "Make a registry"},
                        {"skills registry publish site ./my-plugin --keys ~/acme-keys", "Release a plugin"}},
-          .subcommands = {registryInitCommand(), registryPublishCommand(), registryImportCommand(),
+          .subcommands = {registryInitCommand(), registryPublishCommand(), registrySubmitCommand(),
+                          registryImportCommand(), registryReviewCommand(), registryDeprecateCommand(),
                           registryYankCommand(), registryRevokeCommand(), registryRefreshCommand(),
                           registryRotateCommand(), registrySignCommand(), registryVerifyCommand(),
                           registrySiteCommand()}};

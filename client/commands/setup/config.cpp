@@ -76,7 +76,7 @@ ExitCode runConfigList(UserSession& session, const Arguments& /*arguments*/) {
   const auto rows = mapped(configKeys, [&](const ConfigKey& key) {
     return ConfigRow{key.name, key.meaning, key.value(config)};
   });
-  presentConfig(session.terminal, session.environment, rows);
+  presentConfig(session.terminal, session.environment, rows, session.policy().stated());
   return ExitCode::Success;
 }
 
@@ -117,7 +117,8 @@ Command configCommand() {
       .name = "config",
       .summary = "Show or change your settings",
       .description =
-          "With no verb, shows every setting and where things are kept. Marketplaces are in "
+          "With no verb, shows every setting, each rule of policy with its file, and where things are kept. "
+          "Marketplaces are in "
           "the same file, and `skills marketplace` changes them.",
       .options = {jsonOption()},
       .examples = {{"skills config", "Show the settings"}},

@@ -150,6 +150,29 @@ void takeOver(const ScopeContext& context, const ScopeStorage& former, const Reb
 
 }  // namespace
 
+std::vector<Scope> recordedScopes(const Environment& environment) {
+  std::vector<Scope> scopes;
+  for (const FolderEntry& entry : listFolder(environment.stateFolder() / "scopes")) {
+    const ScopeStorage storage(environment, entry.name);
+    Path root;
+    if (const auto text =
+            entry.kind == FileKind::Folder ? readFileIfExists(storage.rootFile()) : std::nullopt) {
+      const JsonOrigin origin{storage.rootFile().string()};
+      root = fromHex(JsonReader(parseJson(*text, origin), origin).at("root").string()).value_or("");
+    } else if (const auto numbers = historyNumbers(storage); !numbers.empty()) {
+      root = readJournal(storage.historyEntry(numbers.front())).root;
+    }
+    for (const Scope::Kind kind : {Scope::Kind::Global, Scope::Kind::Project, Scope::Kind::Directory}) {
+      if (const Scope scope{kind, root}; !root.empty() && isReachable(root) &&
+                                         ScopeStorage(environment, scope).folder() == storage.folder()) {
+        scopes.push_back(scope);
+      }
+    }
+  }
+  std::ranges::sort(scopes, {}, &Scope::root);
+  return scopes;
+}
+
 void noteRoot(const ScopeContext& context) {
   const std::string text =
       compactJson({{"formatVersion", rootFormatVersion},

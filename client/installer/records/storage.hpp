@@ -50,6 +50,9 @@ class ScopeStorage {
   Path pendingFile_;
 };
 
+/// Those that have records, and whose folders are still there.
+std::vector<Scope> recordedScopes(const Environment& environment);
+
 /// One packed copy of each installed version, named by its tree digest: the base for merging, comparing,
 /// undoing and repairing. A pack is a format line, then for each file a line "x|- SIZE PATH" and its bytes.
 class KeptVersions {

@@ -174,9 +174,11 @@ void noteUnchosenPrompts(PartLoading& loading) {
                                       {Part::Kind::Subagent, &loading.components.subagents}}) {
     for (const PluginPrompt& prompt : *prompts) {
       const Part part{.kind = kind, .name = prompt.installPath.text()};
-      if ((!plugin.only.empty() || isAmongKeys(plugin.except, part)) && plugin.find(kind, part.name) == nullptr) {
+      if ((!plugin.only.empty() || isAmongKeys(plugin.except, part)) &&
+          plugin.find(kind, part.name) == nullptr) {
         loading.files.unchosen.emplace_back(
-            part, prompt.sourcePath.empty() ? RelativePath() : prompt.sourcePath.relativeTo(loading.manifest.value().root));
+            part, prompt.sourcePath.empty() ? RelativePath()
+                                            : prompt.sourcePath.relativeTo(loading.manifest.value().root));
       }
     }
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/agents/agent_table.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/parts/prompts/foreign_prompts.hpp"
 #include "client/parts/published.hpp"
@@ -86,8 +87,9 @@ bool isOffAlone(const LockedPlugin& plugin, const Part& part) {
 TreeFile forExplicitCalls(TreeFile file) {
   constexpr std::string_view key = "disable-model-invocation";
   const std::string text = decodeText(file.content.bytes()).utf8;
-  file.content = Blob(parseSkillDocument(text).hasFrontmatter ? withFrontmatterKey(text, key, "true")
-                                                              : fmt::format("---\n{}: true\n---\n{}", key, text));
+  file.content =
+      Blob(parseSkillDocument(text).hasFrontmatter ? withFrontmatterKey(text, key, "true")
+                                                   : fmt::format("---\n{}: true\n---\n{}", key, text));
   return file;
 }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "client/agents/agent_settings.hpp"
 #include "client/parts/entries.hpp"
 #include "client/parts/folder/files.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 #include "client/parts/hooks/agent_entries.hpp"
 #include "client/parts/hooks/dialect.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
@@ -19,8 +21,6 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/folder/shown_parts.hpp"
-#include "client/agents/agent_settings.hpp"
 
 namespace skills {
 namespace {
@@ -126,7 +126,10 @@ class Hooks : public PartKind {
     if (name != "all") {
       json.fail(R"(must be named "all")");
     }
-    return {.kind = kind(), .name = name, .disabled = json.stringsAt("disabled"), .offEvents = json.stringsAt("except")};
+    return {.kind = kind(),
+            .name = name,
+            .disabled = json.stringsAt("disabled"),
+            .offEvents = json.stringsAt("except")};
   }
 
   /// Only rendering shows whether there are any.
@@ -206,9 +209,10 @@ bool dropOffEvents(Json& events, const LockedPlugin& plugin) {
 }
 
 TreeFile withHooksKey(const TreeFile& stripped, const Json& events) {
-  return events.empty() ? stripped
-                        : TreeFile{Blob(withFrontmatterKey(stripped.content.bytes(), "hooks", compactJson(events))),
-                                   stripped.executable};
+  return events.empty()
+             ? stripped
+             : TreeFile{Blob(withFrontmatterKey(stripped.content.bytes(), "hooks", compactJson(events))),
+                        stripped.executable};
 }
 
 /// A hooks file or a Markdown file as published, less the hooks that are off.
@@ -218,10 +222,12 @@ TreeFile withoutOffEvents(const RelativePath& path, const TreeFile& file, const 
   }
   if (path.text() == "hooks/hooks.json") {
     Json document = parseEditedJson(file.content.bytes(), {path.text()});
-    return document.contains("hooks") && dropOffEvents(document["hooks"], plugin) ? TreeFile{Blob(prettyJson(document))}
-                                                                                 : file;
+    return document.contains("hooks") && dropOffEvents(document["hooks"], plugin)
+               ? TreeFile{Blob(prettyJson(document))}
+               : file;
   }
-  const auto stripped = path.text().ends_with(".md") ? stripFrontmatter(file, {"hooks"}, path.text()) : std::nullopt;
+  const auto stripped =
+      path.text().ends_with(".md") ? stripFrontmatter(file, {"hooks"}, path.text()) : std::nullopt;
   Json events = stripped ? Json::parse(stripped->taken).value("hooks", Json()) : Json();
   if (!stripped || !dropOffEvents(events, plugin)) {
     return file;

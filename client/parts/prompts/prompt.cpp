@@ -8,6 +8,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/parts/entries.hpp"
 #include "client/parts/folder/files.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/triggers.hpp"
 #include "client/parts/lock_values.hpp"
@@ -19,7 +20,6 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/parts/entries.hpp"
+#include "client/parts/folder/shown_parts.hpp"
 #include "client/parts/hooks/hooks.hpp"
 #include "client/parts/hooks/launcher_entries.hpp"
 #include "client/parts/options.hpp"
@@ -12,7 +13,6 @@
 #include "client/parts/servers/server.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
-#include "client/parts/folder/shown_parts.hpp"
 
 namespace skills {
 namespace {
@@ -158,7 +158,8 @@ Json hostedServersOf(Renderer& renderer, const std::string& site) {
   Json servers = Json::object();
   for (const Part& part : renderer.plugin.servers()) {
     PartOutput& output = renderer.outputOf(part);
-    if (!output.isAgreed() || looseAgents(renderer.plugin, part.agents) == part.agents || isOffAlone(renderer.plugin, part)) {
+    if (!output.isAgreed() || looseAgents(renderer.plugin, part.agents) == part.agents ||
+        isOffAlone(renderer.plugin, part)) {
       continue;
     }
     McpServer server = withOptions(renderer.publishedOf(part).server, renderer, false);

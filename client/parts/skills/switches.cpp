@@ -185,10 +185,13 @@ std::optional<Setting> pluginOffSwitch(const Part& files, std::string_view agent
 std::vector<std::string> agentsWithAllOff(const LockedPlugin& plugin) {
   return filtered(plugin.agents, [&](const std::string& agent) {
     const auto isOff = [&](const Part& part) { return contains(part.disabled, agent); };
-    const auto isOn = [&](const Part& part) { return !isOff(part) && contains(kindOf(part).agentsOf(plugin, part), agent); };
+    const auto isOn = [&](const Part& part) {
+      return !isOff(part) && contains(kindOf(part).agentsOf(plugin, part), agent);
+    };
     // Skills that are off say nothing of their plugin.
     return std::ranges::none_of(plugin.parts, isOn) &&
-           std::ranges::any_of(plugin.parts, [&](const Part& part) { return !part.isSkill() && isOff(part); });
+           std::ranges::any_of(plugin.parts,
+                               [&](const Part& part) { return !part.isSkill() && isOff(part); });
   });
 }
 

@@ -39,6 +39,9 @@ class Admission {
   void prefetchRegistries(const Plan& plan);
   void check(const PlannedPlugin& planned, std::vector<std::string>& warnings);
   void checkAccess(const PlannedPlugin& planned, const LockedPlugin& plugin);
+  void checkRequired(const PlannedPlugin& planned);
+  void checkReviews(const PlannedPlugin& planned, const LockedPlugin& plugin,
+                    std::vector<std::string>& warnings);
   bool checkWithRegistry(const LockedPlugin& plugin);
 
   Session& session_;

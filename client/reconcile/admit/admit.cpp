@@ -8,6 +8,7 @@
 #include "client/reconcile/admit/admission.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/workspace/origin.hpp"
+#include "client/workspace/reviews.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -102,7 +103,53 @@ bool Admission::checkWithRegistry(const LockedPlugin& plugin) {
   return status.checkedOnline;
 }
 
+void Admission::checkRequired(const PlannedPlugin& planned) {
+  const bool isSwitchedHere = planned.after && planned.after->owner == Owner::Global;
+  if (!isSwitchedHere &&
+      (!session_.scopeFiles().areGlobal() || !planned.before || contains(request_.recalled, planned.id))) {
+    return;
+  }
+  const std::string id = planned.id.substr(planned.id.starts_with("global:") ? 7 : 0);
+  const std::string file = session_.machinePolicy().demands(id);
+  const auto weakens = [](const LockedPlugin& before, const LockedPlugin& after) {
+    return (before.direct && !after.direct) || (before.whole && !after.whole) ||
+           after.except.size() > before.except.size() || (before.wantsHooks && !after.wantsHooks) ||
+           (after.patch && !before.patch) ||
+           std::ranges::any_of(before.agents,
+                               [&](const std::string& agent) { return !contains(after.agents, agent); }) ||
+           std::ranges::any_of(after.parts, [&](const Part& part) {
+             const Part* old = before.find(part.kind, part.name);
+             return old != nullptr &&
+                    (part.disabled.size() > old->disabled.size() ||
+                     part.offEvents.size() > old->offEvents.size() || (part.manual && !old->manual));
+           });
+  };
+  if (!file.empty() &&
+      (isSwitchedHere || !planned.after || (planned.before && weakens(*planned.before, *planned.after)))) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is required by {}, so all of it stays, and stays on", id, file),
+                "ask whoever keeps that policy");
+  }
+}
+
+/// `add` prepares a change for its review, unless the rule is the machine's.
+void Admission::checkReviews(const PlannedPlugin& planned, const LockedPlugin& plugin,
+                             std::vector<std::string>& warnings) {
+  for (const ReviewRule& rule :
+       isVouchedFor(planned) ? session_.policy().reviewRules() : std::vector<ReviewRule>()) {
+    if (isReviewed(session_, plugin, rule)) {
+      continue;
+    }
+    const Error lack = lackOfReview(session_, plugin, rule);
+    if (rule.isMachines || request_.edits != Edits::Replace) {
+      throw Error(lack);
+    }
+    addOnce(warnings, fmt::format("{}; {}", lack.what(), lack.hint()));
+  }
+}
+
 void Admission::check(const PlannedPlugin& planned, std::vector<std::string>& warnings) {
+  checkRequired(planned);
   if (!planned.after) {
     return;
   }
@@ -119,6 +166,10 @@ void Admission::check(const PlannedPlugin& planned, std::vector<std::string>& wa
                   "try again when the registry can be reached");
     }
     warnings.push_back(cause + (planned.wasRead ? "" : "; it is restored by its locked digest"));
+  }
+  checkReviews(planned, plugin, warnings);
+  if (planned.wasRead && !deprecationOf(session_, plugin).empty()) {
+    warnings.push_back(fmt::format("{} is deprecated: {}", plugin.id, deprecationOf(session_, plugin)));
   }
   if (!planned.review.triggers.empty()) {
     requireNoHooks(session_.policy(), plugin, planned.review.triggers, true);

@@ -65,11 +65,19 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
   const bool isNamed =
       isWanted && ((part.isHooks() ? agreement.hooks : contains(agreement.servers, part.name)) ||
                    (runnable && agreement.contents.contains(runnable->content)));
-  if (const std::string file = part.isHooks() ? session_.policy().barsHooks() : ""; !file.empty()) {
+  if (const std::string file =
+          part.isHooks() ? session_.policy().barsHooks() : session_.policy().barsServers();
+      !file.empty()) {
     const std::string cause =
-        fmt::format("the hooks of {} are barred by policy: {} sets allowHooks to false", plugin.id, file);
+        part.isHooks()
+            ? fmt::format("the hooks of {} are barred by policy: {} sets allowHooks to false", plugin.id,
+                          file)
+            : fmt::format("the MCP server {} of {} is barred by policy: {} sets allowServers to false",
+                          part.name, plugin.id, file);
     if (isNamed) {
-      throw Error(ExitCode::Refused, cause, "leave out --hooks, or ask whoever keeps that policy");
+      throw Error(ExitCode::Refused, cause,
+                  fmt::format("leave out {}, or ask whoever keeps that policy",
+                              part.isHooks() ? "--hooks" : "--mcp"));
     }
     addOnce(target.warnings, cause);
     return;
@@ -90,8 +98,13 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
                    (part.isServer() && isThereAsItIs(workspace, plugin, part)))) {
     return;
   }
+  // A patch is the project's word, and not the registry's.
+  const bool isTrusted = part.isHooks() && (isWanted || planned.mayAskForHooks) &&
+                         plugin.source.kind->hasVersions && !plugin.patch &&
+                         session_.machinePolicy().trustsHooksOf(plugin.id);
+  plugin.wantsHooks = plugin.wantsHooks || isTrusted;
   const User::Look look = [&] { return showScripts(workspace, plugin, part, target); };
-  if (isNamed ||
+  if (isNamed || isTrusted ||
       (part.isHooks() ? agreesToHooks(planned, plugin, look) : agreesToServer(plugin, part, look))) {
     consent.contents.insert(runnable->content);
     target.agreedAnew.insert(plugin.id);
@@ -134,7 +147,7 @@ void Admission::settleTriggers(Landing& landing, Plan& plan, Consent& consent) {
           trigger.file.empty() ? trigger.place : trigger.place / trigger.file.text());
       const std::string lines = withoutCredentials(join(trigger.shown, "; "));
       // A flag is about what the plugin publishes, and the plan has shown that. This is something else.
-      if (!(trigger.isHook && consent.barsHooks) &&
+      if (!(trigger.isHook ? consent.barsHooks : consent.barsServers) &&
           asks(fmt::format("{} has your agent run what you have not agreed to:\n  {}", file, lines),
                "Keep it?")) {
         consent.contents.insert(trigger.content);

@@ -5,8 +5,8 @@
 #include "client/installer/landing.hpp"
 #include "client/model/locked_plugin.hpp"
 #include "client/model/scope.hpp"
-#include "support/process/environment.hpp"
 #include "client/workspace/profiles.hpp"
+#include "support/process/environment.hpp"
 
 namespace skills {
 

@@ -99,11 +99,12 @@ void spareTrackedFiles(Workspace& workspace, const Request& request, Plan& plan,
     const auto files = tracked.find(resolveLinks(path.parent()) / path.fileName());
     const bool isWritten = files != tracked.end() && landing.writes(files->first);
     if (const Path* file = isWritten ? findChanged(landing, files->first, files->second) : nullptr) {
-      throw Error(
-          ExitCode::Refused,
-          fmt::format("this would change {}, which git tracks", environment.display(*file)),
-          workspace.unchosen().contains(id) ? "run `skills install`, which says how to take a profile's files out of git"
-: request.isPersonal ? "leave out --local, or take that file out of git" : "run `skills install`");
+      throw Error(ExitCode::Refused,
+                  fmt::format("this would change {}, which git tracks", environment.display(*file)),
+                  workspace.unchosen().contains(id)
+                      ? "run `skills install`, which says how to take a profile's files out of git"
+                  : request.isPersonal ? "leave out --local, or take that file out of git"
+                                       : "run `skills install`");
     }
     const OccupiedPlace* occupied = findIf(
         plan.occupied, [&](const OccupiedPlace& each) { return each.path == path && !each.holdsOnlyCaches; });
@@ -113,7 +114,11 @@ void spareTrackedFiles(Workspace& workspace, const Request& request, Plan& plan,
     }
   };
   for (const PlannedPlugin& planned : plan.plugins) {
-    target.attempt(planned.id, [&] { for (const Path& path : changedPathsOf(planned)) { check(planned.id, path); } });
+    target.attempt(planned.id, [&] {
+      for (const Path& path : changedPathsOf(planned)) {
+        check(planned.id, path);
+      }
+    });
   }
 }
 

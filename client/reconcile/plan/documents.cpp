@@ -36,7 +36,8 @@ void listMarketplaces(const Workspace& workspace, const std::vector<const Locked
         findIf(edit.addedMarketplaces, named)) {
       continue;
     }
-    if (const auto* spec = findIf(session.sources().config().marketplaces, named);
+    const MarketplaceSpec* spec = findIf(session.machinePolicy().marketplaces(), named);
+    if (spec = spec != nullptr ? spec : findIf(session.sources().config().marketplaces, named);
         spec != nullptr && (listed == nullptr || !isSameMarketplace(*listed, *spec))) {
       edit.addedMarketplaces.push_back(*spec);
     }
@@ -192,7 +193,8 @@ std::vector<DocumentChange> ownDocuments(const Workspace& workspace, const Targe
 ProfileLists profilesAfter(const Workspace& workspace, const Target& target) {
   ProfileLists lists = workspace.profiles();
   std::list<LockedPlugin> renamed;
-  lists.follow(workspace.state().pointers(), target.pluginsAsWritten(renamed), target.newIds, workspace.files());
+  lists.follow(workspace.state().pointers(), target.pluginsAsWritten(renamed), target.newIds,
+               workspace.files());
   return lists;
 }
 

@@ -158,8 +158,9 @@ class Resolution {
 
 bool Offers::isMet(const std::string& id, const Selection& selection, const Release& release) const {
   const bool asksForMore = selection.whole || !selection.skills.empty() || !selection.servers.empty() ||
-                           !selection.renames.empty() || !selection.except.empty() || !selection.only.empty() ||
-                           !selection.options.empty() || selection.fullDepth || selection.isAdded;
+                           !selection.renames.empty() || !selection.except.empty() ||
+                           !selection.only.empty() || !selection.options.empty() || selection.fullDepth ||
+                           selection.isAdded;
   const LockedPlugin* installed = target_.find(id);
   // An update is how a mended converter reaches what is installed, and how a false note is put right.
   const bool isStale = installed != nullptr && selection.edits &&

@@ -28,7 +28,8 @@ class Arrivals {
       }
       const FileTree& tree = files.parts.at(part.key()).files;
       const TreeFile* file = part.isSkill() ? findFile(tree, skillFileName) : &tree.begin()->second;
-      SkillFacts& facts = facts_.emplace_back(factsOf(parseSkillDocument(file == nullptr ? "" : file->content.bytes())));
+      SkillFacts& facts =
+          facts_.emplace_back(factsOf(parseSkillDocument(file == nullptr ? "" : file->content.bytes())));
       facts.name = part.renamed ? part.name : facts.name;
       const std::vector<std::string> off = agentsWithItOff(plugin, part, switches);
       for (const std::string& agent : agents) {
@@ -43,7 +44,8 @@ class Arrivals {
     for (const Part& part : planned.before->parts) {
       for (const std::string& agent : listersOf(*planned.before, part)) {
         const ArrivingPart old = namedFor(agent, *planned.before, part);
-        leaving[agent].insert(entryOf(requireAgent(agent), old.kind, old.name, {.name = part.skillName()}, old.plugin).name);
+        leaving[agent].insert(
+            entryOf(requireAgent(agent), old.kind, old.name, {.name = part.skillName()}, old.plugin).name);
       }
     }
   }
@@ -72,7 +74,8 @@ class Arrivals {
 
 }  // namespace
 
-std::vector<std::string> describeCrowding(const Workspace& workspace, const Plan& plan, const Target& target) {
+std::vector<std::string> describeCrowding(const Workspace& workspace, const Plan& plan,
+                                          const Target& target) {
   Arrivals arrivals;
   for (const PlannedPlugin& planned : plan.plugins) {
     if (planned.after && planned.wasRead && planned.changes()) {
@@ -80,15 +83,16 @@ std::vector<std::string> describeCrowding(const Workspace& workspace, const Plan
     }
   }
   Environment environment = workspace.session().environment;
-  environment.workingFolder = workspace.scope().isProject() ? workspace.scope().root : environment.workingFolder;
+  environment.workingFolder =
+      workspace.scope().isProject() ? workspace.scope().root : environment.workingFolder;
   AgentSurvey survey(environment);
   std::vector<std::string> sentences;
   for (const auto& [agent, parts] : arrivals.arriving) {
     const ListForecast forecast =
         forecastList(survey.viewOf(agent), parts, arrivals.leaving[agent], workspace.scope(), environment);
     if (!forecast.fits()) {
-      sentences.push_back(fmt::format("in {}, {}; `skills usage --trim{}` makes room", requireAgent(agent).name,
-                                      forecast.text(), scopeFlag(workspace)));
+      sentences.push_back(fmt::format("in {}, {}; `skills usage --trim{}` makes room",
+                                      requireAgent(agent).name, forecast.text(), scopeFlag(workspace)));
     }
   }
   return sentences;

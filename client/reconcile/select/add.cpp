@@ -5,11 +5,11 @@
 
 #include "client/agents/agent_table.hpp"
 #include "client/agents/destinations.hpp"
+#include "client/parts/part_kind.hpp"
 #include "client/reconcile/select/select.hpp"
 #include "client/workspace/agreement.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/part_kind.hpp"
 
 namespace skills {
 namespace {

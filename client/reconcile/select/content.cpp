@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
+#include "client/parts/part_kind.hpp"
 #include "client/parts/servers/server.hpp"
 #include "client/reconcile/releases.hpp"
 #include "client/reconcile/select/select.hpp"
+#include "client/workspace/part_finder.hpp"
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
-#include "client/parts/part_kind.hpp"
-#include "client/workspace/part_finder.hpp"
 
 namespace skills {
 namespace {
@@ -94,14 +94,16 @@ void takeTheOnlyChoice(const Workspace& workspace, Selection& selection) {
 /// All that a source offers, as far as names go.
 LockedPlugin offerOf(Session& session, const Package& package, const Selection& selection) {
   const auto manifest = pluginOf(package);
-  LockedPlugin offer{.id = pluginId(package.release.source, selection.nameInSource, session.scopeFiles().projectRoot()),
-                     .name = manifest ? manifest->manifest.name : selection.source.location,
-                     .nameInSource = selection.nameInSource};
+  LockedPlugin offer{
+      .id = pluginId(package.release.source, selection.nameInSource, session.scopeFiles().projectRoot()),
+      .name = manifest ? manifest->manifest.name : selection.source.location,
+      .nameInSource = selection.nameInSource};
   for (const FoundSkill& skill : discoverIn(package, session.environment, {}, selection.fullDepth).skills) {
     offer.parts.push_back({.name = skill.folder.text(), .publishedName = skill.name, .path = skill.path});
   }
   Reporter quiet;
-  const auto components = manifest ? readPluginComponents(*package.tree, *manifest, quiet) : PluginComponents();
+  const auto components =
+      manifest ? readPluginComponents(*package.tree, *manifest, quiet) : PluginComponents();
   for (const McpServer& server : components.mcpServers) {
     offer.parts.push_back({Part::Kind::Server, server.name});
   }
@@ -118,10 +120,11 @@ LockedPlugin offerOf(Session& session, const Package& package, const Selection& 
   return offer;
 }
 
-/// Moves each of `words` that is a glob, or names a part other than a skill, to `matched`, and its parts to the
-/// other two. A skill wins over any other part of its name.
-void takePartWords(const LockedPlugin& offer, std::vector<std::string>& words, std::vector<std::string>& matched,
-                   std::vector<std::string>& skills, std::vector<std::string>& keys) {
+/// Moves each of `words` that is a glob, or names a part other than a skill, to `matched`, and its parts to
+/// the other two. A skill wins over any other part of its name.
+void takePartWords(const LockedPlugin& offer, std::vector<std::string>& words,
+                   std::vector<std::string>& matched, std::vector<std::string>& skills,
+                   std::vector<std::string>& keys) {
   PartFinder finder({&offer}, {});
   std::erase_if(words, [&](const std::string& word) {
     const std::vector<Named> found = finder.parts(word);
@@ -236,13 +239,15 @@ std::vector<std::string> distributeNames(Session& session, std::vector<Selection
                     [&](const std::string& name) { return contains(found.unmatched, name); });
       append(matched, selection.skills);
       if (!found.unmatched.empty()) {
-        takePartWords(offerOf(session, package, selection), found.unmatched, matched, selection.skills, selection.only);
+        takePartWords(offerOf(session, package, selection), found.unmatched, matched, selection.skills,
+                      selection.only);
       }
       append(missing.unmatched, found.unmatched);
       append(missing.candidates, found.candidates);
       append(missing.warnings, found.warnings);
       sources.push_back(selection.source.text());
-      if (selection.skills.empty() && !selection.whole && selection.servers.empty() && selection.only.empty()) {
+      if (selection.skills.empty() && !selection.whole && selection.servers.empty() &&
+          selection.only.empty()) {
         continue;
       }
     }
@@ -290,7 +295,8 @@ std::vector<std::string> settleContent(const Workspace& workspace, std::vector<S
   distributeServers(session, selections);
   std::vector<std::string> unmatched = distributeNames(session, selections);
   for (Selection& selection : selections) {
-    if (selection.whole || !selection.skills.empty() || !selection.servers.empty() || !selection.only.empty()) {
+    if (selection.whole || !selection.skills.empty() || !selection.servers.empty() ||
+        !selection.only.empty()) {
       continue;
     }
     const bool isPlugin = selection.source.kind->hasVersions || !selection.nameInSource.empty() ||

@@ -25,7 +25,8 @@ bool takeAgents(Part& part, const std::vector<std::string>& agents) {
 bool isSpent(const LockedPlugin& plugin) {
   const bool hasMore = !plugin.parts.empty() || !plugin.dependencies.empty();
   return plugin.skills().empty() && plugin.servers().empty() &&
-         !(hasMore && (plugin.whole || !plugin.only.empty() || (plugin.isIntact() && plugin.parts.size() > 1)) &&
+         !(hasMore &&
+           (plugin.whole || !plugin.only.empty() || (plugin.isIntact() && plugin.parts.size() > 1)) &&
            !plugin.agents.empty());
 }
 

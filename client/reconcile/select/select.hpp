@@ -15,6 +15,10 @@ namespace skills {
 /// The agents for a command that names none: the project's defaults, the user's, the agent that runs this
 /// program, those detected, or the usual pair. Empty in a `--dir` scope.
 std::vector<std::string> defaultAgentsFor(const Workspace& workspace);
+/// The ids of the plugins that the machine's policy requires of the global scope, and that it lacks.
+std::vector<std::string> missingRequired(const Workspace& workspace);
+/// Has a request of `install` bring each required plugin, whole and on.
+void selectRequired(const Workspace& workspace, Request& request);
 /// Those agents or, unless the project has settled them, what the user makes of them. Asks at most once.
 class AgentChoice {
  public:
@@ -99,7 +103,8 @@ struct SwitchRequest {
 void selectSwitches(Workspace& workspace, SwitchRequest& switches, Request& request);
 
 /// The same for what is already looked up. It adds to what the request has for those plugins.
-void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchRequest& switches, Request& request);
+void switchNamed(Workspace& workspace, std::vector<Named> all, const SwitchRequest& switches,
+                 Request& request);
 /// Switches plugins of the global scope, or their parts, for one project alone.
 void switchInProject(const Workspace& project, const std::vector<Named>& named, const SwitchRequest& switches,
                      Request& request);

@@ -32,9 +32,24 @@ const std::vector<KnownMarketplace>& Marketplaces::known() {
   std::vector<KnownMarketplace> all;
   const std::vector<MarketplaceSpec>& users = context_.config().marketplaces;
   std::set<std::string> shadowed;
+  for (MarketplaceSpec spec : context_.options.policyMarketplaces ? context_.options.policyMarketplaces()
+                                                                  : std::vector<MarketplaceSpec>()) {
+    for (const auto* others : {&users, &context_.options.projectMarketplaces}) {
+      const MarketplaceSpec* other = findNamed(*others, spec.name);
+      if (other != nullptr && !isSameMarketplace(*other, spec)) {
+        context_.reporter.warn(fmt::format("by this machine's policy, the marketplace {} is {}, not {}",
+                                           spec.name, spec.source, other->source));
+      } else if (other != nullptr && others == &users && spec.tokenEnv.empty()) {
+        spec.tokenEnv = other->tokenEnv;
+      }
+    }
+    shadowed.insert(spec.name);
+    all.push_back({spec, KnownMarketplace::Origin::Policy, trustOf(spec)});
+  }
   for (MarketplaceSpec spec : context_.options.projectMarketplaces) {
     const auto* own = findNamed(users, spec.name);
-    if (spec.name == starterMarketplace || (own != nullptr && isSameMarketplace(*own, spec))) {
+    if (spec.name == starterMarketplace || shadowed.contains(spec.name) ||
+        (own != nullptr && isSameMarketplace(*own, spec))) {
       continue;
     }
     if (own != nullptr) {

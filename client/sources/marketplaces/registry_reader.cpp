@@ -7,7 +7,8 @@
 namespace skills {
 namespace {
 
-Release releaseOf(const Source& source, const PluginListing& listing, const PublishedVersion& version) {
+Release releaseOf(const Source& source, const PluginDocument& document, const PublishedVersion& version) {
+  const PluginListing& listing = document.listing;
   return {.source = source,
           .name = listing.name,
           .description = printableLine(listing.description),
@@ -16,7 +17,12 @@ Release releaseOf(const Source& source, const PluginListing& listing, const Publ
           .date = version.date,
           .yanked = version.yanked,
           .revoked = version.revoked,
-          .dependencies = version.dependencies};
+          .dependencies = version.dependencies,
+          .upstream = printableLine(version.upstream),
+          .publisher = printableLine(version.publisher),
+          .reviewers = mapped(version.reviews,
+                              [](const PublishedReview& review) { return printableLine(review.reviewer); }),
+          .deprecated = document.deprecated ? printableLine(document.deprecated->text()) : ""};
 }
 
 class RegistryReader : public MarketplaceReader {
@@ -30,7 +36,7 @@ class RegistryReader : public MarketplaceReader {
     std::vector<Release> releases;
     const PluginDocument& document = *documentOf(source.location);
     for (const PublishedVersion& version : document.versions) {
-      releases.push_back(releaseOf(source, document.listing, version));
+      releases.push_back(releaseOf(source, document, version));
       sizes_[version.archive.digest] = version.archive.size;
     }
     return releases;

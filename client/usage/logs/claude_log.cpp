@@ -22,8 +22,8 @@ class ClaudeLog : public LineLog {
     constexpr Marker tool("\"tool_use", '_');
     constexpr Marker list("\"skill_listing\"", '_');
     constexpr Marker command("<command-message>", '<');
-    constexpr std::array calls{Marker("\"Skill\"", 'S'), Marker("\"subagent_type\"", '_'), Marker("\"mcp__", '_'),
-                               Marker("SKILL.md\"", 'K')};
+    constexpr std::array calls{Marker("\"Skill\"", 'S'), Marker("\"subagent_type\"", '_'),
+                               Marker("\"mcp__", '_'), Marker("SKILL.md\"", 'K')};
     if (!isKnown_) {
       readStart(line);
     }
@@ -47,7 +47,8 @@ class ClaudeLog : public LineLog {
   /// Where the text of a user's message starts.
   static bool mayBeTyped(std::string_view line) {
     const std::string_view head = line.substr(0, 1000);
-    return head.find(R"("content":"/)") != std::string_view::npos || head.find(R"("content": "/)") != std::string_view::npos;
+    return head.find(R"("content":"/)") != std::string_view::npos ||
+           head.find(R"("content": "/)") != std::string_view::npos;
   }
 
   /// Returns whether it is a line of the conversation.
@@ -118,14 +119,18 @@ class ClaudeLog : public LineLog {
     }
   }
 
-  /// Its own commands start with another tag. A name without a slash is that of a skill which a subagent is given.
+  /// Its own commands start with another tag. A name without a slash is that of a skill which a subagent is
+  /// given.
   void readUsersText(std::string_view text, const Json& line) {
     constexpr std::string_view tag = "<command-name>";
     const std::string id = stringAt(line, {"uuid"});
-    if (const std::size_t start = text.find(tag); text.starts_with("<command-message>") && start != std::string_view::npos) {
-      const std::string_view name = text.substr(start + tag.size(), text.find('<', start + 1) - start - tag.size());
+    if (const std::size_t start = text.find(tag);
+        text.starts_with("<command-message>") && start != std::string_view::npos) {
+      const std::string_view name =
+          text.substr(start + tag.size(), text.find('<', start + 1) - start - tag.size());
       see(Kind::Skill, std::string(name.substr(name.starts_with('/') ? 1 : 0)), id, name.starts_with('/'));
-    } else if (std::string name = typedNameIn(text); !name.empty() && memberAt(line, {"isSidechain"}) != true) {
+    } else if (std::string name = typedNameIn(text);
+               !name.empty() && memberAt(line, {"isSidechain"}) != true) {
       see(Kind::Typed, std::move(name), id, true);
     }
   }

@@ -6,7 +6,9 @@ namespace skills {
 namespace {
 
 Json readClineFile(const Path& file) {
-  return statusOfTarget(file).exists() ? Json::parse(readWithStringsCut(File::openToRead(file)), nullptr, false) : Json();
+  return statusOfTarget(file).exists()
+             ? Json::parse(readWithStringsCut(File::openToRead(file)), nullptr, false)
+             : Json();
 }
 
 /// Without a name for a call that is no use of a part.
@@ -18,7 +20,8 @@ Sighting useInClineCall(const Json& call) {
   if (tool.starts_with("subagent_")) {
     return {Sighting::Kind::Subagent, tool.substr(9)};
   }
-  return {Sighting::Kind::Server, tool.find("__") == std::string::npos ? "" : tool.substr(0, tool.find("__"))};
+  return {Sighting::Kind::Server,
+          tool.find("__") == std::string::npos ? "" : tool.substr(0, tool.find("__"))};
 }
 
 }  // namespace
@@ -29,7 +32,8 @@ LogContents readClineLog(const Path& file, std::uint64_t /*resumeAt*/) {
   const Json session = readClineFile(file.parent() / (file.parent().fileName() + ".json"));
   const std::string folder = stringAt(session, {"cwd"});
   const std::optional<Time> start = parseTime(stringAt(session, {"started_at"}));
-  if (memberAt(log, {"version"}) != 1 || !memberAt(log, {"messages"}).is_array() || folder.empty() || !start) {
+  if (memberAt(log, {"version"}) != 1 || !memberAt(log, {"messages"}).is_array() || folder.empty() ||
+      !start) {
     return {.fault = unknownShape};
   }
   LogContents contents;
@@ -44,14 +48,15 @@ LogContents readClineLog(const Path& file, std::uint64_t /*resumeAt*/) {
         calls[stringAt(block, {"id"})] = useInClineCall(block);
       } else if (const auto call = calls.find(stringAt(block, {"tool_use_id"})); call != calls.end()) {
         const Sighting& use = call->second;
-        const bool wasFound = use.kind != Sighting::Kind::Skill ||
-                              compactJson(memberAt(block, {"content"})).find("<command-name>") != std::string::npos;
+        const bool wasFound =
+            use.kind != Sighting::Kind::Skill ||
+            compactJson(memberAt(block, {"content"})).find("<command-name>") != std::string::npos;
         if (wasFound && memberAt(block, {"is_error"}) != true) {
           addSighting(contents, {use.kind, use.name, false, time, folder, call->first});
         }
       } else if (text.starts_with("<user_input")) {
-        addSighting(contents, {Sighting::Kind::Typed, typedNameIn(text.substr(text.find('>') + 1)), true, time, folder,
-                               stringAt(message, {"id"})});
+        addSighting(contents, {Sighting::Kind::Typed, typedNameIn(text.substr(text.find('>') + 1)), true,
+                               time, folder, stringAt(message, {"id"})});
       }
     }
   }

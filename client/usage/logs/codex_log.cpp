@@ -25,7 +25,8 @@ class CodexLog : public LineLog {
       readStart(parse(text));
       return;
     }
-    if (!isKnown_ || output.isIn(head) || !(server.isIn(head) || earlierServer.isIn(head) || skillFile.isIn(text))) {
+    if (!isKnown_ || output.isIn(head) ||
+        !(server.isIn(head) || earlierServer.isIn(head) || skillFile.isIn(text))) {
       return;
     }
     const Json line = parse(text);
@@ -33,7 +34,8 @@ class CodexLog : public LineLog {
     const std::string type = stringAt(payload, {"type"});
     setTime(stringAt(line, {"timestamp"}));
     // A subagent's log starts with a copy of its parent's.
-    if (const Json& ordinal = memberAt(line, {"ordinal"}); ordinal.is_number() && ordinal.get<double>() < firstOwnLine_) {
+    if (const Json& ordinal = memberAt(line, {"ordinal"});
+        ordinal.is_number() && ordinal.get<double>() < firstOwnLine_) {
       return;
     }
     if (type == "message") {
@@ -53,7 +55,8 @@ class CodexLog : public LineLog {
   void readStart(const Json& line) {
     const Json& about = memberAt(line, {"payload"});
     const std::string mode = stringAt(about, {"history_mode"});
-    isKnown_ = stringAt(line, {"type"}) == "session_meta" && (mode.empty() || mode == "legacy" || mode == "paginated");
+    isKnown_ = stringAt(line, {"type"}) == "session_meta" &&
+               (mode.empty() || mode == "legacy" || mode == "paginated");
     if (!isKnown_) {
       return;
     }
@@ -78,8 +81,10 @@ class CodexLog : public LineLog {
       seeList(rest.substr(0, rest.find("\\n###")));
     }
     for (const Json& block : memberAt(message, {"content"})) {
-      if (const std::string text = stringAt(block, {"text"}); text.starts_with(lead) && memberAt(message, {"role"}) == "user") {
-        see(Kind::Skill, text.substr(lead.size(), text.find("</name>") - lead.size()), stringAt(message, {"id"}), true);
+      if (const std::string text = stringAt(block, {"text"});
+          text.starts_with(lead) && memberAt(message, {"role"}) == "user") {
+        see(Kind::Skill, text.substr(lead.size(), text.find("</name>") - lead.size()),
+            stringAt(message, {"id"}), true);
       }
     }
   }
@@ -87,7 +92,8 @@ class CodexLog : public LineLog {
   void readItem(const Json& item) {
     const std::string type = stringAt(item, {"type"});
     if (type == "CommandExecution" && memberAt(item, {"exit_code"}) == 0) {
-      readCommand(memberAt(item, {"command"}), percentDecode(stringAt(item, {"cwd"})), stringAt(item, {"id"}));
+      readCommand(memberAt(item, {"command"}), percentDecode(stringAt(item, {"cwd"})),
+                  stringAt(item, {"id"}));
     } else if (type == "McpToolCall" && stringAt(item, {"status"}) == "completed") {
       see(Kind::Server, stringAt(item, {"server"}), stringAt(item, {"id"}));
     }
@@ -98,12 +104,15 @@ class CodexLog : public LineLog {
     constexpr std::string_view separators = " \t\n'\"`;|&()<>=";
     for (const Json& argument : command) {
       const std::string text = argument.is_string() ? argument.get<std::string>() : "";
-      for (std::size_t found = text.find(fileName); found != std::string::npos; found = text.find(fileName, found + 1)) {
+      for (std::size_t found = text.find(fileName); found != std::string::npos;
+           found = text.find(fileName, found + 1)) {
         const std::size_t word = text.find_last_of(separators, found) + 1;
         const std::size_t end = found + fileName.size();
         const std::string_view before = trim(std::string_view(text).substr(0, word));
-        std::string name = skillNameAt((Path(start.empty() ? folder_ : start) / text.substr(word, found - word)).string());
-        if (!name.empty() && !before.ends_with('>') && (end == text.size() || contains(separators, text[end]))) {
+        std::string name =
+            skillNameAt((Path(start.empty() ? folder_ : start) / text.substr(word, found - word)).string());
+        if (!name.empty() && !before.ends_with('>') &&
+            (end == text.size() || contains(separators, text[end]))) {
           see(Kind::Read, std::move(name), id);
         }
       }

@@ -17,7 +17,8 @@ class CopilotLog : public LineLog {
     constexpr Marker subagent("\"subagent.started\"", 'b');
     constexpr Marker server("\"mcpServerName\"", 'N');
     const std::string_view head = text.substr(0, 200);
-    if (linesRead_ > 0 && !skill.isIn(head) && !subagent.isIn(head) && !server.isIn(text) && !mayAnswerACall(text)) {
+    if (linesRead_ > 0 && !skill.isIn(head) && !subagent.isIn(head) && !server.isIn(text) &&
+        !mayAnswerACall(text)) {
       return;
     }
     const Json line = parse(text);
@@ -35,7 +36,8 @@ class CopilotLog : public LineLog {
           stringAt(data, {"trigger"}) == "user-invoked");
     } else if (type == "subagent.started") {
       see(Kind::Subagent, stringAt(data, {"agentName"}), id);
-    } else if (std::string name = stringAt(data, {"mcpServerName"}); type == "tool.execution_start" && !name.empty()) {
+    } else if (std::string name = stringAt(data, {"mcpServerName"});
+               type == "tool.execution_start" && !name.empty()) {
       await(Kind::Server, std::move(name), stringAt(data, {"toolCallId"}));
     } else if (type == "tool.execution_complete") {
       answer(stringAt(data, {"toolCallId"}), memberAt(data, {"success"}) == true);

@@ -104,7 +104,8 @@ std::uint64_t readLongLines(const File& file, std::uint64_t offset,
   std::uint64_t lineStart = offset;
   bool goesOn = true;
   const ChunkSink take = [&](std::string_view chunk) {
-    for (std::size_t end = chunk.find('\n'); goesOn && end != std::string_view::npos; end = chunk.find('\n')) {
+    for (std::size_t end = chunk.find('\n'); goesOn && end != std::string_view::npos;
+         end = chunk.find('\n')) {
       const std::string_view rest = chunk.substr(0, end);
       if (!begun.empty()) {
         begun.append(rest);

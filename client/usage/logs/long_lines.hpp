@@ -35,9 +35,10 @@ struct LogLine {
   bool isComplete = true;  ///< A line break follows.
 };
 
-/// Calls `visit` for each line from `offset` on, until that returns false. Returns where the first line starts
-/// that is not complete, or was not visited.
-std::uint64_t readLongLines(const File& file, std::uint64_t offset, const std::function<bool(const LogLine&)>& visit);
+/// Calls `visit` for each line from `offset` on, until that returns false. Returns where the first line
+/// starts that is not complete, or was not visited.
+std::uint64_t readLongLines(const File& file, std::uint64_t offset,
+                            const std::function<bool(const LogLine&)>& visit);
 /// A whole JSON file, as `withStringsCut` gives it. Empty if it is too long even so.
 std::string readWithStringsCut(const File& file);
 

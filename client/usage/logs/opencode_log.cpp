@@ -14,8 +14,9 @@ constexpr std::string_view skillFolderLead = "Base directory for this skill: ";
 
 /// A server's tool is called SERVER_TOOL.
 bool mayBeOfAServer(std::string_view tool) {
-  constexpr std::array<std::string_view, 6> own{"apply_patch", "plan_enter", "plan_exit", "list_mcp_resources",
-                                                "list_mcp_resource_templates", "read_mcp_resource"};
+  constexpr std::array<std::string_view, 6> own{
+      "apply_patch",      "plan_enter", "plan_exit", "list_mcp_resources", "list_mcp_resource_templates",
+      "read_mcp_resource"};
   return contains(tool, '_') && !contains(own, tool);
 }
 
@@ -30,21 +31,25 @@ void readOpenCodeCall(const std::string& text, const std::string& folder, LogCon
   const Json part = Json::parse(withStringsCut(text), nullptr, false);
   const std::string tool = stringAt(part, {"tool"});
   const Json& start = memberAt(part, {"state", "time", "start"});
-  if (stringAt(part, {"state", "status"}) != "completed" || (tool != "skill" && tool != "task" && !mayBeOfAServer(tool))) {
+  if (stringAt(part, {"state", "status"}) != "completed" ||
+      (tool != "skill" && tool != "task" && !mayBeOfAServer(tool))) {
     return;
   }
-  Sighting use = tool == "skill"  ? Sighting{Sighting::Kind::Skill, stringAt(part, {"state", "input", "name"})}
-                 : tool == "task" ? Sighting{Sighting::Kind::Subagent, stringAt(part, {"state", "input", "subagent_type"})}
-                                  : Sighting{Sighting::Kind::ServerTool, tool};
+  Sighting use = tool == "skill" ? Sighting{Sighting::Kind::Skill, stringAt(part, {"state", "input", "name"})}
+                 : tool == "task"
+                     ? Sighting{Sighting::Kind::Subagent, stringAt(part, {"state", "input", "subagent_type"})}
+                     : Sighting{Sighting::Kind::ServerTool, tool};
   // Some providers number their calls from one in each conversation.
-  if (!start.is_number_integer() || !addSighting(contents, {use.kind, use.name, false, timeOfMilliseconds(start.get<std::int64_t>()),
-                                                            folder, stringAt(part, {"callID"}) + compactJson(start)})) {
+  if (!start.is_number_integer() ||
+      !addSighting(contents, {use.kind, use.name, false, timeOfMilliseconds(start.get<std::int64_t>()),
+                              folder, stringAt(part, {"callID"}) + compactJson(start)})) {
     contents.fault = unknownShape;
   }
 }
 
 /// A fork copies a message with its time.
-void readOpenCodeText(const std::string& text, const Json& message, const std::string& folder, LogContents& contents) {
+void readOpenCodeText(const std::string& text, const Json& message, const std::string& folder,
+                      LogContents& contents) {
   const Json& created = memberAt(message, {"time", "created"});
   const std::string_view rest = restOfString(text, text.rfind(skillFolderLead) + skillFolderLead.size());
   if (stringAt(message, {"role"}) == "user" && created.is_number_integer()) {
@@ -58,9 +63,11 @@ void readOpenCodeText(const std::string& text, const Json& message, const std::s
 /// Here a place is a time, in milliseconds, since a part is rewritten as its call gets further.
 LogContents readOpenCodeLog(const Path& file, std::uint64_t resumeAt) {
   // Reading a database that nobody has open would leave two files beside it.
-  Database database(file, statusOf(file.string() + "-wal").exists() ? Database::Access::ReadOnly : Database::Access::Frozen);
+  Database database(file, statusOf(file.string() + "-wal").exists() ? Database::Access::ReadOnly
+                                                                    : Database::Access::Frozen);
   LogContents contents{.resumeAt = resumeAt};
-  Statement sessions = database.prepare("SELECT id, directory, time_created FROM session WHERE parent_id IS NULL");
+  Statement sessions =
+      database.prepare("SELECT id, directory, time_created FROM session WHERE parent_id IS NULL");
   while (sessions.next()) {
     addSighting(contents, {Sighting::Kind::Conversation, "", false, timeOfMilliseconds(sessions.integer(2)),
                            sessions.text(1), sessions.text(0)});

@@ -36,8 +36,8 @@ struct Sighting {
 /// What a log holds from some place on.
 struct LogContents {
   std::vector<Sighting> sightings;
-  /// A line for each entry: "+" if it had all that the agent shows of one or else "-", its name, and after a space
-  /// any other name that it has.
+  /// A line for each entry: "+" if it had all that the agent shows of one or else "-", its name, and after a
+  /// space any other name that it has.
   std::map<std::string, std::string> lists;
   /// Where to go on when it has grown.
   std::uint64_t resumeAt = 0;

@@ -167,8 +167,10 @@ void requireOn(const SwitchesByPlugin& switches, const Grant& grant, const std::
 }
 
 void requireAllowed(Session& session, const Grant& grant, bool isHook) {
-  if (const std::string file = isHook ? session.policy().barsHooks() : ""; !file.empty()) {
-    throw Error(ExitCode::Refused, fmt::format("{} sets allowHooks to false", file),
+  if (const std::string file = isHook ? session.policy().barsHooks() : session.policy().barsServers();
+      !file.empty()) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} sets {} to false", file, isHook ? "allowHooks" : "allowServers"),
                 "ask whoever keeps that policy");
   }
   requirePermitted(grant.origin, session.policy(), session.environment);

@@ -107,7 +107,8 @@ LockedPlugin readInputs(const std::string& id, const JsonReader& json, const Pat
                               .resolved = json.stringOr("resolved")},
                       .trust = readTrust(json.at("trust")),
                       .whole = json.booleanOr("whole", false),
-                      .except = json.stringsAt("except"), .only = json.stringsAt("parts"),
+                      .except = json.stringsAt("except"),
+                      .only = json.stringsAt("parts"),
                       .direct = !json.booleanOr("dependency", false),
                       .fullDepth = json.booleanOr("fullDepth", false),
                       .layout = readLayout(json),
@@ -275,7 +276,8 @@ LockedPlugin pluginFromRecord(const Installation& record, const Scope& scope,
     readEarlierRecord(json, record, scope, environment, plugin);
   } else {
     for (Part& part : plugin.parts) {
-      part.manual = false;  // Those formats copied it from the global scope, and had only "off" for a project.
+      part.manual =
+          false;  // Those formats copied it from the global scope, and had only "off" for a project.
     }
   }
   return plugin;

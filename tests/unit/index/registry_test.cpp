@@ -5,6 +5,7 @@
 #include "index/layout.hpp"
 #include "index/local_registry.hpp"
 #include "index/maintenance.hpp"
+#include "index/reading/folder_registry.hpp"
 #include "index/registry_client.hpp"
 #include "registry-schema/discovery.hpp"
 #include "support/files/file_moves.hpp"
@@ -15,6 +16,11 @@
 
 namespace skills::test {
 namespace {
+
+RegistryReport verifyFolder(const Path& folder, Time now, Reporter& reporter) {
+  FolderRegistry registry(folder, now);
+  return verifyRegistry(registry, reporter);
+}
 
 using std::chrono::days;
 using ::testing::ElementsAre;
@@ -95,7 +101,7 @@ TEST_F(SignedRegistry, KeepsEveryPluginAsItsBinsAndShardsSplit) {
     EXPECT_EQ(visit.client.plugin(fmt::format("p{}", count)), nullptr);
   }
   EXPECT_TRUE(statusOf(registry.folder / "metadata/1.plugins-3.json").exists());
-  EXPECT_EQ(verifyRegistry(registry.folder, currentTime(), log).plugins, count);
+  EXPECT_EQ(verifyFolder(registry.folder, currentTime(), log).plugins, count);
 
   // An archive, a document, a shard, the two bins that list those, a snapshot and the timestamp.
   EXPECT_THAT(writtenBy([&] { registry.publish({.name = "pdf"}); }), SizeIs(7));
@@ -132,19 +138,19 @@ TEST_F(SignedRegistry, PrunesOnlyAfterTheGracePeriodAndNeverWhatIsInUseAgain) {
   EXPECT_EQ(documents(), 2);
   refreshRegistry(inDays(14), log);
   EXPECT_EQ(documents(), 1);
-  EXPECT_EQ(verifyRegistry(registry.folder, inDays(14).now, log).plugins, 1);
+  EXPECT_EQ(verifyFolder(registry.folder, inDays(14).now, log).plugins, 1);
 }
 
 TEST_F(SignedRegistry, RefreshRevivesEveryRoleAndTheRoot) {
   registry.publish({.name = "pdf"});
   EXPECT_EQ(refreshRegistry(inDays(1), log).otherRoles, 0);
   for (const int later : {400, 4000}) {
-    EXPECT_THAT([&] { verifyRegistry(registry.folder, inDays(later).now, log); },
+    EXPECT_THAT([&] { verifyFolder(registry.folder, inDays(later).now, log); },
                 FailsWith(ExitCode::Unverified, "expired"));
     const Renewal renewal = refreshRegistry(inDays(later), log);
     EXPECT_EQ(renewal.otherRoles, 7);
     EXPECT_EQ(renewal.root.has_value(), later == 4000);
-    EXPECT_NO_THROW(verifyRegistry(registry.folder, inDays(later + 29).now, log));
+    EXPECT_NO_THROW(verifyFolder(registry.folder, inDays(later + 29).now, log));
   }
 }
 
