@@ -1,12 +1,11 @@
 #include "client/reconcile/review/access.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "client/audit/audit.hpp"
 #include "client/parts/part_kind.hpp"
 #include "client/reconcile/fetch/pinned.hpp"
+#include "client/reconcile/review/access_entries.hpp"
 #include "client/workspace/naming.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/text/text.hpp"
@@ -39,30 +38,11 @@ class AccessReader {
   }
 
  private:
-  void add(FileAccess found) {
-    for (const auto& [kind, entries] : {std::pair{"tools", &found.tools},
-                                        {"hosts", &found.hosts},
-                                        {"packages", &found.packages},
-                                        {"instructions", &found.instructions},
-                                        {"commands", &found.commands}}) {
-      if (!entries->empty()) {
-        reading_.access[kind].merge(*entries);
-      }
-    }
-  }
-
   void readCommands(const Part& part) {
     const PartOutput& output = plugin_.outputOf(part);
     reading_.isComplete = reading_.isComplete && (output.runnable || plugin_.outputs.isRendered());
     for (const std::string& whole : kindOf(part).describeRuns(plugin_, part)) {
-      // A long one is cut, and a digest stands for the rest.
-      const std::string line = withoutCredentials(whole);
-      const std::string shown = shorten(line, 160);
-      reading_.access[part.isHooks() ? "hooks" : "servers"].insert(
-          shown == line ? line : fmt::format("{} {:.8}", shown, Digest::of(line).hex()));
-      const std::size_t label = whole.find(": ");
-      add(readFileAccess(RelativePath::require("command.sh"),
-                         {Blob(whole.substr(label == std::string::npos ? 0 : label + 2))}, false));
+      addRunAccess(reading_.access, part.isHooks() ? "hooks" : "servers", whole);
     }
     // An intact plugin's servers have no files but the plugin's.
     if (const auto version = plugin_.isIntact() ? std::nullopt : output.installedForm()) {
@@ -88,7 +68,7 @@ class AccessReader {
       const bool isForPeople =
           !part.isSkill() && !isPrompt && path.depth() == 1 && path.text().ends_with(".md");
       if (!isForPeople) {
-        add(readFileAccess(path, file, isPrompt));
+        addFileAccess(reading_.access, readFileAccess(path, file, isPrompt));
       }
     }
   }
