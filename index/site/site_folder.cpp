@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "support/json/json.hpp"
@@ -14,19 +15,45 @@ constexpr const char* siteMarkerName = ".skills-site.json";
 
 }  // namespace
 
-SiteFolder::SiteFolder(Path folder, bool dryRun) : folder_(std::move(folder)), dryRun_(dryRun) {
-  if (const FileKind kind = statusOfTarget(folder_).kind;
+void requireOutsideRegistryFiles(const Path& output, const Path& registry, std::string_view what) {
+  for (const char* part : {"metadata", "targets", "archives"}) {
+    if (isWithin(realPath(output), realPath(registry) / part)) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("the {} cannot go in the registry's own {} folder", what, part),
+                  "give --out the registry's folder itself, or a new folder");
+    }
+  }
+}
+
+void requireFolderOrNothing(const Path& output) {
+  if (const FileKind kind = statusOfTarget(output).kind;
       kind != FileKind::Missing && kind != FileKind::Folder) {
-    throw Error(ExitCode::Refused, fmt::format("{} is not a folder", folder_.string()),
+    throw Error(ExitCode::Refused, fmt::format("{} is not a folder", output.string()),
                 "give --out a new or empty folder");
   }
+}
+
+bool holdsBytes(const Path& file, std::string_view content) {
+  const FileStatus status = statusOf(file);
+  return status.kind == FileKind::File && status.size == content.size() &&
+         readFile(file, status.size) == content;
+}
+
+SiteFolder::SiteFolder(Path folder, bool dryRun) : folder_(std::move(folder)), dryRun_(dryRun) {
+  requireFolderOrNothing(folder_);
   if (const auto marker = readFileIfExists(folder_ / siteMarkerName)) {
     const JsonOrigin origin{.name = folder_ / siteMarkerName};
     JsonReader(parseJson(*marker, origin), origin).requireFormatVersion(siteFormatVersion);
     return;
   }
   for (const char* name : {"index.html", "all.html", "assets", "plugins"}) {
-    if (statusOf(folder_ / name).exists()) {
+    // An export has folders in plugins/, where the site has only pages.
+    const bool isTaken =
+        name == std::string_view("plugins") && kindIfReachable(folder_ / name) == FileKind::Folder
+            ? std::ranges::any_of(listFolder(folder_ / name),
+                                  [](const FolderEntry& entry) { return entry.kind != FileKind::Folder; })
+            : statusOf(folder_ / name).exists();
+    if (isTaken) {
       throw Error(
           ExitCode::Refused,
           fmt::format("{} exists, and is not part of a site that skills wrote", (folder_ / name).string()),
@@ -38,9 +65,7 @@ SiteFolder::SiteFolder(Path folder, bool dryRun) : folder_(std::move(folder)), d
 
 void SiteFolder::write(const std::string& path, std::string_view content) {
   current_.insert(path);
-  const FileStatus status = statusOf(folder_ / path);
-  if (status.kind == FileKind::File && status.size == content.size() &&
-      readFile(folder_ / path, status.size) == content) {
+  if (holdsBytes(folder_ / path, content)) {
     return;
   }
   ++written_;

@@ -8,6 +8,13 @@
 
 namespace skills {
 
+/// Throws `Refused` if `output` lies among the files that the registry signs. `what` would go there.
+void requireOutsideRegistryFiles(const Path& output, const Path& registry, std::string_view what);
+/// Throws `Refused` if something other than a folder is there.
+void requireFolderOrNothing(const Path& output);
+/// Whether a regular file with just this content is there.
+bool holdsBytes(const Path& file, std::string_view content);
+
 /// The folder that a site is written to. It may hold other things, such as the registry, and those stay.
 class SiteFolder {
  public:

@@ -13,6 +13,7 @@ Command registryRotateCommand();
 Command registrySignCommand();
 Command registryVerifyCommand();
 Command registrySiteCommand();
+Command registryExportCommand();
 
 Command registryCommand() {
   return {.name = "registry",
@@ -25,7 +26,7 @@ Command registryCommand() {
           .subcommands = {registryInitCommand(), registryPublishCommand(), registryImportCommand(),
                           registryYankCommand(), registryRevokeCommand(), registryRefreshCommand(),
                           registryRotateCommand(), registrySignCommand(), registryVerifyCommand(),
-                          registrySiteCommand()}};
+                          registrySiteCommand(), registryExportCommand()}};
 }
 
 }  // namespace skills

@@ -1,0 +1,43 @@
+#include "client/commands/registry/output_options.hpp"
+
+#include <fmt/format.h>
+
+#include "support/error.hpp"
+#include "support/http/url.hpp"
+
+namespace skills {
+
+OptionSpec outputFolderOption(const std::string& valueName, const std::string& help) {
+  OptionSpec option = valueOption("out", valueName, help, Completion::Folder);
+  option.required = true;
+  return option;
+}
+
+Path localFolderOf(const Arguments& arguments, std::string_view name, const Environment& environment) {
+  const std::string given = arguments.required(name);
+  if (startsLikeUrl(given) || given.starts_with("git@")) {
+    throw Error(ExitCode::Usage,
+                fmt::format("{} must be a folder, not a URL", name == "out" ? "--out" : name),
+                "work in a folder on this machine, and copy or push it afterwards");
+  }
+  return environment.resolve(given);
+}
+
+std::string publicUrlOf(const Arguments& arguments) {
+  std::string url = arguments.value("url").value_or("");
+  if (url.empty()) {
+    return url;
+  }
+  const auto parts = Url::parseHttp(url);
+  if (!parts || !parts->query.empty() || url.find('#') != std::string::npos) {
+    throw Error(ExitCode::Usage, "--url must be a web address, without `?` or `#`",
+                "write it like `--url https://skills.example.com`");
+  }
+  if (!parts->userInfo.empty()) {
+    throw Error(ExitCode::Usage, "--url holds a credential, which every reader would see",
+                "leave out the part before `@`");
+  }
+  return url;
+}
+
+}  // namespace skills
