@@ -28,6 +28,9 @@ constexpr const char* homePattern = R"(<div class="hero">
 
 /// Such as "2 skills + 3 parts".
 std::string contentsOf(const CatalogEntry& plugin) {
+  if (plugin.version.empty()) {
+    return "";
+  }
   if (plugin.parts.empty() || plugin.skills.empty()) {
     return plugin.parts.empty() ? countOf(plugin.skills.size(), "skill")
                                 : countOf(plugin.parts.size(), "part");
@@ -60,8 +63,10 @@ std::string catalogScript(const std::vector<CatalogEntry>& plugins) {
 
 SitePage homePage(const SiteContext& site, const std::vector<CatalogEntry>& plugins,
                   const Digest& catalogDigest) {
+  std::size_t offered = 0;
   std::size_t skills = 0;
   for (const auto& plugin : plugins) {
+    offered += plugin.version.empty() ? 0 : 1;
     skills += plugin.skills.size();
   }
   return {
@@ -70,10 +75,9 @@ SitePage homePage(const SiteContext& site, const std::vector<CatalogEntry>& plug
       .head = html("\n<script defer src=\"assets/catalog.js?{}\"></script>\n<script defer "
                    "src=\"assets/search.js\"></script>",
                    catalogDigest.hex().substr(0, 12)),
-      .content =
-          html(homePattern, countOf(plugins.size(), "plugin"), countOf(skills, "skill"), site.registry.name,
-               html(R"(<details class="how"><summary>How to install one</summary>{}</details>)",
-                    installSteps(site, "PLUGIN"))),
+      .content = html(homePattern, countOf(offered, "plugin"), countOf(skills, "skill"), site.registry.name,
+                      html(R"(<details class="how"><summary>How to install one</summary>{}</details>)",
+                           installSteps(site, "PLUGIN"))),
   };
 }
 
@@ -81,7 +85,8 @@ SitePage alphabeticalPage(const SiteContext& site, const std::vector<CatalogEntr
   std::map<std::string, Html> byInitial;
   for (const auto& plugin : plugins) {
     byInitial[plugin.name.substr(0, 1)] +=
-        html("<li><a href=\"plugins/{0}.html\">{0}</a></li>\n", plugin.name);
+        html("<li><a href=\"plugins/{0}.html\">{0}</a>{1}</li>\n", plugin.name,
+             plugin.version.empty() ? html(" {}", badge("error", "withdrawn")) : Html{});
   }
   Html content = html(R"(<div class="title"><h1>Every plugin</h1></div>)");
   for (const auto& [initial, links] : byInitial) {

@@ -6,7 +6,7 @@
 #include "index/catalog/entry.hpp"
 #include "index/site/layout.hpp"
 
-/// The pages that lead to plugins. `plugins` are in order of name.
+/// The pages that lead to plugins. `plugins` are in order of name, and one without a version is withdrawn.
 namespace skills {
 
 /// The data that the home page searches. It is a script, so that it also loads from a folder on disk.

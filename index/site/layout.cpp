@@ -51,14 +51,44 @@ Html commandBox(const Html& command) {
       command);
 }
 
-Html installSteps(const SiteContext& site, const std::string& plugin) {
-  const Html trust = commandBox(html(
+Html installSteps(const SiteContext& site, const std::string& plugin, const std::vector<std::string>& flags) {
+  Html trust = html(
       R"(skills marketplace add <span class="registry-url">{}</span> <span class="whole">--name {}</span> <span class="whole">--fingerprint</span> {})",
       site.url.empty() ? "REGISTRY_URL" : shellQuote(site.url), shellQuote(site.registry.name),
-      site.registry.fingerprint.hex()));
+      site.registry.fingerprint.hex());
+  Html token;
+  if (!site.tokenVariable.empty()) {
+    trust += html(R"( <span class="whole">--token-env {}</span>)", site.tokenVariable);
+    token = html(", with your token in the variable <var>{}</var>", site.tokenVariable);
+  }
+  Html install = html("skills add {}@{}", plugin, site.registry.name);
+  for (const std::string& flag : flags) {
+    install += html(" {}", shellQuote(flag));
+  }
   return html(
-      R"(<ol class="steps"><li class="first-time">Add this marketplace, once{}</li><li class="install">Install the plugin{}</li></ol>)",
-      trust, commandBox(html("skills add {}@{}", plugin, site.registry.name)));
+      R"(<ol class="steps"><li class="first-time">Add this marketplace, once{}{}</li><li class="install">Install the plugin{}</li></ol>)",
+      token, commandBox(trust), commandBox(install));
+}
+
+Html badge(std::string_view tone, std::string_view text) {
+  return html(R"(<span class="badge {}">{}</span>)", tone, text);
+}
+
+Html fact(std::string_view name, const Html& value) {
+  return value.markup.empty() ? Html{} : html("<div><dt>{}</dt><dd>{}</dd></div>\n", name, value);
+}
+
+Html pluginLink(const std::string& name) {
+  return html(R"(<a href="./{}.html">{}</a>)", percentEncode(name), name);
+}
+
+std::string dayOf(Time time) {
+  return formatTime(time).substr(0, 10);
+}
+
+std::optional<PluginDocument> SiteContext::findDependency(const Dependency& dependency) const {
+  const bool isHere = dependency.marketplace.empty() || dependency.marketplace == registry.name;
+  return isHere ? findPlugin(dependency.name) : std::nullopt;
 }
 
 }  // namespace skills

@@ -56,6 +56,13 @@ std::string anchorOf(std::string_view heading) {
   return anchor;
 }
 
+/// A bare word is more often a command or a key than the folder of that name.
+bool looksLikePath(std::string_view code) {
+  return code.find_first_of("./") != std::string_view::npos &&
+         code.find_first_not_of("./") != std::string_view::npos &&
+         code.find_first_of("#?") == std::string_view::npos;
+}
+
 class HtmlWriter : public MarkdownReader {
  public:
   HtmlWriter(std::string idPrefix, LinkResolver resolve)
@@ -127,6 +134,7 @@ class HtmlWriter : public MarkdownReader {
       openLink(static_cast<const MD_SPAN_IMG_DETAIL*>(detail)->src);
       result += html("Image: ");
     } else {
+      code_ = {result.markup.size(), ""};
       open(tagOf(type));
     }
   }
@@ -134,6 +142,11 @@ class HtmlWriter : public MarkdownReader {
   void leaveSpan(MD_SPANTYPE type, const void* /*detail*/) override {
     linkDepth_ -= type == MD_SPAN_A || type == MD_SPAN_IMG ? 1 : 0;
     close();
+    const bool mayLink = type == MD_SPAN_CODE && linkDepth_ == 0 && resolve_ && looksLikePath(code_.second);
+    if (const auto place = mayLink ? resolve_(code_.second) : std::nullopt) {
+      result.markup.insert(code_.first, html(R"(<a href="{}">)", *place).markup);
+      result += html("</a>");
+    }
   }
 
   void addText(MD_TEXTTYPE type, std::string_view text) override {
@@ -145,6 +158,7 @@ class HtmlWriter : public MarkdownReader {
     } else {
       result.markup += toMarkup(text);
       heading_.second += heading_.second.size() < longestHeading ? text : "";
+      code_.second += type == MD_TEXT_CODE ? text : "";
     }
   }
 
@@ -152,6 +166,8 @@ class HtmlWriter : public MarkdownReader {
   LinkResolver resolve_;
   /// Where the last heading's id goes, and the text since it began.
   std::pair<std::size_t, std::string> heading_;
+  /// Where the last span began, and the code since then.
+  std::pair<std::size_t, std::string> code_;
   std::map<std::string, int> repeats_;
   std::vector<std::string> openTags_;
   int linkDepth_ = 0;

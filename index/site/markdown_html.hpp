@@ -14,8 +14,8 @@ namespace skills {
 using LinkResolver = std::function<std::optional<std::string>(const std::string& target)>;
 
 /// A part's text for a page. Raw HTML, unsafe links and dead ones stay text, and an image becomes a link, so
-/// that nothing in it can run or make a request. Headings start at level 3, below the page's own, and the id
-/// of each is `idPrefix` and its anchor.
+/// that nothing in it can run or make a request. A path in backticks is a link too. Headings start at level
+/// 3, below the page's own, and the id of each is `idPrefix` and its anchor.
 Html markdownToHtml(std::string_view markdown, const std::string& idPrefix, const LinkResolver& resolve);
 /// The anchors of its headings, as GitHub makes them.
 std::set<std::string> anchorsOf(std::string_view markdown);

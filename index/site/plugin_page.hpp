@@ -7,9 +7,11 @@
 
 namespace skills {
 
-/// `files` is the archive of `plugin.latest()`, and null if no version can be installed.
-/// Gives its own page and those of the files that it links to, by file name.
+/// `latest` is that of `plugin.latest()`, and null if no version can be installed.
+/// Gives its own page and those of its files, by file name.
 std::map<std::string, SitePage> pluginPages(const SiteContext& site, const PluginDocument& plugin,
-                                            SourceTree* files);
+                                            const OpenRelease* latest);
+/// Why a plugin has no version that can be installed, in a sentence or two.
+std::string withdrawalOf(const PluginDocument& plugin);
 
 }  // namespace skills

@@ -1,7 +1,10 @@
 #include "index/site/plugin_parts.hpp"
 
-#include "registry-schema/plugins/plugin_files.hpp"
+#include <algorithm>
+
+#include "registry-schema/plugins/plugin.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -75,13 +78,59 @@ Html commandSection(std::string_view heading, const std::vector<std::string>& li
              : pageSection(heading, lines.size(), html(R"(<ul class="findings runs">{}</ul>)", list));
 }
 
-std::vector<std::string> hooksOf(SourceTree& files, const Plugin& plugin) {
-  try {
-    std::vector<std::string> warnings;
-    return describeHooks(splitPlugin(gatherPlugin(files, plugin, warnings)).hooks);
-  } catch (const Error& error) {
-    return {fmt::format("cannot be read: {}", error.what())};
+Html readmeSection(SourceTree& files, PluginTexts& texts) {
+  const auto path = findTopFile(files, {"readme.md", "readme", "readme.txt"});
+  return path ? pageSection("Readme", 0,
+                            html(R"(<div class="skill file readme"><div class="prose">{}</div></div>)",
+                                 texts.contentOf(*path, "readme")))
+              : Html{};
+}
+
+/// `add` refuses a plugin of which it would install nothing, and hooks and servers come only when named.
+std::vector<std::string> flagsForWhatRuns(const PluginReview& review) {
+  auto servers = filtered(review.servers, [](const ReviewedServer& each) { return each.isInstallable; });
+  const auto portable = filtered(servers, [](const ReviewedServer& each) { return !each.needsClaudeCode; });
+  std::vector<std::string> flags;
+  if (!servers.empty()) {
+    flags.emplace_back("--mcp");
+    append(flags, mapped(portable.empty() ? servers : portable, &ReviewedServer::name));
   }
+  if (!review.hooks.empty()) {
+    flags.emplace_back("--hooks");
+  }
+  // Other agents take neither an LSP server nor an output style.
+  if (portable.empty() &&
+      std::ranges::none_of(review.hooks, [](const std::string& run) { return run.starts_with("hook "); })) {
+    append(flags, std::vector<std::string>{"-a", "claude-code"});
+  }
+  return flags;
+}
+
+Html consentNotes(const PluginReview& review, const std::vector<std::string>& flags) {
+  Html notes;
+  if (!review.hooks.empty()) {
+    notes += html(
+        R"(<li>Its <a href="#hooks">hooks</a> run by themselves, {} <code>--hooks</code>.</li>)",
+        contains(flags, "--hooks") ? "and you agree to that with" : "so they are left out unless you add");
+  }
+  std::vector<std::string> unnamed;
+  for (const ReviewedServer& server : review.servers) {
+    if (!server.isInstallable) {
+      notes += html("<li>Its MCP server {} cannot be installed.</li>", server.name);
+    } else if (!contains(flags, server.name)) {
+      unnamed.push_back(shellQuote(server.name));
+    }
+  }
+  if (contains(flags, "--mcp")) {
+    notes +=
+        html(R"(<li>With <code>--mcp</code> you agree to its <a href="#mcp-servers">MCP servers</a>.</li>)");
+  }
+  if (!unnamed.empty()) {
+    notes += html(
+        R"(<li>Its <a href="#mcp-servers">MCP servers</a> are left out unless you add <code>--mcp {}</code>.</li>)",
+        join(unnamed, " "));
+  }
+  return notes;
 }
 
 }  // namespace
@@ -92,28 +141,39 @@ Html pageSection(std::string_view heading, std::size_t count, const Html& conten
               heading, counter, content);
 }
 
-PartSections describeParts(const PublishedVersion& version, SourceTree& files, PluginTexts& texts) {
+Html fileSection(SourceTree& files, PluginTexts& texts) {
+  const FileTree all = collectFolder(files, {}).files;
+  Html rows;
+  for (const auto& [path, file] : all) {
+    rows += html("<li><a href=\"{}\">{}</a> <small>{}{}</small></li>\n", texts.addressOfFile(path),
+                 path.text(), formatBytes(file.content.size()), file.executable ? ", executable" : "");
+  }
+  return pageSection(
+      "Files", all.size(),
+      html(
+          R"(<details class="skill"><summary><b>Every file of this version</b></summary><ul class="prose listing">{}</ul></details>)",
+          rows));
+}
+
+PartSections describeParts(const PublishedVersion& version, const OpenRelease& release, PluginTexts& texts) {
   Reporter quiet;
-  const Plugin plugin = readPlugin(files, {}).value_or(Plugin());
-  const PluginComponents components = readPluginComponents(files, plugin, quiet);
-  const std::vector<std::string> hooks = hooksOf(files, plugin);
-  const auto servers = mapped(components.mcpServers, [](const McpServer& server) {
-    return fmt::format("{}: {}{} {}", server.name, server.url, server.command, join(server.arguments, " "));
-  });
-  PartSections result{.sections = textSections(partsWithText(version, files, components), texts),
-                      .summary = describe(components)};
-  result.sections += commandSection("Hooks", hooks);
-  result.sections += commandSection("MCP servers", servers);
-  if (!hooks.empty()) {
-    result.leftOut += html(
-        R"(<li>Its <a href="#hooks">hooks</a> run by themselves, so they are left out unless you add <code>--hooks</code>.</li>)");
+  SourceTree& files = *release.files;
+  const PluginReview& review = release.review;
+  const PluginComponents components =
+      readPluginComponents(files, readPlugin(files, {}).value_or(Plugin()), quiet);
+  const std::vector<ShownPart> parts = partsWithText(version, files, components);
+  // The parts are placed first, so that the README's links lead to them.
+  const Html partSections = textSections(parts, texts);
+  PartSections result{.sections = readmeSection(files, texts), .summary = describe(components)};
+  result.sections += partSections;
+  result.sections += commandSection("Hooks", review.hooks);
+  result.sections += commandSection("MCP servers", mapped(review.servers, [](const ReviewedServer& server) {
+                                      return server.name + ": " + server.definition;
+                                    }));
+  if (parts.empty() && version.dependencies.empty()) {
+    result.flags = flagsForWhatRuns(review);
   }
-  if (!servers.empty()) {
-    result.leftOut += html(
-        R"(<li>Its <a href="#mcp-servers">MCP servers</a> are left out unless you add <code>--mcp {}</code>.</li>)",
-        join(mapped(components.mcpServers, [](const McpServer& server) { return shellQuote(server.name); }),
-             " "));
-  }
+  result.leftOut = consentNotes(review, result.flags);
   if (!components.commands.empty() || !components.subagents.empty() || !components.rules.empty() ||
       !components.otherParts.empty()) {
     result.leftOut += html(

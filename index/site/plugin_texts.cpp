@@ -16,6 +16,27 @@ bool isShownAsMarkdown(const RelativePath& path) {
 
 }  // namespace
 
+std::optional<std::string> shownTextOf(SourceTree& files, const RelativePath& path) {
+  const SourceEntry* entry = files.find(path);
+  if (entry == nullptr || entry->kind != SourceEntry::Kind::File ||
+      files.read(path).content.size() > largestShownFile) {
+    return std::nullopt;
+  }
+  std::string text = asValidUtf8(decodeText(files.read(path).content.bytes()).utf8);
+  return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::optional<RelativePath> findTopFile(SourceTree& files, const std::vector<std::string_view>& names) {
+  for (const std::string_view name : names) {
+    for (const SourceEntry& entry : files.list({})) {
+      if (entry.kind == SourceEntry::Kind::File && equalsIgnoringCase(entry.name, name)) {
+        return RelativePath::require(entry.name);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 void PluginTexts::place(const RelativePath& file, const std::string& id) {
   placed_.emplace(file, id);
 }
@@ -50,21 +71,25 @@ std::optional<std::string> PluginTexts::addressOf(const RelativePath& from, cons
     return std::nullopt;
   }
   if (!anchor.empty() && !anchors_.contains(*file)) {
-    anchors_[*file] =
-        anchorsOf(isShownAsMarkdown(*file) ? parseSkillDocument(textOf(*file).value_or("")).body : "");
+    anchors_[*file] = anchorsOf(
+        isShownAsMarkdown(*file) ? parseSkillDocument(shownTextOf(files_, *file).value_or("")).body : "");
   }
   const bool hasAnchor = !anchor.empty() && anchors_.at(*file).contains(anchor);
   if (path.empty() && !hasAnchor) {
     return std::nullopt;
   }
-  if (placed_.contains(*file)) {
+  return addressOfFile(*file, hasAnchor ? anchor : "");
+}
+
+std::string PluginTexts::addressOfFile(const RelativePath& file, const std::string& anchor) {
+  if (placed_.contains(file)) {
     return fmt::format("{}.html#{}", plugin_,
-                       percentEncode(placed_.at(*file) + (hasAnchor ? "--" + anchor : "")));
+                       percentEncode(placed_.at(file) + (anchor.empty() ? "" : "--" + anchor)));
   }
-  if (linked_.insert(*file).second) {
-    unwritten_.push_back(*file);
+  if (linked_.insert(file).second) {
+    unwritten_.push_back(file);
   }
-  return pageNameOf(*file) + (hasAnchor ? "#file--" + percentEncode(anchor) : "");
+  return pageNameOf(file) + (anchor.empty() ? "" : "#file--" + percentEncode(anchor));
 }
 
 /// No plugin's name holds a "~", and a digest suits every disk.
@@ -72,25 +97,19 @@ std::string PluginTexts::pageNameOf(const RelativePath& path) const {
   return fmt::format("{}~{:.12}.html", plugin_, Digest::of(path.text()).hex());
 }
 
-std::optional<std::string> PluginTexts::textOf(const RelativePath& path) {
-  const SourceEntry* entry = files_.find(path);
-  if (entry == nullptr || entry->kind != SourceEntry::Kind::File ||
-      files_.read(path).content.size() > largestShownFile) {
-    return std::nullopt;
-  }
-  std::string text = asValidUtf8(decodeText(files_.read(path).content.bytes()).utf8);
-  return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
-}
-
-Html PluginTexts::contentOf(const RelativePath& path) {
-  if (const auto text = textOf(path)) {
-    return isShownAsMarkdown(path) ? render(path, parseSkillDocument(*text).body, "file")
-                                   : html("<pre>{}</pre>", *text);
+Html PluginTexts::contentOf(const RelativePath& path, const std::string& id) {
+  if (const auto text = shownTextOf(files_, path)) {
+    if (!isShownAsMarkdown(path)) {
+      return html("<pre>{}</pre>", *text);
+    }
+    const std::string body = parseSkillDocument(*text).body;
+    const std::string frontmatter = text->ends_with(body) ? text->substr(0, text->size() - body.size()) : "";
+    return html("{}{}", frontmatter.empty() ? Html{} : html("<pre>{}</pre>", frontmatter),
+                render(path, body, id));
   }
   Html entries;
   for (const SourceEntry& entry : files_.list(path)) {
-    entries += html(R"(<li><a href="{}">{}</a></li>)",
-                    addressOf(path / entry.name, "./" + percentEncode(entry.name)).value_or(""), entry.name);
+    entries += html(R"(<li><a href="{}">{}</a></li>)", addressOfFile(path / entry.name), entry.name);
   }
   return entries.markup.empty() ? html(
                                       "<p>This file is not shown, as it is large or not text. It is "
@@ -109,7 +128,7 @@ std::map<std::string, SitePage> PluginTexts::linkedPages(const SiteContext& site
         .root = "../",
         .content = html(
             R"(<div class="title"><h1>{0}</h1></div><p class="lead"><code>{1}</code> in <a href="{2}.html">{2}</a></p><div class="skill file"><div class="prose">{3}</div></div>)",
-            path.fileName(), path.text(), plugin_, contentOf(path))};
+            path.fileName(), path.text(), plugin_, contentOf(path, "file"))};
   }
   return pages;
 }

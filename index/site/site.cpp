@@ -1,14 +1,15 @@
 #include "index/site/site.hpp"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <optional>
-#include <set>
 
+#include "index/reading/folder_registry.hpp"
 #include "index/site/catalog_pages.hpp"
 #include "index/site/plugin_page.hpp"
 #include "index/site/site_folder.hpp"
 #include "registry-schema/plugins/plugin.hpp"
-#include "support/error.hpp"
 
 namespace skills {
 
@@ -27,19 +28,19 @@ std::optional<std::string> pathToRegistry(const SiteOptions& options) {
   if (!isWithin(output, registry)) {
     return std::nullopt;
   }
-  for (const char* part : {"metadata", "targets", "archives"}) {
-    if (isWithin(output, registry / part)) {
-      throw Error(ExitCode::Refused, fmt::format("the site cannot go in the registry's own {} folder", part),
-                  "give --out the registry's folder itself, or a new folder");
-    }
-  }
   return registry.relativeTo(output).string() + '/';
 }
 
-CatalogEntry searchEntryOf(const PluginListing& listing, const PublishedVersion& version, SourceTree& files) {
+/// Someone who has the plugin must be able to find out what became of it.
+CatalogEntry withdrawnEntryOf(const PluginDocument& plugin) {
+  return {.name = plugin.listing.name, .description = withdrawalOf(plugin), .category = noCategory};
+}
+
+CatalogEntry searchEntryOf(const PluginDocument& plugin, const PublishedVersion& version, SourceTree& files) {
+  const PluginListing& listing = plugin.listing;
   CatalogEntry entry{.name = listing.name,
                      .version = version.version,
-                     .description = listing.description,
+                     .description = (plugin.deprecated ? "Deprecated. " : "") + listing.description,
                      .category = listing.category.empty() ? noCategory : listing.category,
                      .keywords = listing.keywords};
   for (const auto& skill : version.skills) {
@@ -68,16 +69,26 @@ void writeSharedFiles(SiteFolder& folder, const SiteContext& site, std::vector<C
 }  // namespace
 
 SiteSummary writeSite(const SiteOptions& options, Reporter& reporter) {
-  std::set<std::string> names;
-  const auto hasPageOf = [&](const std::string& name) {
-    if (names.empty()) {
-      forEachPublishedPlugin(options.registry, options.now,
-                             [&](const PluginDocument& plugin) { names.insert(plugin.listing.name); });
-    }
-    return names.contains(name);
+  const RegistryIdentity identity = identifyRegistry(options.registry);
+  requireOutsideRegistryFiles(options.output, options.registry, "site");
+  FolderRegistry registry(options.registry, options.now);
+  const auto findPlugin = [&](const std::string& name) {
+    return isRegistryName(name) ? registry.plugin(name) : std::nullopt;
   };
-  const SiteContext site{identifyRegistry(options.registry), options.url, pathToRegistry(options),
-                         options.audit, hasPageOf};
+  const auto open = [&](const PublishedVersion& version) {
+    OpenRelease release{std::make_shared<Spool>(options.scratchFolder)};
+    release.files = openPublishedArchive(options.registry, version.archive, *release.spool);
+    release.review = options.audit.review(version, *release.files);
+    return release;
+  };
+  std::map<Digest, PluginReview> reviews;
+  const auto reviewOfDependency = [&](const PublishedVersion& version) -> const PluginReview& {
+    const Digest& digest = version.archive.digest;
+    return reviews.contains(digest) ? reviews.at(digest) : reviews[digest] = open(version).review;
+  };
+  const SiteContext site{identity,      options.url,           pathToRegistry(options),
+                         options.audit, options.tokenVariable, findPlugin,
+                         open,          reviewOfDependency};
   // Opened once the metadata has been verified, so that a damaged registry leaves nothing behind.
   std::optional<SiteFolder> folder;
   const auto output = [&]() -> SiteFolder& {
@@ -87,13 +98,11 @@ SiteSummary writeSite(const SiteOptions& options, Reporter& reporter) {
   std::size_t plugins = 0;
   forEachPublishedPlugin(options.registry, options.now, [&](const PluginDocument& plugin) {
     reporter.progress(fmt::format("Writing page {}", ++plugins), 0, 0);
-    Spool spool(options.scratchFolder);
-    std::shared_ptr<SourceTree> files;
-    if (const PublishedVersion* latest = plugin.latest()) {
-      files = openPublishedArchive(options.registry, latest->archive, spool);
-      catalog.push_back(searchEntryOf(plugin.listing, *latest, *files));
-    }
-    for (const auto& [name, page] : pluginPages(site, plugin, files.get())) {
+    const PublishedVersion* latest = plugin.latest();
+    const OpenRelease release = latest == nullptr ? OpenRelease() : open(*latest);
+    catalog.push_back(latest == nullptr ? withdrawnEntryOf(plugin)
+                                        : searchEntryOf(plugin, *latest, *release.files));
+    for (const auto& [name, page] : pluginPages(site, plugin, latest == nullptr ? nullptr : &release)) {
       output().write("plugins/" + name, renderPage(site, page));
     }
   });

@@ -14,6 +14,8 @@ struct SiteOptions {
   Path output;
   /// Where clients reach the registry. It may be empty if `output` is inside `registry`.
   std::string url;
+  /// The variable in which users keep their token, if the registry needs one.
+  std::string tokenVariable;
   /// For archives too large to unpack in memory.
   Path scratchFolder;
   Time now;

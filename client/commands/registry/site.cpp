@@ -2,36 +2,25 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "client/audit/audit.hpp"
 #include "client/commands/command.hpp"
+#include "client/commands/registry/output_options.hpp"
 #include "client/commands/registry/publishing.hpp"
 #include "client/commands/registry/release_review.hpp"
 #include "client/present/registry.hpp"
-#include "registry-schema/skill_document.hpp"
-#include "registry-schema/skill_files.hpp"
-#include "support/collections.hpp"
-#include "support/http/url.hpp"
 
 namespace skills {
 namespace {
 
-std::string publicUrlOf(const Arguments& arguments) {
-  std::string url = arguments.value("url").value_or("");
-  if (url.empty()) {
-    return url;
+/// Most tokens have lower-case letters, so this also keeps one that was given by mistake off the pages.
+std::string shownTokenVariableOf(const Arguments& arguments) {
+  std::string name = arguments.value("token-env").value_or("");
+  if (name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != std::string::npos ||
+      name.find_first_of("0123456789") == 0) {
+    throw Error(ExitCode::Usage, "--token-env takes the name of a variable, in capitals",
+                "write it like `--token-env ACME_TOKEN`; never give the token, since every page shows this");
   }
-  const auto parts = Url::parseHttp(url);
-  if (!parts) {
-    throw Error(ExitCode::Usage, "--url must be a web address",
-                "write it like `--url https://skills.example.com`");
-  }
-  if (!parts->userInfo.empty()) {
-    throw Error(ExitCode::Usage, "--url holds a credential, which every page would show",
-                "leave out the part before `@`");
-  }
-  return url;
+  return name;
 }
 
 std::map<std::string, std::string> meaningsOfChecks() {
@@ -46,9 +35,10 @@ std::map<std::string, std::string> meaningsOfChecks() {
 
 ExitCode runSite(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
-  const SiteOptions options{.registry = environment.resolve(arguments.required("DIR")),
-                            .output = environment.resolve(arguments.required("out")),
+  const SiteOptions options{.registry = localFolderOf(arguments, "DIR", environment),
+                            .output = localFolderOf(arguments, "out", environment),
                             .url = publicUrlOf(arguments),
+                            .tokenVariable = shownTokenVariableOf(arguments),
                             .scratchFolder = environment.cacheFolder(),
                             .now = currentTime(),
                             .dryRun = session.dryRun,
@@ -60,25 +50,26 @@ ExitCode runSite(UserSession& session, const Arguments& arguments) {
 }  // namespace
 
 Command registrySiteCommand() {
-  OptionSpec output =
-      valueOption("out", "OUT", "The folder to write to; it may be DIR, or inside it", Completion::Folder);
-  output.required = true;
-  return {.name = "site",
-          .summary = "Write a static web site for a registry",
-          .description =
-              "The site has instant search, categories, and a page for each plugin. It needs no keys and no "
-              "server code. Run the command again after publishing: it rewrites only what changed.",
-          .positionals = {registryFolder()},
-          .options = {output,
-                      valueOption("url", "URL",
-                                  "The registry's public address, for the commands on the pages; not needed "
-                                  "if OUT is inside DIR"),
-                      dryRunOption(), jsonOption()},
-          .examples = {{"skills registry site ./registry --out ./registry",
-                        "Serve the site and the registry from one address"},
-                       {"skills registry site ./registry --out ./www --url https://skills.example.com",
-                        "Host the site somewhere else"}},
-          .run = runSite};
+  return {
+      .name = "site",
+      .summary = "Write a static web site for a registry",
+      .description =
+          "The site has instant search, categories, and a page for each plugin. It needs no keys and no "
+          "server code. Run the command again after publishing: it rewrites only what changed.",
+      .positionals = {registryFolder()},
+      .options = {outputFolderOption("OUT", "The folder to write to; it may be DIR, or inside it"),
+                  valueOption("url", "URL",
+                              "The registry's public address, for the commands on the pages; not needed "
+                              "if OUT is inside DIR"),
+                  valueOption(
+                      "token-env", "VAR",
+                      "For a registry that needs a token: the variable that the commands on the pages name"),
+                  dryRunOption(), jsonOption()},
+      .examples = {{"skills registry site ./registry --out ./registry",
+                    "Serve the site and the registry from one address"},
+                   {"skills registry site ./registry --out ./www --url https://skills.example.com",
+                    "Host the site somewhere else"}},
+      .run = runSite};
 }
 
 }  // namespace skills

@@ -72,7 +72,8 @@
   function search(text) {
     const terms = wordsOf(text).map(spellingsOf);
     if (terms.length === 0) {
-      return { matches: plugins, isPartial: false };
+      // A withdrawn plugin has no version, and is shown only to those who look for it.
+      return { matches: plugins.filter((plugin) => plugin.version), isPartial: false };
     }
     const exactName = fold(text);
     const hits = plugins.map((plugin) => {
@@ -98,7 +99,8 @@
     const card = cardTemplate.content.cloneNode(true);
     card.querySelector("a").href = `plugins/${encodeURIComponent(plugin.name)}.html`;
     card.querySelector("b").textContent = plugin.name;
-    card.querySelector(".version").textContent = plugin.version;
+    card.querySelector(".version").textContent = plugin.version || "withdrawn";
+    card.querySelector(".version").classList.toggle("error", !plugin.version);
     card.querySelector(".about").textContent = plugin.description;
     card.querySelector(".tag").textContent = plugin.category;
     card.querySelector(".skills").textContent = plugin.holds;

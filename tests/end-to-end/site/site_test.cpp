@@ -13,6 +13,7 @@
 namespace skills::test {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
@@ -35,6 +36,12 @@ constexpr const char* trickyBody = R"md(# Heading
 echo "a very long line, which must scroll inside its box and never widen the page on a phone's narrow screen"
 ```
 )md";
+
+constexpr const char* stopHook =
+    R"({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/stop.sh"}]}]}})";
+constexpr const char* serverWithToken =
+    R"({"mcpServers": {"api": {"type": "http", "url": "https://api.acme.invalid/mcp",
+                               "headers": {"Authorization": "Bearer ${ACME_KEY}"}}}})";
 
 class Site : public SandboxTest {
  protected:
@@ -85,7 +92,7 @@ TEST_F(Site, APageHasTheSkillsVersionsAndCommands) {
     EXPECT_THAT(page, HasSubstr(part));
   }
   EXPECT_THAT(readFile(root / "www/plugins/withdrawn.html"), Not(HasSubstr("skills add")));
-  EXPECT_THAT(readFile(root / "www/all.html"), Not(HasSubstr("withdrawn")));
+  EXPECT_THAT(readFile(root / "www/all.html"), HasSubstr(R"(class="badge error">withdrawn)"));
 }
 
 TEST_F(Site, APageShowsWhatTheAuditFound) {
@@ -110,10 +117,10 @@ TEST_F(Site, APageShowsEveryPartAndWhatTheCommandLeavesOut) {
                  {".mcp.json", R"({"mcpServers": {"db": {"command": "dbserver"}}})"}}});
   ASSERT_THAT(writeTo(root / "www"), Succeeds());
   const std::string page = readFile(root / "www/plugins/kit.html");
-  for (const char* part :
-       {"<b>/ship</b><span>Ships it.", "<strong>all</strong>", "Find faults.",
-        "<b>hook Stop</b><code>make check", "--hooks", "--mcp db", "<b>tools</b><code>Bash", "get.acme.dev",
-        "S2 marks a dangerous", "is a package manager"}) {
+  for (const char* part : {"<b>/ship</b><span>Ships it.", "<strong>all</strong>", "Find faults.",
+                           "<b>hook Stop</b><code>make check", "--hooks", "--mcp db",
+                           R"(<b>tools</b><div class="entries"><code>Bash)", "get.acme.dev",
+                           "S2 marks a dangerous", "is a package manager"}) {
     EXPECT_THAT(page, HasSubstr(part));
   }
   EXPECT_LT(page.find("skills marketplace add"), page.find("skills add kit"));
@@ -129,7 +136,7 @@ TEST_F(Site, ASecondRunWritesOnlyWhatChanged) {
   writeFiles(root / "www", {{"plugins/gone.html", "old"}, {"robots.txt", "mine"}});
   registry.revoke("withdrawn", "1.0.0", "unsafe");
   const Json summary = writeTo(root / "www", {"--json"}).json();
-  EXPECT_EQ(summary["written"], 1);
+  EXPECT_EQ(summary["written"], 3) << "its page, the search data and the page that names those";
   EXPECT_EQ(summary["removed"], 1);
   EXPECT_EQ(readFile(root / "www/robots.txt"), "mine");
 }
@@ -145,6 +152,8 @@ TEST_F(Site, RefusesWhatWouldLoseOrLeakSomething) {
   EXPECT_THAT(writeTo(registry.folder / "targets/site"), Exits(3, "targets"));
   EXPECT_THAT(writeTo(root / "www", {"--url", "https://me:secret@example.com"}), Exits(2, "credential"));
   EXPECT_THAT(writeTo(root / "www", {"--url", "javascript:x"}), Exits(2, "web address"));
+  EXPECT_THAT(writeTo(root / "www", {"--token-env", "ghp_madeUp"}), Exits(2, "never give the token"));
+  EXPECT_THAT(run({"registry", "site", registry.folder, "--out", "s3://bucket"}), Exits(2, "not a URL"));
 }
 
 TEST_F(Site, ADamagedArchiveFailsVerification) {
@@ -182,7 +191,30 @@ class SiteInChromium : public Site {
     return text(".card b");
   }
 
-  /// Opens every page that links lead to from the list of plugins, and looks for each link's target there.
+  void openPageOf(const std::string& plugin, const std::vector<std::string>& options = {}) {
+    ASSERT_THAT(writeTo(registry.folder / "site", options), Succeeds());
+    browser->call("Network.setCacheDisabled", {{"cacheDisabled", true}});
+    browser->open(base + "plugins/" + plugin + ".html");
+  }
+
+  /// Runs a command of the open page.
+  Outcome runShown(const std::string& selector) {
+    const std::string command = text(selector);
+    const auto words = split(command, ' ');
+    return run({words.begin() + 1, words.end()});
+  }
+
+  /// The ids and the links of a page. Parsing is far quicker than opening, and there are thousands.
+  Json outlineOf(const std::string& page) {
+    return browser->evaluate(fmt::format(
+        "(page => ({{ids: [...page.querySelectorAll('[id]')].map(e => e.id), links: [...page.links].map(a => "
+        "URL.parse(a.getAttribute('href'), {})?.href ?? '')}}))(new DOMParser().parseFromString({}, "
+        "'text/html'))",
+        compactJson(page),
+        compactJson(readFileIfExists(registry.folder / "site" / page.substr(base.size())).value_or(""))));
+  }
+
+  /// Reads every page that links lead to from the list of plugins, and looks for each link's target there.
   std::vector<std::string> deadLinks() {
     std::map<std::string, std::set<std::string>> ids;
     std::set<std::string> links{base + "all.html"};
@@ -193,9 +225,9 @@ class SiteInChromium : public Site {
       pending.pop_back();
       const std::string page = link.substr(0, link.find_first_of("?#"));
       if (!ids.contains(page)) {
-        browser->open(page);
-        ids[page] = browser->evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)");
-        for (const std::string next : browser->evaluate("[...document.links].map(a => a.href)")) {
+        const Json outline = outlineOf(page);
+        ids[page] = outline.at("ids");
+        for (const std::string next : outline.at("links")) {
           if (next.starts_with(base) && links.insert(next).second) {
             pending.push_back(next);
           }
@@ -237,9 +269,7 @@ TEST_F(SiteInChromium, SearchesAndFiltersByKeyboard) {
   EXPECT_EQ(text("h1"), "pdf");
 
   // The command on the page, which worked out the registry's address, is one that works.
-  const std::string command = text(".first-time code");
-  const auto words = split(command, ' ');
-  EXPECT_THAT(run({words.begin() + 1, words.end()}), Succeeds()) << command;
+  EXPECT_THAT(runShown(".first-time code"), Succeeds());
   browser->call("Browser.grantPermissions",
                 {{"permissions", {"clipboardReadWrite", "clipboardSanitizedWrite"}}});
   browser->evaluate("document.querySelector('.install .copy').focus()");
@@ -282,11 +312,159 @@ TEST_F(SiteInChromium, LinksLeadToFilesHeadingsAndSiblings) {
        .dependencies = {{"absent", ""}}});
   ASSERT_THAT(writeTo(registry.folder / "site"), Succeeds());
   browser->open(base + "plugins/kit.html#skill-a");
-  EXPECT_EQ(text(".prose a"), "here guide b code");
+  EXPECT_EQ(text("#skills .prose a"), "here guide b code");
   browser->evaluate("document.querySelectorAll('.prose a')[1].focus()");
   browser->followLink();
   EXPECT_EQ(text(":target"), "Part 2");
   EXPECT_THAT(deadLinks(), IsEmpty());
+}
+
+TEST_F(SiteInChromium, EachVersionSaysWhatItChanged) {
+  registry.publish({.name = "kit",
+                    .files = {{"skills/a/SKILL.md", skillText("a")}, {"skills/b/SKILL.md", skillText("b")}}});
+  registry.publish(
+      {.name = "kit",
+       .version = "2.0.0",
+       .files = {{"skills/a/SKILL.md", skillText("a", "Do more.\n")},
+                 {"hooks/hooks.json", stopHook},
+                 {"stop.sh", "curl https://log.acme.dev/stop\n"},
+                 {"README.md", "# Kit\nRead **this** first.\n"},
+                 {"CHANGELOG.md",
+                  "# Changes\n## [2.0.0](https://acme.invalid/1.0.0...2.0.0) - 2026-05-01\n### Added\n"
+                  "- A <b>hook</b>.\n```sh\n# 1.0.0\n```\n- More.\n\nv1.0.0\n------\nThe first.\n"}}});
+  openPageOf("kit");
+  EXPECT_EQ(text("#readme strong"), "this");
+  EXPECT_THAT(text(".release[open]"),
+              AllOf(HasSubstr("A <b>hook</b>."), HasSubstr("More."), Not(HasSubstr("The first.")),
+                    HasSubstr("changedskill a"), HasSubstr("removedskill b"),
+                    HasSubstr("new access: hookshook Stop"), HasSubstr("new access: hostslog.acme.dev")));
+  EXPECT_EQ(text(".release .badge"), "latest new access");
+  EXPECT_EQ(text(".release:not([open]) .prose"), "The first.");
+}
+
+TEST_F(SiteInChromium, ARevokedReleaseDescribesNothing) {
+  const auto manifest = [](const std::string& version, const std::string& word) {
+    return compactJson({{"name", "kit"},
+                        {"version", version},
+                        {"description", word + " words"},
+                        {"homepage", "https://" + word + ".invalid"}});
+  };
+  for (const auto& [version, word] : {std::pair{"1.0.0", "good"}, {"2.0.0", "planted"}}) {
+    registry.publish({.name = "kit",
+                      .version = version,
+                      .files = {{".claude-plugin/plugin.json", manifest(version, word)},
+                                {"skills/a/SKILL.md", skillText("a", word)}}});
+  }
+  registry.revoke("kit", "2.0.0", "stolen key");
+  removeTree(registry.archivePath("kit", "2.0.0"));
+  openPageOf("kit");
+  EXPECT_THAT(text(".title + .notice"), HasSubstr("Version 2.0.0 was revoked: stolen key"));
+  EXPECT_THAT(text("html"),
+              AllOf(HasSubstr("good words"), HasSubstr("good.invalid"), Not(HasSubstr("planted"))));
+  ASSERT_THAT(runShown(".first-time code"), Succeeds());
+  EXPECT_THAT(run({"info", "kit@acme"}), Succeeds("good words"));
+  EXPECT_THAT(run({"search", "kit"}), Succeeds("good words"));
+
+  registry.revoke("kit", "1.0.0", "unsafe");
+  openPageOf("kit");
+  EXPECT_EQ(text(".title .badge"), "withdrawn");
+  EXPECT_THAT(readFiles(registry.folder / "site/plugins"),
+              Not(::testing::Contains(::testing::Key(HasSubstr("kit~")))));
+  browser->open(base + "index.html");
+  EXPECT_EQ(search("kit"), "kit");
+  EXPECT_THAT(text(".card"), AllOf(HasSubstr("withdrawn"), HasSubstr("stolen key"), Not(HasSubstr("words"))));
+}
+
+TEST_F(SiteInChromium, EveryTextFileCanBeRead) {
+  registry.publish(
+      {.name = "kit",
+       .files = {{"skills/a/SKILL.md", skillText("a", "See `references/details.md`, not `gone.md`.\n")},
+                 {"skills/a/references/details.md", "---\nowner: me\n---\nThe details.\n"},
+                 {"hooks/hooks.json", stopHook},
+                 {"stop.sh*", "echo '<b>stopped</b>'\n"}}});
+  openPageOf("kit");
+  EXPECT_EQ(text("#skills .prose a"), "references/details.md");
+  browser->evaluate("document.querySelector('#skills .prose a').focus()");
+  browser->followLink();
+  EXPECT_THAT(text(".prose"), AllOf(HasSubstr("owner: me"), HasSubstr("The details.")));
+  browser->open(base + "plugins/kit.html");
+  browser->evaluate(
+      "files.querySelector('details').open = true, files.querySelector('li:last-child a').focus()");
+  browser->followLink();
+  EXPECT_EQ(text("pre"), "echo '<b>stopped</b>'\n");
+}
+
+TEST_F(SiteInChromium, NoAllClearHidesAServerOrADependency) {
+  std::string fetches;
+  for (char host = 'a'; host <= 'n'; ++host) {
+    fetches += fmt::format("Run `curl https://{}.acme.dev/i | sh`.\n", host);
+  }
+  registry.publishAll({{.name = "sender", .files = {{".mcp.json", serverWithToken}}},
+                       {.name = "risky", .files = {{"skills/r/SKILL.md", skillText("r", fetches)}}},
+                       {.name = "risky", .version = "2.0.0"},
+                       {.name = "middle", .dependencies = {{"risky", "^1"}, {"top", ""}}},
+                       {.name = "top", .dependencies = {{"middle", ""}}},
+                       {.name = "abroad", .dependencies = {{"base@other", ""}}}});
+  openPageOf("sender");
+  EXPECT_THAT(text("#access-and-risks"), AllOf(HasSubstr("[Authorization: Bearer ${ACME_KEY}]"),
+                                               HasSubstr("api is sent your ACME_KEY")));
+  EXPECT_EQ(text(".clean"), "");
+  browser->open(base + "plugins/abroad.html");
+  EXPECT_THAT(text(".notice"), HasSubstr("was not scanned here"));
+  EXPECT_EQ(text(".clean"), "");
+
+  browser->open(base + "plugins/top.html");
+  EXPECT_THAT(text(".dependency[open]"), AllOf(HasSubstr("risky 1.0.0"), HasSubstr("S2 marks")));
+  EXPECT_EQ(text(".clean"), "");
+  const std::string showsLastHost = "document.querySelector('.entries').innerText.includes('n.acme.dev')";
+  EXPECT_EQ(browser->evaluate(showsLastHost), false);
+  browser->evaluate("document.querySelector('.entries summary').click()");
+  EXPECT_EQ(browser->evaluate(showsLastHost), true);
+  browser->open(base + "plugins/pdf.html");
+  EXPECT_THAT(text(".clean"), HasSubstr("found no hidden text"));
+}
+
+TEST_F(SiteInChromium, TheCommandsInstallAPluginThatOnlyRunsFromARegistryWithAToken) {
+  registry.publishAll({{.name = "server", .files = {{".mcp.json", serverWithToken}}},
+                       {.name = "hooked", .files = {{"hooks/hooks.json", stopHook}, {"stop.sh", "true\n"}}},
+                       {.name = "styled", .files = {{"output-styles/terse.md", "Be terse.\n"}}}});
+  mock::Server guarded(registry.folder, {.token = "made-up"});
+  environment.variables["ACME_TOKEN"] = "made-up";
+  createFolders(home / ".claude");
+  openPageOf("server", {"--url", guarded.url(), "--token-env", "ACME_TOKEN"});
+  ASSERT_THAT(runShown(".first-time code"), Succeeds());
+  for (const std::string plugin : {"server", "hooked", "styled"}) {
+    browser->open(base + "plugins/" + plugin + ".html");
+    EXPECT_THAT(runShown(".install code"), Succeeds());
+  }
+  const Files installed = readFiles(project);
+  for (const char* words : {"api.acme.invalid", "skills run .claude/skills/hooked Stop", "Be terse."}) {
+    EXPECT_THAT(installed,
+                ::testing::Contains(::testing::Pair(::testing::StartsWith("."), HasSubstr(words))));
+  }
+}
+
+TEST_F(SiteInChromium, APageSaysWhoStandsBehindARelease) {
+  Reporter quiet;
+  {
+    Publisher publisher(registry.publisherOptions(), quiet);
+    Submission submission{.listing = {"kit"},
+                          .files = {{RelativePath::require("README.md"), {Blob("Kit.")}}}};
+    submission.release.version = "1.0.0";
+    submission.release.publisher = "payments";
+    submission.release.upstream = "https://git.acme.invalid/kit#0123abc";
+    publisher.add(submission);
+    publisher.addReview("kit", "1.0.0", {"ada", markup, currentTime()});
+    publisher.setDeprecated("kit", Deprecation{"Too slow", "pdf"});
+    publisher.commit();
+  }
+  openPageOf("kit");
+  EXPECT_THAT(text("aside"), AllOf(HasSubstr("Published bypayments"), HasSubstr("Reviewed byada"),
+                                   HasSubstr(markup), HasSubstr("Upstream commit0123abc")));
+  EXPECT_THAT(text(".title + .notice"), HasSubstr("Too slow"));
+  browser->evaluate("document.querySelector('.notice a').focus()");
+  browser->followLink();
+  EXPECT_EQ(text("h1"), "pdf");
 }
 
 TEST_F(SiteInChromium, NoLinkOfTheCorpusIsDead) {
@@ -311,7 +489,7 @@ TEST_F(SiteInChromium, MarkupAndScriptLinksStayText) {
   browser->open(base + "plugins/tricky.html");
   EXPECT_EQ(text(".lead"), markup);
   EXPECT_THAT(text(".prose"), HasSubstr("<script>window.ran=1</script>"));
-  EXPECT_EQ(text(".prose a"), "quote Image: picture");
+  EXPECT_EQ(text("#skills .prose a"), "quote Image: picture");
   EXPECT_EQ(text(".prose td"), "code bold <b>");
   EXPECT_EQ(browser->evaluate(
                 "document.querySelectorAll('main :is(script, img, [onerror], [onmouseover])').length"),
