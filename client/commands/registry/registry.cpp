@@ -16,6 +16,7 @@ Command registryRotateCommand();
 Command registrySignCommand();
 Command registryVerifyCommand();
 Command registrySiteCommand();
+Command registryExportCommand();
 
 Command registryCommand() {
   return {.name = "registry",
@@ -29,7 +30,7 @@ Command registryCommand() {
                           registryImportCommand(), registryReviewCommand(), registryDeprecateCommand(),
                           registryYankCommand(), registryRevokeCommand(), registryRefreshCommand(),
                           registryRotateCommand(), registrySignCommand(), registryVerifyCommand(),
-                          registrySiteCommand()}};
+                          registrySiteCommand(), registryExportCommand()}};
 }
 
 }  // namespace skills
