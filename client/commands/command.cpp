@@ -91,7 +91,12 @@ std::string modelOf(const Arguments& arguments) {
 }
 
 bool recallIn(UserSession& session, const Scope& scope, RecallOptions options) {
-  options.onApplied = [&](const Reconciled& result) { presentApplied(session, result); };
+  options.onApplied = [&session, also = options.onApplied](const Reconciled& result) {
+    presentApplied(session, result);
+    if (also) {
+      also(result);
+    }
+  };
   const std::vector<std::string> sentences = recall(session, scope, options);
   for (const std::string& sentence : sentences) {
     session.user.warn(sentence + "; restart your agents");

@@ -140,7 +140,7 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
   const Edits edits = force ? Edits::Restore : Edits::Merge;
   const Agreement agreement{arguments.values("mcp"), arguments.has("hooks")};
   std::vector<Reconciled> results;
-  std::vector<Scope> recalled;
+  std::vector<std::pair<Scope, std::size_t>> recalled;
   const std::vector<Error> unread = forEachUpdateScope(
       session, arguments, Installer::Access::Write, [&](Workspace& workspace, const auto& plugins) {
         results.push_back(reconcile(
@@ -156,7 +156,7 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
              .agreement = agreement}));
         presentApplied(session, results.back());
         if (knowsOfRevoked(workspace)) {
-          recalled.push_back(workspace.scope());
+          recalled.emplace_back(workspace.scope(), results.size() - 1);
         }
         // Scripts take an empty list for "nothing new", so what was only checked is left out.
         std::erase_if(results.back().plan.plugins, [](const PlannedPlugin& each) {
@@ -164,8 +164,16 @@ ExitCode runUpdate(UserSession& session, const Arguments& arguments) {
                  each.before->pin == each.after->pin;
         });
       });
-  for (const Scope& scope : recalled) {
-    recallIn(session, scope, {.mayMove = true, .refusesNewAccess = arguments.has("no-new-access")});
+  for (const auto& [scope, index] : recalled) {
+    const auto note = [&results, at = index](const Reconciled& result) {
+      for (const PlannedPlugin& planned : result.plan.plugins) {
+        std::erase_if(results[at].plan.heldBack,
+                      [&](const HeldBackPlugin& held) { return planned.after && held.id == planned.id; });
+      }
+      results.push_back(result);
+    };
+    recallIn(session, scope,
+             {.mayMove = true, .refusesNewAccess = arguments.has("no-new-access"), .onApplied = note});
   }
   return presentChanges(session, results, unread);
 }

@@ -19,7 +19,8 @@ StyledText verdict(const Freshness& freshness) {
   if (freshness.status == Freshness::Status::Outdated && freshness.locked) {
     return styled(Style::Warning, word) + ", its files are behind the lock";
   }
-  if (freshness.status == Freshness::Status::Outdated && !freshness.reason.empty()) {
+  if ((freshness.status == Freshness::Status::Outdated || freshness.status == Freshness::Status::Current) &&
+      !freshness.reason.empty()) {
     return styled(Style::Warning, word) + ", " + freshness.reason;
   }
   if (freshness.status == Freshness::Status::Outdated) {

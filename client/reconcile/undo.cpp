@@ -70,6 +70,12 @@ Reconciled undo(Session& session, const Scope& scope) {
   std::erase_if(plan.documents,
                 [&](const Path& path) { return path == excludeFile || isWithin(path, stateFolder); });
 
+  for (const Installation& record : scope.isGlobal() ? installer.plugins() : std::vector<Installation>()) {
+    if (!contains(mapped(plan.records.plugins, &Installation::id), record.id)) {
+      requireUnrequired(session, record.id);
+    }
+  }
+
   const Request request;
   Admission admission(session, request);
   Landing landing = installer.landingOf(plan);

@@ -10,8 +10,8 @@ namespace {
 
 ExitCode runExport(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
-  const ExportOptions options{.registry = localFolderOf(arguments, "DIR", environment),
-                              .output = localFolderOf(arguments, "out", environment),
+  const ExportOptions options{.registry = localPathOf(arguments, "DIR", environment),
+                              .output = localPathOf(arguments, "out", environment),
                               .url = publicUrlOf(arguments),
                               .scratchFolder = environment.cacheFolder(),
                               .now = currentTime(),

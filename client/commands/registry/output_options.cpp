@@ -13,16 +13,6 @@ OptionSpec outputFolderOption(const std::string& valueName, const std::string& h
   return option;
 }
 
-Path localFolderOf(const Arguments& arguments, std::string_view name, const Environment& environment) {
-  const std::string given = arguments.required(name);
-  if (startsLikeUrl(given) || given.starts_with("git@")) {
-    throw Error(ExitCode::Usage,
-                fmt::format("{} must be a folder, not a URL", name == "out" ? "--out" : name),
-                "work in a folder on this machine, and copy or push it afterwards");
-  }
-  return environment.resolve(given);
-}
-
 std::string publicUrlOf(const Arguments& arguments) {
   std::string url = arguments.value("url").value_or("");
   if (url.empty()) {

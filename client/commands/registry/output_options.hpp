@@ -11,8 +11,6 @@ namespace skills {
 
 /// --out, which is required.
 OptionSpec outputFolderOption(const std::string& valueName, const std::string& help);
-/// The folder that the argument `name` gives. Throws a `Usage` error for a URL.
-Path localFolderOf(const Arguments& arguments, std::string_view name, const Environment& environment);
 /// --url, or "". Throws a `Usage` error for what cannot be published.
 std::string publicUrlOf(const Arguments& arguments);
 

@@ -104,10 +104,9 @@ Path localPathOf(const Arguments& arguments, std::string_view name, const Enviro
   const std::string& text = arguments.required(name);
   // One letter before the colon is a drive.
   const std::size_t end = lowerAscii(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-");
-  if (end != std::string::npos && end > 1 && text[end] == ':') {
+  if ((end != std::string::npos && end > 1 && text[end] == ':') || text.starts_with("git@")) {
     throw Error(ExitCode::Usage,
-                fmt::format("`{}` is a URL, and {}{} takes a path", printableLine(text),
-                            name == "DIR" ? "" : "--", name),
+                fmt::format("{}{} must be a path, not a URL", name == "DIR" ? "" : "--", name),
                 name == "keys" ? "for a KMS or a token, put NAME.pem and a NAME.sign script in a folder, as "
                                  "the registry guide shows"
                                : "work on a folder, and upload it afterwards");

@@ -35,8 +35,8 @@ std::map<std::string, std::string> meaningsOfChecks() {
 
 ExitCode runSite(UserSession& session, const Arguments& arguments) {
   const Environment& environment = session.environment;
-  const SiteOptions options{.registry = localFolderOf(arguments, "DIR", environment),
-                            .output = localFolderOf(arguments, "out", environment),
+  const SiteOptions options{.registry = localPathOf(arguments, "DIR", environment),
+                            .output = localPathOf(arguments, "out", environment),
                             .url = publicUrlOf(arguments),
                             .tokenVariable = shownTokenVariableOf(arguments),
                             .scratchFolder = environment.cacheFolder(),

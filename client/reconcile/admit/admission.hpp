@@ -51,6 +51,9 @@ class Admission {
   std::map<std::string, RevocationStatus> statuses_;
 };
 
+/// Throws `Refused` if the machine's policy requires the plugin.
+void requireUnrequired(Session& session, const std::string& id);
+
 /// Throws `Refused` if the policy bars hooks, and one of the triggers is a hook that asks nobody, or was
 /// agreed to. With `onlyWritten`, those pass that are there already.
 void requireNoHooks(const Policy& policy, const LockedPlugin& plugin, const std::vector<Trigger>& triggers,

@@ -103,6 +103,14 @@ bool Admission::checkWithRegistry(const LockedPlugin& plugin) {
   return status.checkedOnline;
 }
 
+void requireUnrequired(Session& session, const std::string& id) {
+  if (const std::string file = session.machinePolicy().demands(id); !file.empty()) {
+    throw Error(ExitCode::Refused,
+                fmt::format("{} is required by {}, so all of it stays, and stays on", id, file),
+                "ask whoever keeps that policy");
+  }
+}
+
 void Admission::checkRequired(const PlannedPlugin& planned) {
   const bool isSwitchedHere = planned.after && planned.after->owner == Owner::Global;
   if (!isSwitchedHere &&
@@ -110,7 +118,6 @@ void Admission::checkRequired(const PlannedPlugin& planned) {
     return;
   }
   const std::string id = planned.id.substr(planned.id.starts_with("global:") ? 7 : 0);
-  const std::string file = session_.machinePolicy().demands(id);
   const auto weakens = [](const LockedPlugin& before, const LockedPlugin& after) {
     return (before.direct && !after.direct) || (before.whole && !after.whole) ||
            after.except.size() > before.except.size() || (before.wantsHooks && !after.wantsHooks) ||
@@ -124,11 +131,8 @@ void Admission::checkRequired(const PlannedPlugin& planned) {
                      part.offEvents.size() > old->offEvents.size() || (part.manual && !old->manual));
            });
   };
-  if (!file.empty() &&
-      (isSwitchedHere || !planned.after || (planned.before && weakens(*planned.before, *planned.after)))) {
-    throw Error(ExitCode::Refused,
-                fmt::format("{} is required by {}, so all of it stays, and stays on", id, file),
-                "ask whoever keeps that policy");
+  if (isSwitchedHere || !planned.after || (planned.before && weakens(*planned.before, *planned.after))) {
+    requireUnrequired(session_, id);
   }
 }
 

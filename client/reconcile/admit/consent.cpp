@@ -7,6 +7,7 @@
 #include "client/reconcile/admit/admission.hpp"
 #include "client/reconcile/admit/scripts.hpp"
 #include "client/workspace/naming.hpp"
+#include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/http/credentials.hpp"
 #include "support/text/text.hpp"
@@ -98,10 +99,10 @@ void Admission::settlePart(Workspace& workspace, PlannedPlugin& planned, const P
                    (part.isServer() && isThereAsItIs(workspace, plugin, part)))) {
     return;
   }
-  // A patch is the project's word, and not the registry's.
-  const bool isTrusted = part.isHooks() && (isWanted || planned.mayAskForHooks) &&
-                         plugin.source.kind->hasVersions && !plugin.patch &&
-                         session_.machinePolicy().trustsHooksOf(plugin.id);
+  // A patch, and a digest that the registry does not confirm, are only the project's word.
+  const bool isTrusted = part.isHooks() && (isWanted || planned.mayAskForHooks) && !plugin.patch &&
+                         session_.machinePolicy().trustsHooksOf(plugin.id) &&
+                         signedReleaseOf(session_, plugin) != nullptr;
   plugin.wantsHooks = plugin.wantsHooks || isTrusted;
   const User::Look look = [&] { return showScripts(workspace, plugin, part, target); };
   if (isNamed || isTrusted ||

@@ -352,7 +352,9 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   }
   noteChangedText(rendering, installed, reading);
   append(reading.warnings, rendering.warnings);
-  const bool mayAskForHooks = selection.isAdded && !selection.hooks && session.mayAsk() && !session.dryRun;
+  const bool mayAskForHooks =
+      selection.isAdded && !selection.hooks &&
+      ((session.mayAsk() && !session.dryRun) || session.machinePolicy().trustsHooksOf(plugin.id));
   if (plugin.direct && !givesSomething(reading, plugin.wantsHooks || mayAskForHooks || !isNew)) {
     if (const Omission* first = findIf(
             rendering.omissions, [](const Omission& each) { return each.what.starts_with("subagent"); })) {

@@ -67,8 +67,8 @@ TEST_F(Submissions, NoRouteTakesANameSilently) {
 using Hosting = CompanyTest;
 
 TEST_F(Hosting, AUrlIsNoFolder) {
-  EXPECT_THAT(shell("skills registry init r --name x --keys awskms:///k"), Exits(2, "is a URL"));
-  EXPECT_THAT(shell("skills registry init s3://bucket --name x --keys k"), Exits(2, "is a URL"));
+  EXPECT_THAT(shell("skills registry init r --name x --keys awskms:///k"), Exits(2, "not a URL"));
+  EXPECT_THAT(shell("skills registry init s3://bucket --name x --keys k"), Exits(2, "not a URL"));
   EXPECT_THAT(readFiles(project), IsEmpty());
 }
 
