@@ -86,7 +86,7 @@ Reconciled installScope(UserSession& session, const Scope& scope, const Argument
 
 /// An install learns of a revocation when it is refused for it.
 Reconciled installAndRecall(UserSession& session, const Scope& scope, const Arguments& arguments) {
-  const RecallOptions options{.mayMove = !arguments.has("frozen")};
+  const RecallOptions options{.asksRegistries = true, .mayMove = !arguments.has("frozen")};
   try {
     Reconciled result = installScope(session, scope, arguments);
     if (result.plan.heldBack.empty() || !recallIn(session, scope, options)) {

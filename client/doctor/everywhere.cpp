@@ -31,6 +31,7 @@ MachineSurvey surveyMachine(Session& session) {
       environment.workingFolder = scope.root;
       QuietSession quiet(environment, session.user);
       quiet.offline = session.offline;
+      quiet.isRecalling = true;
       Workspace workspace(quiet, scope, Installer::Access::Read);
       quiet.sources().prefetch(signedSourcesOf(workspace));
       for (const LockedPlugin* plugin : pluginsOnDisk(workspace)) {

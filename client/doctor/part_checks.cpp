@@ -119,9 +119,10 @@ void checkPolicy(ScopeExam& exam) {
     return;
   }
   for (const std::string& id : missingRequired(exam.workspace)) {
-    exam.diagnosis.addFinding({issue::missing, exam.workspace.files().folder() / id,
-                               id + " is required by this machine's policy, and is not installed",
-                               "`skills install -g` brings it"});
+    exam.diagnosis.addFinding(
+        {issue::missing, exam.workspace.files().folder() / id,
+         id + " is required by this machine's policy, and is not installed for every agent",
+         "`skills install -g` brings it"});
   }
   for (const LockedPlugin& plugin : exam.workspace.plugins()) {
     if (const auto bar = findBar(exam.workspace, plugin)) {

@@ -251,11 +251,12 @@ Verification verify(Workspace& workspace) {
   workspace.session().policy();
   workspace.profileChoice().requireKnown(workspace.profiles());
   for (const std::string& id : missingRequired(workspace)) {
-    result.mismatches.push_back({id,
-                                 {},
-                                 id + " is required by this machine's policy, and is not installed",
-                                 false,
-                                 "run `skills install -g`"});
+    result.mismatches.push_back(
+        {id,
+         {},
+         id + " is required by this machine's policy, and is not installed for every agent",
+         false,
+         "run `skills install -g`"});
   }
   std::vector<Source> signedOnes;
   for (const LockedPlugin& plugin : workspace.plugins()) {

@@ -198,7 +198,7 @@ class CatchUp {
       const bool hasTurn = !options_.offline && watch.takeTurn();
       isDue = isDue || hasTurn;
       if (hasTurn && !options_.isInAHurry) {
-        watch.check();
+        watch.check(true);
       }
       append(changes, watch.takeNews());
     }
@@ -331,7 +331,7 @@ void checkRecalls(const Environment& environment) {
   const CatchUpOptions options;
   CatchUp work(environment, options);
   for (const Scope& scope : work.withGlobal(work.followedProjects())) {
-    RecallWatch(environment, scope).check();
+    RecallWatch(environment, scope).check(false);
   }
 }
 

@@ -14,10 +14,12 @@ class RecallWatch {
  public:
   RecallWatch(const Environment& environment, const Scope& scope);
 
-  /// True at most once an hour, and never on a machine that has used no registry.
+  /// True once an hour, or if another command has seen a revocation since, and never on a machine that has
+  /// used no registry.
   bool takeTurn() const;
-  /// Asks the registries, and takes out what they have revoked.
-  void check() const;
+  /// Asks the registries, and takes out what they have revoked. A laptop is often offline, so only a run by
+  /// hand says that one did not answer.
+  void check(bool tellsOfSilence) const;
   std::vector<std::string> takeNews() const;
 
  private:

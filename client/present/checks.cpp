@@ -14,13 +14,12 @@ namespace {
 StyledText verdict(const Freshness& freshness) {
   const std::string_view word = describe(freshness.status);
   if (freshness.status == Freshness::Status::Current) {
-    return styled(Style::Good, word);
+    return styled(Style::Good, word) + (freshness.reason.empty() ? "" : ", " + freshness.reason);
   }
   if (freshness.status == Freshness::Status::Outdated && freshness.locked) {
     return styled(Style::Warning, word) + ", its files are behind the lock";
   }
-  if ((freshness.status == Freshness::Status::Outdated || freshness.status == Freshness::Status::Current) &&
-      !freshness.reason.empty()) {
+  if (freshness.status == Freshness::Status::Outdated && !freshness.reason.empty()) {
     return styled(Style::Warning, word) + ", " + freshness.reason;
   }
   if (freshness.status == Freshness::Status::Outdated) {

@@ -14,18 +14,25 @@ namespace skills {
 namespace {
 
 /// By id, such as "kit@acme 1.0.0 is revoked (leaks tokens)".
-std::map<std::string, std::string> findRevoked(const Workspace& workspace, bool asks) {
+std::map<std::string, std::string> findRevoked(const Workspace& workspace, bool asks,
+                                               std::vector<std::string>* unanswered = nullptr) {
   Session& session = workspace.session();
+  session.isRecalling = asks;
   if (asks) {
     session.sources().prefetch(signedSourcesOf(workspace));
   }
   std::map<std::string, std::string> found;
   for (const LockedPlugin* plugin : pluginsOnDisk(workspace)) {
-    if (const auto reason = revocationStatusOf(session, *plugin, asks).reason) {
+    const auto [reason, wasAnswered] = revocationStatusOf(session, *plugin, asks);
+    if (asks && !wasAnswered && !reason && unanswered != nullptr) {
+      unanswered->push_back(plugin->id);
+    }
+    if (reason) {
       found[plugin->id] =
           printableLine(fmt::format("{} {} is revoked ({})", plugin->id, plugin->revision(), *reason));
     }
   }
+  session.isRecalling = false;
   return found;
 }
 
@@ -54,8 +61,10 @@ void moveToSafety(Session& session, const Scope& scope, const RecallOptions& opt
     for (const PlannedPlugin& planned : result.plan.plugins) {
       if (revoked.contains(planned.id) && planned.after && planned.before &&
           planned.before->pin != planned.after->pin) {
+        const bool wasEdited = contains(mapped(planned.parts, &PlannedPart::change), PartChange::Merged);
         sentences.push_back(
-            fmt::format("{}, so it moved to {}", revoked.at(planned.id), planned.after->revision()));
+            fmt::format("{}, so it moved to {}{}", revoked.at(planned.id), planned.after->revision(),
+                        wasEdited ? ", and an edit that conflicts with that is only in the backup" : ""));
       }
     }
     for (const HeldBackPlugin& held : result.plan.heldBack) {
@@ -119,7 +128,7 @@ std::vector<std::string> recall(Session& session, const Scope& scope, const Reca
   // Most checks find nothing, and must keep no other command waiting.
   if (session.dryRun ||
       findRevoked(Workspace(session, scope, Installer::Access::Read, Workspace::Conflicts::Accept),
-                  options.asksRegistries)
+                  options.asksRegistries, options.unanswered)
           .empty()) {
     return sentences;
   }

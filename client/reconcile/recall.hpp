@@ -26,6 +26,8 @@ struct RecallOptions {
   bool mayMove = false;
   bool refusesNewAccess = false;
   std::function<void(const Reconciled&)> onApplied;
+  /// Gets the ids of the plugins whose registries did not answer. May be null.
+  std::vector<std::string>* unanswered = nullptr;
 };
 
 /// Moves each revoked plugin to a safe version where it may and can, and removes the files of the others. The

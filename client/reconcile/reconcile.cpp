@@ -15,6 +15,7 @@
 #include "client/reconcile/plan/documents.hpp"
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/render.hpp"
+#include "client/reconcile/resolve/mirrors.hpp"
 #include "client/reconcile/resolve/profiles.hpp"
 #include "client/reconcile/review/crowding.hpp"
 #include "client/reconcile/review/review.hpp"
@@ -66,7 +67,13 @@ class Reconciler {
     }
     auto resolved = resolve(session_, workspace_.projectRoot(), request_, heldIds_, target);
     if (target.failures.empty()) {
+      if (request_.edits == Edits::Replace) {
+        mirrors_.makeWay(workspace_, resolved, target);
+      }
       fetchReleases(workspace_, std::move(resolved), target, files_);
+      if (target.failures.empty() && !mirrors_.settle(target)) {
+        return resolveAndFetch();
+      }
     }
     for (HeldBackPlugin& failure : target.failures) {
       if (request_.holdsBack && request_.edits != Edits::Keep && !request_.frozen && !request_.keepsGoing &&
@@ -297,6 +304,7 @@ class Reconciler {
   Session& session_ = workspace_.session();
   Admission admission_{session_, request_};
   ConflictRule onConflict_ = conflictRuleFor(session_, request_);
+  MirrorMoves mirrors_;
   std::set<std::string> heldIds_;
   std::vector<HeldBackPlugin> heldBack_;
 };

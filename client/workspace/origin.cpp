@@ -11,7 +11,7 @@ namespace skills {
 PluginOrigin originOf(Session& session, const LockedPlugin& plugin) {
   PluginOrigin origin{.id = plugin.id,
                       .location = plugin.source.identity(),
-                      .name = plugin.source.location,
+                      .name = plugin.source.kind->hasVersions ? plugin.source.location : plugin.name,
                       .pin = plugin.pin,
                       .isPatched = plugin.patch.has_value()};
   if (const KnownMarketplace* known =
@@ -41,6 +41,7 @@ std::string deprecationOf(Session& session, const LockedPlugin& plugin) {
 }
 
 void requirePermitted(const PluginOrigin& origin, const Policy& policy, const Environment& environment) {
+  policy.requireVersion();
   policy.permit(origin.location, origin.trust, environment);
   if (const std::string file = policy.denies(origin.id, origin.name); !file.empty()) {
     throw Error(ExitCode::Refused, fmt::format("{} is barred by policy: {} denies it", origin.id, file),

@@ -17,7 +17,7 @@ struct PluginOrigin {
   std::string location;  ///< As `Policy::permit` takes it.
   Trust trust = Trust::Local;
   std::string fingerprint;  ///< Of its registry. Empty if none can revoke it.
-  std::string name;         ///< In that registry.
+  std::string name;         ///< In that registry, or else the plugin's own.
   Pin pin;
   bool isPatched = false;
 };

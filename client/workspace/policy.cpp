@@ -81,10 +81,12 @@ Policy Policy::ofMachine(const Environment& environment) {
     if (rules.find("formatVersion")) {
       rules.requireFormatVersion(policyVersion);
     }
-    // A project can set variables in an agent, so a file that it holds is no word of the machine's.
+    // A project can set variables in an agent, so a file that it holds is no word of the machine's. A home
+    // that is a repository is no project.
     const auto project = findProjectScope(environment);
     policy.add(rules, file.string(),
-               !project || project->root == Path("/") ||
+               !project ||
+                   isWithin(globalScope(environment).root, foldersUpToGitRoot(project->root).back()) ||
                    !isWithin(realPath(file), foldersUpToGitRoot(project->root).back()));
   };
   if (const Path system = expandPath(platform.machinePolicy, environment).value();
@@ -189,12 +191,6 @@ void Policy::permit(std::string_view location, Trust trust, const Environment& e
                              : fmt::format("{}/{}", fmt::join(namesOf(source.location), "/"), source.subpath);
   const auto matches = [&](const std::string& pattern) { return matchesSourcePattern(pattern, place); };
   for (const Rules& rules : rules_) {
-    if (!rules.lackingVersion.empty()) {
-      throw Error(ExitCode::Refused,
-                  fmt::format("this is skills {}, and minimumVersion in {} asks for {}", SKILLS_VERSION,
-                              rules.file, rules.lackingVersion),
-                  "upgrade skills");
-    }
     if (rules.allowedSources && std::ranges::none_of(*rules.allowedSources, matches)) {
       throw Error(ExitCode::Refused,
                   fmt::format("{} is barred by policy: it is not in allowedSources of {}", place, rules.file),
@@ -247,6 +243,17 @@ std::string Policy::requiresSignatures() const {
   return fileWhere(&Rules::signedOnly, true);
 }
 
+void Policy::requireVersion() const {
+  for (const Rules& rules : rules_) {
+    if (!rules.lackingVersion.empty()) {
+      throw Error(ExitCode::Refused,
+                  fmt::format("this is skills {}, and minimumVersion in {} asks for {}", SKILLS_VERSION,
+                              rules.file, rules.lackingVersion),
+                  "upgrade skills");
+    }
+  }
+}
+
 std::string Policy::barsServers() const {
   return fileWhere(&Rules::allowServers, false);
 }
@@ -254,7 +261,8 @@ std::string Policy::barsServers() const {
 std::string Policy::denies(const std::string& id, const std::string& name) const {
   for (const Rules& rules : rules_) {
     if (std::ranges::any_of(rules.deny, [&](const std::string& pattern) {
-          return matchesWildcard(pattern, id) || matchesWildcard(pattern, name);
+          return matchesWildcard(pattern, id) || matchesWildcard(pattern, name) ||
+                 matchesWildcard(pattern, name.substr(name.rfind('/') + 1));
         })) {
       return rules.file;
     }

@@ -51,6 +51,8 @@ class Policy {
   std::string barsNewAccess() const;
   /// The file that allows only what a registry has signed, or "".
   std::string requiresSignatures() const;
+  /// Throws `Refused` if this program is older than a `minimumVersion`.
+  void requireVersion() const;
   /// The file that bars MCP servers, or "".
   std::string barsServers() const;
   /// The file whose `deny` has the plugin, or "".

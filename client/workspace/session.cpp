@@ -136,7 +136,7 @@ Sources& Session::sources() {
       }
     }
     options.permit = [this](const std::string& location, Trust trust) {
-      policy().permit(location, trust, environment);
+      (isRecalling ? machinePolicy() : policy()).permit(location, trust, environment);
     };
     options.policyMarketplaces = [this] { return machinePolicy().marketplaces(); };
     options.openFolder = [this](const Path& folder) { return openFolder(folder); };

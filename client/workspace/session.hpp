@@ -34,6 +34,9 @@ class Session {
   bool offline = false;
   bool yes = false;
   bool dryRun = false;
+  /// While revocations are asked about, a project's policy bars no contact, or it could keep a plugin from
+  /// being recalled.
+  bool isRecalling = false;
   /// The sources that the command line names.
   std::vector<std::string> typed;
 

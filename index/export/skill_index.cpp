@@ -56,7 +56,9 @@ SkillIndex::SkillIndex(const std::vector<PluginDocument>& plugins, std::string u
       for (const PublishedSkill& skill : release.skills) {
         if (release.revoked) {
           revoked_.insert(skill.name);
-        } else if (&release == latest) {
+        }
+        // A revoked skill keeps its name, or its users would be updated to another plugin's.
+        if (release.revoked || &release == latest) {
           const Claim claim{plugin.listing.name, firstPublished(plugin, skill.name)};
           Claim& holder = claims_.try_emplace(skill.name, claim).first->second;
           holder = claim.since < holder.since ? claim : holder;

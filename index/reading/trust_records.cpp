@@ -156,6 +156,15 @@ void TrustRecords::mergeRevocations(PluginDocument& document) const {
   }
 }
 
+std::optional<std::int64_t> TrustRecords::lastRevocationNs(const Environment& environment) {
+  std::optional<std::int64_t> last;
+  const Path folder = environment.stateFolder() / "registries";
+  for (const FolderEntry& entry : listFolder(folder)) {
+    last = std::max(last.value_or(0), statusOf(folder / entry.name / "revoked").modifyTimeNs);
+  }
+  return last;
+}
+
 Path TrustRecords::revocationsFile(std::string_view plugin) const {
   return folder_ / "revoked" / fmt::format("{}.json", plugin);
 }

@@ -44,6 +44,9 @@ class TrustRecords {
   std::optional<Time> lastChecked() const;
   void markChecked(Time now) const;
 
+  /// When this machine last recorded a revocation of any registry, as a file's time, or 0. Empty if it has
+  /// used no registry.
+  static std::optional<std::int64_t> lastRevocationNs(const Environment& environment);
   std::vector<Revocation> revocations(std::string_view plugin) const;
   /// The reason, if that version or that archive is known to be revoked.
   std::optional<std::string> revocationOf(std::string_view plugin, std::string_view version,

@@ -66,6 +66,15 @@ void Importer::copyPlugin(FolderRegistry& registry, const PluginDocument& docume
     if (release.revoked && isOurs(release) && publisher_.revoke(name, release.version, *release.revoked)) {
       session_.terminal.warn(fmt::format("{} {} is revoked there, and so here too", name, release.version));
     }
+    if (release.yanked && isOurs(release) && publisher_.setYanked(name, release.version, true)) {
+      session_.terminal.warn(fmt::format("{} {} is yanked there, and so here too", name, release.version));
+    }
+    for (const PublishedReview& review : isOurs(release) ? release.reviews : std::vector<PublishedReview>()) {
+      if (publisher_.addReview(name, release.version, review)) {
+        session_.terminal.note(printableLine(
+            fmt::format("{} {} gets its review by {}", name, release.version, review.reviewer)));
+      }
+    }
   }
   const PublishedVersion* latest = document.latest();
   if (latest == nullptr) {

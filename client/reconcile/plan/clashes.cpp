@@ -10,7 +10,6 @@
 #include "client/reconcile/plan/plan.hpp"
 #include "client/reconcile/target.hpp"
 #include "client/workspace/naming.hpp"
-#include "client/workspace/origin.hpp"
 #include "support/collections.hpp"
 #include "support/process/environment.hpp"
 #include "support/text/text.hpp"
@@ -120,54 +119,9 @@ bool giveUp(const Workspace& workspace, const std::string& id, const Losses& los
   return gaveUp;
 }
 
-/// Whether the newcomer is a registry's copy of all that the owner is.
-bool isMirrorOf(const LockedPlugin& newcomer, const LockedPlugin& owner, Session& session) {
-  const Release* release = signedReleaseOf(session, newcomer);
-  if (release == nullptr || release->upstream.empty() || owner.patch || owner.owner != newcomer.owner) {
-    return false;
-  }
-  const bool isSameCommit = !owner.pin.commit.empty() && release->upstream.ends_with("#" + owner.pin.commit);
-  return std::ranges::all_of(owner.parts, [&](const Part& part) {
-    const Part* copy = newcomer.find(part.kind, part.name);
-    // A registry writes the manifest anew, which changes the plugin's folder.
-    return part.needsConsent() ||
-           (part.isPluginFolder() ? isSameCommit
-                                  : copy != nullptr && part.source && copy->source == part.source);
-  });
-}
-
-/// Returns whether any plugin made way for its mirror.
-bool moveToMirrors(Workspace& workspace, const std::vector<Clash>& clashes, Target& target) {
-  std::map<std::string, std::string> mirrors;
-  for (const Clash& clash : clashes) {
-    const LockedPlugin* owner = target.find(clash.owner);
-    const PlannedPlugin& planned = target.changes.at(clash.newcomer);
-    if (owner != nullptr && !mirrors.contains(clash.owner) && clash.owner != clash.newcomer &&
-        planned.edits == Edits::Replace && planned.after &&
-        isMirrorOf(*planned.after, *owner, workspace.session())) {
-      mirrors[clash.owner] = clash.newcomer;
-    }
-  }
-  bool hasMoved = false;
-  for (const auto& [id, mirror] : mirrors) {
-    if (std::ranges::all_of(dependantsOf(target.plugins(), id),
-                            [&](const LockedPlugin* each) { return mirrors.contains(each->id); })) {
-      target.changes.at(mirror).notes.push_back(
-          fmt::format("takes the place of {}, whose content it has", id));
-      target.drop(id);
-      hasMoved = true;
-    }
-  }
-  return hasMoved;
-}
-
 }  // namespace
 
 bool settleClashes(Workspace& workspace, const std::vector<Clash>& clashes, bool force, Target& target) {
-  if (moveToMirrors(workspace, clashes, target)) {
-    followDependants(target);
-    return true;
-  }
   std::set<std::string> refused;
   std::map<std::string, Losses> losses;
   for (const Clash& clash : clashes) {

@@ -131,8 +131,8 @@ TEST_F(MainJob, YankedIsNotChosenAndRevokedIsNeverInstalled) {
   registry.revoke("pdf", "1.1.0", "it leaks tokens");
   EXPECT_THAT(run({"outdated"}), Succeeds("revoked: it leaks tokens"));
   removeTree(project / ".agents");
-  EXPECT_THAT(run({"install"}), Exits(3, "it leaks tokens"));
-  EXPECT_THAT(run({"install", "--offline"}), Exits(3, "it leaks tokens"));
+  EXPECT_THAT(run({"install", "--frozen"}), Exits(3, "it leaks tokens"));
+  EXPECT_THAT(run({"install", "--frozen", "--offline"}), Exits(3, "it leaks tokens"));
   EXPECT_THAT(foldersIn(".agents/skills"), IsEmpty());
   ASSERT_THAT(run({"update"}), Succeeds("1.1.0 -> 1.0.0"));
 }

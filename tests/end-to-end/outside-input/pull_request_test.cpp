@@ -129,8 +129,9 @@ TEST_F(PullRequest, ARegistrysSiteShowsRemoteInstructionsAndInlineCommands) {
   for (const auto& [name, content] : readFiles(root / "site")) {
     pages += content;
   }
-  EXPECT_THAT(pages, AllOf(HasSubstr("<b>instructions</b><code>https://x.example/steps.md"),
-                           HasSubstr("<b>commands</b><code>date")));
+  EXPECT_THAT(pages,
+              AllOf(HasSubstr("<b>instructions</b><div class=\"entries\"><code>https://x.example/steps.md"),
+                    HasSubstr("<b>commands</b><div class=\"entries\"><code>date")));
 }
 
 }  // namespace

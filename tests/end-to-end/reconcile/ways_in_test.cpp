@@ -61,7 +61,10 @@ class WaysIn : public BarredRelease, public ::testing::WithParamInterface<WayIn>
     if (outcome.exitCode != 0 || !GetParam().mayDoNothing) {
       EXPECT_THAT(outcome, Exits(3, cause));
     }
-    EXPECT_EQ(readFiles(project), before);
+    // A recall takes files away, and nothing may write one.
+    const Files after = readFiles(project);
+    EXPECT_THAT(before, ::testing::IsSupersetOf(after));
+    EXPECT_TRUE(after == before || outcome.err.find("so it was taken out") != std::string::npos) << outcome;
   }
 };
 

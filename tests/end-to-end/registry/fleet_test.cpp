@@ -67,7 +67,35 @@ TEST_F(Recall, AnAgentsStartChecksInTheBackgroundOnceAnHour) {
   EXPECT_FALSE(isReachable(project / ".claude/skills/kit"));
 }
 
+TEST_F(Recall, NoPolicyOfAProjectOrOnVersionsStopsIt) {
+  given("skills add kit -y -a claude-code --hooks; skills follow");
+  given(R"(sed -i 's/"plugins"/"policy": {"allowedSources": []}, &/' skills.json)");
+  setMachinePolicy({{"minimumVersion", "99.0.0"}});
+  revoke("kit");
+  // What another command has seen does not wait for the hour.
+  given("sleep 0.05; skills list --everywhere");
+  EXPECT_THAT(run({"install", "--auto"}), Succeeds("taken out"));
+  EXPECT_FALSE(isReachable(project / ".claude/skills/kit"));
+}
+
 using MachinePolicy = CompanyTest;
+
+TEST_F(MachinePolicy, ARequiredPluginReachesEveryAgent) {
+  release("base", "1.0.0");
+  setMachinePolicy({{"require", {"base@acme"}}, {"trustHooks", {"base@acme"}}});
+  given("skills config set defaultRuntimes cursor; skills install -g; mkdir ~/.claude");
+  EXPECT_THAT(run({"verify", "-g"}), Exits(3, "base@acme is required"));
+  given("skills install -g; skills verify -g");
+  EXPECT_THAT(marks(), ElementsAre("base-1.0.0"));
+  EXPECT_THAT(run({"install", "-g"}), Succeeds("Nothing to change"));
+}
+
+TEST_F(MachinePolicy, DeniesANameFromAnySource) {
+  setMachinePolicy({{"deny", {"legacy-*"}}});
+  pushVendor(hookedFiles("legacy-kit", "1.0.0"));
+  EXPECT_THAT(install(*this, "vendor/tools"), Exits(3, "denies it"));
+  EXPECT_THAT(install(*this, root / "tools.git/"), Exits(3, "denies it"));
+}
 
 TEST_F(MachinePolicy, ARequiredPluginArrivesAndStays) {
   release("base", "1.0.0");

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "index/maintenance.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/json/json.hpp"
 #include "support/parallel.hpp"
@@ -144,7 +145,7 @@ TEST_F(Owner, YanksForNewUsersAndRevokesForAll) {
 
   ASSERT_THAT(asOwner("revoke", {"pdf@1.1.0", "--reason", "steals tokens"}), Succeeds());
   EXPECT_THAT(run({"outdated"}), Succeeds("steals tokens"));
-  EXPECT_THAT(restore({"install"}), Exits(3, "steals tokens"));
+  EXPECT_THAT(restore({"install", "--frozen"}), Exits(3, "steals tokens"));
   removeTree(registry.folder);
   EXPECT_THAT(restore({"install", "--offline"}), Exits(3, "steals tokens"));
   EXPECT_FALSE(statusOf(project / ".claude").exists());
@@ -154,6 +155,11 @@ TEST_F(Owner, IsWarnedBeforeExpiry) {
   EXPECT_EQ(verify().err, "");
   ASSERT_THAT(asOwner("refresh", {"--expires", "3d"}), Succeeds());
   registry.publish({.name = "pdf"});
+  EXPECT_EQ(verify().err, "");
+  PublisherOptions earlier = registry.publisherOptions();
+  earlier.now = currentTime() - std::chrono::hours(40);
+  Reporter silent;
+  refreshRegistry(earlier, silent);
   EXPECT_THAT(verify(), Succeeds("timestamp metadata expires in"));
   EXPECT_THAT(run({"registry", "verify", registry.folder, "--strict"}), Exits(3));
   EXPECT_THAT(run({"registry", "verify", registry.folder, "--strict", "--warn", "1d"}), Succeeds());

@@ -121,6 +121,25 @@ TEST_F(Mirror, TakesALockAndTheProjectMovesToIt) {
   EXPECT_THAT(shell("cd ../other; skills add lint@acme -y"), Exits(3, "belongs to lint@tools"));
 }
 
+TEST_F(Mirror, AMoveKeepsTheLayoutTheNamesAndTheSwitches) {
+  Files files = hookedFiles("tools", "1.0.0");
+  files.insert({{"skills/spare/SKILL.md", skillText("spare")}, {"commands/go.md", "Go.\n"}});
+  pushVendor(files);
+  given("skills registry import $R vendor/tools --keys $K");
+  registry.addTo(*this);
+  for (const std::string layout : {"loose", "plugin"}) {
+    given("skills add vendor/tools -y -a claude-code codex --layout " + layout +
+          "; skills disable spare tools:commands/go");
+    const std::string list =
+        "find .claude .agents .codex -name '*.md' | sort; skills list -a codex --json | grep status";
+    const std::string before = shell(list).out;
+    EXPECT_THAT(shell("skills add tools@acme -y; skills verify"),
+                Succeeds("takes the place of vendor/tools"));
+    EXPECT_EQ(shell(list).out, before);
+    given("skills remove tools@acme -y");
+  }
+}
+
 TEST_F(Mirror, PromotesFromAnotherRegistryWithItsRevocations) {
   release("kit", "1.0.0");
   given("skills registry init ~/live --name live --keys ~/k");
@@ -132,6 +151,9 @@ TEST_F(Mirror, PromotesFromAnotherRegistryWithItsRevocations) {
   release("kit", "1.1.0");
   given("skills registry revoke $R kit@1.0.0 --reason Bad --keys $K");
   EXPECT_THAT(shell(promote), AllOf(Succeeds("Published kit 1.1.0"), Succeeds("kit 1.0.0 is revoked there")));
+  given("skills registry review $R kit@1.1.0 --approve --reviewer sec --keys $K");
+  given("skills registry yank $R kit@1.1.0 --keys $K");
+  EXPECT_THAT(shell(promote), AllOf(Succeeds("gets its review by sec"), Succeeds("is yanked there")));
 }
 
 }  // namespace

@@ -97,6 +97,15 @@ TEST_F(Export, ARevocationGoesBackOrEmptiesThePlugin) {
   EXPECT_THAT(listedPlugins(), ElementsAre("kit 2.0.1"));
 }
 
+TEST_F(Export, ARevokedSkillsNameGoesToNoOtherPlugin) {
+  publishKit("1.0.0", "one");
+  ASSERT_THAT(execute(root, {"sleep", "1"}), Succeeds());  // Dates have whole seconds.
+  registry.publish({.name = "rival", .files = {{"skills/one/SKILL.md", skillText("one")}}});
+  registry.revoke("kit", "1.0.0", "Leaks");
+  ASSERT_THAT(exportTo(out), Succeeds("kit has a skill of that name"));
+  EXPECT_THAT(indexedSkills(), ::testing::Not(::testing::Contains("one")));
+}
+
 TEST_F(Export, SaysWhatTheOtherToolsCannotTake) {
   const Files shared{{"skills/deploy/SKILL.md", skillText("deploy", "The first.\n")}};
   registry.publishAll({{.name = "zed", .files = shared, .date = currentTime() - std::chrono::days(1)},
@@ -164,9 +173,9 @@ TEST_F(Export, NeverWritesThroughALink) {
 
 TEST_F(Export, RefusesBadInputBeforeItWrites) {
   publishKit("1.0.0", "one");
-  EXPECT_THAT(exportTo("s3://bucket/plugins"), Exits(2, "--out must be a folder"));
+  EXPECT_THAT(exportTo("s3://bucket/plugins"), Exits(2, "--out must be a path"));
   EXPECT_THAT(run({"registry", "export", "https://acme.invalid", "--out", out}),
-              Exits(2, "DIR must be a folder"));
+              Exits(2, "DIR must be a path"));
   EXPECT_THAT(exportTo(out, {"--url", "https://me:secret@acme.invalid"}), Exits(2, "credential"));
   EXPECT_THAT(exportTo(registry.folder / "targets"), Exits(3, "targets"));
   EXPECT_THAT(readFiles(project), IsEmpty());
