@@ -11,6 +11,7 @@
 #include "index/publishing/bins.hpp"
 #include "index/publishing/catalog_update.hpp"
 #include "registry-schema/version.hpp"
+#include "support/collections.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {

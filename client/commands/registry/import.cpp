@@ -15,6 +15,7 @@
 #include "support/collections.hpp"
 #include "support/http/http.hpp"
 #include "support/http/url.hpp"
+#include "support/text/text.hpp"
 #include "support/text/typos.hpp"
 
 namespace skills {
