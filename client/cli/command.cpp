@@ -33,6 +33,11 @@ OptionSpec valueOption(std::string names, std::string valueName, std::string hel
   return option;
 }
 
+OptionSpec neededOption(OptionSpec option) {
+  option.required = true;
+  return option;
+}
+
 OptionSpec listOption(std::string names, std::string valueName, std::string help, Completion completion) {
   OptionSpec option = valueOption(std::move(names), std::move(valueName), std::move(help), completion);
   option.takes = OptionSpec::Takes::List;

@@ -91,6 +91,7 @@ struct Command {
 OptionSpec flagOption(std::string names, std::string help);
 OptionSpec valueOption(std::string names, std::string valueName, std::string help,
                        Completion completion = Completion::None);
+OptionSpec neededOption(OptionSpec option);
 OptionSpec listOption(std::string names, std::string valueName, std::string help,
                       Completion completion = Completion::None);
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "client/doctor/doctor.hpp"
+#include "client/reconcile/recall.hpp"
 #include "client/reconcile/reconcile.hpp"
 #include "client/reconcile/releases.hpp"
 #include "client/workspace/naming.hpp"
@@ -77,15 +78,6 @@ bool compareContent(Workspace& workspace, const LockedPlugin& plugin, Freshness&
 }
 
 /// A revocation seen earlier counts even where the registry cannot be asked now.
-std::optional<std::string> revocationOf(Session& session, const LockedPlugin& plugin) {
-  try {
-    return session.sources().revocation(plugin.source, plugin.pin).reason;
-  } catch (const Error&) {
-    // The same failure has made the plugin's status unknown.
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 std::string_view describe(Freshness::Status status) {
@@ -116,7 +108,7 @@ std::vector<Freshness> checkFreshness(Workspace& workspace, const std::vector<co
         !reason.empty()) {
       result.reason = "deprecated: " + reason;
     }
-    if (const auto reason = revocationOf(session, installed)) {
+    if (const auto reason = revocationStatusOf(session, installed, true).reason) {
       result.status = Freshness::Status::Revoked;
       result.reason = *reason;
     }

@@ -236,20 +236,22 @@ class CatchUp {
       recoverInterrupted(environment_, nobody_);
       QuietSession session(environment_, nobody_);
       session.offline = options_.offline;
+      bool hasFailed = false;
       {
         Workspace workspace(session, project, Installer::Access::Write);
         if (memo.leavesNothingToDo(options_.isForGit)) {
           return;  // Another hook was first.
         }
-        const bool hasFailed = install(workspace);
-        memo.write(workspace.installer().plugins(), hasFailed);
+        hasFailed = install(workspace);
         if (!knowsOfRevoked(workspace)) {
+          memo.write(workspace.installer().plugins(), hasFailed);
           return;
         }
       }
       for (const std::string& sentence : recall(session, project, {})) {
         changes.push_back(sentence + "; restart your agents");
       }
+      memo.write(Workspace(session, project, Installer::Access::Read).installer().plugins(), hasFailed);
     } catch (const Error& error) {
       troubles.push_back(inOneSentence(error));
       memo.write({}, true);

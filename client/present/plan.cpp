@@ -156,7 +156,7 @@ class PluginPrinter {
     StyledText line =
         markOf(part.change) + part.name + styled(Style::Faint, place.empty() ? "" : "  " + place);
     if (part.change == PartChange::Merged) {
-      line += styled(Style::Faint, "  your edits are kept");
+      line += styled(Style::Faint, "  merged with your edits");
     }
     if (!part.newExecutables.empty()) {
       line += styled(Style::Warning,

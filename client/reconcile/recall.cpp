@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "client/reconcile/releases.hpp"
 #include "client/reconcile/select/select.hpp"
@@ -13,11 +14,23 @@
 namespace skills {
 namespace {
 
+class Recalling {
+ public:
+  Recalling(Session& session, bool isOn) : flag_(session.isRecalling), before_(std::exchange(flag_, isOn)) {}
+  Recalling(const Recalling&) = delete;
+  Recalling& operator=(const Recalling&) = delete;
+  ~Recalling() { flag_ = before_; }
+
+ private:
+  bool& flag_;
+  bool before_;
+};
+
 /// By id, such as "kit@acme 1.0.0 is revoked (leaks tokens)".
 std::map<std::string, std::string> findRevoked(const Workspace& workspace, bool asks,
                                                std::vector<std::string>* unanswered = nullptr) {
   Session& session = workspace.session();
-  session.isRecalling = asks;
+  const Recalling recalling(session, asks);
   if (asks) {
     session.sources().prefetch(signedSourcesOf(workspace));
   }
@@ -32,7 +45,6 @@ std::map<std::string, std::string> findRevoked(const Workspace& workspace, bool 
           printableLine(fmt::format("{} {} is revoked ({})", plugin->id, plugin->revision(), *reason));
     }
   }
-  session.isRecalling = false;
   return found;
 }
 
@@ -57,7 +69,9 @@ void moveToSafety(Session& session, const Scope& scope, const RecallOptions& opt
                               .holdsBack = true,
                               .refusesNewAccess = options.refusesNewAccess,
                               .keepsGoing = true});
-    options.onApplied(result);
+    if (options.onApplied) {
+      options.onApplied(result);
+    }
     for (const PlannedPlugin& planned : result.plan.plugins) {
       if (revoked.contains(planned.id) && planned.after && planned.before &&
           planned.before->pin != planned.after->pin) {

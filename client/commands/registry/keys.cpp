@@ -88,8 +88,8 @@ ExitCode runSign(UserSession& session, const Arguments& arguments) {
 }  // namespace
 
 Command registryInitCommand() {
-  OptionSpec name = valueOption("name", "NAME", "What users will call it, as in plugin@NAME");
-  name.required = true;
+  const OptionSpec name =
+      neededOption(valueOption("name", "NAME", "What users will call it, as in plugin@NAME"));
   return {
       .name = "init",
       .summary = "Make an empty registry and its keys",

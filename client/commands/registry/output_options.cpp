@@ -8,9 +8,7 @@
 namespace skills {
 
 OptionSpec outputFolderOption(const std::string& valueName, const std::string& help) {
-  OptionSpec option = valueOption("out", valueName, help, Completion::Folder);
-  option.required = true;
-  return option;
+  return neededOption(valueOption("out", valueName, help, Completion::Folder));
 }
 
 std::string publicUrlOf(const Arguments& arguments) {

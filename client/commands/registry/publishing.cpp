@@ -82,10 +82,8 @@ PositionalSpec registryFolder() {
 }
 
 OptionSpec keysOption() {
-  OptionSpec option =
-      valueOption("keys", "KEYDIR", "The folder of private keys, outside DIR", Completion::Folder);
-  option.required = true;
-  return option;
+  return neededOption(
+      valueOption("keys", "KEYDIR", "The folder of private keys, outside DIR", Completion::Folder));
 }
 
 OptionSpec strictAuditOption() {

@@ -52,11 +52,6 @@ ExitCode runSubmit(UserSession& session, const Arguments& arguments) {
   return ExitCode::Success;
 }
 
-OptionSpec neededOption(OptionSpec option) {
-  option.required = true;
-  return option;
-}
-
 }  // namespace
 
 Command registrySubmitCommand() {

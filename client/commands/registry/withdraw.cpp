@@ -70,8 +70,8 @@ Command registryYankCommand() {
 }
 
 Command registryRevokeCommand() {
-  OptionSpec reason = valueOption("reason", "TEXT", "Shown to everyone who has it installed, or asks for it");
-  reason.required = true;
+  const OptionSpec reason =
+      neededOption(valueOption("reason", "TEXT", "Shown to everyone who has it installed, or asks for it"));
   return {
       .name = "revoke",
       .summary = "Bar a dangerous version for good",

@@ -172,8 +172,8 @@ void Admission::check(const PlannedPlugin& planned, std::vector<std::string>& wa
     warnings.push_back(cause + (planned.wasRead ? "" : "; it is restored by its locked digest"));
   }
   checkReviews(planned, plugin, warnings);
-  if (planned.wasRead && !deprecationOf(session_, plugin).empty()) {
-    warnings.push_back(fmt::format("{} is deprecated: {}", plugin.id, deprecationOf(session_, plugin)));
+  if (const std::string why = planned.wasRead ? deprecationOf(session_, plugin) : ""; !why.empty()) {
+    warnings.push_back(fmt::format("{} is deprecated: {}", plugin.id, why));
   }
   if (!planned.review.triggers.empty()) {
     requireNoHooks(session_.policy(), plugin, planned.review.triggers, true);

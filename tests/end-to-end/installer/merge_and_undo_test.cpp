@@ -20,7 +20,7 @@ TEST_F(Merging, BothChangesAreThereAndUndoBringsBackEveryByte) {
       {{"SKILL.md", edited}, {"notes/mine.md", "mine"}, {"shortcut", "-> notes"}, {"odd\\name", "odd"}});
   const Files before = readFiles(project);
   release({{"alpha/SKILL.md", replaceAll(alpha, "End.", "New end.")}});
-  ASSERT_THAT(run({"update", "-y"}), Succeeds("your edits are kept"));
+  ASSERT_THAT(run({"update", "-y"}), Succeeds("merged with your edits"));
   const Files merged{{"SKILL.md", replaceAll(edited, "End.", "New end.")},
                      {"notes/mine.md", "mine"},
                      {"shortcut", "-> notes"},
