@@ -53,6 +53,8 @@ class Machine:
             "DO_NOT_TRACK": "1",
             "DISABLE_TELEMETRY": "1",
             "GH_NO_UPDATE_NOTIFIER": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
         self.run(["git", "init", "--quiet"])
 

@@ -8,13 +8,16 @@ from pathlib import Path
 
 import compare
 import context
+import crowd
 import growth
 import jobs
+import rival
 import workloads
+from host import Host, Marketplace
 from machine import Failure
 from settings import Settings
 
-PARTS = ["peers", "floor", "context", "growth"]
+PARTS = ["claude", "plugins", "peers", "floor", "context", "growth"]
 
 
 def program(text: str) -> str:
@@ -32,7 +35,8 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
-    add("collection", nargs="?", type=Path, help="a checkout or a tar.gz of wshobson/agents, for peers and floor")
+    add("collection", nargs="?", type=Path, help="a checkout or a tar.gz of wshobson/agents")
+    add("--marketplaces", nargs="+", type=Path, default=[], metavar="CHECKOUT", help="more of them, for claude")
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--only", default="", metavar="TEXT", help="run the jobs and commands whose name holds this text")
     add("--runs", type=positive, help=f"default: {compare.DEFAULT_RUNS}, and up to {growth.DEFAULT_RUNS} for growth")
@@ -50,7 +54,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     options.collection = (options.collection or options.default_collection).resolve()
     options.compares = bool({"peers", "floor"} & set(options.parts))
-    if options.compares and not options.collection.exists():
+    options.installs = options.compares or bool({"claude", "plugins"} & set(options.parts))
+    if options.installs and not options.collection.exists():
         parser.error("name a checkout of https://github.com/wshobson/agents, or pass --parts growth")
     if not 2 <= options.sizes[0] < options.sizes[1]:
         parser.error("--sizes takes the smaller first, and that must be at least 2")
@@ -58,10 +63,15 @@ def parse_options() -> argparse.Namespace:
 
 
 def run_parts(options: argparse.Namespace, settings: Settings) -> bool:
+    collection: Path = options.collection
+    if options.installs and collection.is_file():
+        collection = workloads.unpack_collection(collection, settings.work / "collection")
+    host = Host(settings.work / "host")
+    if "claude" in options.parts:
+        rival.report([Marketplace(each, host) for each in [collection, *options.marketplaces]], host, settings)
+    if "plugins" in options.parts:
+        crowd.report(Marketplace(collection, host), host, settings)
     if options.compares:
-        collection: Path = options.collection
-        if collection.is_file():
-            collection = workloads.unpack_collection(collection, settings.work / "collection")
         # node starts the peer itself, which spares it the time that npx takes.
         defined = jobs.define(settings.program, ["node", options.npm_peer], collection, settings.work)
         compare.report(defined, settings, "peers" in options.parts, "floor" in options.parts)
