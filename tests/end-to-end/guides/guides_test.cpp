@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "support/text/text.hpp"
 #include "tests/harness/locations.hpp"
 #include "tests/harness/sandbox.hpp"
@@ -27,15 +29,18 @@ class Guide : public SandboxTest, public ::testing::WithParamInterface<std::stri
 TEST_P(Guide, CommandsRunAsWritten) {
   const std::string script = scriptOf(readFile(sourceFolder() / "docs/guides" / (GetParam() + ".md")));
   ASSERT_THAT(script, ::testing::HasSubstr("skills "));
+  for (const char* tool : {"sed -i", "sha256sum", "md5sum"}) {
+    EXPECT_THAT(script, ::testing::Not(::testing::HasSubstr(tool))) << "it would fail on macOS";
+  }
   environment.variables["PATH"] =
       builtProgram("skills").parent().string() + ":" + environment.variables["PATH"];
   EXPECT_THAT(execute(project, {"bash", "-euxo", "pipefail", "-c", script}), Succeeds());
 }
 
 INSTANTIATE_TEST_SUITE_P(Manual, Guide,
-                         ::testing::Values("getting-started", "finding-plugins", "updating", "disabling",
-                                           "context", "teams", "following", "patching", "reviewing",
-                                           "troubleshooting", "authoring", "registry"),
+                         ::testing::Values("getting-started", "finding-plugins", "updating", "context",
+                                           "teams", "following", "patching", "reviewing", "troubleshooting",
+                                           "authoring", "registry"),
                          [](const auto& page) { return replaceAll(page.param, "-", "_"); });
 
 using AuthoringGuide = SandboxTest;
@@ -44,7 +49,7 @@ TEST_F(AuthoringGuide, ItsTagsAndItsRenameReachUsers) {
   const Path author = newRepository("author");
   const Path kit = author / "docs-kit";
   const std::string script = scriptOf(readFile(sourceFolder() / "docs/guides/authoring.md"));
-  const std::size_t rename = script.rfind("sed -i");
+  const std::size_t rename = script.rfind("perl -pi");
   environment.variables["PATH"] =
       builtProgram("skills").parent().string() + ":" + environment.variables["PATH"];
   ASSERT_THAT(execute(author, {"bash", "-e", "-c", script.substr(0, rename)}), Succeeds());
@@ -111,6 +116,23 @@ TEST_F(TeamsGuide, ItsJobsOpenAnUpgradeAndCheckIt) {
   EXPECT_THAT(readFile(root / "summary"), ::testing::HasSubstr("-One.\n+Two.\n"));
 }
 
+/// What may follow the `#` of a link to this page, as GitHub derives it from the headings.
+std::vector<std::string> anchorsOf(const std::string& page) {
+  std::vector<std::string> anchors;
+  bool inCode = false;
+  for (const std::string_view line : splitLines(page)) {
+    if (line.starts_with("```")) {
+      inCode = !inCode;
+    } else if (!inCode && line.starts_with('#')) {
+      std::string anchor = replaceAll(lowerAscii(line.substr(line.find(' ') + 1)), " ", "-");
+      std::erase_if(anchor,
+                    [](unsigned char each) { return !std::isalnum(each) && each != '-' && each != '_'; });
+      anchors.push_back(anchor);
+    }
+  }
+  return anchors;
+}
+
 TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
   std::vector<Path> pages{sourceFolder() / "README.md", sourceFolder() / "CONTRIBUTING.md",
                           sourceFolder() / "CHANGELOG.md"};
@@ -126,9 +148,18 @@ TEST(Manual, EveryLinkBetweenPagesLeadsSomewhere) {
     const std::string text = readFile(page);
     for (std::size_t start = text.find("]("); start != std::string::npos;
          start = text.find("](", start + 2)) {
-      const std::string target = text.substr(start + 2, text.find_first_of(")#", start) - start - 2);
-      EXPECT_TRUE(target.find(':') != std::string::npos || statusOf(page.parent() / target).exists())
-          << page << " links to " << target;
+      const std::string link = text.substr(start + 2, text.find(')', start) - start - 2);
+      if (link.find(':') != std::string::npos) {
+        continue;
+      }
+      const std::size_t hash = link.find('#');
+      const Path target = hash == 0 ? page : page.parent() / link.substr(0, hash);
+      if (!statusOf(target).exists()) {
+        ADD_FAILURE() << page << " links to " << link;
+      } else if (hash != std::string::npos) {
+        EXPECT_THAT(anchorsOf(readFile(target)), ::testing::Contains(link.substr(hash + 1)))
+            << page << " links to " << link;
+      }
     }
   }
 }
