@@ -126,7 +126,7 @@ std::vector<std::string> anchorsOf(const std::string& page) {
     } else if (!inCode && line.starts_with('#')) {
       std::string anchor = replaceAll(lowerAscii(line.substr(line.find(' ') + 1)), " ", "-");
       std::erase_if(anchor,
-                    [](unsigned char each) { return !std::isalnum(each) && each != '-' && each != '_'; });
+                    [](unsigned char each) { return std::isalnum(each) == 0 && each != '-' && each != '_'; });
       anchors.push_back(anchor);
     }
   }
