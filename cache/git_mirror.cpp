@@ -183,8 +183,7 @@ std::map<std::string, std::string> GitMirror::tags() {
 
 std::optional<std::string> GitMirror::resolve(const std::string& ref) {
   if (remote_.offline) {
-    const auto commit = readFileIfExists(memoryOf(ref));
-    return commit && isGitObjectId(*commit) ? commit : std::nullopt;
+    return recall(ref);
   }
   std::vector<std::string> names{"refs/heads/" + ref, "refs/tags/" + ref};
   if (ref.empty() || ref == "HEAD" || ref.starts_with("refs/")) {
@@ -217,6 +216,11 @@ std::vector<std::string> GitMirror::refNames() const {
 
 Path GitMirror::memoryOf(const std::string& ref) const {
   return folder_ / "seen" / Digest::of(ref).hex();
+}
+
+std::optional<std::string> GitMirror::recall(const std::string& ref) const {
+  const auto commit = readFileIfExists(memoryOf(ref));
+  return commit && isGitObjectId(*commit) ? commit : std::nullopt;
 }
 
 void GitMirror::remember(const std::string& ref, const std::string& commit) {
@@ -282,13 +286,36 @@ GitCommit GitMirror::fetchDefaultBranch() {
   if (result.exitCode != 0 && !saidAny(result, {"couldn't find remote ref"})) {
     throw gitFailure(remote_, result);
   }
-  const auto commit = result.exitCode == 0 ? findCommit(fmt::format("{}^{{commit}}", tipRef)) : std::nullopt;
+  const auto commit = result.exitCode == 0 ? takeTipAsDefault() : std::nullopt;
   if (!commit) {
     throw Error(ExitCode::Refused, fmt::format("{} is empty, or has no default branch", remote_.url),
                 "name a branch, as in SOURCE#main");
   }
-  refs_["HEAD"] = commit->id;
   return *commit;
+}
+
+std::optional<GitCommit> GitMirror::takeTipAsDefault() {
+  auto commit = findCommit(fmt::format("{}^{{commit}}", tipRef));
+  if (commit) {
+    refs_["HEAD"] = commit->id;
+  }
+  return commit;
+}
+
+std::optional<std::string> GitMirror::guessDefaultBranch() const {
+  return remote_.offline || refs_.contains("HEAD") ? std::nullopt : recall("");
+}
+
+void GitMirror::fetchDefaultBranchWith(const std::vector<std::string>& blobs) {
+  const FileLock lock = lockForFetch();
+  const ProcessResult result =
+      fetchNamed(blobs, {"--depth=1", gitRemoteName, fmt::format("+HEAD:{}", tipRef)});
+  if (result.exitCode == 0) {
+    takeTipAsDefault();
+  } else if (result.timedOut || wasDeniedAccess(result) ||
+             saidAny(result, {"ssh: ", "unable to access", "unable to connect"})) {
+    throw gitFailure(remote_, result);  // Nobody should wait for the same failure twice.
+  }
 }
 
 std::string GitMirror::nameToFetch(const std::string& commit) const {
@@ -377,12 +404,19 @@ GitCommit GitMirror::require(const std::string& commit) {
                       "its history may have been rewritten; name a branch, a tag or another commit");
 }
 
+ProcessResult GitMirror::fetchNamed(const std::vector<std::string>& blobs,
+                                    const std::vector<std::string>& more) {
+  std::vector<std::string> arguments = fetchArguments({withoutFiles, "--stdin"});
+  append(arguments, more);
+  // Were git to say which commits are here, the server would leave out their files.
+  return contact({.arguments = std::move(arguments),
+                  .input = join(blobs, "\n") + "\n",
+                  .settings = {{"fetch.negotiationAlgorithm", "noop"}}});
+}
+
 void GitMirror::fetchBlobs(const std::vector<std::string>& ids) {
   const FileLock lock = lockForFetch();
-  // Were git to say which commits are here, the server would leave out their files.
-  const ProcessResult result = contact({.arguments = fetchArguments({withoutFiles, "--stdin", gitRemoteName}),
-                                        .input = join(ids, "\n") + "\n",
-                                        .settings = {{"fetch.negotiationAlgorithm", "noop"}}});
+  const ProcessResult result = fetchNamed(ids, {gitRemoteName});
   if (refusesFilter(result) || (result.exitCode != 0 && needsFullFetch(result))) {
     fetchEverything();
   } else if (result.exitCode != 0) {

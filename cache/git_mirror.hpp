@@ -39,8 +39,14 @@ class GitMirror {
 
   /// Resolves and fetches the default branch in one request.
   GitCommit fetchDefaultBranch();
+  /// The commit that was last `remember`ed for the default branch, unless the server has been asked since.
+  std::optional<std::string> guessDefaultBranch() const;
+  /// Fetches files of that guess, and the branch as it is now, in one request. Where the server will not do
+  /// that, this does nothing.
+  void fetchDefaultBranchWith(const std::vector<std::string>& blobs);
   /// Fetches the commit, with its trees, unless it is here.
   GitCommit require(const std::string& commit);
+  bool holds(const std::string& commit) { return findCommit(commit).has_value(); }
   void fetchBlobs(const std::vector<std::string>& ids);
   /// Unless `ancestor` is its parent, this fetches the history of `commit`, without trees or files.
   bool descends(const std::string& commit, const std::string& ancestor);
@@ -49,6 +55,7 @@ class GitMirror {
   std::vector<std::string> subjectsSince(const std::string& commit, const std::string& ancestor);
 
   /// Runs a command that only reads. If git finds the mirror damaged, the mirror is emptied and this throws.
+  /// Several threads may do this at once.
   void read(GitCall call);
   /// The same for a command whose failure says nothing about the mirror.
   void readLeniently(GitCall call) { runGit(repository_, environment_, std::move(call)); }
@@ -62,6 +69,9 @@ class GitMirror {
   void discard();
   ProcessResult fetchTip(const std::string& wanted);
   void fetchEverything();
+  ProcessResult fetchNamed(const std::vector<std::string>& blobs, const std::vector<std::string>& more);
+  std::optional<GitCommit> takeTipAsDefault();
+  std::optional<std::string> recall(const std::string& ref) const;
   /// The name of a ref that points at it, or else its id.
   std::string nameToFetch(const std::string& commit) const;
   /// A mirror with the commits up to `commit`, without trees or files.

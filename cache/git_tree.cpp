@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 
+#include "support/collections.hpp"
 #include "support/limits.hpp"
+#include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -195,20 +198,47 @@ void GitTree::anticipate(const std::vector<RelativePath>& paths) {
 }
 
 std::vector<std::string> GitTree::readPresent(const std::vector<std::string>& ids) {
-  BatchReader reader(spool_);
-  mirror_->read({.arguments = {"cat-file", "--batch", "--buffer"},
-                 .input = join(ids, "\n") + "\n",
-                 .onOutput = [&](std::string_view chunk) { reader.feed(chunk); }});
-  blobs_.merge(reader.blobs);
-  oversized_.merge(reader.oversized);
-  return std::move(reader.missing);
+  // Unpacking takes most of the time, and one git does it on one processor.
+  constexpr std::size_t share = 48;
+  constexpr std::size_t mostReaders = 4;
+  const std::size_t count =
+      std::max<std::size_t>(1, std::min({ids.size() / share, mostReaders, processorCount()}));
+  std::vector<Spool> spools(count - 1, spool_.sibling());
+  std::deque<BatchReader> readers;
+  std::vector<std::string> inputs(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    readers.emplace_back(index == 0 ? spool_ : spools[index - 1]);
+  }
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    inputs[index % count] += ids[index] + "\n";
+  }
+  forEachInParallel(count, count, [&](std::size_t index) {
+    mirror_->read({.arguments = {"cat-file", "--batch", "--buffer"},
+                   .input = inputs[index],
+                   .onOutput = [&](std::string_view chunk) { readers[index].feed(chunk); }});
+  });
+  std::vector<std::string> missing;
+  for (BatchReader& reader : readers) {
+    blobs_.merge(reader.blobs);
+    oversized_.merge(reader.oversized);
+    append(missing, reader.missing);
+  }
+  return missing;
+}
+
+std::vector<std::string> GitTree::readAnticipated() {
+  std::vector<std::string> missing;
+  if (!anticipated_.empty()) {
+    missing = readPresent({anticipated_.begin(), anticipated_.end()});
+    anticipated_ = {missing.begin(), missing.end()};
+  }
+  return missing;
 }
 
 void GitTree::load(const std::set<std::string>& needed) {
   mirror_->require(commit_);
   anticipated_.insert(needed.begin(), needed.end());
-  const std::vector<std::string> missing = readPresent({anticipated_.begin(), anticipated_.end()});
-  anticipated_ = {missing.begin(), missing.end()};
+  const std::vector<std::string> missing = readAnticipated();
   // A guess alone is no reason to use the network.
   if (std::ranges::none_of(missing, [&](const std::string& id) { return needed.contains(id); })) {
     return;

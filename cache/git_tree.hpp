@@ -33,6 +33,8 @@ class GitTree : public SourceTree {
   std::map<std::string, std::string> submoduleSettings();
   /// Adds paths that will probably be read to the next batch, if there is one.
   void anticipate(const std::vector<RelativePath>& paths);
+  /// Reads those of them that the mirror holds, and returns the ids of the others.
+  std::vector<std::string> readAnticipated();
 
   const std::vector<SourceEntry>& list(const RelativePath& folder) override;
   TreeFile read(const RelativePath& file) override;

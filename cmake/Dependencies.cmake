@@ -23,7 +23,6 @@ function(skills_find name header)
 endfunction()
 
 skills_find(json nlohmann/json.hpp)
-skills_find(cli11 CLI/CLI.hpp)
 skills_find(toml toml++/toml.h)
 skills_find(fmt fmt/format.h)
 skills_find(yaml yaml.h yaml)

@@ -14,6 +14,12 @@ std::size_t processorCount() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
+void shareOut(std::size_t count, std::size_t share, const std::function<void(std::size_t)>& job) {
+  constexpr std::size_t mostThreads = 8;
+  forEachInParallel(count, count < 2 * share ? 1 : std::min({count / share, processorCount(), mostThreads}),
+                    job);
+}
+
 void forEachInParallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& job) {
   std::atomic<std::size_t> next = 0;
   std::once_flag failedOnce;

@@ -40,8 +40,9 @@ bool holds(std::string_view condition, const Path& project, const Environment& e
 
 using Names = std::pair<std::string_view, std::string_view>;
 
-/// A variable, and the agent that sets it. The first one set wins.
-constexpr std::array<Names, 14> markers{{{"CURSOR_AGENT", "cursor"},
+/// A variable, and the agent that sets it. The first one set wins. None may be one that a person's own shell
+/// has.
+constexpr std::array<Names, 11> markers{{{"CURSOR_AGENT", "cursor"},
                                          {"GEMINI_CLI", "gemini-cli"},
                                          {"CODEX_SANDBOX", "codex"},
                                          {"CODEX_CI", "codex"},
@@ -51,10 +52,7 @@ constexpr std::array<Names, 14> markers{{{"CURSOR_AGENT", "cursor"},
                                          {"OPENCODE_CLIENT", "opencode"},
                                          {"CLAUDECODE", "claude-code"},
                                          {"CLAUDE_CODE", "claude-code"},
-                                         {"REPL_ID", "replit"},
-                                         {"COPILOT_MODEL", "github-copilot"},
-                                         {"COPILOT_ALLOW_ALL", "github-copilot"},
-                                         {"COPILOT_GITHUB_TOKEN", "github-copilot"}}};
+                                         {"COPILOT_CLI", "github-copilot"}}};
 
 /// What agents call themselves in `AI_AGENT`, where that is not their agent's key.
 constexpr std::array<Names, 6> otherNames{{{"cursor-cli", "cursor"},

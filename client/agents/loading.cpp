@@ -11,6 +11,7 @@
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
+#include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -193,17 +194,20 @@ void findLoosePrompts(AgentView& view, const Agent& agent, Part::Kind kind, cons
     if (!place) {
       continue;
     }
-    for (const Path& file : filesBelow(place->file)) {
-      if (file.extension() != extension || contains(mapped(view.hiddenCommands, &SeenSkill::path), file)) {
-        continue;
-      }
+    const std::vector<Path> hidden = mapped(view.hiddenCommands, &SeenSkill::path);
+    const auto isPrompt = [&](const Path& file) {
+      return file.extension() == extension && !contains(hidden, file);
+    };
+    const auto read = [&](const Path& file) {
       const std::string call = file.relativeTo(place->file).withExtension("");
-      SeenSkill& prompt = view.prompts.emplace_back(
-          promptAt(agent, kind, file, printableLine(replaceAll(call, "/", ":")), ""));
+      return promptAt(agent, kind, file, printableLine(replaceAll(call, "/", ":")), "");
+    };
+    for (SeenSkill& found : mappedInParallel(filtered(filesBelow(place->file), isPrompt), 8, read)) {
+      SeenSkill& prompt = view.prompts.emplace_back(std::move(found));
       prompt.root = place->file;
       prompt.global = scope.isGlobal();
       if (kind == Part::Kind::Command && agent.loadsPlugins) {
-        applySettings(prompt, file, settings, environment);
+        applySettings(prompt, prompt.path, settings, environment);
       }
     }
   }

@@ -1,4 +1,4 @@
-skills_library(skills_cli PUBLIC skills_ui PRIVATE external::cli11)
+skills_library(skills_cli PUBLIC skills_ui)
 foreach(shell bash zsh fish)
   skills_embed(skills_cli ${shell}Completion completions/skills.${shell})
 endforeach()

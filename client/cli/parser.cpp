@@ -1,13 +1,12 @@
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 #include "client/cli/command.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
-
-// The only file that includes CLI11, which is slow to compile.
 
 namespace skills {
 namespace {
@@ -19,7 +18,7 @@ bool looksLikeOption(std::string_view word) {
   return word.size() > 1 && word.front() == '-';
 }
 
-/// CLI11 sorts the words into options and the rest. The checks are ours, so that each has a next step.
+/// Sorts the words into options and the rest. It guesses at nothing, and each refusal has a next step.
 class Parser {
  public:
   Parser(const Command& spec, std::string_view path) : spec_(spec), path_(path) {}
@@ -62,99 +61,77 @@ class Parser {
     fail(fmt::format("`{}` has no option {}", path_, name), name.size() > 2 ? didYouMean(name, known) : "");
   }
 
-  /// The option that a word ends with: itself, or the last letter of a bundle such as "-ga".
-  const OptionSpec* lastOptionOf(std::string_view word) const {
-    if (word.starts_with("--")) {
-      const OptionSpec* option = findOption(spec_, word);
-      if (option == nullptr) {
-        failForUnknownOption(word);
-      }
-      return option;
+  /// An option as it was typed, with the value that is part of the same word.
+  struct Typed {
+    const OptionSpec* option = nullptr;
+    std::optional<std::string> value;
+    bool hasEquals = false;
+  };
+
+  /// A word is one option, or a bundle of letters such as "-ga" or "-gacodex".
+  std::vector<Typed> optionsIn(const std::string& word) const {
+    if (const OptionSpec* option = findOption(spec_, word)) {
+      const std::size_t equals = word.find('=');
+      return {equals == std::string::npos ? Typed{option} : Typed{option, word.substr(equals + 1), true}};
     }
-    if (findOption(spec_, fmt::format("-{}", word)) != nullptr) {
+    if (word.starts_with("--") || findOption(spec_, "-" + word) != nullptr) {
       failForUnknownOption(word);
     }
+    std::vector<Typed> bundle;
     for (std::size_t index = 1; index < word.size(); ++index) {
       const OptionSpec* option = findOption(spec_, std::string{'-', word[index]});
       if (option == nullptr) {
         failForUnknownOption(word);
       }
-      if (index + 1 == word.size()) {
-        return option;
-      }
-      if (option->takes != Takes::Nothing) {
+      bundle.push_back({option});
+      if (option->takes != Takes::Nothing && index + 1 < word.size()) {
+        bundle.back().value = word.substr(index + 1);
         break;
       }
     }
-    return nullptr;
+    return bundle;
   }
 
-  /// Rejects what CLI11 would guess at, such as taking the next option for a missing value.
-  Words screen(const Words& words) const {
-    Words screened;
-    for (std::size_t index = 0; index < words.size(); ++index) {
-      std::string word = words[index];
-      if (word.size() > 2 && word[0] == '-' && word[1] != '-' && word[2] == '=') {
-        const OptionSpec* named = findOption(spec_, word);
-        word = named == nullptr ? word : "--" + named->name + word.substr(2);
+  /// Takes the option's values from the words that start at `next`.
+  void takeValues(const Typed& typed, const Words& words, std::size_t& next, Words& values) const {
+    const OptionSpec& option = *typed.option;
+    if (option.takes == Takes::Nothing) {
+      if (typed.value) {
+        fail(fmt::format("--{} takes no value", option.name));
       }
-      screened.push_back(word);
-      const OptionSpec* option = looksLikeOption(word) ? lastOptionOf(word) : nullptr;
-      if (option == nullptr) {
-        continue;
-      }
-      const std::size_t equals = word.find('=');
-      if (option->takes == Takes::Nothing) {
-        if (equals != std::string::npos) {
-          fail(fmt::format("--{} takes no value", option->name));
-        }
-      } else if (equals == std::string::npos) {
-        ++index;
-        if (index == words.size() ||
-            (looksLikeOption(words[index]) && !parseUnsigned(words[index].substr(1)))) {
-          failForLackOfValue(*option);
-        }
-        screened.push_back(words[index]);
-      } else if (equals + 1 == word.size()) {
-        failForLackOfValue(*option);
-      } else if (option->takes == Takes::List) {
-        // "--agent=codex" is complete: this ends the list.
-        screened.emplace_back("--");
-      }
+      return;
     }
-    return screened;
+    const bool follows =
+        next < words.size() && (!looksLikeOption(words[next]) || parseUnsigned(words[next].substr(1)));
+    if (typed.value ? typed.value->empty() : !follows) {
+      failForLackOfValue(option);
+    }
+    values.push_back(typed.value ? *typed.value : words[next++]);
+    // "--agent=codex" is complete.
+    while (option.takes == Takes::List && !typed.hasEquals && next < words.size() &&
+           !looksLikeOption(words[next])) {
+      values.push_back(words[next++]);
+    }
   }
 
   /// Returns the words that belong to no option.
   Words takeOptions(const Words& words) {
-    if (std::ranges::none_of(words, looksLikeOption)) {
-      return words;
-    }
-    CLI::App app;
-    app.set_help_flag();
-    app.allow_extras();
-    std::vector<const CLI::Option*> parsed;
-    for (const auto& option : spec_.options) {
-      const std::string names = join(spellingsOf(option), ",");
-      CLI::Option* added = option.takes == Takes::Nothing ? app.add_flag(names) : app.add_option(names);
-      if (option.takes == Takes::List) {
-        added->expected(1, -1)->allow_extra_args();
+    Words rest;
+    std::map<const OptionSpec*, Words> given;
+    for (std::size_t next = 0; next < words.size();) {
+      const std::string& word = words[next++];
+      if (!looksLikeOption(word)) {
+        rest.push_back(word);
+        continue;
       }
-      parsed.push_back(added->take_all());
-    }
-    Words reversed = screen(words);
-    std::ranges::reverse(reversed);
-    try {
-      app.parse(std::move(reversed));
-    } catch (const CLI::Error& failure) {
-      fail(failure.what());
-    }
-    for (std::size_t index = 0; index < parsed.size(); ++index) {
-      if (parsed[index]->count() > 0) {
-        values_[spec_.options[index].name] = valuesOf(spec_.options[index], parsed[index]->results());
+      for (const Typed& typed : optionsIn(word)) {
+        takeValues(typed, words, next, given[typed.option]);
       }
     }
-    return app.remaining();
+    for (const auto& [option, values] : given) {
+      values_[option->name] = valuesOf(*option, values);
+    }
+    return rest;
   }
 
   Words valuesOf(const OptionSpec& option, const Words& given) const {

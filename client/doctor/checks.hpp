@@ -65,6 +65,7 @@ void checkRecord(ScopeExam& exam, const LockedPlugin& plugin);
 void checkPolicy(ScopeExam& exam);
 /// What of the plugin is withheld, runs without consent, or does not run with it.
 void checkParts(ScopeExam& exam, const LockedPlugin& plugin);
+bool needsLayoutCheck(const Workspace& workspace, const LockedPlugin& plugin);
 /// What a loose plugin would gain if it were added again. It reads the locked release.
 void checkLayout(ScopeExam& exam, const LockedPlugin& plugin);
 /// Returns whether the release is known to be revoked.

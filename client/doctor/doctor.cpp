@@ -78,13 +78,19 @@ Diagnosis diagnose(Session& session) {
   for (const Scope& scope : scopesAround(session.environment)) {
     Workspace workspace(session, scope, Installer::Access::Read);
     ScopeExam exam{workspace, diagnosis, agentsInUse(workspace)};
+    workspace.installer().lookAhead();
+    const auto loose = filtered(workspace.state().pointers(),
+                                [&](const LockedPlugin* each) { return needsLayoutCheck(workspace, *each); });
+    if (!loose.empty()) {
+      session.sources().expect(Demand::Extent::SomeSkills, loose);
+    }
     for (const LockedPlugin& plugin : workspace.plugins()) {
       if (workspace.doesWithout(plugin)) {
         continue;
       }
       checkRecord(exam, plugin);
       checkParts(exam, plugin);
-      if (!checkRevocation(exam, workspace.state().installed(plugin))) {
+      if (!checkRevocation(exam, workspace.state().installed(plugin)) && contains(loose, &plugin)) {
         checkLayout(exam, plugin);
       }
     }

@@ -10,6 +10,7 @@
 #include "client/reconcile/releases.hpp"
 #include "client/workspace/naming.hpp"
 #include "client/workspace/origin.hpp"
+#include "client/workspace/past_answers.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
 
@@ -87,7 +88,7 @@ std::string_view describe(Freshness::Status status) {
 
 std::vector<Freshness> checkFreshness(Workspace& workspace, const std::vector<const LockedPlugin*>& plugins) {
   Session& session = workspace.session();
-  session.sources().expect(Demand::Extent::Versions, plugins);
+  expectVersions(workspace, plugins);
   session.sources().prefetch(
       mapped(plugins, [&](const LockedPlugin* plugin) { return wantedSource(session, *plugin); }));
   return mapped(plugins, [&](const LockedPlugin* locked) {

@@ -11,6 +11,7 @@
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/limits.hpp"
+#include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -130,16 +131,19 @@ void listPromptFiles(const AgentView& view, const Environment& environment, std:
   }
 }
 
-void checkEncoding(const Path& file, Diagnosis& diagnosis) {
-  std::string fault;
-  try {
-    fault = encodingFault(readFile(file, limits::skillDocumentBytes.value));
-  } catch (const Error&) {
-    return;  // Other checks report a file that cannot be read.
-  }
-  if (!fault.empty()) {
-    diagnosis.addNotice({"not-utf8", file, fault + ", so agents garble or skip it",
-                         "save it as UTF-8, or ask its author to"});
+void checkEncodings(const std::vector<Path>& files, Diagnosis& diagnosis) {
+  const std::vector<std::string> faults = mappedInParallel(files, 32, [](const Path& file) {
+    try {
+      return encodingFault(readFile(file, limits::skillDocumentBytes.value));
+    } catch (const Error&) {
+      return std::string();  // Other checks report a file that cannot be read.
+    }
+  });
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    if (!faults[index].empty()) {
+      diagnosis.addNotice({"not-utf8", files[index], faults[index] + ", so agents garble or skip it",
+                           "save it as UTF-8, or ask its author to"});
+    }
   }
 }
 
@@ -164,9 +168,7 @@ void checkLoading(const Environment& environment, const std::vector<std::string>
     }
   }
   check.report(diagnosis);
-  for (const Path& file : promptFiles) {
-    checkEncoding(file, diagnosis);
-  }
+  checkEncodings({promptFiles.begin(), promptFiles.end()}, diagnosis);
 }
 
 }  // namespace skills

@@ -9,6 +9,7 @@
 #include "client/reconcile/select/select.hpp"
 #include "client/workspace/consent/grant.hpp"
 #include "client/workspace/consent/launcher.hpp"
+#include "client/workspace/past_answers.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -77,12 +78,13 @@ void checkLaunches(ScopeExam& exam, const LockedPlugin& plugin) {
 
 }  // namespace
 
-void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
+bool needsLayoutCheck(const Workspace& workspace, const LockedPlugin& plugin) {
   const bool isAskedAsOne = plugin.source.kind->hasVersions || !plugin.nameInSource.empty();
-  if (plugin.owner != Owner::Us || plugin.layout != PluginLayout::Unset || !plugin.whole || !isAskedAsOne ||
-      plugin.agents.empty()) {
-    return;
-  }
+  return plugin.owner == Owner::Us && plugin.layout == PluginLayout::Unset && plugin.whole && isAskedAsOne &&
+         !plugin.agents.empty() && !pastAnswer(workspace, plugin, Question::StaysLoose);
+}
+
+void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
   const Path place =
       plugin.parts.empty() ? exam.workspace.scope().root : firstPlaceOf(exam, plugin, plugin.parts.front());
   Selection again{.key = plugin.id,
@@ -101,6 +103,8 @@ void checkLayout(ScopeExam& exam, const LockedPlugin& plugin) {
           {issue::notWhole, place,
            fmt::format("{} lies loose, and would now be {}", plugin.id, planned.details.front()),
            exam.command(addCommandOf(plugin)) + " installs it whole"});
+    } else {
+      keepAnswer(exam.workspace, plugin, Question::StaysLoose);
     }
   } catch (const Error& error) {
     exam.diagnosis.addNotice(

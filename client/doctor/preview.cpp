@@ -107,8 +107,13 @@ std::vector<ListForecast> forecastLists(const PluginPreview& preview, const Envi
 
 PluginPreview previewPlugin(Session& session, const Source& source, const std::string& plugin) {
   Sources& sources = session.sources();
-  sources.expect(
-      {source.skills.empty() ? Demand::Extent::AllSkills : Demand::Extent::SomeSkills, source.skills});
+  Demand demand{source.skills.empty() ? Demand::Extent::AllSkills : Demand::Extent::SomeSkills,
+                source.skills};
+  if (source.kind->hasVersions) {
+    demand.plugins = {source.location};
+    demand.purpose = Demand::Purpose::Show;
+  }
+  sources.expect(std::move(demand));
   PluginPreview preview{.releases = sources.releases(source)};
   preview.shown = releaseToPreview(session, source);
   if (preview.shown.revoked) {

@@ -36,7 +36,7 @@ class RecordCheck {
       const PlaceReport place = inspector_.inspect(state, placement).front();
       checkPlace(place, placement.name);
       if (place.state == State::Intact) {
-        exam_.intact.insert(realPath(place.path));
+        exam_.intact.insert(place.isLink ? realPath(place.path) : place.real);
       }
     }
     for (const Setting& setting : state.settings) {
@@ -69,7 +69,7 @@ class RecordCheck {
       checkPlace(place, label);
     }
     if (place.state == State::Intact && skill.source && !plugin_.link) {
-      exam_.intact.insert(realPath(place.path));
+      exam_.intact.insert(place.isLink ? realPath(place.path) : place.real);
     }
   }
 

@@ -250,6 +250,7 @@ Verification verify(Workspace& workspace) {
   Verification result;
   workspace.session().policy();
   workspace.profileChoice().requireKnown(workspace.profiles());
+  workspace.installer().lookAhead();
   for (const std::string& id : missingRequired(workspace)) {
     result.mismatches.push_back(
         {id,

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 #include <stdexcept>
 
@@ -45,6 +47,8 @@ struct Installer::Parts {
   Layout layout{context, context.records};
   /// Shared by the plans that lead up to one transaction.
   std::optional<Survey> survey;
+  Plan noChange;
+  std::optional<Landing> present;
 
   void requireLock() const {
     if (!lock) {
@@ -96,6 +100,7 @@ const Installation* Installer::find(const std::string& id) const {
 void Installer::assume(const std::vector<Installation>& plugins, const std::vector<std::string>& forget) {
   Records& records = parts_->context.records;
   Layout& layout = parts_->layout;
+  parts_->present.reset();
   std::set<std::string> forgotten;
   for (const std::string& id : forget) {
     if (const Installation* plugin = records.find(id)) {
@@ -126,6 +131,14 @@ void Installer::assume(const std::vector<Installation>& plugins, const std::vect
     records.versions.erase(place);
     records.marks.erase({PathMark::OwnSource, place});
   }
+}
+
+void Installer::lookAhead() {
+  std::vector<Located> items;
+  for (const Installation& plugin : plugins()) {
+    std::ranges::move(parts_->layout.locate(plugin), std::back_inserter(items));
+  }
+  Survey(parts_->context).lookAhead(mapped(items, [](const Located& item) { return &item; }));
 }
 
 std::vector<PlaceReport> Installer::inspect(const Installation& plugin, const Placement& placement,
@@ -227,8 +240,12 @@ void Installer::addDocuments(Plan& plan, const std::vector<DocumentChange>& docu
   }
 }
 
-Plan Installer::planNothing() const {
-  return {.records = parts_->context.records};
+Landing& Installer::present() {
+  if (!parts_->present) {
+    parts_->noChange = {.records = parts_->context.records};
+    return parts_->present.emplace(landingOf(parts_->noChange));
+  }
+  return *parts_->present;
 }
 
 Landing Installer::landingOf(Plan& plan) {
@@ -237,7 +254,9 @@ Landing Installer::landingOf(Plan& plan) {
 
 Applied Installer::apply(const AdmittedPlan& admitted) {
   parts_->requireLock();
+  parts_->present.reset();
   parts_->survey.reset();
+  parts_->context.earlyScans.clear();
   const Plan& plan = admitted.plan();
   if (plan.steps.empty() && plan.newVersions.empty() && !plan.undoes &&
       plan.records == parts_->storedRecords) {

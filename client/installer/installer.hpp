@@ -39,6 +39,8 @@ class Installer {
   /// matches the digest, or the version that the records held. Stored by the next `apply`.
   void assume(const std::vector<Installation>& plugins, const std::vector<std::string>& forget = {});
 
+  /// For a command that is about to inspect everything: reads the disk now, on all processors.
+  void lookAhead();
   /// One report for each place. A skill whose digest is unknown is intact wherever it is present.
   /// `fetched` may hold versions that have no packed copy.
   std::vector<PlaceReport> inspect(const Installation& plugin, const Placement& placement,
@@ -63,8 +65,8 @@ class Installer {
   Plan plan(const Wanted& wanted, const FileStore& files);
   /// Documents that already have their content are left out.
   void addDocuments(Plan& plan, const std::vector<DocumentChange>& documents);
-  /// A plan that changes nothing, to look at what is installed.
-  Plan planNothing() const;
+  /// What is installed, as the outcome of a plan that changes nothing. `assume` and `apply` end it.
+  Landing& present();
   /// Ends when the plan gains a step in any other way.
   Landing landingOf(Plan& plan);
   /// All of the plan or none of it.

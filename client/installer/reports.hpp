@@ -29,6 +29,7 @@ struct PlaceReport {
   };
 
   Path path;
+  Path real;  ///< With the links of its parents resolved.
   std::vector<std::string> agents;
   State state = State::Intact;
   bool isLink = false;

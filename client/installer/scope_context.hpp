@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <unordered_map>
+
 #include "client/installer/plan/place_scan.hpp"
 #include "client/installer/records/storage.hpp"
 #include "support/reporter.hpp"
@@ -17,6 +20,8 @@ struct ScopeContext {
   /// With what was assumed.
   Records records;
   StatCache statCache;
+  /// By real path: the places that `Survey::lookAhead` found to hold nothing local. A transaction ends them.
+  std::unordered_map<std::string, PlaceScan> earlyScans;
   std::map<Digest, CheckoutHints> checkoutHints;
   /// What `assumeMixedVersion` found.
   FileStore mixedVersions;

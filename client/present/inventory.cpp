@@ -189,6 +189,7 @@ void presentInventory(Terminal& terminal, Workspace& workspace, bool asTree) {
                                describeScope(workspace),
                                workspace.scope().isProject() ? ", and -g lists your global ones" : ""));
   } else if (!asTree) {
+    workspace.installer().lookAhead();
     printPlugins(terminal, workspace, inventory);
   }
   for (const LockedPlugin& plugin : workspace.state().switchedOff) {

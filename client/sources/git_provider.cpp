@@ -134,6 +134,7 @@ class GitProvider : public Provider {
       throw Error(*repository.unreachable);
     }
     try {
+      fetchWithGuess(source);
       return {currentRelease(*repository.mirror, source, willOpen(), [&] { return pluginNameOf(source); })};
     } catch (const Error& error) {
       throw withLocalHint(error, source);
@@ -201,10 +202,11 @@ class GitProvider : public Provider {
   }
 
  private:
+  /// A commit without and with its submodules.
+  using Trees = std::pair<std::shared_ptr<GitTree>, std::shared_ptr<SourceTree>>;
   struct Repository {
     std::shared_ptr<GitMirror> mirror;
-    /// By commit, without and with its submodules.
-    std::map<std::string, std::pair<std::shared_ptr<GitTree>, std::shared_ptr<SourceTree>>> trees;
+    std::map<std::string, Trees> trees;  ///< By commit.
     /// By commit and base, the last demand that its tree was told of.
     std::map<std::pair<std::string, RelativePath>, std::optional<Demand>> announced;
     /// Kept from a prefetch, so that a dead host is waited for once.
@@ -247,7 +249,7 @@ class GitProvider : public Provider {
     });
   }
 
-  const auto& treesOf(const Source& source, const std::string& commit) {
+  const Trees& treesOf(const Source& source, const std::string& commit) {
     Repository& repository = repositoryOf(source);
     if (!repository.trees.contains(commit)) {
       const auto tree = std::make_shared<GitTree>(repository.mirror, commit, context_.spool);
@@ -257,6 +259,35 @@ class GitProvider : public Provider {
           })};
     }
     return repository.trees.at(commit);
+  }
+
+  /// A branch has mostly not moved, or not changed a given plugin. So the files that its last commit would
+  /// need are asked for along with it, which saves a contact.
+  void fetchWithGuess(const Source& source) {
+    Repository& repository = repositoryOf(source);
+    const auto guess = source.ref.empty() && willOpen() && !context_.demand.plugins.empty()
+                           ? repository.mirror->guessDefaultBranch()
+                           : std::nullopt;
+    const auto base = RelativePath::parse(source.subpath);
+    if (!guess || !base || !repository.mirror->holds(*guess)) {
+      return;
+    }
+    GitTree& tree = *treesOf(source, *guess).first;
+    announce(repository, *guess, *base);
+    try {
+      if (const std::vector<std::string> missing = tree.readAnticipated(); !missing.empty()) {
+        repository.mirror->fetchDefaultBranchWith(missing);
+      }
+    } catch (const DamagedMirror&) {
+      return;  // It was emptied, and what follows fetches afresh.
+    }
+  }
+
+  void announce(Repository& repository, const std::string& commit, const RelativePath& base) const {
+    if (auto& demand = repository.announced[{commit, base}]; demand != context_.demand) {
+      GitTree& tree = *repository.trees.at(commit).first;
+      tree.anticipate(likelyFiles(tree, base, demand.emplace(context_.demand)));
+    }
   }
 
   /// As the default branch has it, since no tag is chosen yet.
@@ -280,12 +311,10 @@ class GitProvider : public Provider {
 
   Package read(const Release& release) {
     Repository& repository = repositoryOf(release.source);
-    const auto& [tree, whole] = treesOf(release.source, release.pin.commit);
+    const auto& whole = treesOf(release.source, release.pin.commit).second;
     Package package{.release = release, .tree = whole, .base = baseOf(*whole, release)};
     package.release.date = repository.mirror->require(release.pin.commit).date;
-    if (auto& demand = repository.announced[{release.pin.commit, package.base}]; demand != context_.demand) {
-      tree->anticipate(likelyFiles(*tree, package.base, demand.emplace(context_.demand)));
-    }
+    announce(repository, release.pin.commit, package.base);
     return package;
   }
 

@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <array>
 #include <set>
 
 #include "client/audit/paths.hpp"
 #include "client/sources/provider.hpp"
+#include "registry-schema/plugins/marketplace_manifest.hpp"
+#include "registry-schema/plugins/plugin_manifest.hpp"
 #include "registry-schema/skill_document.hpp"
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -34,30 +37,60 @@ bool liesInAny(std::string_view path, const Folders& folders, bool byName) {
   return false;
 }
 
+/// A command, a subagent or a rule, whose description a marketplace's catalogue has.
+bool isLikelyPrompt(const RelativePath& path) {
+  static const Folders folders{"agents", "commands", "rules"};
+  const std::string& text = path.text();
+  return (text.ends_with(".md") || text.ends_with(".mdc") || text.ends_with(".toml")) &&
+         liesInAny(text, folders, true);
+}
+
+Folders foldersNamed(const std::vector<std::string>& names, const RelativePath& base) {
+  Folders folders;
+  for (const std::string& name : names) {
+    const RelativePath path = RelativePath::parse(name).value_or(base);
+    folders.insert({lowerAscii(path.text()), lowerAscii((base / path).text())});
+  }
+  return folders;
+}
+
 }  // namespace
 
 std::vector<RelativePath> likelyFiles(const GitTree& tree, const RelativePath& base, const Demand& demand) {
-  Folders named;
-  for (const std::string& name : demand.skills) {
-    const RelativePath path = RelativePath::parse(name).value_or(base);
-    named.insert({lowerAscii(path.text()), lowerAscii((base / path).text())});
-  }
-  const bool wantsAll = named.contains("*") || (demand.extent == Demand::Extent::AllSkills && named.empty());
+  Folders named = foldersNamed(demand.skills, base);
+  const bool namesPlugins = !demand.plugins.empty();
+  const auto hasAny = [&](const std::vector<std::string_view>& places) {
+    return std::ranges::any_of(places,
+                               [&](std::string_view place) { return tree.leaves().contains(base / place); });
+  };
+  const bool isMarketplace = hasAny(marketplaceManifestPlaces());
+  const bool isThePlugin = namesPlugins && hasAny(pluginManifestPlaces());
+  const bool wantsAll =
+      named.contains("*") || isThePlugin ||
+      (demand.extent == Demand::Extent::AllSkills && named.empty() && !(isMarketplace && namesPlugins));
+  named.merge(foldersNamed(isThePlugin ? std::vector<std::string>() : demand.plugins, base));
   const auto isNamed = [&](const RelativePath& file) {
     return liesInAny(lowerAscii(file.text()), named, true);
   };
+
   Folders skills;
+  bool foundNamed = false;
   for (const auto& [path, leaf] : tree.leaves()) {
+    foundNamed = foundNamed || isNamed(path);
     if (isSkillFile(path) && (wantsAll || isNamed(path) || (path.depth() == 1 && named.contains("")))) {
       skills.insert(path.parent().text());
     }
   }
-  const bool takesAll = demand.extent == Demand::Extent::AllFiles || (base.empty() && skills.contains(""));
+  const bool takesAll = demand.extent == Demand::Extent::AllFiles || (base.empty() && skills.contains("")) ||
+                        (isThePlugin && demand.isIntact);
+  // A marketplace says where its plugin is, so no other skills are looked through.
+  const bool findsSkills = demand.wantsCatalog || !(isMarketplace && namesPlugins && foundNamed);
   std::vector<RelativePath> paths;
   for (const auto& [path, leaf] : tree.leaves()) {
-    // A named plugin is often installed whole.
-    if (path.isWithin(base) && (takesAll || leaf.isLink || isManifest(path) || isSkillFile(path) ||
-                                liesInAny(path.text(), skills, false) || isNamed(path))) {
+    if (path.isWithin(base) &&
+        (takesAll || leaf.isLink || isManifest(path) || (findsSkills && isSkillFile(path)) ||
+         liesInAny(path.text(), skills, false) || isNamed(path) ||
+         ((demand.wantsCatalog || isThePlugin) && isLikelyPrompt(path)))) {
       paths.push_back(path);
     }
   }

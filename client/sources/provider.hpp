@@ -72,6 +72,8 @@ class SourceContext {
   const Sources::Options options;
   HttpClient http;
   Demand demand;
+  /// By the identity of its source: what `Sources::assumeNewest` was told.
+  std::map<std::string, std::pair<Release, std::vector<std::string>>> assumedNewest;
   SecretUrls secretUrls{environment};
   /// By the location of its source, each download that is known to be an npm package.
   std::map<std::string, NpmPackage> npmTarballs;

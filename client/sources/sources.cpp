@@ -15,6 +15,8 @@
 namespace skills {
 namespace {
 
+constexpr const char* answersFolder = "marketplaces/answers";
+
 using MakeProvider = std::unique_ptr<Provider> (*)(SourceContext&);
 
 /// Every kind but that of marketplaces, which stand on these.
@@ -200,10 +202,30 @@ void Sources::expect(Demand::Extent extent, const std::vector<const LockedPlugin
   for (const LockedPlugin* plugin : plugins) {
     append(demand.skills, mapped(plugin->skills(), [](const Part& skill) { return skill.path.text(); }));
     if (plugin->whole || plugin->isIntact()) {
-      demand.skills.push_back(plugin->name);
+      demand.plugins.push_back(plugin->name);
     }
   }
   expect(std::move(demand));
+}
+
+void Sources::assumeNewest(Release locked, std::vector<std::string> commits) {
+  const std::string identity = locked.source.identity();
+  parts_->context.assumedNewest[identity] = {std::move(locked), std::move(commits)};
+}
+
+std::string Sources::pastAnswer(const Digest& question) const {
+  const Path file = parts_->context.environment.cacheFolder() / answersFolder / question.hex();
+  return readFileIfExists(file).value_or("");
+}
+
+void Sources::keepAnswer(const Digest& question, std::string_view answer) {
+  try {
+    const Path folder =
+        parts_->context.store().useFolder(answersFolder, "what was found of installed plugins");
+    replaceFile(folder / question.hex(), answer);
+  } catch (const Error&) {
+    return;  // A cache that cannot be written costs only time.
+  }
 }
 
 const std::vector<Release>& Sources::releases(const Source& source) {

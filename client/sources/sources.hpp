@@ -28,8 +28,17 @@ struct Demand {
     AllFiles,  ///< Whole plugins: `registry import`.
   };
   Extent extent = Extent::SomeSkills;
-  /// Names, folders or paths of the few, or the names of their plugins, where they are known.
+  /// Names, folders or paths of the few, where they are known.
   std::vector<std::string> skills;
+  /// The names of the plugins that will be read whole.
+  std::vector<std::string> plugins;
+  /// Whether those are known to be wanted with every file of their folders.
+  bool isIntact = false;
+  /// Whether the descriptions of all that a marketplace holds will be read too.
+  bool wantsCatalog = false;
+  /// These two may make do with a marketplace's recent copy.
+  enum class Purpose { Other, Show, Add };
+  Purpose purpose = Purpose::Other;
   bool operator==(const Demand&) const = default;
 };
 
@@ -73,6 +82,14 @@ class Sources {
   void expect(Demand demand);
   /// Announces that the parts of these plugins may be read, so that those of one repository come together.
   void expect(Demand::Extent extent, const std::vector<const LockedPlugin*>& plugins);
+
+  /// Says that `locked` is still the newest release if its marketplace is at one of `commits`, which spares
+  /// reading that.
+  void assumeNewest(Release locked, std::vector<std::string> commits);
+
+  /// A place in the cache for small results that were slow to work out. Empty if there is none.
+  std::string pastAnswer(const Digest& question) const;
+  void keepAnswer(const Digest& question, std::string_view answer);
 
   /// Newest first and never empty: all versions of a registry's plugin whatever the range, else just one.
   /// A name that is unknown or ambiguous is `Refused`; a source that cannot be reached is `Failed`.

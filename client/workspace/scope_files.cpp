@@ -96,10 +96,10 @@ std::string ScopeFiles::withHome(const std::string& source) const {
 std::vector<Scope> projectsBelow(const Environment& environment) {
   const auto isHidden = [](std::string_view name) { return name.starts_with('.') || name == "node_modules"; };
   std::set<Path> roots;
-  for (const std::string& file :
-       askGitForList(environment.workingFolder, environment,
-                     {"ls-files", "-z", "--cached", "--others", "--exclude-standard",
-                      "--exclude=node_modules/", "--", "*/" + std::string(manifestFileName)})) {
+  for (const std::string& file : askGitForList(
+           environment.workingFolder, environment,
+           {"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules/",
+            "--exclude=.*/", "--", "*/" + std::string(manifestFileName)})) {
     if (std::ranges::none_of(split(file, '/'), isHidden) && isOurManifest(environment.workingFolder / file)) {
       roots.insert(realPath((environment.workingFolder / file).parent()));
     }

@@ -58,6 +58,8 @@ class Spool {
   };
 
   Blob addFile(const Path& path);
+  /// An empty one for another thread.
+  Spool sibling() const { return Spool(overflowFolder_); }
 
  private:
   Path overflowFolder_;

@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "support/collections.hpp"
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 #include "support/platform.hpp"
 #include "support/text/text.hpp"
 
@@ -39,6 +41,10 @@ std::uint64_t treeSize(const FileTree& files) {
     total += file.content.size();
   }
   return total;
+}
+
+std::vector<const FileTree::value_type*> entriesOf(const FileTree& files) {
+  return mapped(files, [](const FileTree::value_type& entry) { return &entry; });
 }
 
 const TreeFile* findFile(const FileTree& files, std::string_view path) {
@@ -87,14 +93,18 @@ void requireStorableNames(const FileTree& files, const Path& folder) {
 void writeTree(const FileTree& files, const Path& folder) {
   createFolders(folder);
   std::set<RelativePath> madeFolders{RelativePath()};
-  for (const auto& [path, file] : files) {
-    if (const auto [parent, isNew] = madeFolders.insert(path.parent()); isNew) {
+  for (const auto& file : files) {
+    if (const auto [parent, isNew] = madeFolders.insert(file.first.parent()); isNew) {
       createFolders(folder / parent->text());
     }
+  }
+  const auto entries = entriesOf(files);
+  shareOut(entries.size(), 32, [&](std::size_t index) {
+    const auto& [path, file] = *entries[index];
     File output = File::createNew(folder / path.text(), file.executable ? 0755 : 0644);
     file.content.stream([&](std::string_view chunk) { output.write(chunk); });
     output.close();
-  }
+  });
 }
 
 }  // namespace skills

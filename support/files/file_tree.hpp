@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string_view>
+#include <vector>
 
 #include "support/files/blob.hpp"
 #include "support/files/relative_path.hpp"
@@ -34,6 +35,8 @@ class TreeHasher {
 
 Digest treeDigest(const FileTree& files);
 std::uint64_t treeSize(const FileTree& files);
+/// For threads to share out by index.
+std::vector<const FileTree::value_type*> entriesOf(const FileTree& files);
 /// Null if there is no such file.
 const TreeFile* findFile(const FileTree& files, std::string_view path);
 /// The files below `folder`, with paths relative to it.

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <mutex>
 #include <utility>
 
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/files/system_calls.hpp"
+#include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -56,25 +58,55 @@ void createFoldersInto(const Path& folder, std::vector<Path>& made) {
   }
 }
 
-void removeEntry(const Path& path, FileKind kind) {
-  if (kind == FileKind::Folder) {
-    os::openUpFolder(path);
-    std::exception_ptr failure;
-    for (const FolderEntry& entry : listFolder(path)) {
-      try {
-        removeEntry(path / entry.name, entry.kind);
-      } catch (const Error&) {
-        failure = failure ? failure : std::current_exception();
-      }
+/// Removes all that it can, the deepest entries first, and then throws the first failure.
+class TreeRemoval {
+ public:
+  void run(const Path& path, FileKind kind) {
+    gather(path, kind, 0);
+    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
+      // Freeing a file's blocks waits on the disk, so there are more threads than processors.
+      constexpr std::size_t share = 16;
+      constexpr std::size_t mostThreads = 8;
+      forEachInParallel(level->size(), std::min(level->size() / share, mostThreads), [&](std::size_t index) {
+        const auto& entry = (*level)[index];
+        attempt([&] {
+          if (const os::Failure failure = os::remove(entry.first, entry.second); !os::meansAbsent(failure)) {
+            check(failure, "remove", entry.first);
+          }
+        });
+      });
     }
-    if (failure) {
-      std::rethrow_exception(failure);
+    if (failure_) {
+      std::rethrow_exception(failure_);
     }
   }
-  if (const os::Failure failure = os::remove(path, kind); !os::meansAbsent(failure)) {
-    check(failure, "remove", path);
+
+ private:
+  void gather(const Path& path, FileKind kind, std::size_t depth) {
+    levels_.resize(std::max(levels_.size(), depth + 1));
+    levels_[depth].emplace_back(path, kind);
+    if (kind == FileKind::Folder) {
+      os::openUpFolder(path);
+      attempt([&] {
+        for (const FolderEntry& entry : listFolder(path)) {
+          gather(path / entry.name, entry.kind, depth + 1);
+        }
+      });
+    }
   }
-}
+
+  void attempt(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      std::call_once(failed_, [&] { failure_ = std::current_exception(); });
+    }
+  }
+
+  std::vector<std::vector<std::pair<Path, FileKind>>> levels_;
+  std::once_flag failed_;
+  std::exception_ptr failure_;
+};
 
 }  // namespace
 
@@ -314,7 +346,7 @@ std::uint64_t sizeOnDisk(const Path& path) {
 
 void removeTree(const Path& path) {
   if (const FileStatus status = statusOf(path); status.exists()) {
-    removeEntry(path, status.kind);
+    TreeRemoval().run(path, status.kind);
   }
 }
 

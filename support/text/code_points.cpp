@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 #include "support/text/text.hpp"
@@ -51,6 +53,14 @@ std::string normalised(std::string_view text, int options) {
                   : std::string(reinterpret_cast<const char*>(result), static_cast<std::size_t>(size));
 }
 
+bool startsWithEightAscii(std::string_view text) {
+  std::uint64_t eight = 0x80;
+  if (text.size() >= sizeof eight) {
+    std::memcpy(&eight, text.data(), sizeof eight);
+  }
+  return (eight & 0x8080808080808080U) == 0;
+}
+
 }  // namespace
 
 char32_t nextCodePoint(std::string_view text, std::size_t& position) {
@@ -67,7 +77,9 @@ char32_t nextCodePoint(std::string_view text, std::size_t& position) {
 bool isValidUtf8(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t start = at;
-    if (static_cast<unsigned char>(text[at]) < 0x80) {
+    if (startsWithEightAscii(text.substr(at))) {
+      at += 8;
+    } else if (static_cast<unsigned char>(text[at]) < 0x80) {
       ++at;
     } else if (nextCodePoint(text, at) == replacement && at == start + 1) {
       return false;

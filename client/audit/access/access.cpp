@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 #include "client/audit/access/mentions.hpp"
@@ -52,21 +53,33 @@ std::vector<std::size_t> offsetsToRead(std::string_view text) {
   for (auto at = text.find("://"); at != text.npos; at = text.find("://", at + 1)) {
     offsets.push_back(at);
   }
-  const auto addWord = [&](std::string_view word) {
-    // Searching for the rarest letter first is several times faster.
-    const std::size_t rare = std::min(word.find_first_of("xvwypbgu"), word.size() - 1);
-    for (auto at = text.find(word.substr(rare), rare); at != text.npos;
-         at = text.find(word.substr(rare), at + 1)) {
-      const std::size_t start = at - rare;
-      if (text.substr(start).starts_with(word) && text.substr(start + word.size()).starts_with(' ') &&
-          (start == 0 || !isWordLetter(text[start - 1]))) {
+  static const std::set<std::string_view> words = [] {
+    std::set<std::string_view> all = packageManagers();
+    all.insert({"curl", "wget"});
+    return all;
+  }();
+  // One look-up a byte, by a space and the two letters before it, stands in for a search for each word.
+  const auto slotOf = [](const char* three) {
+    return (three[0] & 0x1FU) << 13U | (three[1] & 0x1FU) << 8U | static_cast<unsigned char>(three[2]);
+  };
+  static const auto endsSomeWord = [&] {
+    std::bitset<1U << 18U> table;
+    for (const std::string_view word : words) {
+      table.set(slotOf((std::string(word.substr(word.size() - 2)) + ' ').c_str()));
+    }
+    return table;
+  }();
+  for (std::size_t end = 2; end < text.size(); ++end) {
+    if (!endsSomeWord[slotOf(&text[end - 2])]) {
+      continue;
+    }
+    for (const std::string_view word : words) {
+      const std::size_t start = end - word.size();
+      if (text.substr(0, end).ends_with(word) && (start == 0 || !isWordLetter(text[start - 1]))) {
         offsets.push_back(start);
       }
     }
-  };
-  std::ranges::for_each(packageManagers(), addWord);
-  addWord("curl");
-  addWord("wget");
+  }
   std::ranges::sort(offsets);
   return offsets;
 }

@@ -9,7 +9,9 @@
 #include "client/audit/risks/risk_patterns.hpp"
 #include "client/audit/text/text.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/collections.hpp"
 #include "support/limits.hpp"
+#include "support/parallel.hpp"
 
 namespace skills {
 namespace audit {
@@ -140,17 +142,21 @@ class FileScan {
 
 std::vector<Finding> scanForRisks(const FileTree& files, std::string_view skill,
                                   const std::set<RelativePath>& prompts) {
-  std::vector<Finding> findings;
-  for (const auto& [path, file] : files) {
+  const auto scan = [&](const FileTree::value_type* entry) {
+    const auto& [path, file] = *entry;
     const bool isPrompt = prompts.contains(path);
-    std::ranges::move(
+    std::vector<Finding> found =
         audit::FileScan(path, skill, isPrompt, isPrompt || audit::isReadAsInstructions(path, files))
-            .run(file),
-        std::back_inserter(findings));
+            .run(file);
     for (const audit::RiskMatch& match : audit::findHiddenText(path.text())) {
-      findings.push_back({"S1", FindingLevel::Error, std::string(skill), printable(path.text()), 0,
-                          match.message + ", in its name"});
+      found.push_back({"S1", FindingLevel::Error, std::string(skill), printable(path.text()), 0,
+                       match.message + ", in its name"});
     }
+    return found;
+  };
+  std::vector<Finding> findings;
+  for (const std::vector<Finding>& found : mappedInParallel(entriesOf(files), 12, scan)) {
+    append(findings, found);
   }
   return findings;
 }

@@ -183,12 +183,17 @@ Plan planChange(ScopeContext& context, Survey& survey, const Wanted& wanted, con
   }
   Layout oldLayout(context, context.records);
   Layout newLayout(context, plan.records);
+  std::vector<const Located*> installed;
   for (auto& [id, transition] : transitions) {
     if (const Installation* record = context.records.find(id)) {
       transition.before = *record;
     }
     transition.newItems = newLayout.locate(transition.after);
     transition.oldItems = regroupedBuilds(oldLayout.locate(transition.before), transition.newItems);
+    append(installed, mapped(transition.oldItems, [](const Located& item) { return &item; }));
+  }
+  survey.lookAhead(installed);
+  for (const auto& [id, transition] : transitions) {
     std::map<std::pair<std::string, std::size_t>, const Located*> coming;
     for (const Located& item : transition.newItems) {
       coming[{item.key(), item.build}] = &item;

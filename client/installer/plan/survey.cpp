@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <unordered_set>
 
 #include "registry-schema/skill_document.hpp"
 #include "registry-schema/skill_files.hpp"
 #include "support/collections.hpp"
+#include "support/parallel.hpp"
 #include "support/platform.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
@@ -15,11 +17,55 @@ namespace skills {
 
 using Condition = PlaceFinding::Condition;
 
+void Survey::lookAhead(const std::vector<const Located*>& items) {
+  std::vector<Path> places;
+  std::unordered_set<std::string> listed;
+  for (const Located* item : items) {
+    for (const Place& place : item->places) {
+      if (findScan(place.real) == nullptr && !context_.records.isMarked(PathMark::OwnSource, place.real) &&
+          listed.insert(place.real.string()).second) {
+        places.push_back(place.real);
+        context_.statCache.try_emplace(place.real.string());  // So that no thread has to add one.
+      }
+    }
+  }
+  const auto scanOne = [&](const Path& real) {
+    const std::set<RelativePath> shipped = lastSeenAt(real);
+    try {
+      return scanPlace(real, context_.statCache, &shipped);
+    } catch (const Error& error) {
+      return PlaceScan{.failure = error};  // Whoever needs it meets the same failure.
+    }
+  };
+  for (PlaceScan& found : mappedInParallel(places, 8, scanOne)) {
+    if (!found.failure && found.locals.empty() && found.otherEntries.empty()) {
+      std::string real = found.path.string();
+      context_.earlyScans.emplace(std::move(real), std::move(found));
+    }
+  }
+}
+
+const PlaceScan* Survey::findScan(const Path& real) const {
+  if (const auto known = scans_.find(real.string()); known != scans_.end()) {
+    return &known->second;
+  }
+  const auto early = context_.earlyScans.find(real.string());
+  return early == context_.earlyScans.end() ? nullptr : &early->second;
+}
+
+std::set<RelativePath> Survey::lastSeenAt(const Path& real) const {
+  std::set<RelativePath> paths;
+  if (const auto cached = context_.statCache.find(real.string()); cached != context_.statCache.end()) {
+    for (const auto& file : cached->second) {
+      paths.insert(paths.end(), file.first);
+    }
+  }
+  return paths;
+}
+
 const PlaceScan& Survey::scan(const Path& real) {
-  const auto known = scans_.find(real.string());
-  return known != scans_.end()
-             ? known->second
-             : scans_.emplace(real.string(), scanPlace(real, context_.statCache)).first->second;
+  const PlaceScan* known = findScan(real);
+  return known != nullptr ? *known : remember(scanPlace(real, context_.statCache));
 }
 
 const PlaceScan& Survey::remember(PlaceScan scan) {
@@ -37,15 +83,11 @@ const PlaceScan& Survey::scanCopy(const Path& real, const Digest& base, const st
     return found.kind != FileKind::Folder || (found.locals.empty() && found.otherEntries.empty() &&
                                               (found.digest == base || contains(others, found.digest)));
   };
-  if (const auto known = scans_.find(real.string()); known != scans_.end() && needsNoSorting(known->second)) {
-    return known->second;
+  if (const PlaceScan* known = findScan(real); known != nullptr && needsNoSorting(*known)) {
+    return *known;
   }
   // Most copies hold just the files that were last seen there, which spares reading their version.
-  std::set<RelativePath> shipped;
-  if (const auto cached = context_.statCache.find(real.string()); cached != context_.statCache.end()) {
-    std::ranges::transform(cached->second, std::inserter(shipped, shipped.end()),
-                           [](const auto& file) { return file.first; });
-  }
+  std::set<RelativePath> shipped = lastSeenAt(real);
   if (const PlaceScan& found = scanCopy(real, shipped); needsNoSorting(found)) {
     return found;
   }
@@ -246,8 +288,11 @@ PlaceFinding Survey::examine(const Located& item, const Place& place, const std:
 PlaceReport Survey::report(const Located& item, const Place& place) {
   using State = PlaceReport::State;
   PlaceFinding finding = examine(item, place);
-  PlaceReport report{
-      .path = place.path, .agents = place.agents, .isLink = finding.isLink(), .parked = place.parked};
+  PlaceReport report{.path = place.path,
+                     .real = place.real,
+                     .agents = place.agents,
+                     .isLink = finding.isLink(),
+                     .parked = place.parked};
   if (finding.condition == Condition::Alias && !item.liveFolder) {
     finding = examine(item, {.real = realPath(place.real)});
   }

@@ -110,6 +110,8 @@ class Survey {
   /// The files of versions are then looked for there too. It must outlive the calls that follow.
   void useStore(const FileStore& files) { store_ = &files; }
 
+  /// Scans their places side by side, for every survey of the scope to use.
+  void lookAhead(const std::vector<const Located*>& items);
   /// As `scanCopy` last saw it, if it did.
   const PlaceScan& scan(const Path& real);
   /// Scans a copy that started from `base`. What neither that nor one of `others` has is local.
@@ -139,6 +141,10 @@ class Survey {
 
  private:
   const PlaceScan& remember(PlaceScan scan);
+  /// Null if neither this survey nor `lookAhead` has scanned it.
+  const PlaceScan* findScan(const Path& real) const;
+  /// The files that a place had when it was last seen.
+  std::set<RelativePath> lastSeenAt(const Path& real) const;
   PlaceFinding::Condition judge(const Located& item, PlaceFinding& finding);
   std::set<RelativePath> executablesOf(const Digest& version);
   /// For a platform without the bit: gives the files those of the version that they match, or else of `base`.

@@ -13,10 +13,6 @@
 namespace skills {
 namespace {
 
-/// Below this many jobs, a second thread costs more than it saves.
-constexpr std::size_t fewestParallelJobs = 16;
-constexpr std::size_t mostThreads = 4;
-
 void writeBlob(const Blob& content, const Path& path, std::uint32_t mode) {
   File output = File::createNew(path, mode);
   content.stream([&](std::string_view chunk) { output.write(chunk); });
@@ -186,9 +182,11 @@ void Staging::write(const DeferredSignals& signals) {
       makePrivate(journal_.steps[index].slot.parent());
     }
   }
-  writeFoldersAndVersions(signals);
+  writeContent(signals);
   for (std::size_t index = 0; index < steps_.size(); ++index) {
-    writeEntry(*steps_[index], journal_.steps[index]);
+    if (steps_[index]->kind != StepKind::File) {
+      writeEntry(*steps_[index], journal_.steps[index]);
+    }
   }
   findEmptiedFolders();
   writeRecords();
@@ -197,16 +195,23 @@ void Staging::write(const DeferredSignals& signals) {
   }
 }
 
-void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
+void Staging::writeContent(const DeferredSignals& signals) {
   std::vector<std::function<void()>> jobs;
+  std::size_t files = 0;
   for (std::size_t index = 0; index < steps_.size() && steps_[index]->kind == StepKind::Folder; ++index) {
     ScannedFiles& cached = context_.statCache[steps_[index]->path.string()];
     if (const Path& from = journal_.steps[index].movedFrom; !from.empty()) {
       cached = context_.statCache[from.string()];
       continue;
     }
+    files += steps_[index]->files->size();
     jobs.emplace_back(
         [this, index, &cached] { cached = writeFolder(*steps_[index], journal_.steps[index]); });
+  }
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    if (steps_[index]->kind == StepKind::File) {
+      jobs.emplace_back([this, index] { writeEntry(*steps_[index], journal_.steps[index]); });
+    }
   }
   if (!plan_.newVersions.empty()) {
     createFolders(context_.storage.keptFolder());
@@ -214,12 +219,11 @@ void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
   for (const auto& version : plan_.newVersions) {
     jobs.emplace_back([this, &version] { context_.kept.write(version.first, *version.second); });
   }
-  forEachInParallel(jobs.size(),
-                    jobs.size() < fewestParallelJobs ? 1 : std::min(mostThreads, processorCount()),
-                    [&](std::size_t index) {
-                      signals.throwIfPending();
-                      jobs[index]();
-                    });
+  // A thread pays for itself with eight small jobs, or with one folder of many files.
+  shareOut(jobs.size(), files < 32 ? 8 : 1, [&](std::size_t index) {
+    signals.throwIfPending();
+    jobs[index]();
+  });
 }
 
 void Staging::writeEntry(const Step& step, JournalStep& entry) {

@@ -97,7 +97,7 @@ class Staging {
   Path stagingFolderFor(const Path& path);
   void findMoves();
   void noteMissingFolders(const Path& folder);
-  void writeFoldersAndVersions(const DeferredSignals& signals);
+  void writeContent(const DeferredSignals& signals);
   void writeEntry(const Step& step, JournalStep& entry);
   void writeLink(const Step& step, JournalStep& entry);
   void writeRecords();

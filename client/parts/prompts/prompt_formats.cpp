@@ -19,6 +19,10 @@ namespace {
 std::string withoutInlineCommands(std::string_view body) {
   std::string text;
   for (const std::string_view line : splitLines(body)) {
+    if (line.find('!') == std::string_view::npos) {
+      text.append(line) += '\n';
+      continue;
+    }
     std::string rest(line);
     if (trim(line) == "```!") {
       rest = "Run this first, and use its output:\n\n```sh";
@@ -40,6 +44,14 @@ std::string replacePositions(std::string_view text, const std::function<std::str
   };
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
+    // Only a sign matters, with the backslash that it may have.
+    const std::size_t sign = text.find('$', at);
+    if (sign == std::string_view::npos) {
+      return result.append(text.substr(at));
+    }
+    const std::size_t plainEnd = sign > at && text[sign - 1] == '\\' ? sign - 1 : sign;
+    result += text.substr(at, plainEnd - at);
+    at = plainEnd;
     const std::size_t digit = at + indexed.size();
     if (text.substr(at).starts_with("\\$") && isDigitAt(at + 2)) {
       result += plainSign.empty() ? "\\$" : plainSign;

@@ -16,6 +16,7 @@
 #include "client/reconcile/resolve/resolve.hpp"
 #include "client/workspace/naming.hpp"
 #include "client/workspace/other_tools/other_tools.hpp"
+#include "client/workspace/past_answers.hpp"
 #include "registry-schema/discovery/skill_places.hpp"
 #include "registry-schema/tree_links.hpp"
 #include "support/collections.hpp"
@@ -157,7 +158,7 @@ PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved
 
 /// A commit that touches nothing of the plugin is no update, so the lock stays as it is. A commit that has
 /// left the history could no longer be restored.
-void keepPinOfSameContent(Session& session, const LockedPlugin& installed, LockedPlugin& plugin) {
+void keepPinOfSameContent(const Workspace& workspace, const LockedPlugin& installed, LockedPlugin& plugin) {
   const auto placeOf = [](const Pin& pin) { return pin.resolved.substr(0, pin.resolved.find('#')); };
   if (plugin.pin == installed.pin || plugin.pin.commit.empty() || installed.pin.commit.empty() ||
       plugin.pin.version != installed.pin.version || placeOf(plugin.pin) != placeOf(installed.pin)) {
@@ -168,7 +169,10 @@ void keepPinOfSameContent(Session& session, const LockedPlugin& installed, Locke
   LockedPlugin after = plugin;
   after.pin = {};
   if (haveSameInputs(before, after) && haveSameNotes(before, after) &&
-      session.sources().descends(plugin.source, plugin.pin, installed.pin)) {
+      workspace.session().sources().descends(plugin.source, plugin.pin, installed.pin)) {
+    if (plugin.source.kind->hasVersions && plugin.pin.resolved == installed.pin.resolved) {
+      keepAnswer(workspace, installed, Question::SameAt, plugin.pin.commit);
+    }
     plugin.pin = installed.pin;
   }
 }
@@ -345,7 +349,7 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   }
   Rendering rendering = renderReading(workspace, reading, target, files);
   if (!isNew && !selection.isAdded) {
-    keepPinOfSameContent(session, installed, plugin);
+    keepPinOfSameContent(workspace, installed, plugin);
   }
   if (plugin.link && plugin.isIntact()) {
     requireLinkable(reading);

@@ -102,6 +102,13 @@ void requireReadable(std::string_view text, const std::string& name) {
 /// neither an older format nor another renderer's notes make noise in it.
 bool staysAsItIs(const Workspace& workspace, const Target& target,
                  const std::vector<const LockedPlugin*>& locked, const std::string& text) {
+  // This spares most changes a second reading of the lock.
+  if (std::ranges::any_of(locked, [&](const LockedPlugin* now) {
+        const LockedPlugin* old = workspace.find(now->id);
+        return target.changes.contains(now->id) && (old == nullptr || !haveSameInputs(*old, *now));
+      })) {
+    return false;
+  }
   const Lock lock = parseLock(text, workspace.files());
   return !lock.conflicted && lock.plugins.size() == locked.size() &&
          std::ranges::all_of(lock.plugins, [&](const LockedPlugin& old) {

@@ -8,6 +8,7 @@
 #include "client/reconcile/review/access_entries.hpp"
 #include "client/workspace/naming.hpp"
 #include "registry-schema/skill_document.hpp"
+#include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -34,10 +35,20 @@ class AccessReader {
         }
       }
     }
+    const auto read = [](const Unread& each) { return readFileAccess(each.path, each.file, each.isPrompt); };
+    for (const FileAccess& access : mappedInParallel(unread_, 6, read)) {
+      addFileAccess(reading_.access, access);
+    }
     return reading_;
   }
 
  private:
+  struct Unread {
+    RelativePath path;
+    TreeFile file;
+    bool isPrompt = false;
+  };
+
   void readCommands(const Part& part) {
     const PartOutput& output = plugin_.outputOf(part);
     reading_.isComplete = reading_.isComplete && (output.runnable || plugin_.outputs.isRendered());
@@ -68,7 +79,7 @@ class AccessReader {
       const bool isForPeople =
           !part.isSkill() && !isPrompt && path.depth() == 1 && path.text().ends_with(".md");
       if (!isForPeople) {
-        addFileAccess(reading_.access, readFileAccess(path, file, isPrompt));
+        unread_.push_back({path, file, isPrompt});
       }
     }
   }
@@ -76,6 +87,7 @@ class AccessReader {
   const LockedPlugin& plugin_;
   const FileLookup& lookUp_;
   AccessReading reading_;
+  std::vector<Unread> unread_;
   /// An intact plugin's folder holds its skills once more.
   std::set<std::pair<RelativePath, Digest>> seen_;
 };

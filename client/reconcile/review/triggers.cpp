@@ -172,11 +172,9 @@ std::vector<Trigger> findTriggers(const TriggerSearch& search, const LockedPlugi
 }
 
 std::vector<Trigger> findTriggers(Workspace& workspace, const LockedPlugin& plugin) {
-  Plan plan = workspace.installer().planNothing();
-  Landing landing = workspace.installer().landingOf(plan);
   const FileStore none;
-  return findTriggers({workspace.scope(), workspace.session().environment, landing, workspace.consent(),
-                       workspace.lookUpFiles(none)},
+  return findTriggers({workspace.scope(), workspace.session().environment, workspace.installer().present(),
+                       workspace.consent(), workspace.lookUpFiles(none)},
                       plugin);
 }
 

@@ -84,7 +84,7 @@ void askForRunningParts(Selection& selection) {
 }
 
 void announceDemand(Session& session, const std::vector<Selection>& selections) {
-  Demand demand{.extent = Demand::Extent::SomeSkills};
+  Demand demand{.extent = Demand::Extent::SomeSkills, .purpose = Demand::Purpose::Add};
   for (const Selection& each : selections) {
     append(demand.skills, each.skills);
     if (!each.whole && !(session.yes && each.skills.empty() && each.servers.empty())) {
@@ -95,7 +95,8 @@ void announceDemand(Session& session, const std::vector<Selection>& selections) 
     if (plugin.empty()) {
       demand.extent = Demand::Extent::AllSkills;
     } else {
-      demand.skills.push_back(plugin);
+      demand.plugins.push_back(plugin);
+      demand.isIntact = demand.isIntact || each.layout == PluginLayout::Intact;
     }
   }
   session.sources().expect(std::move(demand));

@@ -2,6 +2,7 @@
 
 #include "client/reconcile/releases.hpp"
 #include "client/reconcile/select/select.hpp"
+#include "client/workspace/past_answers.hpp"
 
 namespace skills {
 namespace {
@@ -49,7 +50,7 @@ std::vector<Selection> selectUpdates(const Workspace& workspace,
     }
   }
   if (!selections.empty()) {
-    session.sources().expect(Demand::Extent::Versions, plugins);
+    expectVersions(workspace, plugins);
   }
   return selections;
 }

@@ -31,12 +31,15 @@ class ManifestReader : public MarketplaceReader {
       : context_(context), sources_(sources), name_(spec.name), copies_(context, sources, spec) {}
 
   bool offers(const std::string& name) override {
+    if (copies_.confirmLocked(name) != nullptr) {
+      return true;
+    }
     const MarketplaceCopy& copy = copies_.serving();
     return copy.find(name) != nullptr || copy.manifest.renames.contains(name);
   }
 
   std::string currentName(const std::string& name) override {
-    return nameAfterRenames(copies_.serving().manifest, name);
+    return copies_.confirmLocked(name) != nullptr ? name : nameAfterRenames(copies_.serving().manifest, name);
   }
 
   std::vector<Release> taggedReleases(const Source& source, const std::string& prefix) override {
@@ -53,7 +56,13 @@ class ManifestReader : public MarketplaceReader {
   }
 
   std::vector<Release> releases(const Source& source) override {
+    if (const Release* locked = copies_.confirmLocked(source.location)) {
+      Release release = *locked;
+      release.source = source;
+      return {release};
+    }
     Package package = openEntry(copies_.serving().package, entryOf(source.location), sources_, context_);
+    copies_.noteSeen(source.location);
     if (package.release.trust != Trust::Local) {
       package.release.pin.resolved = package.release.source.text();
     }
@@ -64,7 +73,9 @@ class ManifestReader : public MarketplaceReader {
   void prefetchReleases(const std::vector<Source>& sources) override {
     std::vector<MarketplaceEntry> entries;
     for (const Source& source : sources) {
-      if (const MarketplaceEntry* entry = copies_.serving().find(source.location)) {
+      if (const MarketplaceEntry* entry = copies_.confirmLocked(source.location) != nullptr
+                                              ? nullptr
+                                              : copies_.serving().find(source.location)) {
         entries.push_back(*entry);
       }
     }
@@ -124,6 +135,7 @@ class ManifestReader : public MarketplaceReader {
       for (const std::string& warning : copy.manifest.warnings) {
         context_.reporter.warn(warning);
       }
+      fetchDescriptions(copy.package, copy.manifest);
       catalog().importEntries(catalogOf(copy.package, copy.manifest), revision);
     }
     return {.ownName = copy.manifest.name, .plugins = catalog().size()};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "client/sources/marketplaces/marketplace_entry.hpp"
@@ -11,6 +13,12 @@
 
 namespace skills {
 namespace {
+
+using namespace std::chrono_literals;
+
+/// How old a copy may be from which a plugin is shown again, and from which one that was shown is added.
+constexpr std::chrono::seconds longestToShow = 24h;
+constexpr std::chrono::seconds longestToAdd = 1min;
 
 constexpr std::int64_t noteFormatVersion = 1;
 constexpr const char* noteName = "copy.json";
@@ -65,19 +73,103 @@ std::optional<MarketplaceCopies::Note> MarketplaceCopies::readNote() {
     return Note{.source = reader.stringOr("source"),
                 .pin = {.commit = reader.stringOr("commit"), .digest = reader.stringOr("digest")},
                 .ownName = reader.stringOr("name"),
-                .checked = parseTime(reader.stringOr("checked")).value_or(Time())};
+                .checked = parseTime(reader.stringOr("checked")).value_or(Time()),
+                .seen = reader.stringsAt("seen"),
+                .shown = reader.stringsAt("shown")};
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-void MarketplaceCopies::writeNote(const Release& release, const std::string& ownName) {
+void MarketplaceCopies::writeNote(const Note& note) {
   replaceFile(folder() / noteName, prettyJson({{"formatVersion", noteFormatVersion},
-                                               {"source", release.source.text()},
-                                               {"commit", release.pin.commit},
-                                               {"digest", release.pin.digest},
-                                               {"name", ownName},
-                                               {"checked", formatTime(currentTime())}}));
+                                               {"source", note.source},
+                                               {"commit", note.pin.commit},
+                                               {"digest", note.pin.digest},
+                                               {"name", note.ownName},
+                                               {"checked", formatTime(note.checked)},
+                                               {"seen", note.seen},
+                                               {"shown", note.shown}}));
+}
+
+void MarketplaceCopies::noteConfirmed(const Release& release, const std::string& ownName) {
+  Note note{release.source.text(),
+            {.commit = release.pin.commit, .digest = release.pin.digest},
+            ownName,
+            currentTime()};
+  if (const auto last = readNote(); last && last->pin == note.pin) {
+    note.seen = last->seen;
+    note.shown = last->shown;
+  }
+  writeNote(note);
+}
+
+void MarketplaceCopies::noteSeen(const std::string& plugin) {
+  const Demand& demand = context_.demand;
+  const bool isCurrent = latest_ || keptServes_ == demand;
+  auto note = isCurrent && demand.purpose != Demand::Purpose::Other && !context_.options.offline
+                  ? readNote()
+                  : std::nullopt;
+  if (!note) {
+    return;
+  }
+  const auto before = std::pair(note->seen, note->shown);
+  addOnce(note->seen, plugin);
+  if (demand.purpose == Demand::Purpose::Show) {
+    addOnce(note->shown, plugin);
+  } else if (!context_.options.dryRun) {
+    std::erase(note->shown, plugin);
+  }
+  if (before != std::pair(note->seen, note->shown)) {
+    writeNote(*note);
+  }
+}
+
+bool MarketplaceCopies::keptWillDo() {
+  const Demand& demand = context_.demand;
+  if (latest_ || demand.purpose == Demand::Purpose::Other || demand.plugins.empty()) {
+    return false;
+  }
+  const auto note = keptServes_ == demand ? std::nullopt : readNote();
+  if (!note) {
+    return keptServes_ == demand;
+  }
+  const bool shows = demand.purpose == Demand::Purpose::Show;
+  const auto age = currentTime() - note->checked;
+  const auto isKnown = [&](const std::string& plugin) {
+    return contains(shows ? note->seen : note->shown, plugin);
+  };
+  if (age < 0s || age >= (shows ? longestToShow : longestToAdd) ||
+      !std::ranges::all_of(demand.plugins, isKnown)) {
+    return false;
+  }
+  try {
+    kept();
+  } catch (const Error&) {
+    return false;  // The cache has lost that copy.
+  }
+  if (age >= longestToAdd) {
+    context_.reporter.note(
+        fmt::format("This is {} as it was {} ago; `skills marketplace update` asks it again.", name_,
+                    formatDuration(age)));
+  }
+  keptServes_ = demand;
+  return true;
+}
+
+const Release* MarketplaceCopies::confirmLocked(const std::string& plugin) {
+  const auto assumed = context_.assumedNewest.find(plugin + "@" + name_);
+  if (assumed == context_.assumedNewest.end() || source_.kind != &gitKind || context_.options.offline) {
+    return nullptr;
+  }
+  const auto& [locked, commits] = assumed->second;
+  try {
+    const Release newest = sources_.releases(source_).front();
+    return locked.pin.resolved == newest.source.text() && contains(commits, newest.pin.commit) ? &locked
+                                                                                               : nullptr;
+  } catch (const Error&) {
+    return nullptr;  // `latest` words the failure.
+  }
 }
 
 Error MarketplaceCopies::withAge(const Error& error) {
@@ -97,7 +189,7 @@ std::optional<MarketplaceCopies::Note> MarketplaceCopies::confirmKept() {
     if (release.pin != note->pin) {
       return std::nullopt;
     }
-    writeNote(release, note->ownName);
+    noteConfirmed(release, note->ownName);
     return note;
   } catch (const Error& error) {
     throw withAge(error);
@@ -112,13 +204,23 @@ const MarketplaceCopy& MarketplaceCopies::latest() {
     throw Error(*failure_);
   }
   try {
-    MarketplaceCopy copy = copyOf(sources_.open(sources_.releases(source_).front()));
-    if (!isLocal() && !context_.options.offline) {
+    const Release release = sources_.releases(source_).front();
+    const bool isKept = !isLocal() && !context_.options.offline;
+    const auto note = isKept ? readNote() : std::nullopt;
+    // A new copy takes the last one's place only once all that a search needs has arrived.
+    const bool isNew = isKept && (!note || note->pin != release.pin);
+    context_.demand.wantsCatalog = isNew;
+    MarketplaceCopy copy = copyOf(sources_.open(release));
+    context_.demand.wantsCatalog = false;
+    if (isNew) {
       fetchDescriptions(copy.package, copy.manifest);
-      writeNote(copy.package.release, copy.manifest.name);
+    }
+    if (isKept) {
+      noteConfirmed(copy.package.release, copy.manifest.name);
     }
     return latest_.emplace(std::move(copy));
   } catch (const Error& error) {
+    context_.demand.wantsCatalog = false;
     throw Error(failure_.emplace(withAge(error)));
   }
 }
@@ -131,7 +233,7 @@ const MarketplaceCopy* MarketplaceCopies::kept() {
 }
 
 const MarketplaceCopy& MarketplaceCopies::serving() {
-  if (const MarketplaceCopy* copy = context_.options.offline ? kept() : nullptr) {
+  if (const MarketplaceCopy* copy = context_.options.offline || keptWillDo() ? kept() : nullptr) {
     return *copy;
   }
   try {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "client/sources/marketplace.hpp"
 #include "client/sources/provider.hpp"
@@ -36,12 +37,20 @@ class MarketplaceCopies {
   /// The latest copy, or the kept one where the command can do with it.
   const MarketplaceCopy& serving();
 
+  /// Notes that the command has read this plugin of the serving copy.
+  void noteSeen(const std::string& plugin);
+  /// The plugin's locked release, if the source says that it is still the newest. Reads no file.
+  const Release* confirmLocked(const std::string& plugin);
+
   /// What the cache notes about the kept copy.
   struct Note {
     std::string source;
     Pin pin;
     std::string ownName;
     Time checked;
+    /// The plugins that were read from it, and those of them that were shown and not yet added.
+    std::vector<std::string> seen;
+    std::vector<std::string> shown;
   };
   /// The note, if the source says that the kept copy is still the latest. Reads none of its files.
   std::optional<Note> confirmKept();
@@ -49,7 +58,9 @@ class MarketplaceCopies {
  private:
   MarketplaceCopy copyOf(Package package) const;
   std::optional<Note> readNote();
-  void writeNote(const Release& release, const std::string& ownName);
+  void writeNote(const Note& note);
+  void noteConfirmed(const Release& release, const std::string& ownName);
+  bool keptWillDo();
   Error withAge(const Error& error);
 
   SourceContext& context_;
@@ -59,6 +70,7 @@ class MarketplaceCopies {
   std::optional<MarketplaceCopy> latest_;
   std::optional<MarketplaceCopy> kept_;
   std::optional<Error> failure_;
+  std::optional<Demand> keptServes_;  ///< The demand that the kept copy was found recent enough for.
   bool warned_ = false;
 };
 

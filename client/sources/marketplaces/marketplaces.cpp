@@ -212,6 +212,18 @@ std::vector<Release> Marketplaces::taggedReleases(const Source& source, const st
 }
 
 void Marketplaces::prefetchReleases(const std::vector<Source>& sources) {
+  std::vector<Source> repositories;
+  for (const KnownMarketplace& marketplace : known()) {
+    if (marketplace.trust == Trust::Commit && !context_.options.offline &&
+        context_.demand.purpose == Demand::Purpose::Other &&
+        std::ranges::count(sources, marketplace.spec.name, &Source::marketplace) > 0) {
+      attempt([&] {
+        readerOf(marketplace.spec.name);  // Policy may bar it.
+        repositories.push_back(parseStoredSource(marketplace.spec.source, "/"));
+      });
+    }
+  }
+  sources_.prefetchReleases(repositories);
   for (const KnownMarketplace& marketplace : known()) {
     std::vector<Source> own = sources;
     std::erase_if(own, [&](const Source& source) {

@@ -68,7 +68,12 @@ TEST(PathGlob, MatchesPartByPart) {
 }
 
 TEST_F(Peer, KnowsTheAgentThatRunsIt) {
+  for (const char* setByPeople : {"COPILOT_MODEL", "COPILOT_ALLOW_ALL", "COPILOT_GITHUB_TOKEN", "REPL_ID"}) {
+    environment.variables[setByPeople] = "1";
+  }
   EXPECT_THAT(agentsForHost(inProject, environment), IsEmpty());
+  environment.variables["COPILOT_CLI"] = "1";
+  EXPECT_EQ(hostAgent(environment), "github-copilot");
   environment.variables["CLAUDECODE"] = "1";
   EXPECT_THAT(agentsForHost(inProject, environment), ElementsAre("claude-code", "universal"));
   environment.variables["CODEX_CI"] = "1";
