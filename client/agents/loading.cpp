@@ -8,6 +8,7 @@
 
 #include "client/agents/destinations.hpp"
 #include "client/model/plan.hpp"
+#include "client/settings/syntax.hpp"
 #include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/limits.hpp"
@@ -168,7 +169,7 @@ SeenSkill promptAt(const Agent& agent, Part::Kind kind, const Path& file, const 
     const std::string text = readFile(file, limits::skillDocumentBytes.value);
     SkillFacts facts;
     if (file.extension() == ".toml") {
-      const Json keys = readSettingsFile({.file = file, .syntax = Setting::Syntax::Toml});
+      const Json keys = parseTomlSettings(decodeText(text).utf8, {.file = file});
       facts.name = printableLine(stringAt(keys, {"name"}));
       facts.description = printableLine(stringAt(keys, {"description"}));
     } else {
@@ -361,7 +362,7 @@ std::optional<std::string> AgentView::describeCut() const {
       budget.amount(budget.wanted), budget.text(), join(losses, ", and "));
 }
 
-AgentView AgentSurvey::viewOf(std::string_view agentKey, const std::string& model) {
+AgentView AgentSurvey::look(std::string_view agentKey, const std::string& model, bool wantsPrompts) {
   const Agent& agent = requireAgent(agentKey);
   const Scope project = findProjectScope(environment_)
                             .value_or(Scope{Scope::Kind::Project, realPath(environment_.workingFolder)});
@@ -399,11 +400,13 @@ AgentView AgentSurvey::viewOf(std::string_view agentKey, const std::string& mode
     addPluginPrompts(view, agent, plugin);
   }
   std::ranges::stable_sort(view.skills, {}, &SeenSkill::name);
-  findHiddenCommands(view, agent, environment_);
-  findLoosePrompts(view, agent, Part::Kind::Command, settings, environment_);
-  findLoosePrompts(view, agent, Part::Kind::Subagent, settings, environment_);
-  std::ranges::stable_sort(view.prompts, {}, &SeenSkill::label);
-  view.fit();
+  if (wantsPrompts) {
+    findHiddenCommands(view, agent, environment_);
+    findLoosePrompts(view, agent, Part::Kind::Command, settings, environment_);
+    findLoosePrompts(view, agent, Part::Kind::Subagent, settings, environment_);
+    std::ranges::stable_sort(view.prompts, {}, &SeenSkill::label);
+    view.fit();
+  }
   if (!agent.note.empty() && !view.skills.empty()) {
     view.notes.push_back(agent.note);
   }

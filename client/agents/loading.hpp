@@ -123,9 +123,13 @@ class AgentSurvey {
 
   /// An agent that the agent table does not describe is taken to read its two destinations. An empty `model`
   /// stands for the one that it would start with.
-  AgentView viewOf(std::string_view agent, const std::string& model = {});
+  AgentView viewOf(std::string_view agent, const std::string& model = {}) { return look(agent, model, true); }
+  /// The same without the loose commands and subagents, and so without what the list has room for.
+  AgentView skillsOf(std::string_view agent) { return look(agent, {}, false); }
 
  private:
+  AgentView look(std::string_view agent, const std::string& model, bool wantsPrompts);
+
   const Environment& environment_;
   SkillWalker walker_;
 };

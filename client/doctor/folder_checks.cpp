@@ -138,9 +138,9 @@ class FolderCheck {
         exam_.diagnosis.addFinding(
             {issue::copiesDiffer, copy,
              fmt::format("it differs from {} in {}", exam_.environment().display(model), file->text()),
-             intact == nullptr
-                 ? "copy the one that you want over the other"
-                 : "copy your edit to the other, or set it aside with `skills doctor --fix --force`"});
+             intact == nullptr ? "copy the one that you want over the other"
+                               : "copy your edit to the other, share it with `skills patch`, or set it aside "
+                                 "with `skills doctor --fix --force`"});
       }
     }
   }

@@ -86,10 +86,11 @@ void checkStanding(Workspace& workspace, const LockedPlugin& plugin, Verificatio
     }
   }
   if (status.reason) {
-    result.mismatches.push_back({.plugin = plugin.id,
-                                 .message = fmt::format("{} is revoked: {}", release, *status.reason),
-                                 .hint = fmt::format("move to another version with `skills update {}{}`",
-                                                     shellQuote(plugin.id), scopeFlag(workspace))});
+    result.mismatches.push_back(
+        {.plugin = plugin.id,
+         .message = fmt::format("{} is revoked: {}", release, *status.reason),
+         .hint = fmt::format("move to another version with `skills update {0}{1}`, or `skills remove {0}{1}`",
+                             shellQuote(plugin.id), scopeFlag(workspace))});
   } else if (const std::string file = session.policy().requiresRevocationCheck();
              !status.checkedOnline && !file.empty()) {
     result.mismatches.push_back(

@@ -77,6 +77,17 @@ std::string lacksOf(const std::string& agent, const PlannedPlugin& planned) {
       "; ");
 }
 
+/// The agents that load this part, if it is a whole plugin's folder. Its place names none.
+std::vector<std::string> readersOfFolder(const PlannedPlugin& planned, const PlannedPart& part) {
+  const std::optional<LockedPlugin>& plugin =
+      part.change == PartChange::Dropped ? planned.before : planned.after;
+  const Part* folder = plugin ? plugin->files() : nullptr;
+  if (!plugin || folder == nullptr || kindOf(*folder).label(*folder) != part.name) {
+    return {};
+  }
+  return filtered(plugin->agents, [&](const std::string& agent) { return loadsIntact(*plugin, agent); });
+}
+
 }  // namespace
 
 std::string summarise(const PlannedPlugin& planned) {
@@ -89,6 +100,7 @@ std::string summarise(const PlannedPlugin& planned) {
     for (const PlannedPart& part : planned.parts) {
       if (contains(changes, part.change)) {
         addOnce(names, part.name);
+        append(agents, readersOfFolder(planned, part));
         for (const PlannedPlace& place : part.places) {
           append(agents,
                  place.action == PlannedPlace::Action::Keep ? std::vector<std::string>() : place.agents);

@@ -20,8 +20,7 @@ bool isSkillFile(const RelativePath& path) {
 }
 
 bool isManifest(const RelativePath& path) {
-  constexpr std::array<std::string_view, 5> names{"plugin.json", "marketplace.json", "skills-lock.json",
-                                                  ".mcp.json", "mcp.json"};
+  constexpr std::array<std::string_view, 4> names{"plugin.json", "skills-lock.json", ".mcp.json", "mcp.json"};
   return contains(names, path.fileName());
 }
 
@@ -57,39 +56,42 @@ Folders foldersNamed(const std::vector<std::string>& names, const RelativePath& 
 }  // namespace
 
 std::vector<RelativePath> likelyFiles(const GitTree& tree, const RelativePath& base, const Demand& demand) {
-  Folders named = foldersNamed(demand.skills, base);
-  const bool namesPlugins = !demand.plugins.empty();
   const auto hasAny = [&](const std::vector<std::string_view>& places) {
     return std::ranges::any_of(places,
                                [&](std::string_view place) { return tree.leaves().contains(base / place); });
   };
-  const bool isMarketplace = hasAny(marketplaceManifestPlaces());
-  const bool isThePlugin = namesPlugins && hasAny(pluginManifestPlaces());
-  const bool wantsAll =
-      named.contains("*") || isThePlugin ||
-      (demand.extent == Demand::Extent::AllSkills && named.empty() && !(isMarketplace && namesPlugins));
-  named.merge(foldersNamed(isThePlugin ? std::vector<std::string>() : demand.plugins, base));
+  Folders named = foldersNamed(demand.plugins, base);
   const auto isNamed = [&](const RelativePath& file) {
     return liesInAny(lowerAscii(file.text()), named, true);
   };
+  const bool namesPlugins = !named.empty();
+  const bool findsThem = std::ranges::any_of(tree.leaves(), [&](const auto& leaf) {
+    return namesPlugins && leaf.first.fileName() == "plugin.json" && isNamed(leaf.first);
+  });
+  const bool isThePlugin = namesPlugins && !findsThem && hasAny(pluginManifestPlaces());
+  // A marketplace says where its plugins are, so nothing else is looked through.
+  const bool isListed = namesPlugins && hasAny(marketplaceManifestPlaces());
+  const bool looksAround = demand.wantsCatalog || !isListed || !findsThem;
+  if (isThePlugin) {
+    named.clear();
+  }
+  named.merge(foldersNamed(demand.skills, base));
+  const bool wantsAll =
+      named.contains("*") || isThePlugin || (demand.extent == Demand::Extent::AllSkills && named.empty());
 
   Folders skills;
-  bool foundNamed = false;
   for (const auto& [path, leaf] : tree.leaves()) {
-    foundNamed = foundNamed || isNamed(path);
     if (isSkillFile(path) && (wantsAll || isNamed(path) || (path.depth() == 1 && named.contains("")))) {
       skills.insert(path.parent().text());
     }
   }
   const bool takesAll = demand.extent == Demand::Extent::AllFiles || (base.empty() && skills.contains("")) ||
                         (isThePlugin && demand.isIntact);
-  // A marketplace says where its plugin is, so no other skills are looked through.
-  const bool findsSkills = demand.wantsCatalog || !(isMarketplace && namesPlugins && foundNamed);
   std::vector<RelativePath> paths;
   for (const auto& [path, leaf] : tree.leaves()) {
     if (path.isWithin(base) &&
-        (takesAll || leaf.isLink || isManifest(path) || (findsSkills && isSkillFile(path)) ||
-         liesInAny(path.text(), skills, false) || isNamed(path) ||
+        (takesAll || leaf.isLink || path.fileName() == "marketplace.json" || isNamed(path) ||
+         (looksAround && (isManifest(path) || isSkillFile(path))) || liesInAny(path.text(), skills, false) ||
          ((demand.wantsCatalog || isThePlugin) && isLikelyPrompt(path)))) {
       paths.push_back(path);
     }

@@ -8,6 +8,7 @@
 #include "support/collections.hpp"
 #include "support/files/file_moves.hpp"
 #include "support/http/credentials.hpp"
+#include "support/parallel.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
@@ -83,15 +84,19 @@ std::vector<std::string> cleanUp(const Journal& journal, const ScopeStorage& sto
     // Else, after a power cut, recovery could copy a half-removed staging folder over what was kept.
     syncFolder(storage.historyFolder());
   }
-  std::vector<std::string> warnings;
-  for (const Path& folder : journal.stagingFolders) {
+  // Each removal can wait on the disk, so those for several agents go side by side.
+  constexpr std::size_t share = 3;
+  std::vector<std::string> warnings(journal.stagingFolders.size());
+  forEachInParallel(warnings.size(), warnings.size() / share, [&](std::size_t index) {
+    const Path& folder = journal.stagingFolders[index];
     try {
       removeTree(folder);
     } catch (const Error& error) {
-      warnings.push_back(fmt::format("{}; nothing needs {} any more, so delete it when you can", error.what(),
-                                     folder.string()));
+      warnings[index] = fmt::format("{}; nothing needs {} any more, so delete it when you can", error.what(),
+                                    folder.string());
     }
-  }
+  });
+  std::erase(warnings, "");
   if (warnings.empty() || round == Try::Last) {
     withdrawAnnouncement(journal.emptiedFolders, storage, round);
   }

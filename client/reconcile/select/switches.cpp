@@ -404,7 +404,7 @@ std::vector<std::string> overruledSwitches(const Workspace& workspace, const Swi
   AgentSurvey survey(environment);
   std::vector<std::string> sentences;
   for (const auto& [agent, folders] : foldersByAgent) {
-    const AgentView view = survey.viewOf(agent);
+    const AgentView view = survey.skillsOf(agent);
     for (const SeenSkill& skill : view.skills) {
       if (!folders.contains(skill.path.fileName())) {
         continue;

@@ -135,7 +135,9 @@ class ManifestReader : public MarketplaceReader {
       for (const std::string& warning : copy.manifest.warnings) {
         context_.reporter.warn(warning);
       }
-      fetchDescriptions(copy.package, copy.manifest);
+      if (!copy.hasDescriptions) {
+        fetchDescriptions(copy.package, copy.manifest);
+      }
       catalog().importEntries(catalogOf(copy.package, copy.manifest), revision);
     }
     return {.ownName = copy.manifest.name, .plugins = catalog().size()};

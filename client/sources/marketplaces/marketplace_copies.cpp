@@ -214,6 +214,7 @@ const MarketplaceCopy& MarketplaceCopies::latest() {
     context_.demand.wantsCatalog = false;
     if (isNew) {
       fetchDescriptions(copy.package, copy.manifest);
+      copy.hasDescriptions = true;
     }
     if (isKept) {
       noteConfirmed(copy.package.release, copy.manifest.name);

@@ -14,6 +14,8 @@ namespace skills {
 struct MarketplaceCopy {
   Package package;
   MarketplaceManifest manifest;
+  /// Whether `fetchDescriptions` has been called for it.
+  bool hasDescriptions = false;
 
   /// Null if there is no such entry.
   const MarketplaceEntry* find(const std::string& name) const;

@@ -45,7 +45,7 @@ class Catalogue:
                 (skill / "reference.md").write_text(f"# Reference\n{body}")
 
     def serve(self, release: int) -> None:
-        workloads.git(self.remote, "update-ref", "refs/heads/main", f"refs/releases/{release}")
+        workloads.serve(self.remote, release)
 
     def depend_from(self, project: Path) -> None:
         """Leaves the project as `npm install` would, with one package for each plugin."""

@@ -87,8 +87,11 @@ def report(market: Marketplace, host: Host, settings: Settings) -> None:
     large, large_add = project_with(market.plugins, market, host, settings)
     os.sync()
     status = statistics.median(large.run(["git", "status", "--short"]) for _ in range(15))
-    few = {"`add` of all, once": small_add} | measure(small, stages, settings)
-    many = {"`add` of all, once": large_add} | measure(large, stages, settings)
+    few, many = (
+        {"`add` of all, once": added, "`doctor`, the first time": machine.run([settings.program, "doctor"], (0, 3))}
+        | measure(machine, stages, settings)
+        for machine, added in [(small, small_add), (large, large_add)]
+    )
     goals = {step.name: step.goal for stage in stages for step in stage}
     title = f"{market.title} for six agents (runs: {settings.runs or DEFAULT_RUNS}; `git status`: {status:.0f} ms)"
     print_head(title, "Command", "1 plugin", f"{len(market.plugins)} plugins", "Times `git status`", "Goal")

@@ -51,13 +51,21 @@ class Marketplace:
         self.url = f"git@host.invalid:{self.name}.git"
         copy = shutil.copytree(checkout, host.folder / self.name, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         (copy / MANIFEST).write_text(json.dumps(manifest | {"name": self.name}, indent=2))
-        workloads.publish_remote(copy, host.folder / f"{self.name}.git")
+        self.remote = host.folder / f"{self.name}.git"
+        workloads.publish_remote(copy, self.remote)
+        workloads.git(self.remote, "update-ref", "refs/releases/1", "main")
+        workloads.git(self.remote, "--git-dir=.", f"--work-tree={copy}", "commit", "--allow-empty", "--message=Move on")
+        workloads.git(self.remote, "update-ref", "refs/releases/2", "main")
         # The others lie on hosts that a run cannot reach.
         local = [entry for entry in manifest["plugins"] if isinstance(entry["source"], str)]
         self.files: dict[str, int] = {
             entry["name"]: sum(file.is_file() for file in (checkout / entry["source"]).rglob("*")) for entry in local
         }
         self.plugins = sorted(self.files, key=self.files.__getitem__)
+
+    def serve(self, release: int) -> None:
+        """The second release is a commit that changes no file."""
+        workloads.serve(self.remote, release)
 
     def id_of(self, plugin: str) -> str:
         return f"{plugin}@{self.name}"

@@ -20,6 +20,7 @@ class Job(NamedTuple):
     goal: str
     prints: str = ""  # Shows that `skills` did the job.
     like: str = ""
+    moves_host: bool = False  # The marketplace first gets a new commit.
 
 
 class Sample(NamedTuple):
@@ -40,13 +41,15 @@ def jobs_on(market: Marketplace) -> list[Job]:
         return Job(name, ["info", market.id_of(plugin)], [], "2", plugin, like="`info`, installed")
 
     target = market.id_of(large)
+    update = Job("`update`, nothing new", ["update", "-y"], [["marketplace", "update"], ["update", target, *scope]], "60")
     looked_at = [info("`info`, first", small), add(f"`add` after it, {market.files[small]} files", small, "5")]
     return [
         Job("`marketplace add`", ["marketplace", "add", market.url], [["marketplace", "add", market.url]], "10"),
         *(looked_at if small != large else []),
         add(f"`add`, {market.files[large]:,} files", large, "3"),
         info("`info`, installed", large)._replace(theirs=[["details", target]]),
-        Job("`update`, nothing new", ["update", "-y"], [["marketplace", "update"], ["update", target, *scope]], "60"),
+        update,
+        update._replace(name="`update`, a commit that changes nothing", goal="", moves_host=True),
         Job("`list`", ["list"], [["list"]], "15", large),
         Job("`disable`", ["disable", target, "-y"], [["disable", target, *scope]], "8"),
         Job("`enable`", ["enable", target, "-y"], [["enable", target, *scope]], ""),
@@ -61,13 +64,17 @@ def take(machine: Machine, host: Host, commands: list[Command]) -> Sample:
     return Sample(sum(machine.run(command) for command in commands), host.contacts() - before)
 
 
-def measure(jobs: list[Job], host: Host, settings: Settings, delay: float) -> list[tuple[Sample, Sample]]:
+def measure(market: Marketplace, host: Host, settings: Settings, delay: float) -> list[tuple[Sample, Sample]]:
+    jobs = jobs_on(market)
     ours: dict[str, list[Sample]] = {job.name: [] for job in jobs}
     theirs: dict[str, list[Sample]] = {job.name: [] for job in jobs}
     for _ in range(settings.runs or DEFAULT_RUNS):
         our_machine, their_machine = host.visitor(settings, delay), host.visitor(settings, delay)
         their_machine.run(["claude", "plugin", "list"])  # Its first start sets up the home.
+        market.serve(1)
         for job in jobs:
+            if job.moves_host:
+                market.serve(2)
             ours[job.name].append(take(our_machine, host, [[settings.program, *job.ours]]))
             if job.prints not in our_machine.output():
                 raise Failure("wrong result", f"{job.name} lacks {job.prints!r}:\n{our_machine.output()[-2000:]}")
@@ -83,7 +90,7 @@ def measure(jobs: list[Job], host: Host, settings: Settings, delay: float) -> li
 def report(markets: list[Marketplace], host: Host, settings: Settings) -> None:
     for market in markets:
         jobs = jobs_on(market)
-        near, far = (measure(jobs, host, settings, delay) for delay in DELAYS)
+        near, far = (measure(market, host, settings, delay) for delay in DELAYS)
         columns = ["`skills`", "`claude plugin`", "Times as fast", "Goal", "Contacts, and theirs", "At 100 ms each"]
         print_head(f"{market.title} (runs: {settings.runs or DEFAULT_RUNS})", "Job", *columns)
         for job, (ours, theirs), (ours_far, theirs_far) in zip(jobs, near, far):

@@ -60,3 +60,7 @@ def publish_remote(source: Path, remote: Path) -> str:
     git(remote, "config", "uploadpack.allowAnySHA1InWant", "true")
     commit(source, remote)
     return f"file://{remote}"
+
+
+def serve(remote: Path, release: int) -> None:
+    git(remote, "update-ref", "refs/heads/main", f"refs/releases/{release}")

@@ -74,6 +74,17 @@ TEST_F(ContactsTest, AnAddAsksForTheBranchAndItsFilesAtOnce) {
   EXPECT_EQ(notesOf("b"), "bTwo.\n");
 }
 
+TEST_F(ContactsTest, WholePluginsComeTogetherThoughTheRepositoryIsAPluginToo) {
+  Files more{{".cursor-plugin/plugin.json", R"({"name": "all"})"}};
+  for (const std::string name : {"a", "b"}) {
+    more[name + "/.claude-plugin/plugin.json"] = compactJson({{"name", name}});
+    more[name + "/README.md"] = "About " + name;
+  }
+  publish("One.\n", "One.\n", more);
+  contactsOf({"marketplace", "update"});
+  EXPECT_EQ(contactsOf({"add", "a@shop", "b@shop", "-a", "claude-code", "--layout", "plugin", "-y"}), 1U);
+}
+
 TEST_F(ContactsTest, AnAddOutlivesAGuessAtFilesThatTheHostHasLost) {
   removeTree(remoteFolder("o/shop"));
   publish("Two.\n", "Two.\n");
