@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from lists import CODEX_CONFIG
-from meaning import VARIABLES
+from meaning import VARIABLES, parse_on_loopback
 
 GIT_URL = "https://git.acme.invalid/plugins.git"
 WEB_URL = "http://127.0.0.1:8098"
@@ -129,11 +129,7 @@ def main() -> int:
     parser.add_argument("--skills", type=Path, default=Path("build/bin/skills"), help="the program to measure")
     parser.add_argument("--model", type=Path, required=True, help="mock-model.py, the scripted model")
     parser.add_argument("--peers", type=Path, required=True, help="the folder that install-peers filled")
-    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if not arguments.offline:
-        return subprocess.call(["unshare", "--map-root-user", "--net", sys.executable, "-B", *sys.argv, "--offline"])
-    subprocess.check_call(["ip", "link", "set", "lo", "up"])
+    arguments = parse_on_loopback(parser)
     peers = arguments.peers.resolve()
     folders = [arguments.skills.resolve().parent, peers / "node/bin", os.environ["AGENTS_BIN"], os.defpath]
     with tempfile.TemporaryDirectory() as scratch:

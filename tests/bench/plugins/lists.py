@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from meaning import MODEL, VARIABLES
+from meaning import MODEL, VARIABLES, parse_on_loopback
 
 CODEX_CONFIG = f"""model_provider = "mock"
 check_for_update_on_startup = false
@@ -138,11 +138,7 @@ def main() -> int:
     parser.add_argument("--skills", type=Path, default=Path("build/bin/skills"), help="the program to measure")
     parser.add_argument("--model", type=Path, required=True, help="mock-model.py, the scripted model")
     parser.add_argument("--corpus", type=Path, required=True, help="a folder of repositories as .tar.gz")
-    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if not arguments.offline:
-        return subprocess.call(["unshare", "--map-root-user", "--net", sys.executable, "-B", *sys.argv, "--offline"])
-    subprocess.check_call(["ip", "link", "set", "lo", "up"])
+    arguments = parse_on_loopback(parser)
     path = os.pathsep.join([str(arguments.skills.resolve().parent), os.environ["AGENTS_BIN"], os.defpath])
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)

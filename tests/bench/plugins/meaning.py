@@ -181,16 +181,22 @@ def measure(agent: Agent, work: Path, path: str) -> list[str]:
     ]
 
 
+def parse_on_loopback(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Starts the script again where it has no network but loopback, and returns only there."""
+    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if not arguments.offline:
+        os.execvp("unshare", ["unshare", "--map-root-user", "--net", sys.executable, "-B", *sys.argv, "--offline"])
+    subprocess.check_call(["ip", "link", "set", "lo", "up"])
+    return arguments
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="AGENTS_BIN must name a folder of the agents.")
     parser.add_argument("agents", nargs="*", help="only these, such as codex")
     parser.add_argument("--skills", type=Path, default=Path("build/bin/skills"), help="the program to measure")
     parser.add_argument("--model", type=Path, required=True, help="mock-model.py, the scripted model")
-    parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if not arguments.offline:
-        return subprocess.call(["unshare", "--map-root-user", "--net", sys.executable, *sys.argv, "--offline"])
-    subprocess.check_call(["ip", "link", "set", "lo", "up"])
+    arguments = parse_on_loopback(parser)
     path = os.pathsep.join([str(arguments.skills.resolve().parent), os.environ["AGENTS_BIN"], os.defpath])
     table = [["Agent", "A guard", "Context from a hook", "A hook that fails", "A command's argument", "A rule"], ["---"] * 6]
     with tempfile.TemporaryDirectory() as scratch:
