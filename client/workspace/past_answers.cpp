@@ -40,7 +40,9 @@ void expectVersions(const Workspace& workspace, const std::vector<const LockedPl
   Sources& sources = workspace.session().sources();
   sources.expect(Demand::Extent::Versions, plugins);
   for (const LockedPlugin* plugin : plugins) {
-    if (plugin->source.kind->hasVersions && plugin->trust == Trust::Commit && plugin->isLocked()) {
+    // A patch's file can change while the lock stays the same.
+    if (plugin->source.kind->hasVersions && plugin->trust == Trust::Commit && plugin->isLocked() &&
+        !plugin->patch) {
       sources.assumeNewest(
           {.source = plugin->source,
            .name = plugin->source.location,

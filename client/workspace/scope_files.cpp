@@ -6,6 +6,7 @@
 #include "client/agents/destinations.hpp"
 #include "client/workspace/lock/lock.hpp"
 #include "client/workspace/manifest.hpp"
+#include "support/collections.hpp"
 #include "support/json/json.hpp"
 #include "support/process/checkout.hpp"
 #include "support/text/text.hpp"
@@ -95,11 +96,16 @@ std::string ScopeFiles::withHome(const std::string& source) const {
 
 std::vector<Scope> projectsBelow(const Environment& environment) {
   const auto isHidden = [](std::string_view name) { return name.starts_with('.') || name == "node_modules"; };
+  std::vector<std::string> arguments{
+      "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules/"};
+  const Path here = realPath(environment.workingFolder);
+  // This spares git the agents' folders, but it would also match a folder on the way here.
+  if (std::ranges::none_of(here.parts(), isHidden)) {
+    arguments.emplace_back("--exclude=.*/");
+  }
+  append(arguments, std::vector<std::string>{"--", "*/" + std::string(manifestFileName)});
   std::set<Path> roots;
-  for (const std::string& file : askGitForList(
-           environment.workingFolder, environment,
-           {"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules/",
-            "--exclude=.*/", "--", "*/" + std::string(manifestFileName)})) {
+  for (const std::string& file : askGitForList(environment.workingFolder, environment, arguments)) {
     if (std::ranges::none_of(split(file, '/'), isHidden) && isOurManifest(environment.workingFolder / file)) {
       roots.insert(realPath((environment.workingFolder / file).parent()));
     }

@@ -158,7 +158,8 @@ PatchedRelease openResolved(Workspace& workspace, const ResolvedPlugin& resolved
 
 /// A commit that touches nothing of the plugin is no update, so the lock stays as it is. A commit that has
 /// left the history could no longer be restored.
-void keepPinOfSameContent(const Workspace& workspace, const LockedPlugin& installed, LockedPlugin& plugin) {
+void keepPinOfSameContent(const Workspace& workspace, const LockedPlugin& installed, LockedPlugin& plugin,
+                          bool knowsDependencies) {
   const auto placeOf = [](const Pin& pin) { return pin.resolved.substr(0, pin.resolved.find('#')); };
   if (plugin.pin == installed.pin || plugin.pin.commit.empty() || installed.pin.commit.empty() ||
       plugin.pin.version != installed.pin.version || placeOf(plugin.pin) != placeOf(installed.pin)) {
@@ -170,7 +171,8 @@ void keepPinOfSameContent(const Workspace& workspace, const LockedPlugin& instal
   after.pin = {};
   if (haveSameInputs(before, after) && haveSameNotes(before, after) &&
       workspace.session().sources().descends(plugin.source, plugin.pin, installed.pin)) {
-    if (plugin.source.kind->hasVersions && plugin.pin.resolved == installed.pin.resolved) {
+    if (knowsDependencies && plugin.source.kind->hasVersions &&
+        plugin.pin.resolved == installed.pin.resolved) {
       keepAnswer(workspace, installed, Question::SameAt, plugin.pin.commit);
     }
     plugin.pin = installed.pin;
@@ -349,7 +351,9 @@ void readIntoTarget(Workspace& workspace, const ResolvedPlugin& resolved, Target
   }
   Rendering rendering = renderReading(workspace, reading, target, files);
   if (!isNew && !selection.isAdded) {
-    keepPinOfSameContent(workspace, installed, plugin);
+    // A mere look resolves none, and takes over those that are installed.
+    const bool hasNone = package.release.dependencies.empty() && installed.dependencies.empty();
+    keepPinOfSameContent(workspace, installed, plugin, resolved.dependencies || hasNone);
   }
   if (plugin.link && plugin.isIntact()) {
     requireLinkable(reading);

@@ -62,7 +62,7 @@ class ManifestReader : public MarketplaceReader {
       return {release};
     }
     Package package = openEntry(copies_.serving().package, entryOf(source.location), sources_, context_);
-    copies_.noteSeen(source.location);
+    copies_.noteSeen();
     if (package.release.trust != Trust::Local) {
       package.release.pin.resolved = package.release.source.text();
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <tuple>
 #include <utility>
 
 #include "client/sources/marketplaces/marketplace_entry.hpp"
@@ -75,7 +76,8 @@ std::optional<MarketplaceCopies::Note> MarketplaceCopies::readNote() {
                 .ownName = reader.stringOr("name"),
                 .checked = parseTime(reader.stringOr("checked")).value_or(Time()),
                 .seen = reader.stringsAt("seen"),
-                .shown = reader.stringsAt("shown")};
+                .shown = reader.stringsAt("shown"),
+                .shownEarlier = reader.stringsAt("shownEarlier")};
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -89,7 +91,8 @@ void MarketplaceCopies::writeNote(const Note& note) {
                                                {"name", note.ownName},
                                                {"checked", formatTime(note.checked)},
                                                {"seen", note.seen},
-                                               {"shown", note.shown}}));
+                                               {"shown", note.shown},
+                                               {"shownEarlier", note.shownEarlier}}));
 }
 
 void MarketplaceCopies::noteConfirmed(const Release& release, const std::string& ownName) {
@@ -97,31 +100,48 @@ void MarketplaceCopies::noteConfirmed(const Release& release, const std::string&
             {.commit = release.pin.commit, .digest = release.pin.digest},
             ownName,
             currentTime()};
-  if (const auto last = readNote(); last && last->pin == note.pin) {
+  if (const auto last = readNote()) {
     note.seen = last->seen;
-    note.shown = last->shown;
+    note.shownEarlier = last->shownEarlier;
+    append(last->pin == note.pin ? note.shown : note.shownEarlier, last->shown);
   }
   writeNote(note);
 }
 
-void MarketplaceCopies::noteSeen(const std::string& plugin) {
+void MarketplaceCopies::noteSeen() {
   const Demand& demand = context_.demand;
-  const bool isCurrent = latest_ || keptServes_ == demand;
-  auto note = isCurrent && demand.purpose != Demand::Purpose::Other && !context_.options.offline
-                  ? readNote()
-                  : std::nullopt;
+  if (noted_ == demand || !(latest_ || keptServes_ == demand) || context_.options.offline) {
+    return;
+  }
+  noted_ = demand;
+  std::optional<Note> note = readNote();
   if (!note) {
     return;
   }
-  const auto before = std::pair(note->seen, note->shown);
-  addOnce(note->seen, plugin);
-  if (demand.purpose == Demand::Purpose::Show) {
-    addOnce(note->shown, plugin);
-  } else if (!context_.options.dryRun) {
-    std::erase(note->shown, plugin);
+  const auto before = std::tuple(note->seen, note->shown, note->shownEarlier);
+  for (const std::string& plugin : demand.plugins) {
+    if (serving().find(plugin) == nullptr) {
+      continue;
+    }
+    addOnce(note->seen, plugin);
+    if (demand.purpose == Demand::Purpose::Add && contains(note->shownEarlier, plugin)) {
+      context_.reporter.warn(fmt::format(
+          "{} has changed since {} was shown to you, so this may not be what you read", name_, plugin));
+    }
+    if (demand.purpose != Demand::Purpose::Other && !context_.options.dryRun) {
+      std::erase(note->shown, plugin);
+      std::erase(note->shownEarlier, plugin);
+    }
+    if (demand.purpose == Demand::Purpose::Show) {
+      note->shown.push_back(plugin);
+    }
   }
-  if (before != std::pair(note->seen, note->shown)) {
-    writeNote(*note);
+  try {
+    if (before != std::tie(note->seen, note->shown, note->shownEarlier)) {
+      writeNote(*note);
+    }
+  } catch (const Error&) {
+    return;  // A cache that cannot be written still serves.
   }
 }
 
@@ -164,6 +184,14 @@ const Release* MarketplaceCopies::confirmLocked(const std::string& plugin) {
   }
   const auto& [locked, commits] = assumed->second;
   try {
+    // Any other copy must be renewed, or `info` and `--offline` would go on using it.
+    if (!isKeptNewest_) {
+      isKeptNewest_ = false;
+      isKeptNewest_ = confirmKept().has_value();
+    }
+    if (!*isKeptNewest_ && !latest_) {
+      return nullptr;
+    }
     const Release newest = sources_.releases(source_).front();
     return locked.pin.resolved == newest.source.text() && contains(commits, newest.pin.commit) ? &locked
                                                                                                : nullptr;

@@ -39,8 +39,9 @@ class MarketplaceCopies {
   /// The latest copy, or the kept one where the command can do with it.
   const MarketplaceCopy& serving();
 
-  /// Notes that the command has read this plugin of the serving copy.
-  void noteSeen(const std::string& plugin);
+  /// Notes that the command reads its plugins from the serving copy. Warns if one is added from another copy
+  /// than it was shown from.
+  void noteSeen();
   /// The plugin's locked release, if the source says that it is still the newest. Reads no file.
   const Release* confirmLocked(const std::string& plugin);
 
@@ -50,9 +51,11 @@ class MarketplaceCopies {
     Pin pin;
     std::string ownName;
     Time checked;
-    /// The plugins that were read from it, and those of them that were shown and not yet added.
+    /// The plugins that were ever read.
     std::vector<std::string> seen;
+    /// Those that were shown and not yet added: from this copy, and from an earlier one.
     std::vector<std::string> shown;
+    std::vector<std::string> shownEarlier;
   };
   /// The note, if the source says that the kept copy is still the latest. Reads none of its files.
   std::optional<Note> confirmKept();
@@ -73,6 +76,8 @@ class MarketplaceCopies {
   std::optional<MarketplaceCopy> kept_;
   std::optional<Error> failure_;
   std::optional<Demand> keptServes_;  ///< The demand that the kept copy was found recent enough for.
+  std::optional<Demand> noted_;
+  std::optional<bool> isKeptNewest_;
   bool warned_ = false;
 };
 

@@ -142,6 +142,44 @@ TEST_F(ContactsTest, AnUpdateReadsNothingOfACommitThatItHasComparedBefore) {
   EXPECT_EQ(notesOf("a"), "aThree.\n");
 }
 
+TEST_F(ContactsTest, AnAddSaysWhenItsMarketplaceHasChangedSinceInfo) {
+  contactsOf({"info", "a@shop"});
+  ageTheCopy(2h);
+  publish("Two.\n", "One.\n");
+  EXPECT_EQ(contactsOf({"info", "a@shop"}), 0U);
+  contactsToAdd("a");
+  EXPECT_THAT(last.err, HasSubstr("has changed since a was shown"));
+  contactsToAdd("a");
+  EXPECT_THAT(last.err, Not(HasSubstr("has changed")));
+}
+
+TEST_F(ContactsTest, InfoAsksNobodyAboutWhatAnUpdateHasJustMoved) {
+  contactsToAdd("a");
+  publish("One.\n", "One.\n", below("a/skills", skillsNamed({"newcomer"})));
+  contactsOf({"update", "-y"});
+  EXPECT_EQ(contactsOf({"info", "a@shop"}), 0U);
+  EXPECT_THAT(last.out, HasSubstr("newcomer"));
+}
+
+TEST_F(ContactsTest, AnUpdateTakesAWithdrawnCommitOutOfUse) {
+  contactsToAdd("a");
+  publish("One.\n", "Bad.\n");
+  contactsOf({"info", "b@shop"});
+  git(remoteFolder("o/shop"), {"reset", "--hard", "HEAD~"});
+  contactsOf({"update", "-y"});
+  contactsToAdd("b");
+  EXPECT_EQ(notesOf("b"), "bOne.\n");
+}
+
+TEST_F(ContactsTest, OutdatedHidesNoNewDependencyFromTheNextUpdate) {
+  publish("One.\n", "One.\n", {{"a/.claude-plugin/plugin.json", R"({"name": "a"})"}});
+  contactsToAdd("a");
+  publish("One.\n", "One.\n", {{"a/.claude-plugin/plugin.json", R"({"name": "a", "dependencies": ["b"]})"}});
+  contactsOf({"outdated"});
+  contactsOf({"update", "-y"});
+  EXPECT_EQ(notesOf("b"), "bOne.\n");
+}
+
 TEST_F(ContactsTest, WhatWasFoundOfSomeSkillsSaysNothingOfOthers) {
   publish("One.\n", "One.\n", below("a/skills", skillsNamed({"extra"})));
   contactsOf({"add", "a@shop", "-a", "claude-code", "-y"});
