@@ -167,6 +167,11 @@ TEST_F(SeveralProjects, AreMentionedWithoutTheFlagAndDoneWithIt) {
   EXPECT_THAT(run({"install", "-r", "-g"}), Exits(2));
 }
 
+TEST_F(SeveralProjects, AreFoundBelowAHiddenWorkingFolder) {
+  writeFiles(project, {{".config/web/skills.json", R"({"plugins": {}})"}});
+  EXPECT_THAT(runIn(project / ".config", {"verify"}), Succeeds("the skills.json in web."));
+}
+
 TEST_F(SeveralProjects, GoOnPastOneThatFails) {
   writeFiles(project, {{"apps/api/skills.json", R"({"plugins": )"}});
   EXPECT_THAT(run({"install", "-r"}), Exits(1, "apps/api/skills.json"));
