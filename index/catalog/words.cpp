@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 
 #include "support/collections.hpp"
 #include "support/text/text.hpp"
@@ -28,24 +26,6 @@ bool isUnspacedScript(char32_t character) {
          || within(0x3400, 0x9FFF)     // Han
          || within(0xAC00, 0xD7A3)     // Hangul
          || within(0x20000, 0x323AF);  // rare Han
-}
-
-/// Folds case and width, and composes characters, so that text compares as people read it.
-std::string fold(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
-    return lowerAscii(text);
-  }
-  std::string valid;
-  for (std::size_t position = 0; position < text.size();) {
-    appendUtf8(valid, nextCodePoint(text, position));
-  }
-  utf8proc_uint8_t* folded = nullptr;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(valid.data()),
-                                 static_cast<utf8proc_ssize_t>(valid.size()), &folded,
-                                 static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                                                                UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, std::free);
-  return size < 0 ? valid : std::string(folded, folded + size);
 }
 
 void appendWithoutAccent(std::string& word, char32_t letter) {
@@ -146,7 +126,7 @@ bool isFillerWord(std::string_view word) {
 }  // namespace
 
 void forEachWord(std::string_view text, const WordSink& sink) {
-  WordSplitter(sink).split(fold(text));
+  WordSplitter(sink).split(foldedForSearch(text));
 }
 
 bool isSearchedByPairs(std::string_view word) {

@@ -41,6 +41,10 @@ bool steersTerminal(char32_t codePoint) {
          isIn(0x2028, 0x202E) || isIn(0x2066, 0x2069) || isIn(0xE0000, 0xE007F);
 }
 
+bool isAllAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
 std::string normalised(std::string_view text, int options) {
   utf8proc_uint8_t* result = nullptr;
   const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
@@ -98,8 +102,12 @@ std::string composed(std::string_view text) {
 }
 
 std::string caseBlindName(std::string_view name) {
-  const bool isAscii = std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
-  return isAscii ? lowerAscii(name) : normalised(name, UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
+  return isAllAscii(name) ? lowerAscii(name) : normalised(name, UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
+}
+
+std::string foldedForSearch(std::string_view text) {
+  constexpr int options = UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
+  return isAllAscii(text) ? lowerAscii(text) : normalised(asValidUtf8(text), options);
 }
 
 std::size_t countCodePoints(std::string_view text) {

@@ -33,6 +33,8 @@ std::size_t displayWidth(std::string_view text);
 std::string composed(std::string_view text);
 /// What a disk that ignores case and Unicode form takes a name to be.
 std::string caseBlindName(std::string_view name);
+/// Folds case and width, and composes characters, so that text compares as people read it.
+std::string foldedForSearch(std::string_view text);
 
 /// `Unknown` is for bytes that are not UTF-8, and could be in any code page.
 enum class Encoding { Utf8, Utf8WithBom, Utf16, Utf32, Unknown };
