@@ -1,72 +1,55 @@
 // The part of text.hpp that turns a file that someone typed into UTF-8.
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 
-#include "support/error.hpp"
 #include "support/text/text.hpp"
 
 namespace skills {
 namespace {
 
-/// From one encoding to UTF-8.
-class Converter {
- public:
-  Converter(const char* encoding, std::size_t unitBytes)
-      : handle_(::iconv_open("UTF-8", encoding)), unitBytes_(unitBytes) {
-    if (reinterpret_cast<std::intptr_t>(handle_) == -1) {
-      throw Error(ExitCode::Failed, fmt::format("this system cannot read text in {}", encoding),
-                  "save the file as UTF-8");
-    }
-  }
-  Converter(const Converter&) = delete;
-  Converter& operator=(const Converter&) = delete;
-  ~Converter() { ::iconv_close(handle_); }
-
-  /// A malformed unit reads as U+FFFD.
-  std::string convert(std::string_view bytes) {
-    constexpr std::string_view malformed = "\uFFFD";
-    std::string text(bytes.size() * malformed.size(), '\0');
-    char* input = const_cast<char*>(bytes.data());
-    char* output = text.data();
-    std::size_t inputLeft = bytes.size() - bytes.size() % unitBytes_;
-    std::size_t outputLeft = text.size();
-    while (inputLeft > 0 && ::iconv(handle_, &input, &inputLeft, &output, &outputLeft) == SIZE_MAX) {
-      output = std::ranges::copy(malformed, output).out;
-      outputLeft -= malformed.size();
-      input += unitBytes_;
-      inputLeft -= unitBytes_;
-    }
-    text.resize(text.size() - outputLeft);
-    return text;
-  }
-
- private:
-  iconv_t handle_;
-  std::size_t unitBytes_;
-};
-
 struct ByteOrderMark {
   std::string_view bytes;
-  const char* name;
   Encoding encoding;
 };
 /// The first mark of UTF-32 starts like that of UTF-16, so it comes before it.
-constexpr std::array<ByteOrderMark, 4> wideMarks{{{{"\xFF\xFE\0\0", 4}, "UTF-32LE", Encoding::Utf32},
-                                                  {{"\0\0\xFE\xFF", 4}, "UTF-32BE", Encoding::Utf32},
-                                                  {"\xFF\xFE", "UTF-16LE", Encoding::Utf16},
-                                                  {"\xFE\xFF", "UTF-16BE", Encoding::Utf16}}};
+constexpr std::array<ByteOrderMark, 4> wideMarks{{{{"\xFF\xFE\0\0", 4}, Encoding::Utf32},
+                                                  {{"\0\0\xFE\xFF", 4}, Encoding::Utf32},
+                                                  {"\xFF\xFE", Encoding::Utf16},
+                                                  {"\xFE\xFF", Encoding::Utf16}}};
+
+/// A malformed unit reads as U+FFFD, and half a unit at the end as nothing.
+std::string fromWideText(std::string_view bytes, const ByteOrderMark& mark) {
+  const std::size_t width = mark.bytes.size();
+  const bool isLittleEndian = mark.bytes.starts_with('\xFF');
+  const auto unitAt = [&](std::size_t at) {
+    char32_t unit = 0;
+    for (std::size_t index = 0; index < width && at + width <= bytes.size(); ++index) {
+      unit =
+          unit << 8U | static_cast<unsigned char>(bytes[at + (isLittleEndian ? width - 1 - index : index)]);
+    }
+    return unit;
+  };
+  std::string text;
+  for (std::size_t at = 0; at + width <= bytes.size(); at += width) {
+    char32_t codePoint = unitAt(at);
+    const bool startsPair = mark.encoding == Encoding::Utf16 && (codePoint & 0xFC00U) == 0xD800;
+    if (startsPair && (unitAt(at + width) & 0xFC00U) == 0xDC00) {
+      at += width;
+      codePoint = 0x10000 + ((codePoint & 0x3FFU) << 10U) + (unitAt(at) & 0x3FFU);
+    }
+    appendUtf8(text, codePoint);
+  }
+  return text;
+}
 
 }  // namespace
 
 DecodedText decodeText(std::string_view bytes) {
   for (const ByteOrderMark& mark : wideMarks) {
     if (bytes.starts_with(mark.bytes)) {
-      return {Converter(mark.name, mark.bytes.size()).convert(bytes.substr(mark.bytes.size())),
-              mark.encoding};
+      return {fromWideText(bytes.substr(mark.bytes.size()), mark), mark.encoding};
     }
   }
   constexpr std::string_view utf8Mark = "\xEF\xBB\xBF";
