@@ -14,6 +14,8 @@ struct Platform {
   bool hasExecutableBit = true;
   /// Its usual disks take names that differ only in case for one name.
   bool ignoresCase = false;
+  /// Other users have the same temporary folder.
+  bool sharesTemporaryFolder = true;
   /// libarchive hands out its names with the accents split off.
   bool decomposesArchiveNames = false;
   std::string_view homeVariable = "HOME";
@@ -33,5 +35,12 @@ struct Platform {
 };
 
 extern const Platform platform;
+
+/// Where files have no executable bit, one has the bit that it is meant to have. `isMeantTo` is asked only
+/// there.
+template <typename Question>
+bool countsAsExecutable(bool isOnDisk, const Question& isMeantTo) {
+  return platform.hasExecutableBit ? isOnDisk : isMeantTo();
+}
 
 }  // namespace skills

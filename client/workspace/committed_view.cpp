@@ -44,7 +44,7 @@ class CommittedView : public TreeView {
 
   TreeFile read(const RelativePath& path) override {
     TreeFile file = viewed().read(path);
-    file.executable = file.executable || executables_.contains(path.text());
+    file.executable = countsAsExecutable(file.executable, [&] { return isExecutableInGit(path); });
     const TreeFile plain = withLineEndings(file, "\n");
     return plain == file || keepsCarriageReturns(path) ? file : plain;
   }
@@ -96,17 +96,12 @@ class CommittedView : public TreeView {
     return paths;
   }
 
-  /// Where files have no executable bit, git's index still has it.
-  std::set<std::string> listExecutables() const {
-    std::set<std::string> paths;
-    for (const std::string& row : platform.hasExecutableBit
-                                      ? std::vector<std::string>()
-                                      : askGitForList(folder_, environment_, {"ls-files", "-z", "--stage"})) {
-      if (row.starts_with("100755")) {
-        paths.insert(row.substr(row.find('\t') + 1));
-      }
+  bool isExecutableInGit(const RelativePath& path) {
+    if (!tracked_) {
+      tracked_ = trackedFilesIn(folder_, environment_);
     }
-    return paths;
+    const auto file = tracked_->find(folder_ / path.text());
+    return file != tracked_->end() && file->second;
   }
 
   bool keepsCarriageReturns(const RelativePath& path) {
@@ -120,7 +115,7 @@ class CommittedView : public TreeView {
   const Environment& environment_;
   Reporter& reporter_;
   std::set<RelativePath> ignored_ = listIgnored();
-  std::set<std::string> executables_ = listExecutables();
+  std::optional<std::map<Path, bool>> tracked_;
   std::optional<std::set<std::string>> normalised_;
   std::map<RelativePath, std::vector<SourceEntry>> listings_;
 };

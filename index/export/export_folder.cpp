@@ -27,7 +27,7 @@ bool isExportPath(const RelativePath& path) {
 
 bool isOnDisk(const Path& path, const TreeFile& file) {
   return holdsBytes(path, file.content.bytes()) &&
-         (!platform.hasExecutableBit || statusOf(path).executable() == file.executable);
+         countsAsExecutable(statusOf(path).executable(), [&] { return file.executable; }) == file.executable;
 }
 
 }  // namespace

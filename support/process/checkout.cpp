@@ -31,14 +31,18 @@ std::vector<std::string> askGitForList(const Path& folder, const Environment& en
   return items;
 }
 
-std::map<Path, bool> trackedFiles(const Path& place, const Environment& environment) {
+std::map<Path, bool> trackedFilesIn(const Path& folder, const Environment& environment,
+                                    const std::string& name) {
   std::map<Path, bool> files;
   for (const std::string& row :
-       askGitForList(place.parent(), environment,
-                     {"--literal-pathspecs", "ls-files", "-z", "--stage", "--", place.fileName()})) {
-    files[place.parent() / row.substr(row.find('\t') + 1)] = row.starts_with("100755");
+       askGitForList(folder, environment, {"--literal-pathspecs", "ls-files", "-z", "--stage", "--", name})) {
+    files[folder / row.substr(row.find('\t') + 1)] = row.starts_with("100755");
   }
   return files;
+}
+
+std::map<Path, bool> trackedFiles(const Path& place, const Environment& environment) {
+  return trackedFilesIn(place.parent(), environment, place.fileName());
 }
 
 std::vector<std::string> ignoredAmong(const Path& folder, const std::vector<std::string>& paths,

@@ -19,7 +19,11 @@ std::optional<std::string> askGit(const Path& folder, Environment environment,
 std::vector<std::string> askGitForList(const Path& folder, const Environment& environment,
                                        const std::vector<std::string>& arguments, std::string input = {});
 
-/// The files that git tracks at or below `place`, and whether it has each as executable.
+/// The files that the repository of `folder` tracks at or below `name`, and whether it has each as
+/// executable.
+std::map<Path, bool> trackedFilesIn(const Path& folder, const Environment& environment,
+                                    const std::string& name = ".");
+/// The same at or below `place`, by the repository that holds it.
 std::map<Path, bool> trackedFiles(const Path& place, const Environment& environment);
 /// Those of `paths`, which start at `folder` and need not exist, that git ignores.
 std::vector<std::string> ignoredAmong(const Path& folder, const std::vector<std::string>& paths,

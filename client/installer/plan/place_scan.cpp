@@ -122,7 +122,7 @@ ScannedFile ScannedFile::of(const FileStatus& status, const Digest& digest) {
 
 ScannedFile ScannedFile::meantToRun(bool runs) const {
   ScannedFile file = *this;
-  file.mode = platform.hasExecutableBit ? mode : runs ? 0755 : 0644;
+  file.mode ^= countsAsExecutable(executable(), [&] { return runs; }) == executable() ? 0U : 0111U;
   return file;
 }
 

@@ -158,9 +158,9 @@ bool Survey::isAsCheckedOut(PlaceFinding& finding, const Digest& version) {
   FileTree files = filesOf(content);
   std::vector<Path> lackingModes;
   for (auto& [path, file] : files) {
-    if (!platform.hasExecutableBit) {
-      file.executable = executables.contains(path);
-    } else if (executables.contains(path) && !file.executable) {
+    const bool isMeantTo = executables.contains(path);
+    file.executable = countsAsExecutable(file.executable, [&] { return isMeantTo; });
+    if (isMeantTo && !file.executable) {
       file.executable = true;
       lackingModes.push_back(content.kind == FileKind::Folder ? content.path / path.text() : content.path);
     }
