@@ -32,7 +32,7 @@ std::string textOf(const char* text) {
 }  // namespace
 
 class LibArchive {
-  SharedLibrary library_{"libarchive"};
+  Library<linksLibarchive> library_{"libarchive"};
 
  public:
   SKILLS_LIBRARY_FUNCTION(create, archive_read_new);

@@ -2,10 +2,9 @@ find_package(Threads REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(Iconv REQUIRED)
 
-# Only the headers of these two are used at build time: the libraries are loaded on first use. The portable Linux
-# program holds them instead, and its toolchain file lists them, with all that they need, in SKILLS_LINKED_LIBRARIES.
+# Only the headers of these two are used at build time: the libraries are loaded on first use. A download may hold them
+# instead, and its toolchain file then lists what to link in SKILLS_LINKED_LIBARCHIVE and SKILLS_LINKED_LIBCURL.
 set(CURL_NO_CURL_CMAKE ON)
 find_package(CURL 7.81 REQUIRED)
 find_package(LibArchive 3.6 REQUIRED)
@@ -47,9 +46,8 @@ endif()
 set_property(TARGET skills_fmt PROPERTY INTERFACE_LINK_LIBRARIES external::fmt)
 set_property(TARGET skills_fmt PROPERTY LINK_LIBRARIES external::fmt)
 
-if(WIN32)
-  # A program loads its libraries only from its own folder. Those of Windows itself stay out.
+if(WIN32 AND NOT CMAKE_CROSSCOMPILING)
+  # A program loads its libraries only from its own folder.
   file(GLOB libraries "${CURL_INCLUDE_DIRS}/../bin/*.dll")
-  list(FILTER libraries EXCLUDE REGEX "/(api-ms-|ucrtbase)")
   file(COPY ${libraries} DESTINATION "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endif()

@@ -7,9 +7,10 @@ else()
 endif()
 
 skills_library(skills_support FOLDERS files http json process text ${system_folder}
-               PRIVATE OpenSSL::Crypto SQLite::SQLite3 Threads::Threads ZLIB::ZLIB Iconv::Iconv external::uriparser
-                       external::utf8proc ${system_libraries} ${SKILLS_LINKED_LIBRARIES})
+               PRIVATE OpenSSL::Crypto SQLite::SQLite3 Threads::Threads ZLIB::ZLIB external::uriparser
+                       external::utf8proc ${SKILLS_LINKED_LIBCURL} ${system_libraries})
 file(GLOB top_sources CONFIGURE_DEPENDS *.cpp)
 target_sources(skills_support PRIVATE ${top_sources})
 target_include_directories(skills_support SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-target_compile_definitions(skills_support PUBLIC SKILLS_LINKS_LIBRARIES=$<BOOL:${SKILLS_LINKED_LIBRARIES}>)
+target_compile_definitions(skills_support PUBLIC SKILLS_LINKS_LIBARCHIVE=$<BOOL:${SKILLS_LINKED_LIBARCHIVE}>
+                           SKILLS_LINKS_LIBCURL=$<BOOL:${SKILLS_LINKED_LIBCURL}>)

@@ -15,7 +15,7 @@ namespace skills {
 
 /// The functions that we use of libcurl, which is loaded when this is made.
 class Curl {
-  SharedLibrary library_{"libcurl"};
+  Library<linksLibcurl> library_{"libcurl"};
 
  public:
   Curl();

@@ -11,10 +11,10 @@ namespace skills {
 
 SharedLibrary::SharedLibrary(std::string name) : name_(std::move(name)) {
   std::string reason;
-  handle_ = linksLibraries ? nullptr : os::loadLibrary(name_, reason);
-  if (!linksLibraries && handle_ == nullptr) {
+  handle_ = os::loadLibrary(name_, reason);
+  if (handle_ == nullptr) {
     throw Error(ExitCode::Failed, fmt::format("cannot load {}: {}", name_, reason),
-                fmt::format("install {}, or unpack all of the download of skills again", name_));
+                fmt::format("install {}", name_));
   }
 }
 

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <string>
+#include <type_traits>
 
 namespace skills {
-
-/// The portable Linux program holds its libraries, and loads none.
-constexpr bool linksLibraries = SKILLS_LINKS_LIBRARIES;
 
 /// A library loaded on first use, because loading some costs more than a small command's whole work.
 /// It stays loaded until the process ends.
@@ -14,15 +12,9 @@ class SharedLibrary {
   /// "libcurl" or "libarchive".
   explicit SharedLibrary(std::string name);
 
-  /// `linked` gives the function's address. It is a template, so that the linker hears of the function only
-  /// where it is called.
   template <typename Function, typename Linked>
-  Function* function(const char* name, [[maybe_unused]] Linked linked) const {
-    if constexpr (linksLibraries) {
-      return linked(0);
-    } else {
-      return reinterpret_cast<Function*>(address(name));
-    }
+  Function* function(const char* name, Linked /*linked*/) const {
+    return reinterpret_cast<Function*>(address(name));
   }
 
  private:
@@ -30,5 +22,24 @@ class SharedLibrary {
   void* handle_ = nullptr;
   std::string name_;
 };
+
+/// A library that is part of the program, as in a download.
+class LinkedLibrary {
+ public:
+  explicit LinkedLibrary(const char* /*name*/) {}
+
+  /// `linked` gives the function's address. It is a template, so that the linker hears of the function only
+  /// here.
+  template <typename Function, typename Linked>
+  Function* function(const char* /*name*/, Linked linked) const {
+    return linked(0);
+  }
+};
+
+constexpr bool linksLibarchive = SKILLS_LINKS_LIBARCHIVE;
+constexpr bool linksLibcurl = SKILLS_LINKS_LIBCURL;
+
+template <bool IsLinked>
+using Library = std::conditional_t<IsLinked, LinkedLibrary, SharedLibrary>;
 
 }  // namespace skills

@@ -30,8 +30,8 @@ constexpr std::array<std::string_view, 5> bundles{
 
 #ifdef __APPLE__
 constexpr bool isMacOs = true;
-/// The system's libcurl trusts the keychain. A release brings libarchive along, and Homebrew has one too.
-constexpr std::array libraryFiles{"/usr/lib/libcurl.4.dylib", "@rpath/libarchive.13.dylib",
+/// The system's libcurl trusts the keychain.
+constexpr std::array libraryFiles{"/usr/lib/libcurl.4.dylib",
                                   "/opt/homebrew/opt/libarchive/lib/libarchive.13.dylib"};
 #else
 constexpr bool isMacOs = false;

@@ -7,7 +7,7 @@
 #include <xlocale.h>
 #endif
 
-#if SKILLS_LINKS_LIBRARIES
+#if SKILLS_LINKS_LIBARCHIVE
 #include <dlfcn.h>
 #include <langinfo.h>
 

@@ -18,17 +18,9 @@ namespace skills {
 namespace {
 
 constexpr std::array<std::string_view, 4> endings{".exe", ".com", ".cmd", ".bat"};
-/// As conda-forge and as MSYS2 name them.
-constexpr std::array<std::pair<std::string_view, const wchar_t*>, 4> libraryFiles{
-    {{"libcurl", L"libcurl.dll"},
-     {"libcurl", L"libcurl-4.dll"},
-     {"libarchive", L"archive.dll"},
-     {"libarchive", L"libarchive-13.dll"}}};
-
-/// Never from the working folder, where a cloned project could have put one.
-HMODULE loadOwnLibrary(const wchar_t* file) {
-  return ::LoadLibraryExW(file, nullptr, LOAD_LIBRARY_SEARCH_APPLICATION_DIR | LOAD_LIBRARY_SEARCH_SYSTEM32);
-}
+/// As MSYS2 names them. The download holds both, and loads neither.
+constexpr std::array<std::pair<std::string_view, const wchar_t*>, 2> libraryFiles{
+    {{"libcurl", L"libcurl-4.dll"}, {"libarchive", L"libarchive-13.dll"}}};
 
 }  // namespace
 
@@ -36,6 +28,7 @@ constinit const Platform platform{.name = "windows",
                                   .hasWindowsPaths = true,
                                   .hasExecutableBit = false,
                                   .ignoresCase = true,
+                                  .sharesTemporaryFolder = false,
                                   .homeVariable = "USERPROFILE",
                                   .searchPathSeparator = ';',
                                   .programEndings = endings,
@@ -93,7 +86,9 @@ void os::fillWithRandomBytes(std::span<char> bytes) {
 
 void* os::loadLibrary(const std::string& name, std::string& reason) {
   for (const auto& [owner, file] : libraryFiles) {
-    if (HMODULE library = owner == name ? loadOwnLibrary(file) : nullptr) {
+    // Never from the working folder, where a cloned project could have put one.
+    constexpr DWORD places = LOAD_LIBRARY_SEARCH_APPLICATION_DIR | LOAD_LIBRARY_SEARCH_SYSTEM32;
+    if (HMODULE library = owner == name ? ::LoadLibraryExW(file, nullptr, places) : nullptr) {
       return library;
     }
   }
@@ -108,12 +103,9 @@ void* os::findSymbol(void* library, const char* name) {
 struct ScopedUtf8Locale::State {};
 
 ScopedUtf8Locale::ScopedUtf8Locale() {
-  // The libraries use the universal C runtime, which this program may not. Nothing needs its locale back.
-  [[maybe_unused]] static const char* const name = [] {
-    void* function = os::findSymbol(loadOwnLibrary(L"ucrtbase.dll"), "setlocale");
-    return function == nullptr ? nullptr
-                               : reinterpret_cast<decltype(&std::setlocale)>(function)(LC_CTYPE, ".UTF8");
-  }();
+  // MSYS2's libarchive shares this program's C runtime, and that of the download gives UTF-8 in any locale.
+  // Nothing needs the locale back.
+  [[maybe_unused]] static const char* const name = std::setlocale(LC_CTYPE, ".UTF8");
 }
 
 ScopedUtf8Locale::~ScopedUtf8Locale() = default;

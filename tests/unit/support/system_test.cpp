@@ -82,6 +82,9 @@ TEST_F(ShellTest, ProgramsAreNeverTakenFromTheWorkingFolder) {
 
 TEST(SharedLibrary, NamesWhatIsMissing) {
   EXPECT_THAT([] { SharedLibrary("libabsent"); }, FailsWith(ExitCode::Failed, "libabsent"));
+  if (linksLibarchive) {
+    GTEST_SKIP() << "this build has no libarchive to load";
+  }
   const SharedLibrary archive("libarchive");
   const auto unlinked = [](auto) { return nullptr; };
   EXPECT_GE(archive.function<int()>("archive_version_number", unlinked)(), 3'006'000);
