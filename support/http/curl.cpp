@@ -132,7 +132,8 @@ void CurlExchange::chooseCertificates() {
     setIfSupported(CURLOPT_PROXY_CAINFO, bundle->c_str());
   }
   if (folder) {
-    set(CURLOPT_CAPATH, folder->c_str());
+    // Windows' TLS takes no folder, and conda sets this variable there too.
+    setIfSupported(CURLOPT_CAPATH, folder->c_str());
     setIfSupported(CURLOPT_PROXY_CAPATH, folder->c_str());
   }
   if (!bundle && !folder && builtIn != nullptr) {

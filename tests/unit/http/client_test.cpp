@@ -68,6 +68,13 @@ TEST_F(Http, TrustsOnlyTheCertificatesThatItIsGiven) {
   }
 }
 
+TEST_F(Http, AFolderOfCertificatesStopsNoConnection) {
+  const mock::Server secure(served, {.tls = true});
+  environment.variables["SSL_CERT_FILE"] = isUnderWine() ? "" : secure.certificateFile();
+  environment.variables["SSL_CERT_DIR"] = served;
+  EXPECT_EQ(get({.url = secure.url() + "/file"}).body, content);
+}
+
 TEST_F(Http, RefusesOtherSchemesAndUnsafeRedirects) {
   const std::string localFile = "file://" + (served / "file").string();
   EXPECT_THAT(messageOf(get({.url = localFile})), HasSubstr("not a valid http or https URL"));
