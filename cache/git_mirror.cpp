@@ -135,7 +135,7 @@ ProcessResult GitMirror::contact(const GitCall& call) {
   }
   // Many people reach their private GitHub repositories by an SSH key alone.
   if (const auto ssh = sshAddressOf(route_); ssh && result.exitCode != 0 && wasDeniedAccess(result)) {
-    const GitRemote overSsh{.url = *ssh};
+    const GitRemote overSsh{.url = *ssh, .isGuessed = true};
     if (ProcessResult second = runBy(overSsh); second.exitCode == 0) {
       route_ = overSsh;
       return second;

@@ -95,8 +95,16 @@ Environment environmentFor(const Path& repository, Environment environment, cons
     variables["SKILLS_GIT_PASSWORD"] = call.remote->login->password;
   }
   if (call.remote != nullptr && !call.remote->interactive) {
-    variables.try_emplace("SSH_ASKPASS_REQUIRE", "never");
+    // Git for Windows' launcher gives ssh a hidden console. This way each question fails, even there.
+    if (variables.try_emplace("SSH_ASKPASS_REQUIRE", "force").second) {
+      variables["SSH_ASKPASS"] = "false";
+    }
     variables.try_emplace("GCM_INTERACTIVE", "never");
+  }
+  // A command that the user chose may take no such option.
+  if (call.remote != nullptr && call.remote->isGuessed && !environment.get("GIT_SSH") &&
+      runProcess({{"git", "config", "core.sshCommand"}, environment}).exitCode != 0) {
+    variables.try_emplace("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
   }
   std::uint64_t count = parseUnsigned(environment.get("GIT_CONFIG_COUNT").value_or("")).value_or(0);
   for (const auto& [key, value] : call.settings) {

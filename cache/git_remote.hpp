@@ -26,6 +26,8 @@ struct GitRemote {
   bool offline = false;
   /// Lets ssh use the terminal, for a passphrase or an unknown host.
   bool interactive = false;
+  /// The user did not name this address, so ssh must ask nothing about it.
+  bool isGuessed = false;
   /// Whether the `default` entry of .netrc may go to it.
   bool isOwnHost = true;
   /// Takes the place of the user's credential helpers.

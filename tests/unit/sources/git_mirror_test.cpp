@@ -158,6 +158,28 @@ TEST_F(GitMirrorTest, TriesSshWhenGithubDeniesHttps) {
   EXPECT_EQ(read(id, "a"), "one");
 }
 
+TEST_F(GitMirrorTest, SshAsksNothingAboutAGuessedAddress) {
+  SKIP_ON_WINDOWS("its ssh is a shell script");
+  const Path log = root / "ssh.log";
+  const Path programs =
+      folderWith("programs", {{"ssh*", "#!/bin/sh\necho \"$SSH_ASKPASS_REQUIRE $SSH_ASKPASS $*\" >" +
+                                           shellQuote(log.string()) + "\nexit 255\n"}});
+  environment.variables["PATH"].insert(0, programs.string() + ":");
+  environment.variables["GIT_ALLOW_PROTOCOL"] = "http:ssh";
+  mock::Server server(root);
+  server.addFault({.status = 401, .headers = {{"WWW-Authenticate", "Basic realm=\"git\""}}});
+  configure("url." + server.url() + "/.insteadOf", "https://github.com/");
+  configure("url.git@host.invalid:.insteadOf", "git@github.com:");
+  url = "https://github.com/o/r.git";
+  const auto callOfSsh = [&] {
+    EXPECT_THAT([&] { mirror()->resolve(""); }, ThrowsMessage<Error>(HasSubstr("needs credentials")));
+    return readFile(log);
+  };
+  EXPECT_THAT(callOfSsh(), HasSubstr("force false -o BatchMode=yes"));
+  configure("core.sshCommand", "ssh -i key");
+  EXPECT_THAT(callOfSsh(), HasSubstr("force false -i key"));
+}
+
 TEST_F(GitMirrorTest, RunsNoHookAndIgnoresTheCallersRepository) {
   const std::string id = commit({{"a", "one"}});
   const Path mark = root / "ran";
