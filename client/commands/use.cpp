@@ -76,7 +76,10 @@ Path writeSupportingFiles(const FileTree& files, const SkillName& name, const En
   const Path folder = environment.temporaryFolder() / ("skills-use-" + randomHex(8));
   requireStorableNames(files, folder / name.text());
   createFolders(folder);
-  makePrivate(folder);
+  // On Windows, Codex reads as a user of its sandbox, whom it admits to the temporary folder.
+  if (platform.sharesTemporaryFolder) {
+    makePrivate(folder);
+  }
   writeTree(files, folder / name.text());
   return folder / name.text();
 }

@@ -176,6 +176,12 @@ File File::createNew(const Path& path, std::uint32_t mode) {
   return {openHandle(path, os::Opening::CreateNew, mode, "create"), path};
 }
 
+File File::createGuardedLike(const Path& path, const Path& model) {
+  FileHandle handle = noFileHandle;
+  check(os::createGuardedLike(path, model, handle), "create", path);
+  return {handle, path};
+}
+
 File File::openToAppend(const Path& path) {
   return {openHandle(path, os::Opening::Append, 0666, "write"), path};
 }

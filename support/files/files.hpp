@@ -68,6 +68,8 @@ class File {
   /// Fails if anything, a link included, is already there. The umask applies to `mode`. On Windows, a mode
   /// that gives others nothing becomes an access list, and any other is ignored.
   static File createNew(const Path& path, std::uint32_t mode = 0666);
+  /// A new file that is to get the permissions of `model`, and is never open to more users than that is.
+  static File createGuardedLike(const Path& path, const Path& model);
   /// Creates the file if it is missing.
   static File openToAppend(const Path& path);
   /// A file with no name, which goes when it is closed.

@@ -33,6 +33,8 @@ std::string mountOf(const Path& folder);
 
 enum class Opening { Read, CreateNew, Append, CreateUnnamed };
 Failure open(const Path& path, Opening opening, std::uint32_t mode, FileHandle& file);
+/// A new file that nobody may read who may not read `model`.
+Failure createGuardedLike(const Path& path, const Path& model, FileHandle& file);
 Failure inspect(FileHandle file, FileStatus& status);
 /// At the end of the file.
 Failure write(FileHandle file, std::string_view data);

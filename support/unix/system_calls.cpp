@@ -202,6 +202,10 @@ Failure open(const Path& path, Opening opening, std::uint32_t mode, FileHandle& 
   return failureOf(file);
 }
 
+Failure createGuardedLike(const Path& path, const Path& /*model*/, FileHandle& file) {
+  return open(path, Opening::CreateNew, 0600, file);
+}
+
 Failure inspect(FileHandle file, FileStatus& status) {
   struct stat raw {};
   return describe(::fstat(descriptorOf(file), &raw), raw, status);

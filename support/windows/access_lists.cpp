@@ -78,11 +78,15 @@ Failure applyDescriptor(PSECURITY_DESCRIPTOR descriptor, const Path& path) {
   const DWORD inheritance = (control & SE_DACL_PROTECTED) != 0 ? PROTECTED_DACL_SECURITY_INFORMATION
                                                                : UNPROTECTED_DACL_SECURITY_INFORMATION;
   Handle entry;
-  const Failure failure = openEntry(path, READ_CONTROL | WRITE_DAC, Links::Follow, entry);
-  return failure ? failure
-                 : failureOfCode(::SetSecurityInfo(entry.get(), SE_FILE_OBJECT,
-                                                   DACL_SECURITY_INFORMATION | inheritance, nullptr, nullptr,
-                                                   listOf(descriptor), nullptr));
+  Failure failure = openEntry(path, READ_CONTROL | WRITE_DAC, Links::Follow, entry);
+  if (!failure) {
+    failure =
+        failureOfCode(::SetSecurityInfo(entry.get(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION | inheritance,
+                                        nullptr, nullptr, listOf(descriptor), nullptr));
+  }
+  // A share that gives "Change" and not "Full control" refuses this even to a file's owner.
+  return failure == std::errc::permission_denied ? make_error_code(std::errc::operation_not_permitted)
+                                                 : failure;
 }
 
 bool letsEveryUserRead(PACL list) {
@@ -103,8 +107,19 @@ bool letsEveryUserRead(PACL list) {
 
 }  // namespace
 
-SecurityOfMode::SecurityOfMode(std::uint32_t mode) {
-  attributes_.lpSecurityDescriptor = (mode & 0077U) == 0 ? privateDescriptor() : nullptr;
+SECURITY_ATTRIBUTES securityOfMode(std::uint32_t mode) {
+  return {sizeof(SECURITY_ATTRIBUTES), isPrivateMode(mode) ? privateDescriptor() : nullptr, FALSE};
+}
+
+Failure createGuardedLike(const Path& path, const Path& model, FileHandle& file) {
+  // A list that is given at the start needs no right to change it.
+  LocalMemory descriptor;
+  const Failure failure = readDescriptor(model, descriptor);
+  const bool hasList = !failure && listOf(descriptor.get()) != nullptr;
+  return failure && !meansUnsupported(failure)
+             ? failure
+             : openFile(path, Opening::CreateNew,
+                        {sizeof(SECURITY_ATTRIBUTES), hasList ? descriptor.get() : nullptr, FALSE}, file);
 }
 
 Failure makePrivate(const Path& path) {

@@ -82,12 +82,26 @@ std::wstring environmentBlockOf(Environment environment) {
   return block + L'\0';
 }
 
+/// ssh would wait for an answer on a hidden console, so git gets none, and hands that on. Other programs get
+/// a hidden one, or each program that they start would open a window.
+DWORD consoleFlagFor(const Path& program, const ProcessRequest& request) {
+  if (!request.detachFromTerminal) {
+    return 0;
+  }
+  return equalsIgnoringCase(program.stem(), "git") ? DETACHED_PROCESS : CREATE_NO_WINDOW;
+}
+
+/// A child that has this process's console gets Ctrl-C too, and decides for both.
+BOOL WINAPI leaveInterruptToChild(DWORD event) {
+  return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT ? TRUE : FALSE;
+}
+
 /// A started process, which never outlives this object.
 class Child {
  public:
   /// `streams` become its input, output and errors.
   Child(const Path& program, const ProcessRequest& request, std::array<HANDLE, 3> streams)
-      : isLeftRunning_(request.isLeftRunning) {
+      : isLeftRunning_(request.isLeftRunning), takesInterrupts_(request.inheritStreams) {
     std::wstring line = commandLineOf(program, request.arguments);
     std::wstring variables = environmentBlockOf(request.environment);
     const std::wstring folder = withBackslashes(request.environment.workingFolder);
@@ -111,7 +125,7 @@ class Child {
       start.StartupInfo.hStdError = streams[2];
     }
     const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT | CREATE_SUSPENDED |
-                        (request.detachFromTerminal ? CREATE_NO_WINDOW : 0);
+                        consoleFlagFor(program, request);
     PROCESS_INFORMATION started{};
     const Failure failure = failureUnless(
         ::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, variables.data(),
@@ -122,12 +136,19 @@ class Child {
     }
     process_ = Handle(started.hProcess);
     // The job holds all that the child starts, so that they can be ended together.
+    endWithThisProcess(!isLeftRunning_);
     ::AssignProcessToJobObject(job_.get(), process_.get());
+    if (takesInterrupts_) {
+      ::SetConsoleCtrlHandler(leaveInterruptToChild, TRUE);
+    }
     ::ResumeThread(Handle(started.hThread).get());
   }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
+    if (takesInterrupts_) {
+      ::SetConsoleCtrlHandler(leaveInterruptToChild, FALSE);
+    }
     if (!isLeftRunning_) {
       finish();
     }
@@ -139,7 +160,10 @@ class Child {
 
   /// Ends it if it still runs, and returns its exit code.
   int finish() const {
-    if (!endsWithin(0)) {
+    if (endsWithin(0)) {
+      // What it left behind on purpose stays, such as git's cache of credentials or a hook's server.
+      endWithThisProcess(false);
+    } else {
       ::TerminateJobObject(job_.get(), killedCode);
       ::TerminateProcess(process_.get(), killedCode);
       endsWithin(INFINITE);
@@ -150,7 +174,15 @@ class Child {
   }
 
  private:
+  /// Windows closes the job's handle however this process ends.
+  void endWithThisProcess(bool ends) const {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags = ends ? JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE : 0;
+    ::SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits);
+  }
+
   bool isLeftRunning_;
+  bool takesInterrupts_;
   Handle job_{::CreateJobObjectW(nullptr, nullptr)};
   Handle process_;
 };

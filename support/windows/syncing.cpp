@@ -1,11 +1,15 @@
 #include <mutex>
 #include <set>
-#include <utility>
+#include <vector>
 
+#include "support/parallel.hpp"
 #include "support/windows/win32.hpp"
 
 namespace skills::os {
 namespace {
+
+/// Each flush waits for the disk, which serves many at once in about the same time.
+constexpr std::size_t flushesAtOnce = 32;
 
 std::mutex unsyncedMutex;
 std::set<Path> unsynced;
@@ -41,11 +45,15 @@ Failure syncFolder(const Path& folder) {
 
 Failure syncFilesystem(const Path& path) {
   const std::scoped_lock lock(unsyncedMutex);
-  for (const Path& file : std::exchange(unsynced, {})) {
+  const std::vector<Path> files(unsynced.begin(), unsynced.end());
+  unsynced.clear();
+  std::vector<Failure> failures(files.size());
+  forEachInParallel(files.size(), flushesAtOnce,
+                    [&](std::size_t index) { failures[index] = flush(files[index], GENERIC_WRITE); });
+  for (const Failure failure : failures) {
     // A file that has gone needs nothing, and a copy of a read-only file cannot be opened for this.
-    if (const Failure failure = flush(file, GENERIC_WRITE); failure && !meansAbsent(failure) &&
-                                                            failure != std::errc::permission_denied &&
-                                                            failure != std::errc::device_or_resource_busy) {
+    if (failure && !meansAbsent(failure) && failure != std::errc::permission_denied &&
+        failure != std::errc::device_or_resource_busy) {
       return failure;
     }
   }

@@ -144,6 +144,10 @@ std::string mountOf(const Path& folder) {
 }
 
 Failure open(const Path& path, Opening opening, std::uint32_t mode, FileHandle& file) {
+  return openFile(path, opening, securityOfMode(opening == Opening::Read ? 0666 : mode), file);
+}
+
+Failure openFile(const Path& path, Opening opening, SECURITY_ATTRIBUTES security, FileHandle& file) {
   const bool reads = opening == Opening::Read;
   if (const Failure failure = reads ? Failure() : checkNewName(path)) {
     return failure;
@@ -154,10 +158,9 @@ Failure open(const Path& path, Opening opening, std::uint32_t mode, FileHandle& 
                       : opening == Opening::CreateUnnamed
                           ? FILE_FLAG_DELETE_ON_CLOSE | FILE_ATTRIBUTE_TEMPORARY
                           : FILE_ATTRIBUTE_NORMAL;
-  SecurityOfMode security(reads ? 0666 : mode);
   const std::wstring name = systemName(path);
   HANDLE opened = ::CreateFileW(name.c_str(), reads ? GENERIC_READ : GENERIC_READ | GENERIC_WRITE, shareAll,
-                                security.attributes(), creation, flags, nullptr);
+                                &security, creation, flags, nullptr);
   const Failure failure = failureUnless(opened != INVALID_HANDLE_VALUE);
   file = reinterpret_cast<FileHandle>(opened);
   if (!failure && opening == Opening::CreateNew) {
@@ -218,9 +221,8 @@ Failure lock(FileHandle file, bool exclusive, bool waits) {
 
 Failure makeFolder(const Path& folder, std::uint32_t mode) {
   const Failure failure = checkNewName(folder);
-  SecurityOfMode security(mode);
-  return failure ? failure
-                 : failureUnless(::CreateDirectoryW(systemName(folder).c_str(), security.attributes()));
+  SECURITY_ATTRIBUTES security = securityOfMode(mode);
+  return failure ? failure : failureUnless(::CreateDirectoryW(systemName(folder).c_str(), &security));
 }
 
 Failure remove(const Path& path, FileKind kind) {

@@ -42,15 +42,8 @@ constexpr DWORD shareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELET
 Failure openEntry(const Path& path, DWORD access, Links links, Handle& entry);
 
 /// For a new entry: an access list of its owner alone if `mode` gives others nothing, else its folder's.
-class SecurityOfMode {
- public:
-  explicit SecurityOfMode(std::uint32_t mode);
-
-  SECURITY_ATTRIBUTES* attributes() { return &attributes_; }
-
- private:
-  SECURITY_ATTRIBUTES attributes_{sizeof(SECURITY_ATTRIBUTES), nullptr, FALSE};
-};
+SECURITY_ATTRIBUTES securityOfMode(std::uint32_t mode);
+Failure openFile(const Path& path, Opening opening, SECURITY_ATTRIBUTES security, FileHandle& file);
 
 /// Only an administrator may flush a volume, so `syncFilesystem` flushes each file that it was told of.
 void noteUnsynced(const Path& file);

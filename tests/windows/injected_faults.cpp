@@ -5,6 +5,9 @@
 //   FAULT_HELD_FOR   ... but only for so many tries
 //   FAULT_JUNCTIONS  "work": a junction is a folder that holds its reparse data in a file, and is followed as
 //                    Windows follows it; "lie": making one succeeds and does nothing
+//   FAULT_SHARE      if set, each change of an access list is refused and reported, as on a share without
+//                    "Full control"
+//   FAULT_FLUSH      of a .md file. "fail": the disk is full; "together": ... unless two flushes overlap
 #include "support/windows/win32.hpp"
 
 // After windows.h, which it needs.
@@ -14,6 +17,8 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "support/process/console.hpp"
+
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names.
 #define DECLARE_REAL(call) extern "C" decltype(&::call) __real___imp_##call
 DECLARE_REAL(CreateDirectoryW);
@@ -22,6 +27,7 @@ DECLARE_REAL(DeleteFileW);
 DECLARE_REAL(DeviceIoControl);
 DECLARE_REAL(FindFirstFileExW);
 DECLARE_REAL(FindNextFileW);
+DECLARE_REAL(FlushFileBuffers);
 DECLARE_REAL(GetFileInformationByHandleEx);
 DECLARE_REAL(MoveFileExW);
 DECLARE_REAL(RemoveDirectoryW);
@@ -99,6 +105,11 @@ HANDLE createFile(LPCWSTR name, DWORD access, DWORD sharing, LPSECURITY_ATTRIBUT
   if (creation == CREATE_NEW) {
     countChange();
   }
+  if ((access & WRITE_DAC) != 0 && !setting("FAULT_SHARE").empty()) {
+    skills::writeStream(skills::Stream::Errors, "refused a new list for " + skills::os::narrow(name) + "\n");
+    failWith(ERROR_ACCESS_DENIED);
+    return INVALID_HANDLE_VALUE;
+  }
   if (sharing == 0 && name == heldFile()) {
     failWith(ERROR_SHARING_VIOLATION);
     return INVALID_HANDLE_VALUE;
@@ -128,6 +139,21 @@ BOOL moveFile(LPCWSTR from, LPCWSTR to, DWORD flags) {
     return failWith(ERROR_ACCESS_DENIED);
   }
   return __real___imp_MoveFileExW(followed(from, false).c_str(), followed(to, false).c_str(), flags);
+}
+
+BOOL flushFile(HANDLE file) {
+  static std::atomic<int> begun = 0;
+  const std::string fault = setting("FAULT_FLUSH");
+  if (!fault.empty() && nameOf(file).ends_with(L".md")) {
+    ++begun;
+    for (int pauses = 0; fault == "together" && begun < 2 && pauses < 1000; ++pauses) {
+      ::Sleep(10);
+    }
+    if (fault == "fail" || begun < 2) {
+      return failWith(ERROR_DISK_FULL);
+    }
+  }
+  return __real___imp_FlushFileBuffers(file);
 }
 
 BOOL controlDevice(HANDLE entry, DWORD code, LPVOID input, DWORD inputSize, LPVOID output, DWORD outputSize,
@@ -181,6 +207,7 @@ auto* __wrap___imp_DeleteFileW = deleteFile;
 auto* __wrap___imp_DeviceIoControl = controlDevice;
 auto* __wrap___imp_FindFirstFileExW = findFirst;
 auto* __wrap___imp_FindNextFileW = findNext;
+auto* __wrap___imp_FlushFileBuffers = flushFile;
 auto* __wrap___imp_GetFileInformationByHandleEx = describeFile;
 auto* __wrap___imp_MoveFileExW = moveFile;
 auto* __wrap___imp_RemoveDirectoryW = removeDirectory;

@@ -6,6 +6,7 @@
 #include "support/windows/win32.hpp"
 #include "tests/harness/errors.hpp"
 #include "tests/harness/fault_injection.hpp"
+#include "tests/harness/locations.hpp"
 #include "tests/harness/registry_builder.hpp"
 
 namespace skills::test {
@@ -42,6 +43,21 @@ class Windows : public SandboxTest {
     EXPECT_THAT(skills({"remove", "pdf", "-g"}), Succeeds());
     EXPECT_EQ(readFiles(root / "pdf"), oldFiles);
     EXPECT_FALSE(statusOf(home / ".codex").exists());
+  }
+
+  /// `role` is one of those in child.cpp.
+  ProcessRequest childThat(const std::string& role) const {
+    return {.arguments = {builtProgram("child"), role},
+            .environment = {environment.variables, root},
+            .detachFromTerminal = true};
+  }
+
+  os::Handle processThat(const std::string& role) const {
+    for (int pauses = 0; pauses < 3000 && !isReachable(root / role); ++pauses) {
+      ::Sleep(10);
+    }
+    return os::Handle(
+        ::OpenProcess(SYNCHRONIZE | PROCESS_TERMINATE, FALSE, std::stoul(readFile(root / role))));
   }
 
   const Files oldFiles{{"SKILL.md", skillText("pdf", "Old.\n")}, {"notes/a.md", "old"}};
@@ -209,6 +225,65 @@ TEST_F(Windows, KeepsKeysToTheirOwner) {
   if (isUnderWine()) {  // There, every user can read an ordinary file.
     EXPECT_THAT(commandToMakePrivate(root / "keys/fingerprints").value_or(""), HasSubstr("icacls"));
   }
+}
+
+TEST_F(Windows, RewritesTheLockOnAShareThatLetsNobodyChangeAnAccessList) {
+  installWithAnUpdateWaiting();
+  const std::string before = readFile(project / "skills.lock");
+  const auto readers = commandToMakePrivate(project / "skills.lock");
+  replaceFile(project / "skills.json", readFile(project / "skills.json"), Durability::Unsynced, 0600);
+  ASSERT_EQ(commandToMakePrivate(project / "skills.json"), std::nullopt);
+  environment.variables["FAULT_SHARE"] = "1";
+  ASSERT_THAT(runWithFaults({"add", folderWith("more", {{"SKILL.md", skillText("more")}}), "-a", "codex"}),
+              Succeeds("refused a new list"));
+  EXPECT_NE(readFile(project / "skills.lock"), before);
+  EXPECT_EQ(commandToMakePrivate(project / "skills.lock"), readers);
+  EXPECT_EQ(commandToMakePrivate(project / "skills.json"), std::nullopt);
+}
+
+TEST_F(Windows, TheFolderOfUseKeepsTheListThatItInherits) {
+  environment.variables["FAULT_SHARE"] = "1";
+  const Outcome outcome = runWithFaults({"use", folderWith("pdf", oldFiles)});
+  EXPECT_THAT(outcome, Succeeds("skills-use-"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("skills-use-")));
+}
+
+TEST_F(Windows, FlushesFilesTogetherAndMissesNoFailure) {
+  const std::vector<std::string> add{"add", folderWith("pdf", oldFiles), "-a", "codex"};
+  environment.variables["FAULT_FLUSH"] = "fail";
+  EXPECT_THAT(runWithFaults(add), Exits(1, "space"));
+  EXPECT_THAT(readFiles(project), IsEmpty());
+  environment.variables["FAULT_FLUSH"] = "together";
+  EXPECT_THAT(runWithFaults(add), Succeeds());
+}
+
+TEST_F(Windows, GivesGitNoConsoleOnWhichSshCouldAsk) {
+  ProcessRequest request = childThat("console");
+  EXPECT_EQ(runProcess(request).output, "hidden");
+  copyEntry(*findProgram(request.arguments[0], environment), root / "git.exe");
+  request.arguments[0] = root / "git.exe";
+  EXPECT_EQ(runProcess(request).output, "none");
+}
+
+TEST_F(Windows, AChildEndsWithAParentThatIsKilled) {
+  ProcessRequest request = childThat("wait");
+  request.isLeftRunning = true;
+  runProcess(request);
+  const os::Handle child = processThat("stay");
+  ASSERT_TRUE(::TerminateProcess(processThat("wait").get(), 1));
+  EXPECT_EQ(::WaitForSingleObject(child.get(), 20'000), WAIT_OBJECT_0);
+}
+
+TEST_F(Windows, WhatAChildLeavesRunningStays) {
+  ASSERT_EQ(runProcess(childThat("leave")).exitCode, 0);
+  const os::Handle daemon = processThat("stay");
+  EXPECT_EQ(::WaitForSingleObject(daemon.get(), 500), WAIT_TIMEOUT);
+  ::TerminateProcess(daemon.get(), 1);
+  ::WaitForSingleObject(daemon.get(), INFINITE);
+}
+
+TEST_F(Windows, LeavesCtrlCToAChildThatHasItsConsole) {
+  EXPECT_EQ(runProcess(childThat("become")).exitCode, 7);
 }
 
 TEST_F(Windows, PassesArgumentsAndStreamsToAChildUnchanged) {

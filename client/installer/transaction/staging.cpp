@@ -17,8 +17,7 @@ namespace {
 constexpr std::size_t fewestParallelJobs = 16;
 constexpr std::size_t mostThreads = 4;
 
-void writeBlob(const Blob& content, const Path& path, std::uint32_t mode) {
-  File output = File::createNew(path, mode);
+void writeBlob(const Blob& content, File output) {
   content.stream([&](std::string_view chunk) { output.write(chunk); });
   output.close();
 }
@@ -27,7 +26,8 @@ void writeBlob(const Blob& content, const Path& path, std::uint32_t mode) {
 void writeInPlaceOf(const Blob& content, JournalStep& entry) {
   const FileStatus present = statusOf(entry.path);
   const bool replacesFile = present.kind == FileKind::File;
-  writeBlob(content, entry.slot, replacesFile ? 0600 : 0666);
+  writeBlob(content,
+            replacesFile ? File::createGuardedLike(entry.slot, entry.path) : File::createNew(entry.slot));
   if (replacesFile) {
     copyPermissions(entry.path, entry.slot);
   }
@@ -225,7 +225,7 @@ void Staging::writeFoldersAndVersions(const DeferredSignals& signals) {
 void Staging::writeEntry(const Step& step, JournalStep& entry) {
   if (step.kind == StepKind::File) {
     const TreeFile& file = step.files->begin()->second;
-    writeBlob(file.content, entry.slot, file.executable ? 0755 : 0644);
+    writeBlob(file.content, File::createNew(entry.slot, file.executable ? 0755 : 0644));
     applyModes(step, entry.slot);
     entry.after = treeDigest(*step.files);
   } else if (step.kind == StepKind::Document) {
