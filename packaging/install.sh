@@ -8,8 +8,13 @@ fail() {
   exit 1
 }
 
+# In a shell under Rosetta, uname names the processor that is emulated.
+processor() {
+  if [ "$(PATH=$PATH:/usr/sbin sysctl -n sysctl.proc_translated 2>/dev/null)" = 1 ]; then echo arm64; else uname -m; fi
+}
+
 target_of_this_machine() {
-  case "$(uname -s) $(uname -m)" in
+  case "$(uname -s) $(processor)" in
     'Linux x86_64') echo linux-x86_64 ;;
     'Linux aarch64' | 'Linux arm64') echo linux-aarch64 ;;
     'Darwin arm64') echo macos-arm64 ;;

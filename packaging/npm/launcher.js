@@ -20,7 +20,9 @@ function fail(message) {
 
 /** @returns {string} */
 function findProgram() {
-  const name = `${manifest.name}-${process.platform}-${process.arch}`;
+  // Windows on ARM runs programs for x86-64.
+  const arch = process.platform === "win32" && process.arch === "arm64" ? "x64" : process.arch;
+  const name = `${manifest.name}-${process.platform}-${arch}`;
   if (!(name in manifest.optionalDependencies)) {
     fail(`there is no build of skills for ${process.platform} on ${process.arch}; build it from source`);
   }

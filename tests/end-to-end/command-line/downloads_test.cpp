@@ -22,13 +22,13 @@ class Downloads : public SandboxTest {
       GTEST_SKIP() << "needs curl and sha256sum";
     }
     createFolders(dist);
-    for (const char* target : {"linux-x86_64", "linux-aarch64", "macos-arm64"}) {
+    for (const std::string_view target : {"linux-x86_64", "linux-aarch64", "macos-arm64", "windows-x86_64"}) {
       const std::string name = fmt::format("skills-1.2.3-{}", target);
-      folderWith(name,
-                 {{"skills*", "#!/bin/sh\nexec " + shellQuote(builtProgram("skills").string()) + " \"$@\"\n"},
-                  {"CHANGELOG.md", ""},
-                  {"README.md", ""},
-                  {"docs/", ""}});
+      folderWith(name, {{target.starts_with("windows") ? "skills.exe*" : "skills*",
+                         "#!/bin/sh\nexec " + shellQuote(builtProgram("skills").string()) + " \"$@\"\n"},
+                        {"CHANGELOG.md", ""},
+                        {"README.md", ""},
+                        {"docs/", ""}});
       ASSERT_THAT(execute(root, {"tar", "czf", dist / (name + ".tar.gz"), name}), Succeeds());
     }
     ASSERT_THAT(execute(root, {sourceFolder() / "packaging/assemble", dist, "1.2.3"}), Succeeds());
@@ -68,16 +68,45 @@ TEST_F(Downloads, TheInstallerLeavesNothingAfterABadDownload) {
   EXPECT_THAT(readFiles(home), IsEmpty());
 }
 
-TEST_F(Downloads, NpxRunsThePackageOfThisPlatform) {
-  if (!findProgram("npx", environment)) {
-    GTEST_SKIP() << "needs npm";
+TEST_F(Downloads, TheInstallerTellsAShellUnderRosettaFromAnIntelMac) {
+  const Path programs = folderWith(
+      "programs", {{"uname*", "#!/bin/sh\ntest $1 = -s && echo Darwin || echo x86_64\n"},
+                   {"sysctl*", "#!/bin/sh\ntest $2 = sysctl.proc_translated && echo $TRANSLATED\n"}});
+  environment.variables["PATH"].insert(0, programs.string() + ":");
+  EXPECT_THAT(install(), Exits(1, "no download for Darwin on x86_64"));
+  environment.variables["TRANSLATED"] = "1";
+  EXPECT_THAT(install(), Succeeds());
+  EXPECT_THAT(server.requests().back().path, HasSubstr("macos-arm64"));
+}
+
+class NpmDownloads : public Downloads {
+ protected:
+  void SetUp() override {
+    if (!findProgram("npx", environment)) {
+      GTEST_SKIP() << "needs npm";
+    }
+    Downloads::SetUp();
+    environment.variables["npm_config_registry"] = server.url();
+    environment.variables["npm_config_update_notifier"] = "false";
+    environment.variables["npm_config_audit"] = "false";
+    for (const FolderEntry& package : listFolder(dist / "npm")) {
+      offerPackage(package.name);
+    }
   }
-  environment.variables["npm_config_registry"] = server.url();
-  environment.variables["npm_config_update_notifier"] = "false";
-  environment.variables["npm_config_audit"] = "false";
-  for (const FolderEntry& package : listFolder(dist / "npm")) {
-    offerPackage(package.name);
-  }
+};
+
+TEST_F(NpmDownloads, WindowsOnArmGetsTheProgramForX64) {
+  writeFiles(root,
+             {{"arm.js",
+               "Object.defineProperties(process, {platform: {value: 'win32'}, arch: {value: 'arm64'}});"}});
+  writeFiles(project, {{"package.json", "{}"}});
+  ASSERT_THAT(execute(project, {"npm", "install", "--os=win32", "--cpu=arm64", "skills-native"}), Succeeds());
+  EXPECT_THAT(execute(project, {"node", "--require", root / "arm.js",
+                                "node_modules/skills-native/launcher.js", "--version"}),
+              Succeeds(run({"--version"}).out));
+}
+
+TEST_F(NpmDownloads, NpxRunsThePackageOfThisPlatform) {
   EXPECT_THAT(execute(project, {"npx", "-y", "skills-native", "add", "find-skills", "-a", "codex"}),
               Succeeds());
   EXPECT_TRUE(isReachable(project / ".agents/skills/find-skills/SKILL.md"));
