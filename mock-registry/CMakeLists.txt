@@ -8,7 +8,9 @@ if(HTTPLIB_FOUND)
   target_link_libraries(external::httplib INTERFACE PkgConfig::HTTPLIB)
 else()
   skills_find(httplib_header httplib.h)
-  target_compile_definitions(external::httplib INTERFACE CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_ZLIB_SUPPORT)
+  # A server needs no keychain, for which two of macOS's frameworks would have to be linked.
+  target_compile_definitions(external::httplib INTERFACE CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_ZLIB_SUPPORT
+                             CPPHTTPLIB_DISABLE_MACOSX_AUTOMATIC_ROOT_CERTIFICATES)
   target_link_libraries(external::httplib INTERFACE external::httplib_header OpenSSL::SSL ZLIB::ZLIB
                         "$<$<PLATFORM_ID:Windows>:ws2_32;crypt32>")
 endif()

@@ -6,6 +6,9 @@ on:
     tags: ["v*"]
 permissions:
   contents: read
+env:
+  # The mock registry is written for Debian 12's version of this header. MSYS2 has none, and Homebrew only the newest.
+  HTTPLIB_VERSION: v0.11.4
 
 jobs:
   linux:
@@ -23,11 +26,18 @@ jobs:
     runs-on: macos-15
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: yhirose/cpp-httplib
+          ref: ${{ env.HTTPLIB_VERSION }}
+          path: build-httplib
+      # The scripts need a newer bash than macOS has.
       - run: >-
           brew install ninja openssl@3 libarchive nlohmann-json cli11 libyaml fmt tomlplusplus md4c utf8proc uriparser
-          googletest cpp-httplib tmux
+          googletest tmux bash
       - run: |
-          cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$(brew --prefix libarchive);$(brew --prefix)"
+          cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$(brew --prefix libarchive);$(brew --prefix)" \
+            -DCMAKE_INCLUDE_PATH="$PWD/build-httplib"
           cmake --build build
           ctest --test-dir build --parallel 3 --output-on-failure --no-tests=error
 
@@ -40,6 +50,11 @@ jobs:
       - run: git config --global core.autocrlf false
         shell: pwsh
       - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: yhirose/cpp-httplib
+          ref: ${{ env.HTTPLIB_VERSION }}
+          path: build-httplib
       - uses: msys2/setup-msys2@v2
         with:
           msystem: ucrt64
@@ -47,9 +62,9 @@ jobs:
           path-type: inherit
           pacboy: >-
             gcc:p cmake:p ninja:p curl-winssl:p openssl:p libarchive:p sqlite3:p nlohmann-json:p cli11:p libyaml:p fmt:p
-            tomlplusplus:p md4c:p libutf8proc:p uriparser:p gtest:p cpp-httplib:p
+            tomlplusplus:p md4c:p libutf8proc:p uriparser:p gtest:p
       - run: |
-          cmake -S . -B build -G Ninja
+          cmake -S . -B build -G Ninja -DCMAKE_INCLUDE_PATH="$(cygpath -m "$PWD")/build-httplib"
           cmake --build build
           ctest --test-dir build --parallel 4 --output-on-failure --no-tests=error
 
@@ -93,7 +108,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-22.04, ubuntu-24.04-arm, macos-15, windows-2022]
+        runner: [ubuntu-22.04, ubuntu-24.04-arm, macos-15, windows-2022, windows-11-arm]
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4

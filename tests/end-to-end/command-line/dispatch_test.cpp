@@ -74,6 +74,9 @@ TEST_F(CommandLine, AClosedPipeIsQuietAndTheWorkIsDone) {
 }
 
 TEST_F(CommandLine, OutputThatCannotBeWrittenIsAFailure) {
+  if (!isReachable("/dev/full")) {
+    GTEST_SKIP() << "this system has no /dev/full";
+  }
   EXPECT_THAT(shell(R"("$0" runtimes --json > /dev/full)"), Exits(1, "standard output"));
 }
 

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "support/text/text.hpp"
 #include "tests/end-to-end/registry/company_fixture.hpp"
 
 namespace skills::test {
@@ -69,7 +70,8 @@ TEST_F(Recall, AnAgentsStartChecksInTheBackgroundOnceAnHour) {
 
 TEST_F(Recall, NoPolicyOfAProjectOrOnVersionsStopsIt) {
   given("skills add kit -y -a claude-code --hooks; skills follow");
-  given(R"(sed -i 's/"plugins"/"policy": {"allowedSources": []}, &/' skills.json)");
+  replaceFile(project / "skills.json", replaceAll(readFile(project / "skills.json"), R"("plugins")",
+                                                  R"("policy": {"allowedSources": []}, "plugins")"));
   setMachinePolicy({{"minimumVersion", "99.0.0"}});
   revoke("kit");
   // What another command has seen does not wait for the hour.
