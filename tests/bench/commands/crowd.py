@@ -25,14 +25,14 @@ class Step(NamedTuple):
 def stages_for(plugin: str) -> list[list[Step]]:
     """A whole stage leaves the project as it found it."""
 
-    def plain(*arguments: str, goal: str = "", finds: bool = False) -> list[Step]:
-        return [Step(f"`{' '.join(arguments)}`", list(arguments), goal, (0, 3) if finds else (0,))]
+    def plain(*arguments: str, goal: str = "", codes: tuple[int, ...] = (0,)) -> list[Step]:
+        return [Step(f"`{' '.join(arguments)}`", list(arguments), goal, codes)]
 
     def about_one(command: str, *more: str, goal: str = "") -> Step:
         return Step(f"`{command}` of one", [command, plugin, *more], goal)
 
     return [
-        plain("doctor", goal="5", finds=True),
+        plain("doctor", goal="5", codes=(0, 3)),
         plain("outdated", goal="2"),
         [about_one("disable", "-y", goal="2"), about_one("enable", "-y")],
         plain("install", "--frozen", goal="2"),
@@ -48,7 +48,7 @@ def stages_for(plugin: str) -> list[list[Step]]:
         plain("usage"),
         plain("history"),
         plain("search", "review"),
-        plain("audit", finds=True),
+        plain("audit", codes=(0, 1)),
         plain("config"),
         [about_one("info")],
         [about_one("review")],
