@@ -108,7 +108,7 @@ class Tour:
             switch("one plugin", plugin),
             remove("one skill", size - 1, "-s", skill),
             remove("all", 0, "--all"),
-            [Step("`update`, everything changed", ["update", "-y"], size, prints=skill, place=Tour.outdated)],
+            [Step("`update`, everything changed", ["update", "-y"], size, prints="-> 1.2.0", place=Tour.outdated)],
             [Step("`history`", ["history"])],
             [Step("`diff`, everything edited", ["diff"], prints="My own step", place=Tour.edited)],
             [Step("`sync`", ["sync", *AGENTS, "-y"], size, place=Tour.npm_project)],
